@@ -1,0 +1,37 @@
+# Language, warnings, sanitizers and the layout of the build folder, which mirrors an installation.
+
+set(REFCL_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+set(REFCL_PREBUILT_COMPILER "" CACHE FILEPATH
+    "A librefcl-compiler.so to use instead of building one. The packaged LLVM cannot be mixed with sanitized code.")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_program(REFCL_CCACHE ccache)
+if(REFCL_CCACHE)
+  set(CMAKE_C_COMPILER_LAUNCHER ${REFCL_CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${REFCL_CCACHE})
+endif()
+
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-designated-field-initializers -ffunction-sections)
+add_compile_definitions(CL_TARGET_OPENCL_VERSION=300)
+foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
+  add_compile_definitions(CL_USE_DEPRECATED_OPENCL_${version}_APIS)
+endforeach()
+add_link_options(-fuse-ld=lld LINKER:--gc-sections)
+
+if(REFCL_SANITIZE)
+  add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer -fsanitize=${REFCL_SANITIZE}
+                      -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${REFCL_SANITIZE})
+endif()
+
+set(REFCL_LIBRARY_FOLDER lib/refcl)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${REFCL_LIBRARY_FOLDER})

@@ -1,0 +1,45 @@
+// What the runtime hands to a compiled kernel.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace refcl::abi {
+
+// The alignment of the argument block, of scratch storage and of each local argument: that of `long16`.
+inline constexpr std::size_t kAlignment = 128;
+
+// One NDRange, shared by all threads that run it. Unused dimensions have offset 0 and sizes 1.
+struct Launch {
+  std::array<std::uint64_t, 3> global_offset;
+  std::array<std::uint64_t, 3> global_size;
+  std::array<std::uint64_t, 3> local_size;  // as enqueued; the last group of a dimension may be smaller
+  std::array<std::uint64_t, 3> group_count;
+  std::uint32_t work_dim;
+  // Each argument at its compiler::Argument::offset: a value as the application gave it, a global or constant
+  // pointer as an address, a local pointer as a 64-bit offset into the local arguments' storage, an image as the
+  // address of a refcl_image, and a sampler as 64 bits of refcl_sampler_bits.
+  const std::byte* arguments;
+  std::uint64_t local_arguments_size;
+};
+
+// Takes the text of one printf call.
+class Output {
+ public:
+  virtual void write(std::string_view text) noexcept = 0;
+
+ protected:
+  ~Output() = default;
+};
+
+// One thread's share of a launch: the groups [first_group, end_group), numbered with dimension 0 fastest.
+struct GroupRange {
+  std::uint64_t first_group;
+  std::uint64_t end_group;
+  std::byte* scratch;  // holds local and large private memory; its contents on entry are arbitrary
+  Output* output;
+};
+
+}  // namespace refcl::abi

@@ -1,0 +1,28 @@
+// The operations that the built-in library stands on. They have no definition: the passes replace them.
+#pragma once
+
+#include "compiler/abi/image.h"
+
+// Every work-item of the work-group, or of the sub-group, arrives before any goes on. `fences` are the
+// CLK_..._MEM_FENCE flags that the program asked for; the library's own waits pass 0.
+__attribute__((convergent)) void __refcl_work_group_barrier(uint fences);
+__attribute__((convergent)) void __refcl_sub_group_barrier(uint fences);
+
+// Storage for collective functions: one slot for each work-item of the group, by local linear id.
+local ulong* __refcl_exchange_slots(void);
+
+uint __refcl_sampler_bits(sampler_t sampler);
+
+#define REFCL_DECLARE_IMAGE(type)                                                                \
+  __attribute__((overloadable)) const global struct refcl_image* __refcl_image(read_only type);  \
+  __attribute__((overloadable)) const global struct refcl_image* __refcl_image(write_only type); \
+  __attribute__((overloadable)) const global struct refcl_image* __refcl_image(read_write type);
+REFCL_DECLARE_IMAGE(image1d_t)
+REFCL_DECLARE_IMAGE(image1d_buffer_t)
+REFCL_DECLARE_IMAGE(image1d_array_t)
+REFCL_DECLARE_IMAGE(image2d_t)
+REFCL_DECLARE_IMAGE(image2d_array_t)
+REFCL_DECLARE_IMAGE(image2d_depth_t)
+REFCL_DECLARE_IMAGE(image2d_array_depth_t)
+REFCL_DECLARE_IMAGE(image3d_t)
+#undef REFCL_DECLARE_IMAGE

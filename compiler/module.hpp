@@ -1,0 +1,65 @@
+// A compiled program as plain data: what the front end makes, a program binary stores and the JIT loads.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace refcl::compiler {
+
+// The part of a device profile that decides what a program may use and what it means.
+struct Device {
+  unsigned opencl_version = 300;            // as __OPENCL_VERSION__
+  std::vector<unsigned> language_versions;  // as __OPENCL_C_VERSION__; the default is the highest below 200
+  std::vector<std::string> extensions;      // cl_khr_..., those of the API too
+  std::vector<std::string> features;        // __opencl_c_...
+  unsigned sub_group_size = 1;
+  std::size_t max_global_variable_size = 0;
+};
+
+struct SourceFile {
+  std::string name;
+  std::string text;
+};
+
+struct Argument {
+  enum class Kind { value, global_pointer, constant_pointer, local_pointer, image, sampler };
+  enum class Access { none, read_only, write_only, read_write };
+
+  Kind kind = Kind::value;
+  std::string name;
+  std::string type_name;       // as CL_KERNEL_ARG_TYPE_NAME
+  std::string base_type_name;  // the same with typedefs resolved: "float4*", "image2d_t"
+  Access access = Access::none;
+  bool is_const = false;
+  bool is_restrict = false;
+  bool is_volatile = false;
+  std::size_t offset = 0;  // in abi::Launch::arguments
+  std::size_t size = 0;    // there; for a value also what clSetKernelArg must be given
+};
+
+struct Kernel {
+  std::string name;
+  std::string attributes;  // as CL_KERNEL_ATTRIBUTES
+  std::vector<Argument> arguments;
+  std::size_t arguments_size = 0;
+  std::optional<std::array<std::size_t, 3>> required_group_size;
+  bool needs_uniform_groups = true;
+  std::size_t local_size = 0;    // bytes of the `local` variables that it reaches
+  std::size_t private_size = 0;  // bytes of private variables for one work-item
+};
+
+struct Module {
+  enum class Kind { object, library, executable };
+
+  Kind kind = Kind::object;
+  std::string options;
+  std::vector<SourceFile> sources;  // every source and included file, under the names that line tables use
+  std::string bitcode;              // spir64, unoptimized, with line tables, without the built-in library
+  std::vector<Kernel> kernels;      // of an executable, in source order
+  std::size_t global_variables_size = 0;
+};
+
+}  // namespace refcl::compiler

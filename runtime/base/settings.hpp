@@ -1,0 +1,42 @@
+// The REFCL_ variables. One table defines them for the driver, for `refcl run` and for the reference page.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace refcl {
+
+enum class LogLevel { off, errors, calls };
+
+struct Settings {
+  unsigned threads = 0;  // 0: as many as the process may use
+  LogLevel log = LogLevel::off;
+  std::string device = "cpu";
+};
+
+struct Setting {
+  std::string_view variable;     // REFCL_THREADS
+  std::string_view option;       // --threads
+  std::string_view placeholder;  // N
+  std::string_view allowed;      // completes "must be ..."
+  std::string_view help;
+  bool (*apply)(std::string_view value, Settings& settings);
+};
+
+std::span<const Setting> setting_table();
+
+struct Environment {
+  Settings settings;
+  std::vector<std::string> errors;    // one line for each wrong value
+  std::vector<std::string> warnings;  // one line for each REFCL_ name that is no setting
+};
+
+// Reads a null-terminated list of NAME=VALUE strings, such as `environ`.
+Environment read_environment(const char* const* variables);
+
+// The settings of this process, read once. The first call prints any errors and warnings.
+const Environment& environment();
+
+}  // namespace refcl
