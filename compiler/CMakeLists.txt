@@ -1,0 +1,47 @@
+# librefcl-compiler.so: Clang, LLVM and the built-in library, behind one exported symbol.
+
+if(REFCL_PREBUILT_COMPILER)
+  file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  file(CREATE_LINK ${REFCL_PREBUILT_COMPILER} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/librefcl-compiler.so SYMBOLIC)
+  add_custom_target(refcl-compiler)
+  return()
+endif()
+
+find_program(REFCL_CLANG clang PATHS ${REFCL_LLVM_ROOT}/bin NO_DEFAULT_PATH REQUIRED)
+find_program(REFCL_LLVM_CONFIG llvm-config PATHS ${REFCL_LLVM_ROOT}/bin NO_DEFAULT_PATH REQUIRED)
+find_library(REFCL_ZLIB libz.a REQUIRED)
+find_library(REFCL_ZSTD libzstd.a REQUIRED)
+
+# LLVM's own CMake package would bring in Z3, libxml2, libedit and the shared LLVM, none of which the compiler calls.
+execute_process(
+  COMMAND ${REFCL_LLVM_CONFIG} --link-static --libfiles coverage frontenddriver frontendhlsl frontendopenmp irreader
+          linker lto option orcjit passes windowsdriver x86asmparser x86codegen
+  OUTPUT_VARIABLE llvm_archives OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+separate_arguments(llvm_archives)
+list(FILTER llvm_archives EXCLUDE REGEX "libPolly")
+
+add_library(refcl_llvm_headers INTERFACE)
+target_include_directories(refcl_llvm_headers SYSTEM INTERFACE ${REFCL_LLVM_ROOT}/include)
+
+add_library(refcl_llvm INTERFACE)
+target_link_libraries(refcl_llvm INTERFACE refcl_llvm_headers ${llvm_archives} ${REFCL_ZLIB} ${REFCL_ZSTD}
+                                           Threads::Threads ${CMAKE_DL_LIBS})
+
+# refcl_embed(TARGET SYMBOL FILE): links FILE into TARGET, where support/embedded.hpp finds it.
+function(refcl_embed target symbol file)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.cpp)
+  file(CONFIGURE OUTPUT ${source} CONTENT "#include \"compiler/support/embedded.hpp\"
+REFCL_DEFINE_EMBEDDED(${symbol}, \"${file}\");
+")
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file})
+  target_sources(${target} PRIVATE ${source})
+endfunction()
+
+refcl_add_library(refcl_compiler_support SOURCES support/deep_stack.cpp support/llvm_setup.cpp USES refcl_llvm)
+add_subdirectory(library)
+
+foreach(folder builtins/math passes jit frontend)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

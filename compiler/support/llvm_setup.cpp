@@ -1,0 +1,24 @@
+// Prepares the static LLVM for life in someone else's process.
+#include "compiler/support/llvm_setup.hpp"
+
+#include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/TargetSelect.h>
+
+#include <mutex>
+
+#include "compiler/support/deep_stack.hpp"
+
+namespace refcl::compiler {
+
+void set_up_llvm() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    const llvm::fatal_error_handler_t handler = [](void*, const char* reason, bool) { abandon_work(reason); };
+    llvm::install_fatal_error_handler(handler);
+    llvm::install_bad_alloc_error_handler(handler);
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+  });
+}
+
+}  // namespace refcl::compiler
