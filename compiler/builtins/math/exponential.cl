@@ -1,0 +1,38 @@
+// Exponentials, logarithms, and the hyperbolic functions. SLEEF's intermediate values overflow before some of these
+// functions do, so the top of their range takes the limit that the function has reached there.
+#include "compiler/builtins/math/sleef.h"
+
+UNARY_FROM_SLEEF(exp, u10)
+UNARY_FROM_SLEEF(exp2, u10)
+UNARY_FROM_SLEEF(exp10, u10)
+UNARY_FROM_SLEEF(expm1, u10)
+UNARY_FROM_SLEEF(log, u10)
+UNARY_FROM_SLEEF(log2, u10)
+UNARY_FROM_SLEEF(log10, u10)
+UNARY_FROM_SLEEF(tanh, u10)
+UNARY_FROM_SLEEF(atanh, u10)
+
+// Beyond this, adding 1 changes nothing in either type.
+#define LARGE 0x1p60f
+
+#define LOGARITHMIC(T, ...)                                                                                    \
+  BUILTIN T log1p(T x) { return x > LARGE ? log(x) : sleef_log1p_u10(x); }                                     \
+  BUILTIN T asinh(T x) { return fabs(x) > LARGE ? copysign(log(fabs(x)) + (T)M_LN2, x) : sleef_asinh_u10(x); } \
+  BUILTIN T acosh(T x) { return fabs(x) > LARGE ? log(x) + (T)M_LN2 : sleef_acosh_u10(x); }
+FOR_FLOAT_AND_DOUBLE(LOGARITHMIC)
+COMPLETE_UNARY(log1p)
+COMPLETE_UNARY(asinh)
+COMPLETE_UNARY(acosh)
+
+// e^|x| / 2, which is finite a little longer than e^|x|.
+#define HYPERBOLIC(T, near_overflow)                                                                        \
+  HELPER T half_of_exp(T x) {                                                                               \
+    const T root = exp(fabs(x) / 2);                                                                        \
+    return root / 2 * root;                                                                                 \
+  }                                                                                                         \
+  BUILTIN T sinh(T x) { return fabs(x) > near_overflow ? copysign(half_of_exp(x), x) : sleef_sinh_u10(x); } \
+  BUILTIN T cosh(T x) { return fabs(x) > near_overflow ? half_of_exp(x) : sleef_cosh_u10(x); }
+HYPERBOLIC(float, 88)
+HYPERBOLIC(double, 709)
+COMPLETE_UNARY(sinh)
+COMPLETE_UNARY(cosh)

@@ -1,0 +1,16 @@
+// Declares each entry of sleef_table.h as an overload named `sleef_<NAME>_<ACCURACY>`.
+#pragma once
+
+#include "compiler/builtins/math/forms.h"
+#include "compiler/builtins/math/sleef_table.h"
+
+#define DECLARE_SLEEF(name, type, accuracy, arity)                                       \
+  __attribute__((overloadable, const)) REFCL_SLEEF_TYPE_##type sleef_##name##_##accuracy \
+      REFCL_SLEEF_PARAMETERS_##arity(REFCL_SLEEF_TYPE_##type) __asm__(REFCL_SLEEF_SYMBOL(name, type, accuracy));
+REFCL_SLEEF_FUNCTIONS(DECLARE_SLEEF)
+
+// Every form of a function that SLEEF gets right over its whole domain.
+#define UNARY_FROM_SLEEF(name, accuracy)                                 \
+  BUILTIN float name(float x) { return sleef_##name##_##accuracy(x); }   \
+  BUILTIN double name(double x) { return sleef_##name##_##accuracy(x); } \
+  COMPLETE_UNARY(name)
