@@ -1,8 +1,14 @@
-// Exponentials, logarithms, and the hyperbolic functions. SLEEF's intermediate values overflow before some of these
-// functions do, so the top of their range takes the limit that the function has reached there.
+// Exponentials, logarithms, and the hyperbolic functions. SLEEF gives infinity too early for several of them, so the
+// top of their range is computed in another way.
 #include "compiler/builtins/math/sleef.h"
 
-UNARY_FROM_SLEEF(exp, u10)
+BUILTIN float exp(float x) { return sleef_exp_u10(x); }
+BUILTIN double exp(double x) {
+  const bool near_overflow = x > 709.78;
+  return sleef_exp_u10(near_overflow ? x - 1 : x) * (near_overflow ? M_E : 1);
+}
+COMPLETE_UNARY(exp)
+
 UNARY_FROM_SLEEF(exp2, u10)
 UNARY_FROM_SLEEF(exp10, u10)
 UNARY_FROM_SLEEF(expm1, u10)
@@ -12,13 +18,12 @@ UNARY_FROM_SLEEF(log10, u10)
 UNARY_FROM_SLEEF(tanh, u10)
 UNARY_FROM_SLEEF(atanh, u10)
 
-// Beyond this, adding 1 changes nothing in either type.
-#define LARGE 0x1p60f
-
-#define LOGARITHMIC(T, ...)                                                                                    \
-  BUILTIN T log1p(T x) { return x > LARGE ? log(x) : sleef_log1p_u10(x); }                                     \
-  BUILTIN T asinh(T x) { return fabs(x) > LARGE ? copysign(log(fabs(x)) + (T)M_LN2, x) : sleef_asinh_u10(x); } \
-  BUILTIN T acosh(T x) { return fabs(x) > LARGE ? log(x) + (T)M_LN2 : sleef_acosh_u10(x); }
+#define LOGARITHMIC(T, ...)                                                                                  \
+  BUILTIN T log1p(T x) { return fabs(x) < TINY ? x : x > LARGE ? log(x) : sleef_log1p_u10(x); }              \
+  BUILTIN T acosh(T x) { return fabs(x) > LARGE ? log(x) + (T)M_LN2 : sleef_acosh_u10(x); }                  \
+  BUILTIN T asinh(T x) {                                                                                     \
+    return fabs(x) < TINY ? x : fabs(x) > LARGE ? copysign(log(fabs(x)) + (T)M_LN2, x) : sleef_asinh_u10(x); \
+  }
 FOR_FLOAT_AND_DOUBLE(LOGARITHMIC)
 COMPLETE_UNARY(log1p)
 COMPLETE_UNARY(asinh)

@@ -4,9 +4,21 @@
 
 UNARY_FROM_SLEEF(cbrt, u10)
 
+HELPER float general_power(float x, float y) { return sleef_pow_u10(x, y); }
+
+// SLEEF gives infinity for the last millionths of the range of double, which a finite x reaches only if |y| > 1/2.
+HELPER double general_power(double x, double y) {
+  const double power = sleef_pow_u10(x, y);
+  if (__builtin_isinf(power) && fabs(y) > 0.5) {
+    const double root = sleef_pow_u10(fabs(x), y / 2);
+    return copysign(root * root, power);
+  }
+  return power;
+}
+
 // Kernels often write a square as pow(x, 2), and the test then folds away.
 #define POW(T, ...) \
-  BUILTIN T pow(T x, T y) { return y == 2 ? x * x : sleef_pow_u10(x, y); }
+  BUILTIN T pow(T x, T y) { return y == 2 ? x * x : general_power(x, y); }
 FOR_FLOAT_AND_DOUBLE(POW)
 COMPLETE_BINARY(pow)
 

@@ -23,7 +23,7 @@
   F(exp10,  f, u10, 1)    F(exp10,  d, u10, 1)   \
   F(exp2,   f, u10, 1)    F(exp2,   d, u10, 1)   \
   F(expm1,  f, u10, 1)    F(expm1,  d, u10, 1)   \
-  F(lgamma, f, u10, 1)    F(lgamma, d, u10, 1)   \
+                          F(lgamma, d, u10, 1)   \
   F(log,    f, u10, 1)    F(log,    d, u10, 1)   \
   F(log10,  f, u10, 1)    F(log10,  d, u10, 1)   \
   F(log1p,  f, u10, 1)    F(log1p,  d, u10, 1)   \

@@ -3,12 +3,12 @@
 
 UNARY_FROM_SLEEF(erf, u10)
 UNARY_FROM_SLEEF(erfc, u15)
-UNARY_FROM_SLEEF(lgamma, u10)
 
-BUILTIN double tgamma(double x) { return sleef_tgamma_u10(x); }
-// SLEEF's float form is wrong at the ends of its range.
-BUILTIN float tgamma(float x) { return (float)tgamma((double)x); }
-COMPLETE_UNARY(tgamma)
+// Stirling's leading term stands in where SLEEF's intermediate product overflows. Float goes through double, which
+// leaves it all its digits beside the zeros on the negative axis.
+BUILTIN double lgamma(double x) { return x > LARGE ? x * (log(x) - 1) : sleef_lgamma_u10(x); }
+BUILTIN float lgamma(float x) { return (float)lgamma((double)x); }
+COMPLETE_UNARY(lgamma)
 
 // Gamma changes sign at each pole, and is negative between -1 and 0. At a pole, the sign is reported as 0.
 #define LGAMMA_R(T, ...)                                   \
@@ -20,3 +20,16 @@ COMPLETE_UNARY(tgamma)
   }
 FOR_FLOAT_AND_DOUBLE(LGAMMA_R)
 COMPLETE_WITH_INT_RESULT(lgamma_r)
+
+// Euler's reflection formula gives gamma(-a) from gamma(a), and Legendre's duplication formula splits that into
+// factors that are finite for as long as the result is not zero. Only the last division can underflow.
+HELPER double gamma_of_negated(double a) {
+  const double pi_to_three_halves = 5.568327996831707845;
+  const double first_factors = a * sinpi(-a) * exp2(a - 1) * sleef_tgamma_u10(a / 2);
+  return pi_to_three_halves / first_factors / sleef_tgamma_u10(a / 2 + 0.5);
+}
+
+// Far out on the negative axis SLEEF underflows too early, and its float form is wrong at both ends of the range.
+BUILTIN double tgamma(double x) { return x < -160 && x != floor(x) ? gamma_of_negated(-x) : sleef_tgamma_u10(x); }
+BUILTIN float tgamma(float x) { return (float)tgamma((double)x); }
+COMPLETE_UNARY(tgamma)

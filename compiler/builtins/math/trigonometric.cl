@@ -3,14 +3,20 @@
 
 UNARY_FROM_SLEEF(sin, u10)
 UNARY_FROM_SLEEF(cos, u10)
-UNARY_FROM_SLEEF(tan, u10)
 UNARY_FROM_SLEEF(asin, u10)
 UNARY_FROM_SLEEF(acos, u10)
-UNARY_FROM_SLEEF(atan, u10)
 
-#define ATAN2(T, ...) \
-  BUILTIN T atan2(T y, T x) { return sleef_atan2_u10(y, x); }
-FOR_FLOAT_AND_DOUBLE(ATAN2)
+BUILTIN float tan(float x) { return sleef_tan_u10(x); }
+BUILTIN double tan(double x) { return fabs(x) < TINY ? x : sleef_tan_u10(x); }
+COMPLETE_UNARY(tan)
+
+// On the diagonal SLEEF's float forms are a place below pi / 4, and programs take 4 * atan(1) for pi.
+BUILTIN float atan(float x) { return fabs(x) == 1 ? x * M_PI_4_F : sleef_atan_u10(x); }
+BUILTIN double atan(double x) { return sleef_atan_u10(x); }
+COMPLETE_UNARY(atan)
+
+BUILTIN float atan2(float y, float x) { return x > 0 && fabs(y) == x ? copysign(M_PI_4_F, y) : sleef_atan2_u10(y, x); }
+BUILTIN double atan2(double y, double x) { return sleef_atan2_u10(y, x); }
 COMPLETE_BINARY(atan2)
 
 #define SINCOS(N, T, ...)                             \
