@@ -8,20 +8,14 @@
 #define FOR_FLOAT_AND_DOUBLE(F, ...) F(float, __VA_ARGS__) F(double, __VA_ARGS__)
 
 // F(N, T, ...) for every floating-point type, at every size or at the vector sizes.
-#define FOR_GENTYPES(F, ...) \
-  FOR_ALL_SIZES(F, half, __VA_ARGS__) FOR_ALL_SIZES(F, float, __VA_ARGS__) FOR_ALL_SIZES(F, double, __VA_ARGS__)
-#define FOR_VECTOR_GENTYPES(F, ...)       \
-  FOR_VECTOR_SIZES(F, half, __VA_ARGS__)  \
-  FOR_VECTOR_SIZES(F, float, __VA_ARGS__) \
-  FOR_VECTOR_SIZES(F, double, __VA_ARGS__)
+#define FOR_GENTYPES(F, ...) FOR_EACH_FORM(FOR_FLOAT_TYPES, FOR_ALL_SIZES, F, __VA_ARGS__)
+#define FOR_VECTOR_GENTYPES(F, ...) FOR_EACH_FORM(FOR_FLOAT_TYPES, FOR_VECTOR_SIZES, F, __VA_ARGS__)
 
 // Conversions between half and float, at every size.
-HELPER float widen(half x) { return x; }
-HELPER half narrow(float x) { return (half)x; }
-#define VECTOR_CONVERSIONS(N, ...)                                                  \
-  HELPER float##N widen(half##N x) { return __builtin_convertvector(x, float##N); } \
-  HELPER half##N narrow(float##N x) { return __builtin_convertvector(x, half##N); }
-FOR_VECTOR_SIZES(VECTOR_CONVERSIONS)
+#define HALF_CONVERSIONS(N, ...)                                    \
+  HELPER float##N widen(half##N x) { return CAST_TO(float, N, x); } \
+  HELPER half##N narrow(float##N x) { return CAST_TO(half, N, x); }
+FOR_ALL_SIZES(HALF_CONVERSIONS)
 
 // The body of a vector form, whose lane `i` is `value`. As a loop, it is unrolled only where the scalar form is small.
 #define RETURN_LANES(T, N, value) \

@@ -62,6 +62,6 @@ FOR_VECTOR_GENTYPES(LANEWISE_BINARY, nextafter)
     const UNSIGNED(T) payload_mask = quiet_bit - 1;                      \
     const UNSIGNED(T) quiet_nan = BITS_OF(T, (T)INFINITY) | quiet_bit;   \
     const JOIN(UNSIGNED(T), N) bits = (code & payload_mask) | quiet_nan; \
-    return __builtin_astype(bits, T##N);                                 \
+    return BITS_AS(T, N, bits);                                          \
   }
 FOR_GENTYPES(QUIET_NAN)
