@@ -45,3 +45,8 @@ foreach(folder builtins/math passes jit frontend)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+if(TARGET refcl_jit)
+  refcl_add_module(refcl-compiler EXPORTS refcl_compiler SOURCES compiler.cpp USES refcl_frontend refcl_jit)
+  target_link_options(refcl-compiler PRIVATE LINKER:--wrap=__cxa_atexit LINKER:-z,pack-relative-relocs)
+endif()

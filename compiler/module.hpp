@@ -56,7 +56,7 @@ struct Module {
 
   Kind kind = Kind::object;
   std::string options;
-  std::vector<SourceFile> sources;  // every source and included file, under the names that line tables use
+  std::vector<SourceFile> sources;  // every source and included file, by its name and MD5 in the line tables
   std::string bitcode;              // spir64, unoptimized, with line tables, without the built-in library
   std::vector<Kernel> kernels;      // of an executable, in source order
   std::size_t global_variables_size = 0;

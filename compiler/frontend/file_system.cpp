@@ -1,0 +1,45 @@
+// Looks for each path in memory first, then on the machine.
+#include "compiler/frontend/file_system.hpp"
+
+#include <llvm/Support/MemoryBuffer.h>
+
+namespace refcl::compiler {
+namespace {
+
+// Clang skips a byte-order mark at the start only, but applications put their own lines before a file's text.
+std::string without_byte_order_marks(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  std::string clean;
+  for (std::size_t at = 0; (at = text.find(kMark)) != std::string_view::npos; text.remove_prefix(at + kMark.size())) {
+    clean += text.substr(0, at);
+    if (!clean.empty() && clean.back() != '\n') clean += kMark;
+  }
+  return clean += text;
+}
+
+}  // namespace
+
+FileSystem::FileSystem() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {
+  // Not the real one's name, which may be gone.
+  memory_.setCurrentWorkingDirectory("/<working folder>");
+}
+
+void FileSystem::add(std::string_view name, std::string_view text) {
+  memory_.addFile(name, 0, llvm::MemoryBuffer::getMemBufferCopy(without_byte_order_marks(text), name));
+}
+
+llvm::ErrorOr<llvm::vfs::Status> FileSystem::status(const llvm::Twine& path) {
+  auto in_memory = memory_.status(path);
+  if (in_memory && in_memory->isRegularFile()) return in_memory;
+  auto on_machine = ProxyFileSystem::status(path);
+  return on_machine || !in_memory ? on_machine : in_memory;
+}
+
+llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> FileSystem::openFileForRead(const llvm::Twine& path) {
+  if (auto file = memory_.openFileForRead(path)) return file;
+  if (const auto found = ProxyFileSystem::status(path); found && found->isOther())
+    return std::make_error_code(std::errc::not_supported);
+  return ProxyFileSystem::openFileForRead(path);
+}
+
+}  // namespace refcl::compiler

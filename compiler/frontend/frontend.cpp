@@ -1,0 +1,140 @@
+// Puts the front end's parts in order, from source, objects or a binary to a Module.
+#include "compiler/frontend/frontend.hpp"
+
+#include <fmt/core.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Linker/Linker.h>
+
+#include "compiler/frontend/binary.hpp"
+#include "compiler/frontend/ir_rules.hpp"
+#include "compiler/frontend/kernel_info.hpp"
+#include "compiler/frontend/translate.hpp"
+#include "compiler/support/deep_stack.hpp"
+
+namespace refcl::compiler::frontend {
+namespace {
+
+// Without a handler, LLVM prints its messages and ends the process after an error.
+void log_llvm_error(const llvm::DiagnosticInfo* diagnostic, void* log) {
+  if (diagnostic->getSeverity() != llvm::DS_Error) return;
+  std::string message;
+  llvm::raw_string_ostream stream(message);
+  llvm::DiagnosticPrinterRawOStream printer(stream);
+  diagnostic->print(printer);
+  static_cast<Log*>(log)->error(message);
+}
+
+// One step's work. Its module is complete unless the log has an error.
+class Job {
+ public:
+  Job(const Device& device, Module& module, Log& log) : device_(device), module_(module), log_(log) {
+    context_.setDiagnosticHandlerCallBack(log_llvm_error, &log);
+  }
+
+  void compile(Step step, std::string_view source, std::string_view text, std::span<const SourceFile> headers) {
+    const Options options = parse_options(step, text);
+    const unsigned version = language_version(device_, options);
+    if (!llvm::is_contained(device_.language_versions, version))
+      return log_.error(fmt::format("the device does not support OpenCL C {}", version_name(version)));
+
+    auto [ir, sources] = translate(context_, make_dialect(device_, options), source, headers, log_);
+    if (!ir) return;
+    normalize_object(*ir);
+    if (version < 200 || options.uniform_groups) require_uniform_groups(*ir);
+    module_ = {.kind = step == Step::build ? Module::Kind::executable : Module::Kind::object,
+               .options = std::string(text),
+               .sources = std::move(sources)};
+    examine(*ir);
+    store(*ir);
+  }
+
+  void link(std::span<const std::shared_ptr<const Module>> inputs, std::string_view text) {
+    const Options options = parse_options(Step::link, text);
+    module_ = {.kind = options.create_library ? Module::Kind::library : Module::Kind::executable,
+               .options = std::string(text)};
+    llvm::Module ir("program", context_);
+    llvm::Linker linker(ir);
+    for (const std::shared_ptr<const Module>& input : inputs) {
+      if (linker.linkInModule(parse(*input))) return log_.error("the programs cannot be linked");
+      module_.sources.insert(module_.sources.end(), input->sources.begin(), input->sources.end());
+    }
+    if (options.uniform_groups) require_uniform_groups(ir);
+    examine(ir);
+    store(ir);
+  }
+
+  void restore(std::string_view binary) {
+    module_ = read_binary(binary);
+    examine(*parse(module_));
+  }
+
+ private:
+  std::unique_ptr<llvm::Module> parse(const Module& module) {
+    auto ir = llvm::parseBitcodeFile({module.bitcode, "program"}, context_);
+    if (!ir) throw std::runtime_error("the program's bitcode cannot be read: " + llvm::toString(ir.takeError()));
+    return std::move(*ir);
+  }
+
+  void examine(const llvm::Module& ir) {
+    std::string faults;
+    llvm::raw_string_ostream stream(faults);
+    if (llvm::verifyModule(ir, &stream)) return log_.error("the program's IR is not valid: " + faults);
+    check_object(ir, log_);
+    if (module_.kind != Module::Kind::executable || log_.failed()) return;
+    check_executable(ir, device_, log_);
+    if (log_.failed()) return;
+    module_.kernels = describe_kernels(ir);
+    module_.global_variables_size = global_variables_size(ir);
+  }
+
+  void store(const llvm::Module& ir) {
+    if (log_.failed()) return;
+    llvm::raw_string_ostream stream(module_.bitcode);
+    llvm::WriteBitcodeToFile(ir, stream);
+  }
+
+  const Device& device_;
+  Module& module_;
+  Log& log_;
+  llvm::LLVMContext context_;
+};
+
+Result run(const Device& device, llvm::function_ref<void(Job&)> work) {
+  auto module = std::make_shared<Module>();
+  Log log;
+  try {
+    run_on_deep_stack([&] {
+      Job job(device, *module, log);
+      work(job);
+    });
+  } catch (const std::runtime_error& failure) {
+    log.error(failure.what());
+  }
+  return {log.failed() ? nullptr : std::move(module), log.text()};
+}
+
+}  // namespace
+
+Result build(const Device& device, std::string_view source, std::string_view options) {
+  return run(device, [&](Job& job) { job.compile(Step::build, source, options, {}); });
+}
+
+Result compile(const Device& device, std::string_view source, std::string_view options,
+               std::span<const SourceFile> headers) {
+  return run(device, [&](Job& job) { job.compile(Step::compile, source, options, headers); });
+}
+
+Result link(const Device& device, std::span<const std::shared_ptr<const Module>> inputs, std::string_view options) {
+  return run(device, [&](Job& job) { job.link(inputs, options); });
+}
+
+Result restore(const Device& device, std::string_view binary) {
+  return run(device, [&](Job& job) { job.restore(binary); });
+}
+
+}  // namespace refcl::compiler::frontend

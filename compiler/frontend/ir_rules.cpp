@@ -1,0 +1,140 @@
+// Normalizes and checks IR, and words its faults in terms of the source.
+#include "compiler/frontend/ir_rules.hpp"
+
+#include <fmt/core.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+
+#include "compiler/frontend/spir.hpp"
+#include "compiler/library/library.hpp"
+
+namespace refcl::compiler {
+namespace {
+
+constexpr llvm::StringLiteral kReservedPrefix = "__refcl_";
+
+std::string source_name(const llvm::Value& symbol) {
+  llvm::StringRef name = symbol.getName();
+  name.consume_front(spir::kKernelBodyPrefix);
+  return llvm::demangle(name);
+}
+
+std::string place_of(const llvm::Instruction& instruction) {
+  const llvm::DebugLoc& place = instruction.getDebugLoc();
+  return place ? fmt::format("{}:{}:{}", place->getFilename().str(), place.getLine(), place.getCol()) : "";
+}
+
+std::string place_of_use(const llvm::Value& value) {
+  std::string place;  // uses are listed last first
+  for (const llvm::User* user : value.users())
+    if (const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user)) place = place_of(*instruction);
+  return place;
+}
+
+// These have no definition: the passes replace them.
+bool is_lowered(const llvm::GlobalValue& symbol) {
+  constexpr std::array kNames = {"printf", "__translate_sampler_initializer", "__to_global", "__to_local",
+                                 "__to_private"};
+  const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
+  return function != nullptr && (function->isIntrinsic() || llvm::is_contained(kNames, symbol.getName()));
+}
+
+void check_definitions(const llvm::Module& ir, Log& log) {
+  for (const llvm::GlobalObject& symbol : ir.global_objects()) {
+    if (!symbol.isDeclaration() || symbol.use_empty() || is_lowered(symbol) || is_builtin(symbol.getName())) continue;
+    log.error(place_of_use(symbol),
+              fmt::format("undefined {} '{}'", symbol.getValueType()->isFunctionTy() ? "function" : "variable",
+                          source_name(symbol)));
+  }
+}
+
+// Two objects can disagree about a function, and the linker joins them all the same.
+void check_call_types(const llvm::Module& ir, Log& log) {
+  for (const llvm::Function& function : ir) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      if (call == nullptr || call->getCalledFunction() != nullptr) continue;
+      const llvm::Value* callee = call->getCalledOperand()->stripPointerCasts();
+      log.error(place_of(*call),
+                llvm::isa<llvm::GlobalValue>(callee)
+                    ? fmt::format("the call does not match the definition of '{}'", source_name(*callee))
+                    : "OpenCL C does not allow calls through a pointer");
+    }
+  }
+}
+
+class RecursionCheck {
+ public:
+  explicit RecursionCheck(Log& log) : log_(log) {}
+
+  void visit(const llvm::Function& function) {
+    if (!visited_.insert(&function).second) return;
+    active_.insert(&function);
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+      if (callee == nullptr) continue;
+      if (active_.contains(callee))
+        log_.error(place_of(*call),
+                   fmt::format("recursive call to '{}': OpenCL C does not allow recursion", source_name(*callee)));
+      visit(*callee);
+    }
+    active_.erase(&function);
+  }
+
+ private:
+  Log& log_;
+  llvm::DenseSet<const llvm::Function*> visited_;
+  llvm::DenseSet<const llvm::Function*> active_;
+};
+
+void check_variable_sizes(const llvm::Module& ir, const Device& device, Log& log) {
+  for (const llvm::GlobalVariable& variable : ir.globals()) {
+    if (!spir::is_program_variable(variable)) continue;
+    const std::uint64_t size = ir.getDataLayout().getTypeAllocSize(variable.getValueType());
+    if (size > device.max_global_variable_size)
+      log.error(fmt::format("variable '{}' takes {} bytes, but CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE is {}",
+                            source_name(variable), size, device.max_global_variable_size));
+  }
+}
+
+}  // namespace
+
+void normalize_object(llvm::Module& ir) {
+  for (llvm::GlobalObject& symbol : ir.global_objects()) {
+    symbol.setSection("");
+    // A C99 inline definition serves its own file, whether or not there is an external one.
+    if (symbol.hasAvailableExternallyLinkage()) symbol.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+  for (llvm::Function& function : ir) {
+    function.removeFnAttr(llvm::Attribute::OptimizeNone);
+    for (const char* name : {"target-cpu", "target-features", "tune-cpu"}) function.removeFnAttr(name);
+    for (llvm::Instruction& instruction : llvm::instructions(function))
+      if (llvm::isa<llvm::FPMathOperator>(instruction)) instruction.copyFastMathFlags(llvm::FastMathFlags());
+  }
+}
+
+void check_object(const llvm::Module& ir, Log& log) {
+  for (const llvm::GlobalValue& symbol : ir.global_values()) {
+    if (symbol.getName().starts_with(kReservedPrefix))
+      log.error(place_of_use(symbol), fmt::format("the name '{}' is reserved", source_name(symbol)));
+    if (!llvm::isa<llvm::Function, llvm::GlobalVariable>(symbol))
+      log.error(place_of_use(symbol),
+                fmt::format("'{}' is an alias, which refcl does not support", source_name(symbol)));
+  }
+}
+
+void check_executable(const llvm::Module& ir, const Device& device, Log& log) {
+  check_definitions(ir, log);
+  check_call_types(ir, log);
+  check_variable_sizes(ir, device, log);
+  RecursionCheck recursion(log);
+  for (const llvm::Function& function : ir)
+    if (spir::is_kernel(function)) recursion.visit(function);
+}
+
+}  // namespace refcl::compiler

@@ -1,0 +1,199 @@
+// Describes kernels: their attributes, their arguments and the memory that they use.
+#include "compiler/frontend/kernel_info.hpp"
+
+#include <fmt/core.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include <stdexcept>
+
+#include "compiler/abi/launch.hpp"
+#include "compiler/frontend/spir.hpp"
+
+namespace refcl::compiler {
+namespace {
+
+constexpr llvm::StringLiteral kUniformGroupsFlag = "refcl.uniform_groups";
+
+template <class Node>
+const Node& operand(const llvm::Function& kernel, const char* list, unsigned index) {
+  const llvm::MDNode* node = kernel.getMetadata(list);
+  const Node* found = nullptr;
+  if (node != nullptr && index < node->getNumOperands()) found = llvm::dyn_cast_or_null<Node>(node->getOperand(index));
+  if (found == nullptr) throw std::runtime_error(fmt::format("kernel '{}' lacks its {}", kernel.getName().str(), list));
+  return *found;
+}
+
+const llvm::Constant& constant_operand(const llvm::Function& kernel, const char* list, unsigned index) {
+  return *operand<llvm::ConstantAsMetadata>(kernel, list, index).getValue();
+}
+
+std::optional<std::array<std::size_t, 3>> sizes_attribute(const llvm::Function& kernel, const char* name) {
+  if (!kernel.hasMetadata(name)) return std::nullopt;
+  const auto size = [&](unsigned i) { return constant_operand(kernel, name, i).getUniqueInteger().getZExtValue(); };
+  return std::array<std::size_t, 3>{size(0), size(1), size(2)};
+}
+
+std::string type_name(const llvm::Type& type, bool is_signed) {
+  if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type))
+    return type_name(*vector->getElementType(), is_signed) + std::to_string(vector->getNumElements());
+  const unsigned bits = type.getScalarSizeInBits();
+  if (type.isFloatingPointTy()) return bits == 16 ? "half" : bits == 32 ? "float" : "double";
+  return std::string(is_signed ? "" : "u") + (bits == 8 ? "char" : bits == 16 ? "short" : bits == 32 ? "int" : "long");
+}
+
+std::string attributes(const llvm::Function& kernel) {
+  std::vector<std::string> texts;
+  for (const char* name : {"reqd_work_group_size", "work_group_size_hint"})
+    if (const auto sizes = sizes_attribute(kernel, name))
+      texts.push_back(fmt::format("{}({},{},{})", name, (*sizes)[0], (*sizes)[1], (*sizes)[2]));
+  if (const char* name = "vec_type_hint"; kernel.hasMetadata(name)) {
+    const bool is_signed = !constant_operand(kernel, name, 1).isNullValue();
+    texts.push_back(fmt::format("{}({})", name, type_name(*constant_operand(kernel, name, 0).getType(), is_signed)));
+  }
+  return llvm::join(texts, " ");
+}
+
+// "float __attribute__((ext_vector_type(4)))*" as "float4*".
+std::string with_short_vector_name(llvm::StringRef type) {
+  const auto [element, rest] = type.split(" __attribute__((ext_vector_type(");
+  const auto [size, suffix] = rest.split(")))");
+  return (element + size + suffix).str();
+}
+
+Argument::Kind argument_kind(const llvm::Argument& parameter) {
+  const llvm::Type* type = parameter.getType();
+  if (type->isTargetExtTy())
+    return type->getTargetExtName() == "spirv.Sampler" ? Argument::Kind::sampler : Argument::Kind::image;
+  switch (type->isPointerTy() ? type->getPointerAddressSpace() : spir::kPrivate) {
+    case spir::kGlobal: return Argument::Kind::global_pointer;
+    case spir::kConstant: return Argument::Kind::constant_pointer;
+    case spir::kLocal: return Argument::Kind::local_pointer;
+    default: return Argument::Kind::value;
+  }
+}
+
+// `end` is where the previous argument ends.
+Argument describe_argument(const llvm::Argument& parameter, std::size_t end) {
+  const llvm::Function& kernel = *parameter.getParent();
+  const auto text = [&](const char* list) {
+    return operand<llvm::MDString>(kernel, list, parameter.getArgNo()).getString();
+  };
+  const llvm::StringRef qualifiers = text("kernel_arg_type_qual");
+  Argument argument{
+      .kind = argument_kind(parameter),
+      .name = text("kernel_arg_name").str(),
+      .type_name = with_short_vector_name(text("kernel_arg_type")),
+      .base_type_name = with_short_vector_name(text("kernel_arg_base_type")),
+      .access = llvm::StringSwitch<Argument::Access>(text("kernel_arg_access_qual"))
+                    .Case("read_only", Argument::Access::read_only)
+                    .Case("write_only", Argument::Access::write_only)
+                    .Case("read_write", Argument::Access::read_write)
+                    .Default(Argument::Access::none),
+      .is_const = qualifiers.contains("const"),
+      .is_restrict = qualifiers.contains("restrict"),
+      .is_volatile = qualifiers.contains("volatile"),
+      .size = sizeof(std::uint64_t),
+  };
+
+  llvm::Align alignment(sizeof(std::uint64_t));
+  if (argument.kind == Argument::Kind::value) {
+    llvm::Type* type = parameter.hasByValAttr() ? parameter.getParamByValType() : parameter.getType();
+    argument.size = kernel.getDataLayout().getTypeAllocSize(type);
+    alignment = parameter.getParamAlign().value_or(kernel.getDataLayout().getABITypeAlign(type));
+  }
+  argument.offset = llvm::alignTo(end, std::min(alignment, llvm::Align(abi::kAlignment)));
+  return argument;
+}
+
+std::size_t append(std::size_t end, std::size_t size, llvm::Align alignment) {
+  return llvm::SaturatingAdd(std::max<std::size_t>(end, llvm::alignTo(end, alignment)), size);
+}
+
+// The memory that a call of a function needs, with all that it calls.
+class MemoryUse {
+ public:
+  std::size_t private_size(const llvm::Function& function) { return of(function).private_size; }
+
+  std::size_t local_size(const llvm::Function& function) {
+    const llvm::DataLayout& layout = function.getDataLayout();
+    std::size_t size = 0;
+    for (const llvm::GlobalVariable* variable : of(function).local_variables)
+      size = append(size, layout.getTypeAllocSize(variable->getValueType()), variable->getAlign().valueOrOne());
+    return size;
+  }
+
+ private:
+  struct Use {
+    std::size_t private_size = 0;
+    llvm::SetVector<const llvm::GlobalVariable*> local_variables;
+  };
+
+  static void add_local_variables(const llvm::User& user, Use& use) {
+    for (const llvm::Value* value : user.operand_values()) {
+      if (const auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(value)) add_local_variables(*expression, use);
+      const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value);
+      if (variable != nullptr && variable->getAddressSpace() == spir::kLocal) use.local_variables.insert(variable);
+    }
+  }
+
+  const Use& of(const llvm::Function& function) {
+    if (const auto known = uses_.find(&function); known != uses_.end()) return known->second;
+    Use use;
+    std::size_t deepest_call = 0;
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      add_local_variables(instruction, use);
+      if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
+        if (const auto size = variable->getAllocationSize(function.getDataLayout()))
+          use.private_size = append(use.private_size, *size, variable->getAlign());
+      } else if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+        const Use& callee = of(*call->getCalledFunction());
+        deepest_call = std::max(deepest_call, callee.private_size);
+        use.local_variables.insert_range(callee.local_variables);
+      }
+    }
+    use.private_size = llvm::SaturatingAdd(use.private_size, deepest_call);
+    return uses_[&function] = std::move(use);
+  }
+
+  llvm::DenseMap<const llvm::Function*, Use> uses_;
+};
+
+}  // namespace
+
+void require_uniform_groups(llvm::Module& ir) { ir.setModuleFlag(llvm::Module::Max, kUniformGroupsFlag, 1); }
+
+std::vector<Kernel> describe_kernels(const llvm::Module& ir) {
+  std::vector<Kernel> kernels;
+  MemoryUse memory;
+  for (const llvm::Function& function : ir) {
+    if (!spir::is_kernel(function)) continue;
+    Kernel& kernel = kernels.emplace_back(Kernel{
+        .name = function.getName().str(),
+        .attributes = attributes(function),
+        .required_group_size = sizes_attribute(function, "reqd_work_group_size"),
+        .needs_uniform_groups = ir.getModuleFlag(kUniformGroupsFlag) != nullptr,
+        .local_size = memory.local_size(function),
+        .private_size = memory.private_size(function),
+    });
+    for (const llvm::Argument& parameter : function.args()) {
+      const Argument& argument = kernel.arguments.emplace_back(describe_argument(parameter, kernel.arguments_size));
+      kernel.arguments_size = argument.offset + argument.size;
+    }
+  }
+  return kernels;
+}
+
+std::size_t global_variables_size(const llvm::Module& ir) {
+  std::size_t size = 0;
+  for (const llvm::GlobalVariable& variable : ir.globals())
+    if (spir::is_program_variable(variable)) size += ir.getDataLayout().getTypeAllocSize(variable.getValueType());
+  return size;
+}
+
+}  // namespace refcl::compiler

@@ -1,0 +1,44 @@
+// The options of clBuildProgram, clCompileProgram and clLinkProgram (API specification, 5.8.6 and 5.8.7).
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/compiler.hpp"
+
+namespace refcl::compiler {
+
+// What the options ask for, less all that has no effect.
+struct Options {
+  struct Macro {
+    std::string name;  // with its parameter list, if it has one
+    std::string definition;
+  };
+
+  std::vector<Macro> macros;
+  std::vector<std::string> include_folders;
+  std::optional<unsigned> language_version;  // as __OPENCL_C_VERSION__
+  bool single_precision_constants = false;
+  bool fast_relaxed_math = false;
+  bool finite_math_only = false;
+  bool uniform_groups = false;
+  bool no_warnings = false;
+  bool warnings_are_errors = false;
+  bool create_library = false;
+  bool enable_link_options = false;
+};
+
+class InvalidOptions : public std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+// Throws InvalidOptions with the reason.
+Options parse_options(Step step, std::string_view text);
+
+// 120 as "1.2".
+std::string version_name(unsigned version);
+
+}  // namespace refcl::compiler

@@ -1,0 +1,24 @@
+// How Clang spells OpenCL C in IR for spir64.
+#pragma once
+
+#include <llvm/IR/Function.h>
+#include <llvm/IR/GlobalVariable.h>
+
+namespace refcl::compiler::spir {
+
+enum AddressSpace : unsigned { kPrivate, kGlobal, kConstant, kLocal, kGeneric };
+
+// A kernel is a stub. It, and any other caller, calls a function named with this prefix.
+inline constexpr llvm::StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
+
+inline bool is_kernel(const llvm::Function& function) {
+  return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
+}
+
+// Whether it is a program-scope or static variable in the global address space, and not one that Clang made.
+inline bool is_program_variable(const llvm::GlobalVariable& variable) {
+  return variable.getAddressSpace() == kGlobal && !variable.isDeclaration() && !variable.hasPrivateLinkage() &&
+         !variable.hasAppendingLinkage();
+}
+
+}  // namespace refcl::compiler::spir

@@ -1,0 +1,89 @@
+// Keeps the bodies of inline functions, and gives constant divisions their defined results.
+#include "compiler/frontend/syntax_rules.hpp"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclGroup.h>
+#include <clang/AST/Expr.h>
+
+namespace refcl::compiler {
+namespace {
+
+// C99 lets a compiler drop an inline definition and call an external one, which kernels never supply.
+void keep_inline_definition(clang::FunctionDecl& function) {
+  if (!function.isInlined()) return;
+  function.dropAttr<clang::NoInlineAttr>();
+  if (function.hasAttr<clang::DeviceKernelAttr>()) function.setInlineSpecified(false);
+}
+
+using Elements = llvm::SmallVector<llvm::APSInt>;
+
+// The elements of a constant integer or vector of integers; none for any other expression.
+Elements evaluate(const clang::Expr& expression, const clang::ASTContext& context) {
+  clang::Expr::EvalResult result;
+  if (expression.containsErrors() || !expression.EvaluateAsRValue(result, context)) return {};
+  if (result.Val.isInt()) return {result.Val.getInt()};
+  Elements elements;
+  if (result.Val.isVector())
+    for (unsigned i = 0; i < result.Val.getVectorLength(); ++i) elements.push_back(result.Val.getVectorElt(i).getInt());
+  return elements;
+}
+
+clang::Expr* make_constant(const Elements& elements, const clang::Expr& like, clang::ASTContext& context) {
+  const clang::SourceLocation place = like.getExprLoc();
+  const auto* vector = like.getType()->getAs<clang::VectorType>();
+  if (vector == nullptr) return clang::IntegerLiteral::Create(context, elements[0], like.getType(), place);
+  llvm::SmallVector<clang::Expr*> literals;
+  for (const llvm::APSInt& element : elements)
+    literals.push_back(clang::IntegerLiteral::Create(context, element, vector->getElementType(), place));
+  auto* list = new (context) clang::InitListExpr(context, place, literals, place);
+  list->setType(like.getType());
+  return list;
+}
+
+// Clang folds `5 / 0` and `INT_MIN / -1` to poison before any pass can guard them. What refcl promises for both, and
+// for the remainders, is what a divisor of 1 gives.
+void define_constant_division(clang::BinaryOperator& division, clang::ASTContext& context) {
+  Elements divisors = evaluate(*division.getRHS(), context);
+  if (llvm::none_of(divisors, [](const llvm::APSInt& d) { return d.isZero() || d.isAllOnes(); })) return;
+  const Elements dividends = evaluate(*division.getLHS(), context);
+  if (dividends.size() != divisors.size()) return;
+  for (auto [dividend, divisor] : llvm::zip(dividends, divisors))
+    if (divisor.isZero() || (divisor.isSigned() && divisor.isAllOnes() && dividend.isMinSignedValue())) divisor = 1;
+
+  // The old divisor stays for its side effects.
+  clang::Expr* old = division.getRHS();
+  division.setRHS(clang::BinaryOperator::Create(context, old, make_constant(divisors, *old, context), clang::BO_Comma,
+                                                old->getType(), clang::VK_PRValue, clang::OK_Ordinary,
+                                                old->getExprLoc(), {}));
+}
+
+void define_constant_divisions(clang::Stmt* statement, clang::ASTContext& context) {
+  if (statement == nullptr) return;
+  for (clang::Stmt* child : statement->children()) define_constant_divisions(child, context);
+  auto* operation = llvm::dyn_cast<clang::BinaryOperator>(statement);
+  if (operation != nullptr && (operation->getOpcode() == clang::BO_Div || operation->getOpcode() == clang::BO_Rem) &&
+      operation->getType()->hasIntegerRepresentation())
+    define_constant_division(*operation, context);
+}
+
+class SyntaxRules final : public clang::ASTConsumer {
+  bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
+    for (clang::Decl* declaration : declarations) {
+      auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+      if (function == nullptr || !function->doesThisDeclarationHaveABody()) continue;
+      clang::ASTContext& context = function->getASTContext();
+      if (context.getDiagnostics().hasErrorOccurred()) break;
+      keep_inline_definition(*function);
+      define_constant_divisions(function->getBody(), context);
+    }
+    return true;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<clang::ASTConsumer> make_syntax_rules() { return std::make_unique<SyntaxRules>(); }
+
+}  // namespace refcl::compiler

@@ -1,0 +1,143 @@
+// Watches the preprocessor's tokens.
+#include "compiler/frontend/token_rules.hpp"
+
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Lookup.h>
+#include <clang/Sema/Sema.h>
+
+#include "compiler/support/deep_stack.hpp"
+
+namespace refcl::compiler {
+namespace {
+
+namespace tok = clang::tok;
+
+// Clang recurses over whatever nests, with no check, and a macro can double its size with each line. Each limit is far
+// beyond any real program, and leaves the later phases, whose frames are larger than the parser's, room on the stack.
+class SizeLimits {
+ public:
+  explicit SizeLimits(const clang::SourceManager& sources) : sources_(sources) {}
+
+  void on_any_token(const clang::Token& token) {
+    if (++tokens_ > kMaxTokens) abandon(token, "the program's macros expand to too much text");
+    if (deep_stack_used() > kMaxParserStack) abandon(token, "the program nests too deeply");
+  }
+
+  // The parser reads `a + b + c` in a loop, but makes a tree as deep as the expression is long.
+  void on_parsed_token(const clang::Token& token) {
+    if (token.is(tok::l_brace) && (initializer_depth_ > 0 || previous_ == tok::equal)) ++initializer_depth_;
+    if (token.is(tok::r_brace) && initializer_depth_ > 0) --initializer_depth_;
+    if (token.is(tok::semi) || (token.is(tok::comma) && initializer_depth_ > 0)) expression_length_ = 0;
+    if (++expression_length_ > kMaxExpressionLength) abandon(token, "the expression is too long");
+    previous_ = token.getKind();
+  }
+
+ private:
+  static constexpr std::size_t kMaxTokens = 100'000'000;
+  static constexpr std::size_t kMaxExpressionLength = 400'000;
+  static constexpr std::size_t kMaxParserStack = std::size_t{64} << 20;
+
+  void abandon(const clang::Token& token, std::string_view reason) const {
+    const std::string place = sources_.getExpansionLoc(token.getLocation()).printToString(sources_);
+    abandon_work(std::string(reason) + " at " + place);
+  }
+
+  const clang::SourceManager& sources_;
+  std::size_t tokens_ = 0;
+  std::size_t expression_length_ = 0;
+  std::size_t initializer_depth_ = 0;
+  tok::TokenKind previous_ = tok::unknown;
+};
+
+// OpenCL C 2.0 has no way to leave out pipes or device-side enqueue, so Clang takes them or fails obscurely.
+class AbsentFeatures {
+ public:
+  explicit AbsentFeatures(clang::Preprocessor& preprocessor) : diagnostics_(preprocessor.getDiagnostics()) {
+    const auto add = [&](const char* feature, std::initializer_list<const char*> words) {
+      for (const char* word : words) features_[preprocessor.getIdentifierInfo(word)] = feature;
+    };
+    add("inline assembly", {"__asm", "__asm__"});
+    if (preprocessor.getLangOpts().OpenCLVersion != 200) return;
+    add("pipes", {"pipe", "reserve_id_t"});
+    add("device-side enqueue", {"queue_t", "clk_event_t", "ndrange_t", "ndrange_1D", "ndrange_2D", "ndrange_3D",
+                                "enqueue_kernel", "enqueue_marker", "get_default_queue", "create_user_event",
+                                "get_kernel_work_group_size", "get_kernel_preferred_work_group_size_multiple"});
+  }
+
+  void on_word(const clang::Token& token) {
+    const char* feature = features_.lookup(token.getIdentifierInfo());
+    if (feature == nullptr) return;
+    const unsigned id = diagnostics_.getCustomDiagID(clang::DiagnosticsEngine::Fatal, "refcl does not support %0");
+    diagnostics_.Report(token.getLocation(), id) << feature;
+  }
+
+ private:
+  clang::DiagnosticsEngine& diagnostics_;
+  llvm::DenseMap<const clang::IdentifierInfo*, const char*> features_;
+};
+
+// Clang declares a built-in only when its name means nothing yet, so a program's own `max(struct a, struct b)` would
+// hide every other `max`. Compilers that read a header keep both, and programs rely on it.
+class HiddenBuiltins {
+ public:
+  explicit HiddenBuiltins(clang::Sema& sema) : sema_(sema) {}
+
+  void on_word(const clang::Token& token) {
+    clang::IdentifierInfo* name = token.getIdentifierInfo();
+    if (name->getFETokenInfo() == nullptr || name->getBuiltinID() != 0) return;
+    const auto* own = llvm::dyn_cast<clang::FunctionDecl>(*sema_.IdResolver.begin(name));
+    if (own == nullptr || !seen_.insert(name).second) return;
+
+    clang::LookupResult builtins(sema_, name, token.getLocation(), clang::Sema::LookupOrdinaryName);
+    builtins.suppressDiagnostics();
+    sema_.LookupBuiltin(builtins);
+    for (clang::NamedDecl* builtin : builtins)
+      if (!same_parameters(*own, *builtin->getAsFunction()))
+        sema_.PushOnScopeChains(builtin, sema_.TUScope, /*AddToContext=*/false);
+  }
+
+ private:
+  static bool same_parameters(const clang::FunctionDecl& a, const clang::FunctionDecl& b) {
+    return llvm::equal(a.parameters(), b.parameters(), [](const clang::ParmVarDecl* x, const clang::ParmVarDecl* y) {
+      return clang::ASTContext::hasSameUnqualifiedType(x->getType(), y->getType());
+    });
+  }
+
+  clang::Sema& sema_;
+  llvm::DenseSet<const clang::IdentifierInfo*> seen_;
+};
+
+class TokenRules {
+ public:
+  explicit TokenRules(clang::Sema& sema)
+      : preprocessor_(sema.getPreprocessor()),
+        limits_(sema.getSourceManager()),
+        absent_features_(sema.getPreprocessor()),
+        hidden_builtins_(sema) {}
+
+  void operator()(const clang::Token& token) {
+    limits_.on_any_token(token);
+    // The count leaves out the tokens of directives and of macro arguments.
+    if (std::exchange(parsed_, preprocessor_.getTokenCount()) == preprocessor_.getTokenCount()) return;
+    limits_.on_parsed_token(token);
+    if (token.isAnnotation() || token.getIdentifierInfo() == nullptr) return;
+    absent_features_.on_word(token);
+    hidden_builtins_.on_word(token);
+  }
+
+ private:
+  const clang::Preprocessor& preprocessor_;
+  unsigned parsed_ = 0;
+  SizeLimits limits_;
+  AbsentFeatures absent_features_;
+  HiddenBuiltins hidden_builtins_;
+};
+
+}  // namespace
+
+void install_token_rules(clang::Sema& sema) {
+  sema.getPreprocessor().setPreprocessToken(true);
+  sema.getPreprocessor().setTokenWatcher(TokenRules(sema));
+}
+
+}  // namespace refcl::compiler

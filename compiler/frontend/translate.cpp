@@ -1,0 +1,109 @@
+// Runs Clang in this process.
+#include "compiler/frontend/translate.hpp"
+
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Parse/ParseAST.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/frontend/file_system.hpp"
+#include "compiler/frontend/syntax_rules.hpp"
+#include "compiler/frontend/token_rules.hpp"
+
+namespace refcl::compiler {
+namespace {
+
+// In the order in which they were first read.
+std::vector<SourceFile> files_read(const clang::SourceManager& sources) {
+  std::vector<SourceFile> files;
+  llvm::StringSet<> seen;
+  for (unsigned index = 0; index < sources.local_sloc_entry_size(); ++index) {
+    const clang::SrcMgr::SLocEntry& entry = sources.getLocalSLocEntry(index);
+    if (!entry.isFile() || !entry.getFile().getContentCache().OrigEntry) continue;
+    const llvm::StringRef name = entry.getFile().getName();
+    const std::optional<llvm::StringRef> text = entry.getFile().getContentCache().getBufferDataIfLoaded();
+    if (text && !name.starts_with(kOwnFolder) && seen.insert(name).second) files.push_back({name.str(), text->str()});
+  }
+  return files;
+}
+
+// Unlike Clang's own actions, this one runs no pass, and does not move to an 8 MiB stack when it finds itself deep.
+class TranslateAction final : public clang::ASTFrontendAction {
+ public:
+  TranslateAction(llvm::LLVMContext& context, Translation& result) : context_(context), result_(result) {}
+
+ private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, llvm::StringRef name) override {
+    std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(clang, name, context_);
+    generator_ = generator.get();
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(make_syntax_rules());
+    consumers.push_back(std::move(generator));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+  void ExecuteAction() override {
+    clang::CompilerInstance& clang = getCompilerInstance();
+    clang.createSema(clang::TU_Complete, nullptr);
+    install_token_rules(clang.getSema());
+    clang::ParseAST(clang.getSema());
+    if (clang.getDiagnostics().hasErrorOccurred()) return;
+    result_ = {generator_->ReleaseModule(), files_read(clang.getSourceManager())};
+  }
+
+  llvm::LLVMContext& context_;
+  Translation& result_;
+  clang::CodeGenerator* generator_ = nullptr;
+};
+
+std::shared_ptr<clang::CompilerInvocation> make_invocation(const Dialect& dialect, llvm::raw_ostream& messages) {
+  std::vector<const char*> arguments;
+  arguments.reserve(dialect.arguments.size());
+  for (const std::string& argument : dialect.arguments) arguments.push_back(argument.c_str());
+  clang::DiagnosticOptions options;
+  clang::TextDiagnosticPrinter printer(messages, options);
+  clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options, &printer, /*ShouldOwnClient=*/false);
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, arguments, diagnostics)) return nullptr;
+  invocation->getPreprocessorOpts().DisablePragmaDebugCrash = true;
+  return invocation;
+}
+
+Translation run_clang(llvm::LLVMContext& context, const Dialect& dialect, llvm::IntrusiveRefCntPtr<FileSystem> files,
+                      llvm::raw_ostream& messages) {
+  const std::shared_ptr<clang::CompilerInvocation> invocation = make_invocation(dialect, messages);
+  if (!invocation) return {};
+  clang::TextDiagnosticPrinter printer(messages, invocation->getDiagnosticOpts());
+  clang::CompilerInstance clang(invocation);
+  clang.setVirtualFileSystem(std::move(files));
+  clang.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
+
+  Translation result;
+  TranslateAction action(context, result);
+  if (!clang.createTarget() || !action.BeginSourceFile(clang, clang.getFrontendOpts().Inputs.front())) return {};
+  if (llvm::Error error = action.Execute()) messages << llvm::toString(std::move(error)) << '\n';
+  action.EndSourceFile();
+  return result;
+}
+
+}  // namespace
+
+Translation translate(llvm::LLVMContext& context, const Dialect& dialect, std::string_view source,
+                      std::span<const SourceFile> headers, Log& log) {
+  auto files = llvm::makeIntrusiveRefCnt<FileSystem>();
+  files->add(kSourceName, source);
+  for (const SourceFile& file : dialect.files) files->add(file.name, file.text);
+  for (const SourceFile& file : headers) files->add(file.name, file.text);
+
+  std::string messages;
+  llvm::raw_string_ostream stream(messages);
+  Translation result = run_clang(context, dialect, std::move(files), stream);
+  log.append(messages, /*has_errors=*/!result.ir);
+  return result;
+}
+
+}  // namespace refcl::compiler

@@ -1,0 +1,28 @@
+// OpenCL C to LLVM IR.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "compiler/frontend/dialect.hpp"
+#include "compiler/frontend/log.hpp"
+
+namespace llvm {
+class LLVMContext;
+class Module;
+}  // namespace llvm
+
+namespace refcl::compiler {
+
+struct Translation {
+  std::unique_ptr<llvm::Module> ir;  // null after an error
+  std::vector<SourceFile> sources;   // the program's, and each file that it included
+};
+
+// Call it on a deep stack.
+Translation translate(llvm::LLVMContext& context, const Dialect& dialect, std::string_view source,
+                      std::span<const SourceFile> headers, Log& log);
+
+}  // namespace refcl::compiler
