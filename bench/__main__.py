@@ -1,0 +1,109 @@
+"""Runs each case on refcl, Intel's CPU runtime and PoCL in turn, and checks every result.
+
+A ratio above 1 means that refcl is faster or smaller.
+"""
+
+import argparse
+import json
+import math
+import os
+import sys
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from bench import drivers
+from bench.measures import Measure, Options, all_measures
+from bench.table import Table, Values
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a positive number")
+    return float(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    add = parser.add_argument
+    add("patterns", metavar="PATTERN", nargs="*", help="part of a case's name, with wildcards; or kernels, for all")
+    add("--list", action="store_true", help="print the cases' names")
+    add(
+        "--peers",
+        metavar="DIR",
+        type=Path,
+        default=os.environ.get("BENCH_PEERS") or cache / "refcl-dev",
+        help="holds, or receives, the conda environments intel/ and pocl/ ($BENCH_PEERS, or %(default)s)",
+    )
+    add("--no-peers", action="store_true", help="leave out Intel's runtime and PoCL")
+    add(
+        "--column",
+        metavar=("NAME DRIVER", "VARIABLE=VALUE"),
+        nargs="+",
+        action="append",
+        default=[],
+        help="one more column; DRIVER is refcl, intel, pocl, or the path of an .icd file or a library",
+    )
+    add("--scale", metavar="FACTOR", type=positive, default=1, help="multiplies each kernel's work (%(default)s)")
+    add("--duration", metavar="SECONDS", type=positive, default=0.3, help="how long a case repeats (%(default)s)")
+    add("--timeout", metavar="SECONDS", type=positive, default=300, help="for each process (%(default)s)")
+    add("--json", metavar="FILE", type=argparse.FileType("w"), help="also receives the values, in seconds and bytes")
+    add("--build", metavar="DIR", type=Path, default=drivers.ROOT / "build", help="refcl's build folder")
+    return parser.parse_args()
+
+
+def choose_columns(arguments: argparse.Namespace) -> list[drivers.Column]:
+    columns = [drivers.refcl_column(arguments.build.resolve())]
+    if not arguments.no_peers:
+        columns += [drivers.peer_column(name, arguments.peers.resolve()) for name in drivers.PEER_PACKAGES]
+    return columns + [drivers.extra_column(words, columns) for words in arguments.column]
+
+
+def choose_measures(arguments: argparse.Namespace) -> dict[str, list[Measure]]:
+    program = arguments.build.resolve() / "bench/refcl-overheads"
+    groups = all_measures(Options(program, arguments.scale, arguments.duration, arguments.timeout))
+    chosen: set[str] = set()
+    for pattern in arguments.patterns or [""]:
+        matches = groups.get(pattern) or [m for g in groups.values() for m in g if fnmatchcase(m.name, f"*{pattern}*")]
+        if not matches:
+            raise drivers.SetUpError(f"no case matches '{pattern}'; --list names them")
+        chosen.update(measure.name for measure in matches)
+    return {group: [measure for measure in measures if measure.name in chosen] for group, measures in groups.items()}
+
+
+def take(measure: Measure, column: drivers.Column) -> float | None:
+    try:
+        return measure.take(column)
+    except drivers.MeasurementError as error:
+        print(f"bench: {measure.name} on {column.name}: {error}", file=sys.stderr)
+        return None
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    groups = choose_measures(arguments)
+    if arguments.list:
+        print(*(measure.name for measures in groups.values() for measure in measures), sep="\n")
+        return 0
+
+    columns = choose_columns(arguments)
+    table = Table(columns)
+    results: dict[str, Values] = {}
+    for group, measures in groups.items():
+        for measure in measures:
+            results[measure.name] = [take(measure, column) for column in columns]
+            table.print_row(measure.name, measure.unit, results[measure.name])
+        table.print_mean(group, [results[measure.name] for measure in measures])
+
+    if arguments.json:
+        json.dump({"columns": [column.name for column in columns], "results": results}, arguments.json, indent=1)
+    return 1 if any(None in values for values in results.values()) else 0
+
+
+try:
+    sys.exit(main())
+except drivers.SetUpError as error:
+    print(f"bench: {error}", file=sys.stderr)
+    sys.exit(2)
+except KeyboardInterrupt:
+    sys.exit(130)
