@@ -31,8 +31,6 @@ constexpr std::array kFixedArguments = {
     "-cl-fp32-correctly-rounded-divide-sqrt",
     "-fno-strict-float-cast-overflow",  // the result is ours to define, so it must not be poison
     "-relaxed-aliasing",                // real kernels pun types freely
-    "-fbracket-depth=100000",           // the token rules watch the stack instead
-    "-ferror-limit=50",
     "-Wno-null-character",
 };
 
@@ -94,6 +92,8 @@ std::string macro_prelude(const Options& options) {
 
 std::vector<std::string> clang_arguments(const Device& device, const Options& options, unsigned version) {
   std::vector<std::string> arguments(kFixedArguments.begin(), kFixedArguments.end());
+  // Generated code nests far deeper than Clang's default, and our stack allows it.
+  arguments.insert(arguments.end(), {"-fbracket-depth", "20000", "-ferror-limit", "50"});
   arguments.push_back("-cl-std=CL" + version_name(version));
   std::string& extensions = arguments.emplace_back("-cl-ext=-all");
   for (const std::string& name : capabilities(device, version)) extensions += ",+" + name;
