@@ -11,6 +11,9 @@ namespace refcl::abi {
 // The alignment of the argument block, of scratch storage and of each local argument: that of `long16`.
 inline constexpr std::size_t kAlignment = 128;
 
+// The stack that a thread must have left to run a kernel.
+inline constexpr std::size_t kStackSize = std::size_t{512} << 10;
+
 // One NDRange, shared by all threads that run it. Unused dimensions have offset 0 and sizes 1.
 struct Launch {
   std::array<std::uint64_t, 3> global_offset;

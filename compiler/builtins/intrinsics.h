@@ -1,7 +1,15 @@
 // The operations that the built-in library stands on. They have no definition: the passes replace them.
 #pragma once
 
+#include "compiler/abi/group.h"
 #include "compiler/abi/image.h"
+
+__attribute__((const)) constant struct refcl_group* __refcl_group(void);
+__attribute__((const)) size_t __refcl_local_id_x(void);
+__attribute__((const)) size_t __refcl_local_id_y(void);
+__attribute__((const)) size_t __refcl_local_id_z(void);
+__attribute__((const)) size_t __refcl_local_linear_id(void);
+__attribute__((const)) uint __refcl_sub_group_size(void);
 
 // Every work-item of the work-group, or of the sub-group, arrives before any goes on. `fences` are the
 // CLK_..._MEM_FENCE flags that the program asked for; the library's own waits pass 0.
@@ -9,7 +17,7 @@ __attribute__((convergent)) void __refcl_work_group_barrier(uint fences);
 __attribute__((convergent)) void __refcl_sub_group_barrier(uint fences);
 
 // Storage for collective functions: one slot for each work-item of the group, by local linear id.
-local ulong* __refcl_exchange_slots(void);
+__attribute__((const)) local ulong* __refcl_exchange_slots(void);
 
 uint __refcl_sampler_bits(sampler_t sampler);
 

@@ -1,0 +1,109 @@
+// Reads bitcode, runs the passes and then LLVM's code generator. Each call has an LLVM context of its own.
+#include "compiler/jit/code_generator.hpp"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <mutex>
+#include <stdexcept>
+
+#include "compiler/jit/target.hpp"
+#include "compiler/passes/pipeline.hpp"
+
+namespace refcl::compiler::jit {
+namespace {
+
+// Lends out target machines, whose tables take longer to set up than a small kernel takes to optimize.
+class BorrowedMachine {
+ public:
+  BorrowedMachine() : machine_(take_idle()) {
+    if (machine_ == nullptr) machine_ = create_target_machine();
+  }
+  ~BorrowedMachine() {
+    const std::lock_guard lock(mutex);
+    idle.push_back(std::move(machine_));
+  }
+
+  llvm::TargetMachine& operator*() const { return *machine_; }
+
+ private:
+  static std::unique_ptr<llvm::TargetMachine> take_idle() {
+    const std::lock_guard lock(mutex);
+    return idle.empty() ? nullptr : idle.pop_back_val();
+  }
+
+  static inline std::mutex mutex;
+  static inline llvm::SmallVector<std::unique_ptr<llvm::TargetMachine>> idle;
+
+  std::unique_ptr<llvm::TargetMachine> machine_;
+};
+
+class Compilation {
+ public:
+  explicit Compilation(const Module& source) {
+    context_.setDiscardValueNames(true);
+    context_.setDiagnosticHandlerCallBack(note_error, &errors_);
+    auto module = llvm::getLazyBitcodeModule(llvm::MemoryBufferRef(source.bitcode, "program"), context_, true);
+    if (!module) throw std::runtime_error(llvm::toString(module.takeError()));
+    module_ = std::move(*module);
+  }
+
+  llvm::Module& module() { return *module_; }
+  llvm::TargetMachine& machine() { return *machine_; }
+
+  std::string emit_object() {
+    // A fault of the passes is better found here than as a crash in the application's process.
+    llvm::raw_string_ostream errors(errors_);
+    if (llvm::verifyModule(*module_, &errors)) throw std::runtime_error("invalid code was generated: " + errors_);
+
+    llvm::SmallString<0> object;
+    llvm::raw_svector_ostream stream(object);
+    llvm::legacy::PassManager passes;
+    if (machine().addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
+      throw std::runtime_error("LLVM cannot write object code for this processor");
+    }
+    passes.run(*module_);
+    if (!errors_.empty()) throw std::runtime_error(errors_);
+    return std::string(object);
+  }
+
+ private:
+  // Left to itself, LLVM prints a diagnostic, and exits after an error.
+  static void note_error(const llvm::DiagnosticInfo* diagnostic, void* errors) {
+    if (diagnostic->getSeverity() != llvm::DS_Error) return;
+    llvm::raw_string_ostream stream(*static_cast<std::string*>(errors));
+    llvm::DiagnosticPrinterRawOStream printer(stream);
+    diagnostic->print(printer);
+  }
+
+  std::string errors_;
+  BorrowedMachine machine_;
+  llvm::LLVMContext context_;
+  std::unique_ptr<llvm::Module> module_;
+};
+
+}  // namespace
+
+KernelObject generate_kernel(const Device& device, const Module& module, const Kernel& kernel) {
+  Compilation compilation(module);
+  KernelObject object;
+  object.layout = passes::lower_kernel(compilation.module(), kernel, device, compilation.machine());
+  object.uses_program_variables = llvm::any_of(compilation.module().globals(), [](const auto& variable) {
+    return variable.isDeclarationForLinker() && variable.isConstantUsed();
+  });
+  object.bytes = compilation.emit_object();
+  return object;
+}
+
+std::string generate_program_variables(const Module& module) {
+  Compilation compilation(module);
+  passes::lower_program_variables(compilation.module(), compilation.machine());
+  return compilation.emit_object();
+}
+
+}  // namespace refcl::compiler::jit

@@ -1,0 +1,21 @@
+// From a module's bitcode to object code, which holds no address and so suits any process on this machine.
+#pragma once
+
+#include <string>
+
+#include "compiler/abi/region.hpp"
+#include "compiler/module.hpp"
+
+namespace refcl::compiler::jit {
+
+struct KernelObject {
+  std::string bytes;  // an ELF object that defines abi::kRegionTable
+  abi::KernelLayout layout;
+  bool uses_program_variables = false;
+};
+
+// Both need a deep stack, and throw std::runtime_error.
+KernelObject generate_kernel(const Device& device, const Module& module, const Kernel& kernel);
+std::string generate_program_variables(const Module& module);
+
+}  // namespace refcl::compiler::jit

@@ -1,0 +1,62 @@
+// Runs a work-group in rounds. In each, the work-items that may go on each pass exactly one region.
+//
+// Those at a sub-group barrier go first. When none is left there, all the others wait at a work-group barrier or have
+// returned, and the waiting ones go on. So no barrier opens before all who can still come have arrived. Nobody waits
+// for a work-item that has returned or is at a different barrier, so no misuse of barriers can hang the group.
+#include "compiler/jit/group_scheduler.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+namespace refcl::compiler::jit {
+namespace {
+
+std::uint32_t pass_region(const GroupScheduler& state, const abi::Span& span) {
+  return state.regions[span.region](&state.group, state.arguments, state.uniforms, state.saved, &span);
+}
+
+void end_round(const GroupScheduler& state) {
+  if (state.layout.uniforms_size != 0) std::memcpy(state.uniforms, state.saved, state.layout.uniforms_size);
+}
+
+std::array<std::uint64_t, 3> local_id(const refcl_group& group, std::uint64_t linear_id) {
+  const std::uint64_t row = linear_id / group.local_size[0];
+  return {linear_id % group.local_size[0], row % group.local_size[1], row / group.local_size[1]};
+}
+
+// Neighbours that wait for the same region go through it together, if its number is at least `lowest`.
+void run_round(const GroupScheduler& state, std::span<std::uint32_t> next_regions, std::uint32_t lowest) {
+  for (std::size_t first = 0, end = 0; first < next_regions.size(); first = end) {
+    const std::uint32_t region = next_regions[first];
+    while (end < next_regions.size() && next_regions[end] == region) ++end;
+    if (region < lowest) continue;
+    const std::uint32_t next = pass_region(state, {first, end, local_id(state.group, first), region});
+    if (next != abi::kDiverged) std::ranges::fill(next_regions.subspan(first, end - first), next);
+  }
+}
+
+void run_diverged(const GroupScheduler& state, std::span<std::uint32_t> next_regions) {
+  for (;;) {
+    const std::uint32_t highest = std::ranges::max(next_regions);
+    if (highest == abi::kReturned) return;
+    const std::uint32_t first_sub_group_region = state.layout.first_sub_group_region;
+    run_round(state, next_regions, highest >= first_sub_group_region ? first_sub_group_region : abi::kEntryRegion + 1);
+    end_round(state);
+  }
+}
+
+}  // namespace
+
+void GroupScheduler::run() const {
+  const std::uint64_t items = group.local_size[0] * group.local_size[1] * group.local_size[2];
+  abi::Span all{.first = 0, .end = items, .first_local_id = {}, .region = abi::kEntryRegion};
+  do {
+    all.region = pass_region(*this, all);
+    if (all.region == abi::kReturned) return;
+    end_round(*this);
+  } while (all.region != abi::kDiverged);
+  run_diverged(*this, {reinterpret_cast<std::uint32_t*>(group.next_regions), items});
+}
+
+}  // namespace refcl::compiler::jit

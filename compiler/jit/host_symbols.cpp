@@ -1,0 +1,61 @@
+// The list: printf, the maths library's helpers, and what LLVM calls where the processor has no instruction.
+#include "compiler/jit/host_symbols.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <unordered_map>
+
+#include "compiler/abi/printf.hpp"
+#include "compiler/builtins/math/symbols.hpp"
+#include "compiler/jit/printf.hpp"
+#include "compiler/jit/target.hpp"
+
+// The C compiler's support routines, which no header declares. Only their addresses are taken.
+// clang-format off
+#define FOR_SUPPORT_ROUTINES(F) \
+  F(__extendhfsf2) F(__extendhfdf2) F(__truncsfhf2) F(__truncdfhf2) \
+  F(__divti3) F(__modti3) F(__udivti3) F(__umodti3) \
+  F(__floattisf) F(__floattidf) F(__floatuntisf) F(__floatuntidf) F(__fixsfti) F(__fixdfti) F(__fixunssfti) F(__fixunsdfti)
+// clang-format on
+#define DECLARE(name) extern "C" void name();
+FOR_SUPPORT_ROUTINES(DECLARE)  // NOLINT(bugprone-reserved-identifier)
+
+namespace refcl::compiler::jit {
+namespace {
+
+using Symbols = std::unordered_map<std::string_view, const void*>;
+
+template <class Signature>
+const void* address(Signature* function) {
+  return reinterpret_cast<const void*>(function);
+}
+
+#define ENTRY(name) {#name, address(::name)},
+// Only functions whose results are exact, and so the same in every C library.
+#define EXACT(name, ...) {#name, address<double(__VA_ARGS__)>(::name)}, ENTRY(name##f)
+
+Symbols list_symbols() {
+  // clang-format off
+  Symbols symbols = {
+      {abi::kPrintfFunction, address<abi::PrintfFunction>(kernel_printf)},
+      ENTRY(memcpy) ENTRY(memmove) ENTRY(memset)
+      EXACT(ceil, double) EXACT(floor, double) EXACT(trunc, double) EXACT(round, double) EXACT(roundeven, double)
+      EXACT(rint, double) EXACT(nearbyint, double) EXACT(ldexp, double, int) EXACT(frexp, double, int*)
+      EXACT(fmin, double, double) EXACT(fmax, double, double) EXACT(fmod, double, double)
+      EXACT(fma, double, double, double)
+      FOR_SUPPORT_ROUTINES(ENTRY)
+  };
+  // clang-format on
+  for (const MathSymbol& symbol : math_symbols(target_has_fma())) symbols.emplace(symbol.name, symbol.address);
+  return symbols;
+}
+
+}  // namespace
+
+const void* find_host_symbol(std::string_view name) {
+  static const Symbols symbols = list_symbols();
+  const auto symbol = symbols.find(name);
+  return symbol != symbols.end() ? symbol->second : nullptr;
+}
+
+}  // namespace refcl::compiler::jit

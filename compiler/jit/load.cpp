@@ -1,0 +1,79 @@
+// A program's kernels and variables, each generated and loaded when it is first needed.
+#include "compiler/jit/load.hpp"
+
+#include <atomic>
+#include <mutex>
+#include <stdexcept>
+#include <vector>
+
+#include "compiler/jit/code_generator.hpp"
+#include "compiler/jit/host_symbols.hpp"
+#include "compiler/jit/loaded_kernel.hpp"
+#include "compiler/jit/loaded_object.hpp"
+#include "compiler/support/deep_stack.hpp"
+
+namespace refcl::compiler::jit {
+namespace {
+
+// Made by the first thread that asks, while others wait. After a failure, the next one tries again.
+template <class T>
+class Lazy {
+ public:
+  template <class Make>
+  const T& get(Make make) {
+    if (!is_made_.load(std::memory_order_acquire)) {
+      const std::lock_guard lock(mutex_);
+      if (value_ == nullptr) value_ = make();
+      is_made_.store(true, std::memory_order_release);
+    }
+    return *value_;
+  }
+
+ private:
+  std::atomic<bool> is_made_ = false;
+  std::mutex mutex_;
+  std::unique_ptr<T> value_;
+};
+
+class LazyExecutable final : public Executable {
+ public:
+  LazyExecutable(Device device, std::shared_ptr<const Module> module)
+      : device_(std::move(device)), module_(std::move(module)), kernels_(module_->kernels.size()) {}
+
+  const KernelCode& code(std::size_t index) override {
+    return kernels_.at(index).get([&] { return load_kernel(module_->kernels[index]); });
+  }
+
+ private:
+  std::unique_ptr<LoadedKernel> load_kernel(const Kernel& kernel) try {
+    const KernelObject object = on_deep_stack([&] { return generate_kernel(device_, *module_, kernel); });
+    const LoadedObject* variables = object.uses_program_variables ? &program_variables() : nullptr;
+    const auto resolve = [&](std::string_view name) {
+      const void* variable = variables != nullptr ? variables->find(name) : nullptr;
+      return variable != nullptr ? variable : find_host_symbol(name);
+    };
+    return std::make_unique<LoadedKernel>(std::make_unique<LoadedObject>(object.bytes, resolve), object.layout);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error("no code for kernel '" + kernel.name + "': " + error.what());
+  }
+
+  const LoadedObject& program_variables() {
+    return variables_.get([&] {
+      const std::string object = on_deep_stack([&] { return generate_program_variables(*module_); });
+      return std::make_unique<LoadedObject>(object, find_host_symbol);
+    });
+  }
+
+  const Device device_;
+  const std::shared_ptr<const Module> module_;
+  Lazy<LoadedObject> variables_;
+  std::vector<Lazy<LoadedKernel>> kernels_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executable> load(const Device& device, std::shared_ptr<const Module> module) {
+  return std::make_unique<LazyExecutable>(device, std::move(module));
+}
+
+}  // namespace refcl::compiler::jit

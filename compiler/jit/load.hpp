@@ -1,0 +1,14 @@
+// The back half of the compiler: from an executable module to machine code.
+#pragma once
+
+#include <memory>
+
+#include "compiler/executable.hpp"
+#include "compiler/module.hpp"
+
+namespace refcl::compiler::jit {
+
+// Cheap: it generates nothing until Executable::code is called.
+std::unique_ptr<Executable> load(const Device& device, std::shared_ptr<const Module> module);
+
+}  // namespace refcl::compiler::jit

@@ -1,0 +1,129 @@
+// Divides up scratch storage, and describes one work-group after another to the scheduler.
+#include "compiler/jit/loaded_kernel.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "compiler/jit/group_scheduler.hpp"
+
+namespace refcl::compiler::jit {
+namespace {
+
+std::uint64_t round_up(std::uint64_t value, std::uint64_t power_of_two) {
+  return (value + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+std::uint64_t capacity(const abi::Launch& launch) {
+  return launch.local_size[0] * launch.local_size[1] * launch.local_size[2];
+}
+
+// The offset of each part of scratch storage. The local variables are first.
+struct ScratchLayout {
+  ScratchLayout(const abi::KernelLayout& kernel, const abi::Launch& launch)
+      : alignment(std::max<std::uint64_t>(kernel.alignment, abi::kAlignment)) {
+    const auto add = [this](std::uint64_t bytes) { return std::exchange(size, round_up(size + bytes, alignment)); };
+    const std::uint64_t items = capacity(launch);
+    add(kernel.local_variables_size);
+    local_arguments = add(launch.local_arguments_size);
+    exchange_slots = add(items * sizeof(std::uint64_t));
+    next_regions = add(items * sizeof(std::uint32_t));
+    uniforms = add(kernel.uniforms_size);
+    saved = add(kernel.uniforms_size + items * kernel.saved_size_per_item);
+    const std::uint64_t private_size = kernel.private_size_per_group + items * kernel.private_size_per_item;
+    private_memory = add(private_size + 1);  // one past its end is in scratch too, and so in no buffer
+    private_end = private_memory + private_size;
+  }
+
+  std::uint64_t alignment;
+  std::uint64_t size = 0;
+  std::uint64_t local_arguments;
+  std::uint64_t exchange_slots;
+  std::uint64_t next_regions;
+  std::uint64_t uniforms;
+  std::uint64_t saved;
+  std::uint64_t private_memory;
+  std::uint64_t private_end;
+};
+
+void describe_launch(refcl_group& group, const abi::Launch& launch) {
+  std::ranges::copy(launch.global_offset, group.global_offset);
+  std::ranges::copy(launch.global_size, group.global_size);
+  std::ranges::copy(launch.local_size, group.enqueued_local_size);
+  std::ranges::copy(launch.group_count, group.group_count);
+  group.work_dim = launch.work_dim;
+  group.capacity = capacity(launch);
+}
+
+void describe_scratch(refcl_group& group, const ScratchLayout& scratch, std::uintptr_t base) {
+  group.local_variables = base;
+  group.local_arguments = base + scratch.local_arguments;
+  group.local_end = base + scratch.exchange_slots;
+  group.exchange_slots = base + scratch.exchange_slots;
+  group.next_regions = base + scratch.next_regions;
+  group.private_memory = base + scratch.private_memory;
+  group.private_end = base + scratch.private_end;
+}
+
+void set_id(refcl_group& group, int dimension, std::uint64_t id) {
+  const std::uint64_t before = id * group.enqueued_local_size[dimension];
+  group.id[dimension] = id;
+  group.first_global_id[dimension] = group.global_offset[dimension] + before;
+  group.local_size[dimension] = std::min(group.enqueued_local_size[dimension], group.global_size[dimension] - before);
+}
+
+void go_to(refcl_group& group, std::uint64_t index) {
+  for (int dimension = 0; dimension < 3; ++dimension) {
+    set_id(group, dimension, index % group.group_count[dimension]);
+    index /= group.group_count[dimension];
+  }
+}
+
+void go_to_next(refcl_group& group) {
+  for (int dimension = 0; dimension < 3; ++dimension) {
+    const std::uint64_t next = group.id[dimension] + 1;
+    if (next < group.group_count[dimension]) return set_id(group, dimension, next);
+    set_id(group, dimension, 0);
+  }
+}
+
+}  // namespace
+
+LoadedKernel::LoadedKernel(std::unique_ptr<LoadedObject> object, const abi::KernelLayout& layout)
+    : object_(std::move(object)),
+      regions_(static_cast<abi::RegionFunction* const*>(object_->find(abi::kRegionTable))),
+      layout_(layout) {}
+
+std::size_t LoadedKernel::scratch_size(const abi::Launch& launch) const noexcept {
+  const ScratchLayout scratch(layout_, launch);
+  return scratch.size + (scratch.alignment - abi::kAlignment);
+}
+
+void LoadedKernel::run(const abi::Launch& launch, const abi::GroupRange& range) const noexcept {
+  if (range.first_group >= range.end_group) return;
+  const ScratchLayout scratch(layout_, launch);
+  const std::uintptr_t base = round_up(reinterpret_cast<std::uintptr_t>(range.scratch), scratch.alignment);
+  auto* const memory = reinterpret_cast<std::byte*>(base);
+
+  refcl_group group;
+  describe_launch(group, launch);
+  describe_scratch(group, scratch, base);
+  group.stack_end = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  group.stack_begin = group.stack_end - abi::kStackSize;
+  group.output = reinterpret_cast<std::uintptr_t>(range.output);
+
+  const GroupScheduler scheduler{.regions = regions_,
+                                 .layout = layout_,
+                                 .group = group,
+                                 .arguments = launch.arguments,
+                                 .uniforms = memory + scratch.uniforms,
+                                 .saved = memory + scratch.saved};
+  const std::size_t local_size = scratch.exchange_slots;
+  go_to(group, range.first_group);
+  for (std::uint64_t index = range.first_group; index < range.end_group; ++index, go_to_next(group)) {
+    if (local_size != 0) std::memset(memory, 0, local_size);
+    scheduler.run();
+  }
+}
+
+}  // namespace refcl::compiler::jit

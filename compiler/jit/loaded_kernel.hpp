@@ -1,0 +1,25 @@
+// A kernel's machine code, and the loop that takes work-groups through it.
+#pragma once
+
+#include <memory>
+
+#include "compiler/abi/region.hpp"
+#include "compiler/executable.hpp"
+#include "compiler/jit/loaded_object.hpp"
+
+namespace refcl::compiler::jit {
+
+class LoadedKernel final : public KernelCode {
+ public:
+  LoadedKernel(std::unique_ptr<LoadedObject> object, const abi::KernelLayout& layout);
+
+  std::size_t scratch_size(const abi::Launch& launch) const noexcept override;
+  void run(const abi::Launch& launch, const abi::GroupRange& range) const noexcept override;
+
+ private:
+  std::unique_ptr<LoadedObject> object_;
+  abi::RegionFunction* const* regions_;
+  abi::KernelLayout layout_;
+};
+
+}  // namespace refcl::compiler::jit

@@ -1,0 +1,81 @@
+// Drives ORC's linker, JITLink, directly. An ORC session would add only what is not wanted here: symbol tables that
+// outlive the program, and threads. With memory in this process, linking ends before `link` returns.
+#include "compiler/jit/loaded_object.hpp"
+
+#include <llvm/ExecutionEngine/JITLink/JITLink.h>
+#include <llvm/Support/Process.h>
+
+#include <stdexcept>
+
+#include "compiler/support/deep_stack.hpp"
+
+namespace refcl::compiler::jit {
+
+namespace jitlink = llvm::jitlink;
+
+class LoadedObject::Memory {
+ public:
+  ~Memory() {
+    if (allocation) llvm::consumeError(manager.deallocate(std::move(allocation)));
+  }
+
+  jitlink::InProcessMemoryManager manager{llvm::sys::Process::getPageSizeEstimate()};
+  jitlink::JITLinkMemoryManager::FinalizedAlloc allocation;
+};
+
+class LoadedObject::Linker final : public jitlink::JITLinkContext {
+ public:
+  Linker(LoadedObject& object, const Resolver& resolve, std::string& failure)
+      : JITLinkContext(nullptr), object_(object), resolve_(resolve), failure_(failure) {}
+
+  jitlink::JITLinkMemoryManager& getMemoryManager() override { return object_.memory_->manager; }
+
+  void notifyFailed(llvm::Error error) override { failure_ = llvm::toString(std::move(error)); }
+
+  void lookup(const LookupMap& names, std::unique_ptr<jitlink::JITLinkAsyncLookupContinuation> next) override {
+    jitlink::AsyncLookupResult addresses;
+    for (const auto& [name, flags] : names) {
+      const void* address = resolve_(*name);
+      if (address == nullptr) return next->run(llvm::createStringError("'" + *name + "' is defined nowhere"));
+      addresses[name] = {llvm::orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
+    }
+    next->run(std::move(addresses));
+  }
+
+  llvm::Error notifyResolved(jitlink::LinkGraph& graph) override {
+    for (const jitlink::Symbol* symbol : graph.defined_symbols()) {
+      if (symbol->getScope() != jitlink::Scope::Default) continue;
+      object_.symbols_.emplace((*symbol->getName()).str(), symbol->getAddress().toPtr<const void*>());
+    }
+    return llvm::Error::success();
+  }
+
+  void notifyFinalized(jitlink::JITLinkMemoryManager::FinalizedAlloc allocation) override {
+    object_.memory_->allocation = std::move(allocation);
+  }
+
+ private:
+  LoadedObject& object_;
+  const Resolver& resolve_;
+  std::string& failure_;
+};
+
+LoadedObject::LoadedObject(std::string_view bytes, const Resolver& resolve) : memory_(std::make_unique<Memory>()) {
+  on_deep_stack([&] {
+    const auto names = std::make_shared<llvm::orc::SymbolStringPool>();
+    auto graph = jitlink::createLinkGraphFromObject(llvm::MemoryBufferRef(bytes, "kernel"), names);
+    if (!graph) throw std::runtime_error(llvm::toString(graph.takeError()));
+    std::string failure;
+    jitlink::link(std::move(*graph), std::make_unique<Linker>(*this, resolve, failure));
+    if (!failure.empty()) throw std::runtime_error(failure);
+  });
+}
+
+LoadedObject::~LoadedObject() = default;
+
+const void* LoadedObject::find(std::string_view name) const {
+  const auto symbol = symbols_.find(name);
+  return symbol != symbols_.end() ? symbol->second : nullptr;
+}
+
+}  // namespace refcl::compiler::jit

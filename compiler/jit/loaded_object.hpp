@@ -1,0 +1,34 @@
+// Object code linked into this process's memory.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace refcl::compiler::jit {
+
+class LoadedObject {
+ public:
+  // The address of a symbol that the object uses and does not define, or null.
+  using Resolver = std::function<const void*(std::string_view name)>;
+
+  // Throws std::runtime_error.
+  LoadedObject(std::string_view bytes, const Resolver& resolve);
+
+  // Unmaps the memory.
+  ~LoadedObject();
+
+  // The address of a symbol that the object exports, or null.
+  const void* find(std::string_view name) const;
+
+ private:
+  class Linker;
+  class Memory;
+
+  std::unique_ptr<Memory> memory_;
+  std::map<std::string, const void*, std::less<>> symbols_;
+};
+
+}  // namespace refcl::compiler::jit

@@ -1,0 +1,49 @@
+// Describes the host's processor to LLVM.
+#include "compiler/jit/target.hpp"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/SubtargetFeature.h>
+
+#include <stdexcept>
+
+namespace refcl::compiler::jit {
+namespace {
+
+struct Processor {
+  std::string name;
+  std::string features;
+  bool has_fma;
+};
+
+Processor detect_host() {
+  const llvm::StringMap<bool> detected = llvm::sys::getHostCPUFeatures();
+  llvm::SubtargetFeatures features;
+  for (const auto& feature : detected) features.AddFeature(feature.getKey(), feature.getValue());
+  return {llvm::sys::getHostCPUName().str(), features.getString(), detected.lookup("fma")};
+}
+
+// Asked once: under a hypervisor, each CPUID instruction takes many microseconds.
+const Processor& processor() {
+  static const Processor host = detect_host();
+  return host;
+}
+
+}  // namespace
+
+bool target_has_fma() { return processor().has_fma; }
+
+std::unique_ptr<llvm::TargetMachine> create_target_machine() {
+  const llvm::Triple triple(llvm::sys::getProcessTriple());
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
+  if (target == nullptr) throw std::runtime_error(error);
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+      triple, processor().name, processor().features, options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
+}
+
+}  // namespace refcl::compiler::jit

@@ -1,0 +1,121 @@
+// Inlines from the leaves of the call graph upwards. OpenCL C has neither recursion nor indirect calls.
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include <stdexcept>
+
+#include "compiler/passes/item_function.hpp"
+#include "compiler/passes/optimizer.hpp"
+#include "compiler/passes/passes.hpp"
+
+namespace refcl::compiler::passes {
+namespace {
+
+// In instructions: a function this small is always inlined, and a larger one if all its copies add no more than this.
+constexpr std::uint64_t kSmallFunction = 40;
+constexpr std::uint64_t kGrowthPerFunction = 3000;
+
+llvm::SmallVector<llvm::CallInst*> calls_of_definitions(llvm::Function& function) {
+  llvm::SmallVector<llvm::CallInst*> calls;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    if (call == nullptr) continue;
+    const llvm::Function* callee = call->getCalledFunction();
+    if (callee == nullptr) {
+      throw std::runtime_error("a call of '" + call->getCalledOperand()->getName().str() +
+                               "' does not match its definition");
+    }
+    if (!callee->isDeclaration()) calls.push_back(call);
+  }
+  return calls;
+}
+
+bool needs_work_item(const llvm::Function& function) {
+  return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    if (call == nullptr) return false;
+    const llvm::StringRef name = call->getCalledOperand()->getName();
+    return is_barrier(instruction) ||
+           llvm::any_of(kParameterIntrinsics, [&](const auto& intrinsic) { return name == intrinsic.name; });
+  });
+}
+
+std::uint64_t frame_size(const llvm::Function& function) {
+  const llvm::DataLayout& types = function.getDataLayout();
+  std::uint64_t size = 0;
+  for (const llvm::Argument& parameter : function.args()) {
+    size = llvm::SaturatingAdd(size, parameter.getPassPointeeByValueCopySize(types));
+  }
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (variable == nullptr) continue;
+    if (!variable->isStaticAlloca()) throw std::runtime_error("it allocates private memory at run time");
+    size = llvm::SaturatingAdd(size, variable->getAllocationSize(types)->getFixedValue(), variable->getAlign().value());
+  }
+  return size;
+}
+
+bool is_worth_inlining(const llvm::Function& function) {
+  if (function.hasFnAttribute(llvm::Attribute::NoInline)) return false;
+  const std::uint64_t size = function.getInstructionCount();
+  return size <= kSmallFunction || size * (function.getNumUses() - 1) <= kGrowthPerFunction;
+}
+
+class Inliner {
+ public:
+  explicit Inliner(Optimizer& optimizer) : optimizer_(optimizer) {}
+
+  void inline_into(llvm::Function& function) {
+    const auto calls = calls_of_definitions(function);
+    // Backwards, because inlining moves all that follows the call in its block.
+    for (llvm::CallInst* call : llvm::reverse(calls)) {
+      if (!decide(*call->getCalledFunction())) continue;
+      llvm::InlineFunctionInfo info;
+      const llvm::InlineResult result = llvm::InlineFunction(*call, info);
+      if (!result.isSuccess()) throw std::runtime_error(std::string("cannot inline: ") + result.getFailureReason());
+    }
+  }
+
+  // Only a block literal can still hold the address of one that was inlined, and nothing calls through it.
+  void erase_all_but_called(llvm::Function& item) const {
+    for (llvm::Function& function : llvm::make_early_inc_range(*item.getParent())) {
+      if (&function == &item || function.isDeclaration() || called_.contains(&function)) continue;
+      function.replaceAllUsesWith(llvm::Constant::getNullValue(function.getType()));
+      function.eraseFromParent();
+    }
+  }
+
+ private:
+  // Whether to inline the function. The first time, it is finished and tidied, so that its true size counts.
+  bool decide(llvm::Function& function) {
+    if (inlined_.contains(&function)) return true;
+    if (called_.contains(&function)) return false;
+    if (!started_.insert(&function).second) throw std::runtime_error("it is recursive");
+    inline_into(function);
+    // Code with a single user is tidied as part of that user.
+    if (!function.hasOneUse() || function.hasFnAttribute(llvm::Attribute::NoInline)) optimizer_.tidy(function);
+
+    const std::uint64_t frame = frame_size(function);
+    const bool inlines = is_worth_inlining(function) || frame > stack_left_ || needs_work_item(function);
+    if (!inlines) stack_left_ -= frame;
+    (inlines ? inlined_ : called_).insert(&function);
+    return inlines;
+  }
+
+  Optimizer& optimizer_;
+  llvm::SmallPtrSet<llvm::Function*, 16> started_;
+  llvm::SmallPtrSet<llvm::Function*, 16> inlined_;
+  llvm::SmallPtrSet<llvm::Function*, 16> called_;
+  std::uint64_t stack_left_ = kStackBudget;  // as if all the functions that stay were running at once
+};
+
+}  // namespace
+
+void inline_calls(llvm::Function& item, Optimizer& optimizer) {
+  Inliner inliner(optimizer);
+  inliner.inline_into(item);
+  inliner.erase_all_but_called(item);
+}
+
+}  // namespace refcl::compiler::passes

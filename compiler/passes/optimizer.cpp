@@ -1,0 +1,76 @@
+// The lists of stock passes, and what it takes to run them.
+#include "compiler/passes/optimizer.hpp"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <stdexcept>
+
+namespace refcl::compiler::passes {
+namespace {
+
+constexpr const char* kTidy = "sroa,early-cse,simplifycfg";
+constexpr const char* kSimplify = "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>";
+// Unrolling short loops lets the arrays that they index become registers.
+constexpr const char* kLoops =
+    "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion,loop-unroll-full),"
+    "sroa,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>";
+constexpr const char* kFinish = "adce,simplifycfg";
+constexpr const char* kItemLoop = "loop-mssa(licm),early-cse,adce,simplifycfg";
+
+bool has_loop(const llvm::Function& function) {
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+  llvm::FindFunctionBackedges(function, back_edges);
+  return !back_edges.empty();
+}
+
+}  // namespace
+
+class Optimizer::Runner {
+ public:
+  explicit Runner(llvm::TargetMachine& machine) : builder_(&machine) {
+    // Knowing no C library, LLVM neither folds a call with the host's libm nor invents a call of it.
+    llvm::TargetLibraryInfoImpl library(machine.getTargetTriple());
+    library.disableAllFunctions();
+    functions_.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
+    builder_.registerModuleAnalyses(modules_);
+    builder_.registerFunctionAnalyses(functions_);
+    builder_.registerLoopAnalyses(loops_);
+    builder_.crossRegisterProxies(loops_, functions_, components_, modules_);
+  }
+
+  void run(llvm::Function& function, const char* list) {
+    llvm::FunctionPassManager passes;
+    if (llvm::Error error = builder_.parsePassPipeline(passes, list)) {
+      throw std::logic_error(llvm::toString(std::move(error)));
+    }
+    passes.run(function, functions_);
+    functions_.clear();  // refcl's passes do not say what they change
+  }
+
+ private:
+  llvm::PassBuilder builder_;
+  llvm::LoopAnalysisManager loops_;
+  llvm::FunctionAnalysisManager functions_;
+  llvm::CGSCCAnalysisManager components_;
+  llvm::ModuleAnalysisManager modules_;
+};
+
+Optimizer::Optimizer(llvm::TargetMachine& machine) : runner_(std::make_unique<Runner>(machine)) {}
+
+Optimizer::~Optimizer() = default;
+
+void Optimizer::tidy(llvm::Function& function) { runner_->run(function, kTidy); }
+
+void Optimizer::optimize(llvm::Function& function) {
+  runner_->run(function, kSimplify);
+  if (has_loop(function)) runner_->run(function, kLoops);
+  runner_->run(function, kFinish);
+}
+
+void Optimizer::optimize_item_loop(llvm::Function& function) { runner_->run(function, kItemLoop); }
+
+}  // namespace refcl::compiler::passes

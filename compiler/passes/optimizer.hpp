@@ -1,0 +1,32 @@
+// LLVM's own passes, in short lists: most kernels are small and run for less time than they take to compile.
+#pragma once
+
+#include <memory>
+
+namespace llvm {
+class Function;
+class TargetMachine;
+}  // namespace llvm
+
+namespace refcl::compiler::passes {
+
+class Optimizer {
+ public:
+  explicit Optimizer(llvm::TargetMachine& machine);
+  ~Optimizer();
+
+  // Puts variables in registers and removes what is plainly redundant.
+  void tidy(llvm::Function& function);
+
+  // The work on one work-item's code. Barriers are still calls here, which nothing is moved across.
+  void optimize(llvm::Function& function);
+
+  // Takes what all work-items have in common out of a region function's loop.
+  void optimize_item_loop(llvm::Function& function);
+
+ private:
+  class Runner;
+  std::unique_ptr<Runner> runner_;
+};
+
+}  // namespace refcl::compiler::passes

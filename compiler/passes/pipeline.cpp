@@ -1,0 +1,61 @@
+// The order of the passes.
+#include "compiler/passes/pipeline.hpp"
+
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ValueHandle.h>
+
+#include <stdexcept>
+
+#include "compiler/library/library.hpp"
+#include "compiler/passes/optimizer.hpp"
+#include "compiler/passes/passes.hpp"
+
+namespace refcl::compiler::passes {
+namespace {
+
+// The kernel with all that it calls, for the host, and with every operation's meaning fixed.
+llvm::Function& prepare(llvm::Module& module, const Kernel& description, const llvm::TargetMachine& machine) {
+  const llvm::WeakTrackingVH kernel = module.getFunction(description.name);  // follows it when it is replaced
+  if (kernel == nullptr) throw std::runtime_error("the program does not define it");
+  keep_kernel(module, llvm::cast<llvm::Function>(*kernel));
+  link_builtins(module);
+  lower_handles(module);
+  retarget(module, machine);
+  drop_assumptions(module);
+  define_arithmetic(module);
+  lower_printf(module);
+  return llvm::cast<llvm::Function>(*kernel);
+}
+
+}  // namespace
+
+abi::KernelLayout lower_kernel(llvm::Module& module, const Kernel& kernel, const Device& device,
+                               llvm::TargetMachine& machine) {
+  abi::KernelLayout layout;
+  Optimizer optimizer(machine);
+
+  llvm::Function& item = wrap_kernel(prepare(module, kernel, machine), kernel);
+  place_local_variables(module, layout);
+  inline_calls(item, optimizer);
+  bind_work_item(item, device.sub_group_size);
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    optimizer.optimize(function);
+    remove_traps(function);
+  }
+
+  place_private_variables(item, layout);
+  const unsigned region_count = cut_regions(item, layout);
+  for (llvm::Function* region : loop_over_items(item, region_count)) {
+    optimizer.optimize_item_loop(*region);
+    remove_traps(*region);
+  }
+  return layout;
+}
+
+void lower_program_variables(llvm::Module& module, const llvm::TargetMachine& machine) {
+  keep_program_variables(module);
+  retarget(module, machine);
+}
+
+}  // namespace refcl::compiler::passes

@@ -1,0 +1,21 @@
+// From a program's spir64 module to modules that the host's code generator takes.
+#pragma once
+
+#include "compiler/abi/region.hpp"
+#include "compiler/module.hpp"
+
+namespace llvm {
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace refcl::compiler::passes {
+
+// Leaves the module defining abi::kRegionTable for one kernel. Throws std::runtime_error.
+abi::KernelLayout lower_kernel(llvm::Module& module, const Kernel& kernel, const Device& device,
+                               llvm::TargetMachine& machine);
+
+// Leaves the module defining the variables that lowered kernels refer to.
+void lower_program_variables(llvm::Module& module, const llvm::TargetMachine& machine);
+
+}  // namespace refcl::compiler::passes

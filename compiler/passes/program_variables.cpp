@@ -1,0 +1,103 @@
+// Splits a program into its kernels and the program-scope variables that they share.
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+
+#include <stdexcept>
+
+#include "compiler/passes/item_function.hpp"
+#include "compiler/passes/passes.hpp"
+
+namespace refcl::compiler::passes {
+namespace {
+
+using Globals = llvm::SmallVector<llvm::GlobalValue*>;
+
+void check(llvm::Error error) {
+  if (error) throw std::runtime_error(llvm::toString(std::move(error)));
+}
+
+// A constant is shared too, since its address must be the same in all kernels; a string literal's need not be.
+bool is_shared(const llvm::GlobalVariable& variable) {
+  const unsigned space = variable.getAddressSpace();
+  return (space == kGlobalSpace || space == kConstantSpace) && variable.hasInitializer() &&
+         !variable.hasAppendingLinkage() && !(variable.isConstant() && variable.hasGlobalUnnamedAddr());
+}
+
+// Names them by position, which is the same in every copy of the module and cannot collide with a host function.
+llvm::SmallVector<llvm::GlobalVariable*> export_shared_variables(llvm::Module& module) {
+  llvm::SmallVector<llvm::GlobalVariable*> shared;
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    if (!is_shared(variable)) continue;
+    variable.setName("__refcl_variable." + llvm::Twine(shared.size()));
+    variable.setLinkage(llvm::GlobalValue::ExternalLinkage);
+    variable.setVisibility(llvm::GlobalValue::DefaultVisibility);
+    variable.setDSOLocal(false);
+    variable.setSection("");
+    shared.push_back(&variable);
+  }
+  return shared;
+}
+
+// Reads the body of each function that it comes to.
+llvm::SmallPtrSet<llvm::Constant*, 32> find_reachable(const Globals& roots) {
+  llvm::SmallPtrSet<llvm::Constant*, 32> reached(roots.begin(), roots.end());
+  llvm::SmallVector<llvm::Constant*> pending(roots.begin(), roots.end());
+  const auto reach_operands = [&](llvm::User& user) {
+    for (llvm::Value* operand : user.operands()) {
+      auto* constant = llvm::dyn_cast_or_null<llvm::Constant>(operand);
+      if (constant == nullptr || llvm::isa<llvm::ConstantData>(constant)) continue;
+      if (reached.insert(constant).second) pending.push_back(constant);
+    }
+  };
+  while (!pending.empty()) {
+    llvm::Constant* constant = pending.pop_back_val();
+    reach_operands(*constant);
+    if (auto* function = llvm::dyn_cast<llvm::Function>(constant)) {
+      check(function->materialize());
+      for (llvm::Instruction& instruction : llvm::instructions(*function)) reach_operands(instruction);
+    }
+  }
+  return reached;
+}
+
+void keep_reachable(llvm::Module& module, const Globals& roots) {
+  const auto reached = find_reachable(roots);
+  for (llvm::Function& function : module) {
+    if (!reached.contains(&function)) function.deleteBody();
+  }
+  check(module.materializeAll());
+  for (llvm::GlobalValue& global : llvm::make_early_inc_range(module.global_values())) {
+    if (reached.contains(&global)) continue;
+    global.replaceAllUsesWith(llvm::PoisonValue::get(global.getType()));
+    global.eraseFromParent();
+  }
+}
+
+}  // namespace
+
+void keep_kernel(llvm::Module& module, llvm::Function& kernel) {
+  for (llvm::GlobalVariable* variable : export_shared_variables(module)) {
+    if (variable->isConstant()) {
+      variable->setLinkage(llvm::GlobalValue::AvailableExternallyLinkage);  // the optimizer may still read it
+    } else {
+      variable->setInitializer(nullptr);
+    }
+  }
+  keep_reachable(module, {&kernel});
+}
+
+void keep_program_variables(llvm::Module& module) {
+  for (llvm::Function& function : module) function.deleteBody();
+  const auto shared = export_shared_variables(module);
+  keep_reachable(module, Globals(shared.begin(), shared.end()));
+
+  // Only a block literal holds a function's address, and nothing calls through it.
+  for (llvm::Function& function : llvm::make_early_inc_range(module)) {
+    function.replaceAllUsesWith(llvm::Constant::getNullValue(function.getType()));
+    function.eraseFromParent();
+  }
+}
+
+}  // namespace refcl::compiler::passes
