@@ -79,6 +79,8 @@ std::string device_prelude(const Device& device, const Options& options, unsigne
   prelude.add("#include \"opencl-c-base.h\"");
   // The same bits as the header's, which is not a constant expression (OpenCL C 6.15.2.1 asks for one).
   prelude.define("NAN", "(__builtin_nanf(\"0x3fffff\"))");
+  // Some drivers do without the pragma, so programs leave it out.
+  if (has(device.extensions, "cl_khr_fp16")) prelude.add("#pragma OPENCL EXTENSION cl_khr_fp16 : enable");
   return prelude.text();
 }
 
@@ -103,6 +105,7 @@ std::vector<std::string> clang_arguments(const Device& device, const Options& op
   if (options.warnings_are_errors) arguments.emplace_back("-Werror");
   if (options.no_warnings || !options.warnings_are_errors)
     for (const char* warning : kToleratedErrors) arguments.push_back(fmt::format("-Wno-error={}", warning));
+  arguments.insert(arguments.end(), options.warning_options.begin(), options.warning_options.end());
 
   arguments.emplace_back("-I.");  // where embedded headers are
   for (const std::string& folder : options.include_folders) arguments.insert(arguments.end(), {"-I", folder});

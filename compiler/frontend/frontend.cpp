@@ -13,6 +13,7 @@
 #include "compiler/frontend/binary.hpp"
 #include "compiler/frontend/ir_rules.hpp"
 #include "compiler/frontend/kernel_info.hpp"
+#include "compiler/frontend/normalize.hpp"
 #include "compiler/frontend/translate.hpp"
 #include "compiler/support/deep_stack.hpp"
 
@@ -44,7 +45,7 @@ class Job {
 
     auto [ir, sources] = translate(context_, make_dialect(device_, options), source, headers, log_);
     if (!ir) return;
-    normalize_object(*ir);
+    normalize(*ir);
     if (version < 200 || options.uniform_groups) require_uniform_groups(*ir);
     module_ = {.kind = step == Step::build ? Module::Kind::executable : Module::Kind::object,
                .options = std::string(text),

@@ -1,4 +1,4 @@
-// Normalizes and checks IR, and words its faults in terms of the source.
+// Checks IR, and words its faults in terms of the source.
 #include "compiler/frontend/ir_rules.hpp"
 
 #include <fmt/core.h>
@@ -7,7 +7,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/Operator.h>
 
 #include "compiler/frontend/spir.hpp"
 #include "compiler/library/library.hpp"
@@ -16,6 +15,7 @@ namespace refcl::compiler {
 namespace {
 
 constexpr llvm::StringLiteral kReservedPrefix = "__refcl_";
+constexpr std::string_view kNoAssembly = "refcl does not support inline assembly";
 
 std::string source_name(const llvm::Value& symbol) {
   llvm::StringRef name = symbol.getName();
@@ -41,6 +41,14 @@ bool is_lowered(const llvm::GlobalValue& symbol) {
                                  "__to_private"};
   const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
   return function != nullptr && (function->isIntrinsic() || llvm::is_contained(kNames, symbol.getName()));
+}
+
+void check_instruction(const llvm::Instruction& instruction, Log& log) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  if (call != nullptr && call->isInlineAsm()) log.error(place_of(instruction), kNoAssembly);
+  const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+  if (variable != nullptr && !llvm::isa<llvm::ConstantInt>(variable->getArraySize()))
+    log.error(place_of(instruction), "OpenCL C does not allow storage whose size is not constant");
 }
 
 void check_definitions(const llvm::Module& ir, Log& log) {
@@ -104,20 +112,6 @@ void check_variable_sizes(const llvm::Module& ir, const Device& device, Log& log
 
 }  // namespace
 
-void normalize_object(llvm::Module& ir) {
-  for (llvm::GlobalObject& symbol : ir.global_objects()) {
-    symbol.setSection("");
-    // A C99 inline definition serves its own file, whether or not there is an external one.
-    if (symbol.hasAvailableExternallyLinkage()) symbol.setLinkage(llvm::GlobalValue::InternalLinkage);
-  }
-  for (llvm::Function& function : ir) {
-    function.removeFnAttr(llvm::Attribute::OptimizeNone);
-    for (const char* name : {"target-cpu", "target-features", "tune-cpu"}) function.removeFnAttr(name);
-    for (llvm::Instruction& instruction : llvm::instructions(function))
-      if (llvm::isa<llvm::FPMathOperator>(instruction)) instruction.copyFastMathFlags(llvm::FastMathFlags());
-  }
-}
-
 void check_object(const llvm::Module& ir, Log& log) {
   for (const llvm::GlobalValue& symbol : ir.global_values()) {
     if (symbol.getName().starts_with(kReservedPrefix))
@@ -126,6 +120,9 @@ void check_object(const llvm::Module& ir, Log& log) {
       log.error(place_of_use(symbol),
                 fmt::format("'{}' is an alias, which refcl does not support", source_name(symbol)));
   }
+  if (!ir.getModuleInlineAsm().empty()) log.error(kNoAssembly);
+  for (const llvm::Function& function : ir)
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) check_instruction(instruction, log);
 }
 
 void check_executable(const llvm::Module& ir, const Device& device, Log& log) {

@@ -10,9 +10,6 @@ class Module;
 
 namespace refcl::compiler {
 
-// Takes out of Clang's output whatever would let a pragma or an attribute change results or code generation.
-void normalize_object(llvm::Module& ir);
-
 // Logs an error for each construct that Clang accepts and refcl does not.
 void check_object(const llvm::Module& ir, Log& log);
 

@@ -123,6 +123,9 @@ Options parse_options(Step step, std::string_view text) {
     } else if (const auto* flag = std::ranges::find(kFlags, word, &Flag::name); flag != kFlags.end()) {
       require_use(step, flag->use, word);
       if (flag->effect != nullptr) options.*flag->effect = true;
+    } else if (word.starts_with("-W") && word.size() > 2) {
+      require_use(step, Use::compile, word);
+      options.warning_options.emplace_back(word);
     } else if (!word.empty()) {
       refuse("'{}' is not an OpenCL option", word);
     }

@@ -20,6 +20,7 @@ struct Options {
 
   std::vector<Macro> macros;
   std::vector<std::string> include_folders;
+  std::vector<std::string> warning_options;  // -Wall, -Wno-unused, ...: not OpenCL's, but other drivers take them
   std::optional<unsigned> language_version;  // as __OPENCL_C_VERSION__
   bool single_precision_constants = false;
   bool fast_relaxed_math = false;

@@ -14,9 +14,15 @@ namespace tok = clang::tok;
 
 // Clang recurses over whatever nests, with no check, and a macro can double its size with each line. Each limit is far
 // beyond any real program, and leaves the later phases, whose frames are larger than the parser's, room on the stack.
-class SizeLimits {
+class SizeLimits final : public clang::PPCallbacks {
  public:
   explicit SizeLimits(const clang::SourceManager& sources) : sources_(sources) {}
+
+  // Macros that expand to nothing take time too.
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition&, clang::SourceRange,
+                    const clang::MacroArgs*) override {
+    on_any_token(name);
+  }
 
   void on_any_token(const clang::Token& token) {
     if (++tokens_ > kMaxTokens) abandon(token, "the program's macros expand to too much text");
@@ -33,7 +39,7 @@ class SizeLimits {
   }
 
  private:
-  static constexpr std::size_t kMaxTokens = 100'000'000;
+  static constexpr std::size_t kMaxTokens = 30'000'000;
   static constexpr std::size_t kMaxExpressionLength = 400'000;
   static constexpr std::size_t kMaxParserStack = std::size_t{64} << 20;
 
@@ -53,11 +59,10 @@ class SizeLimits {
 class AbsentFeatures {
  public:
   explicit AbsentFeatures(clang::Preprocessor& preprocessor) : diagnostics_(preprocessor.getDiagnostics()) {
+    if (preprocessor.getLangOpts().OpenCLVersion != 200) return;
     const auto add = [&](const char* feature, std::initializer_list<const char*> words) {
       for (const char* word : words) features_[preprocessor.getIdentifierInfo(word)] = feature;
     };
-    add("inline assembly", {"__asm", "__asm__"});
-    if (preprocessor.getLangOpts().OpenCLVersion != 200) return;
     add("pipes", {"pipe", "reserve_id_t"});
     add("device-side enqueue", {"queue_t", "clk_event_t", "ndrange_t", "ndrange_1D", "ndrange_2D", "ndrange_3D",
                                 "enqueue_kernel", "enqueue_marker", "get_default_queue", "create_user_event",
@@ -109,9 +114,9 @@ class HiddenBuiltins {
 
 class TokenRules {
  public:
-  explicit TokenRules(clang::Sema& sema)
+  TokenRules(clang::Sema& sema, SizeLimits& limits)
       : preprocessor_(sema.getPreprocessor()),
-        limits_(sema.getSourceManager()),
+        limits_(limits),
         absent_features_(sema.getPreprocessor()),
         hidden_builtins_(sema) {}
 
@@ -128,7 +133,7 @@ class TokenRules {
  private:
   const clang::Preprocessor& preprocessor_;
   unsigned parsed_ = 0;
-  SizeLimits limits_;
+  SizeLimits& limits_;
   AbsentFeatures absent_features_;
   HiddenBuiltins hidden_builtins_;
 };
@@ -136,8 +141,11 @@ class TokenRules {
 }  // namespace
 
 void install_token_rules(clang::Sema& sema) {
-  sema.getPreprocessor().setPreprocessToken(true);
-  sema.getPreprocessor().setTokenWatcher(TokenRules(sema));
+  clang::Preprocessor& preprocessor = sema.getPreprocessor();
+  auto limits = std::make_unique<SizeLimits>(sema.getSourceManager());
+  preprocessor.setPreprocessToken(true);
+  preprocessor.setTokenWatcher(TokenRules(sema, *limits));
+  preprocessor.addPPCallbacks(std::move(limits));
 }
 
 }  // namespace refcl::compiler

@@ -1,4 +1,6 @@
 // Which source builds, what it sees, and what the log says of the rest.
+#include <fmt/core.h>
+
 #include <filesystem>
 #include <fstream>
 
@@ -89,6 +91,18 @@ TEST(Language, WhatRealDriversAcceptIsAWarning) {
   }
 }
 
+TEST(Language, HabitsFromOtherDriversBuild) {
+  EXPECT_EQ(build_log("half twice(half x) { return x + x; }"), "");
+  EXPECT_THAT(build_log("void f() { int x; }", "-Wall"), HasSubstr("unused variable"));
+  EXPECT_THAT(ir_text(*built("void f() { __asm__ volatile(\"\" ::: \"memory\"); }")), HasSubstr("fence"));
+}
+
+TEST(Language, ClangsMathsBuiltInsAreTheLibrarys) {
+  EXPECT_THAT(
+      ir_text(*built("double f(float x) { return __builtin_sinf(x) + __builtin_pow(x, x) + __builtin_fmodf(x, x); }")),
+      AllOf(HasSubstr("@_Z3sinf("), HasSubstr("@_Z3powdd("), HasSubstr("@_Z4fmodff(")));
+}
+
 TEST(Language, InlineFunctionsNeedNoExternalDefinition) {
   EXPECT_EQ(built(R"(inline int a() { return 1; }
                      inline __attribute__((noinline)) int b() { return 2; }
@@ -132,6 +146,8 @@ TEST(Language, WhatRefclCannotRunIsRefusedClearly) {
   EXPECT_THAT(build_failure("void a(); void b() { a(); } void a() { b(); } kernel void k() { a(); }"),
               HasSubstr("recursion"));
   EXPECT_THAT(build_failure("kernel void k() { __asm__(\"nop\"); }"), HasSubstr("inline assembly"));
+  EXPECT_THAT(build_failure("__asm__(\"nop\");"), HasSubstr("inline assembly"));
+  EXPECT_THAT(build_failure("void f(int n) { __builtin_alloca(n); }"), HasSubstr("not constant"));
   EXPECT_THAT(build_failure("void __refcl_f(); kernel void k() { __refcl_f(); }"), HasSubstr("reserved"));
   EXPECT_THAT(build_failure("void f() {} void g() __attribute__((alias(\"f\")));"), HasSubstr("alias"));
   EXPECT_THAT(build_failure("kernel void k(read_only pipe int p) {}", "-cl-std=CL2.0"),
@@ -155,6 +171,12 @@ TEST(Language, NoProgramEndsTheProcess) {
   EXPECT_THAT(build_failure("#include \"/dev/zero\""), HasSubstr("/dev/zero"));
   EXPECT_THAT(build_failure("#include __FILE__"), HasSubstr("nested too deeply"));
   EXPECT_EQ(build_log("#pragma clang __debug crash\n#pragma clang __debug overflow_stack\n"), "");
+}
+
+TEST(Language, MacrosThatDoubleWithoutEndAreCutOff) {
+  std::string source = "#define M0\n";
+  for (int i = 1; i <= 60; ++i) source += fmt::format("#define M{0} M{1} M{1}\n", i, i - 1);
+  EXPECT_THAT(build_failure(source + "M60"), HasSubstr("too much text"));
 }
 
 class Includes : public ::testing::Test {
