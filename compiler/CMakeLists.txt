@@ -38,15 +38,9 @@ REFCL_DEFINE_EMBEDDED(${symbol}, \"${file}\");
 endfunction()
 
 refcl_add_library(refcl_compiler_support SOURCES support/deep_stack.cpp support/llvm_setup.cpp USES refcl_llvm)
-add_subdirectory(library)
-
-foreach(folder builtins/math passes jit frontend)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+foreach(folder library builtins/math frontend passes jit)
+  add_subdirectory(${folder})
 endforeach()
 
-if(TARGET refcl_jit)
-  refcl_add_module(refcl-compiler EXPORTS refcl_compiler SOURCES compiler.cpp USES refcl_frontend refcl_jit)
-  target_link_options(refcl-compiler PRIVATE LINKER:--wrap=__cxa_atexit LINKER:-z,pack-relative-relocs)
-endif()
+refcl_add_module(refcl-compiler EXPORTS refcl_compiler SOURCES compiler.cpp USES refcl_frontend refcl_jit)
+target_link_options(refcl-compiler PRIVATE LINKER:--wrap=__cxa_atexit)
