@@ -5,10 +5,15 @@ include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-enable_testing()
+option(BUILD_TESTING "Build the tests" ON)
 
-foreach(folder compiler runtime icd conformance cli examples bench tests packaging)
+foreach(folder compiler runtime icd conformance cli examples bench packaging)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,1 +1,31 @@
-refcl_add_library(refcl_base SOURCES base/log.cpp base/settings.cpp USES refcl_fmt Threads::Threads)
+refcl_add_library(refcl_base
+  SOURCES base/error.cpp base/host.cpp base/log.cpp base/object.cpp base/region.cpp base/settings.cpp base/storage.cpp
+  USES refcl_fmt Threads::Threads)
+
+foreach(name cpu gpu)
+  file(READ profile/${name}.json ${name}_profile)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS profile/${name}.json)
+endforeach()
+configure_file(profile/built_in_profiles.hpp.in built_in_profiles.hpp @ONLY)
+refcl_add_library(refcl_profile SOURCES profile/profile.cpp USES refcl_base nlohmann_json::nlohmann_json)
+target_include_directories(refcl_profile SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+refcl_add_library(refcl_exec
+  SOURCES exec/dispatcher.cpp exec/engine.cpp exec/kernel_output.cpp exec/modules.cpp exec/run_kernel.cpp
+          exec/single_worker.cpp exec/thread.cpp
+  USES refcl_base ${CMAKE_DL_LIBS})
+
+find_package(TBB REQUIRED)
+refcl_add_module(refcl-workers EXPORTS refcl_start_workers SOURCES exec/arena_workers.cpp USES refcl_exec TBB::tbb)
+if(REFCL_SANITIZE)
+  # This file is oneTBB's templates, whose other half is in the packaged library and is not instrumented.
+  set_source_files_properties(exec/arena_workers.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread,vptr)
+endif()
+if(REFCL_SANITIZE STREQUAL thread)
+  target_compile_definitions(refcl-workers PRIVATE THREAD_SANITIZER_HAND_OFFS)
+endif()
+
+refcl_add_library(refcl_core
+  SOURCES core/command_event.cpp core/context.cpp core/event.cpp core/kernel.cpp core/kernel_command.cpp
+          core/memory.cpp core/nd_range.cpp core/platform.cpp core/program.cpp core/queue.cpp
+  USES refcl_exec refcl_profile)

@@ -1,0 +1,172 @@
+// clGetDeviceInfo. What a profile can change comes from the profile; the rest is true of the implementation.
+#include <CL/cl_ext.h>
+
+#include "icd/api/handles.hpp"
+#include "icd/api/versions.hpp"
+
+using namespace refcl;
+using namespace refcl::api;
+
+namespace {
+
+constexpr cl_device_fp_config kFullFloatingPoint =
+    CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
+
+using Uuid = std::array<cl_uchar, CL_UUID_SIZE_KHR>;
+
+// The same on every machine and in every run, as the extension asks of one device.
+Uuid uuid_of(std::string_view text) {
+  Uuid uuid = {};
+  for (size_t i = 0; i < text.size(); ++i) uuid[i % uuid.size()] ^= static_cast<cl_uchar>(text[i]);
+  return uuid;
+}
+
+std::vector<cl_name_version> language_versions(const Profile& profile) {
+  std::vector<cl_name_version> versions;
+  versions.reserve(profile.opencl_c_all_versions.size());
+  for (const unsigned version : profile.opencl_c_all_versions) {
+    versions.push_back(name_version("OpenCL C", CL_MAKE_VERSION(version / 100, version / 10 % 10, 0)));
+  }
+  return versions;
+}
+
+cl_device_atomic_capabilities atomic_capabilities(const Profile& profile) {
+  const auto with = [&](std::string_view feature, cl_bitfield bit) { return profile.has_feature(feature) ? bit : 0; };
+  return CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
+         with("__opencl_c_atomic_order_acq_rel", CL_DEVICE_ATOMIC_ORDER_ACQ_REL) |
+         with("__opencl_c_atomic_order_seq_cst", CL_DEVICE_ATOMIC_ORDER_SEQ_CST) |
+         with("__opencl_c_atomic_scope_device", CL_DEVICE_ATOMIC_SCOPE_DEVICE) |
+         with("__opencl_c_atomic_scope_all_devices", CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES);
+}
+
+void reply_with_limit(const Reply& reply, const Profile& profile, cl_device_info name) {
+  const auto limit = std::ranges::find(limit_table(), name, &Limit::query);
+  if (limit == limit_table().end()) unknown_query(name);
+  const std::uint64_t value = profile.*limit->field;
+  return limit->is_32_bit ? reply.with<cl_uint>(static_cast<cl_uint>(value)) : reply.with<cl_ulong>(value);
+}
+
+void answer(const Reply& reply, const Device& device, cl_device_info name) {
+  const Profile& profile = device.profile();
+  const bool has_half = profile.has_extension("cl_khr_fp16");
+  const bool has_double = profile.has_extension("cl_khr_fp64");
+  switch (name) {
+    // Identity.
+    case CL_DEVICE_TYPE: return reply.with<cl_device_type>(profile.type);
+    case CL_DEVICE_NAME: return reply.with_text(profile.name);
+    case CL_DEVICE_VENDOR: return reply.with_text(profile.vendor);
+    case CL_DEVICE_PLATFORM: return reply.with<cl_platform_id>(handle_of(Platform::instance()));
+    case CL_DEVICE_PROFILE: return reply.with_text("FULL_PROFILE");
+    case CL_DEVICE_VERSION: return reply.with_text(kVersionText);
+    case CL_DEVICE_NUMERIC_VERSION: return reply.with<cl_version>(kVersion);
+    case CL_DRIVER_VERSION: return reply.with_text(DRIVER_VERSION);
+    case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply.with_text("v0000-01-01-00");
+    case CL_DEVICE_UUID_KHR: return reply.with<Uuid>(uuid_of(fmt::format("{} {}", device.index(), profile.name)));
+    case CL_DRIVER_UUID_KHR: return reply.with<Uuid>(uuid_of("refcl " DRIVER_VERSION));
+    case CL_DEVICE_LUID_VALID_KHR: return reply.with<cl_bool>(CL_FALSE);
+    case CL_DEVICE_LUID_KHR: return reply.with<std::array<cl_uchar, CL_LUID_SIZE_KHR>>({});
+    case CL_DEVICE_NODE_MASK_KHR: return reply.with<cl_uint>(0);
+    case CL_DEVICE_REFERENCE_COUNT: return reply.with<cl_uint>(1);
+    case CL_DEVICE_AVAILABLE: return reply.with<cl_bool>(CL_TRUE);
+
+    // Language.
+    case CL_DEVICE_COMPILER_AVAILABLE:
+    case CL_DEVICE_LINKER_AVAILABLE: return reply.with<cl_bool>(CL_TRUE);
+    case CL_DEVICE_OPENCL_C_VERSION: return reply.with_text("OpenCL C 1.2 refcl");
+    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: return reply.with<cl_version>(CL_MAKE_VERSION(1, 2, 0));
+    case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return reply.with_list<cl_name_version>(language_versions(profile));
+    case CL_DEVICE_OPENCL_C_FEATURES: return reply_with_versions(reply, profile.opencl_c_features, kVersion);
+    case CL_DEVICE_EXTENSIONS: return reply_with_names(reply, profile.extensions);
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply_with_versions(reply, profile.extensions, kExtensionVersion);
+    case CL_DEVICE_IMAGE_SUPPORT: return reply.with<cl_bool>(profile.has_feature("__opencl_c_images"));
+    case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
+      return reply.with<cl_bool>(profile.has_feature("__opencl_c_generic_address_space"));
+    case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
+      return reply.with<cl_bool>(profile.has_feature("__opencl_c_work_group_collective_functions"));
+    case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
+      return reply.with<cl_device_atomic_capabilities>(atomic_capabilities(profile));
+    case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
+      return reply.with<cl_device_atomic_capabilities>(atomic_capabilities(profile) | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+                                                       CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
+
+    // Arithmetic. Scalars are preferred, because work-items run side by side without the program's help.
+    case CL_DEVICE_SINGLE_FP_CONFIG:
+      return reply.with<cl_device_fp_config>(kFullFloatingPoint | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+    case CL_DEVICE_DOUBLE_FP_CONFIG: return reply.with<cl_device_fp_config>(has_double ? kFullFloatingPoint : 0);
+    case CL_DEVICE_HALF_FP_CONFIG: return reply.with<cl_device_fp_config>(has_half ? kFullFloatingPoint : 0);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return reply.with<cl_uint>(1);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return reply.with<cl_uint>(has_double ? 1 : 0);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return reply.with<cl_uint>(has_half ? 1 : 0);
+
+    // Execution.
+    case CL_DEVICE_MAX_COMPUTE_UNITS: return reply.with<cl_uint>(Platform::instance().threads());
+    case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return reply.with<cl_uint>(3);
+    case CL_DEVICE_MAX_WORK_ITEM_SIZES: return reply.with_list<size_t>(profile.max_work_item_sizes);
+    case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.with<size_t>(profile.sub_group_size);
+    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return reply.with<cl_bool>(CL_TRUE);
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS: return reply.with<cl_uint>(static_cast<cl_uint>(profile.max_sub_groups()));
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return reply.with<cl_bool>(CL_FALSE);
+    case CL_DEVICE_EXECUTION_CAPABILITIES:
+      return reply.with<cl_device_exec_capabilities>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
+    case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
+      return reply.with<cl_command_queue_properties>(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE |
+                                                     CL_QUEUE_PROFILING_ENABLE);
+    case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return reply.with<size_t>(1);
+    case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return reply.with<cl_bool>(CL_TRUE);
+
+    // Memory.
+    case CL_DEVICE_ADDRESS_BITS: return reply.with<cl_uint>(64);
+    case CL_DEVICE_ENDIAN_LITTLE:
+    case CL_DEVICE_HOST_UNIFIED_MEMORY: return reply.with<cl_bool>(CL_TRUE);
+    case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return reply.with<cl_bool>(CL_FALSE);
+    case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return reply.with<cl_uint>(sizeof(cl_long16));
+    case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return reply.with<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE);
+    case CL_DEVICE_LOCAL_MEM_TYPE:
+      return reply.with<cl_device_local_mem_type>(profile.type == CL_DEVICE_TYPE_CPU ? CL_GLOBAL : CL_LOCAL);
+    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return reply.with<size_t>(profile.max_global_variable_size);
+    case CL_DEVICE_SVM_CAPABILITIES: return reply.with<cl_device_svm_capabilities>(profile.svm_capabilities);
+    case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
+    case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
+    case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return reply.with<cl_uint>(0);
+
+    // Absent, in the way that appendix H prescribes: sub-devices, built-in kernels, IL, pipes, device-side enqueue.
+    case CL_DEVICE_PARENT_DEVICE: return reply.with<cl_device_id>(nullptr);
+    case CL_DEVICE_PARTITION_PROPERTIES: return reply.with<cl_device_partition_property>(0);
+    case CL_DEVICE_PARTITION_TYPE: return reply.with_list<cl_device_partition_property>({});
+    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return reply.with<cl_device_affinity_domain>(0);
+    case CL_DEVICE_BUILT_IN_KERNELS:
+    case CL_DEVICE_IL_VERSION: return reply.with_text("");
+    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
+    case CL_DEVICE_ILS_WITH_VERSION: return reply.with_list<cl_name_version>({});
+    case CL_DEVICE_PIPE_SUPPORT: return reply.with<cl_bool>(CL_FALSE);
+    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: return reply.with<cl_device_device_enqueue_capabilities>(0);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return reply.with<cl_command_queue_properties>(0);
+    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
+    case CL_DEVICE_MAX_PIPE_ARGS:
+    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
+    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
+    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
+    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
+    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return reply.with<cl_uint>(0);
+
+    default: return reply_with_limit(reply, profile, name);
+  }
+}
+
+}  // namespace
+
+cl_int clGetDeviceInfo(cl_device_id handle, cl_device_info name, size_t size, void* value, size_t* size_ret) {
+  return call(__func__, [&] { answer(Reply(size, value, size_ret), resolve_device(handle), name); });
+}

@@ -1,0 +1,137 @@
+// Entry points that create kernels and set their arguments.
+#include "runtime/core/kernel.hpp"
+
+#include "icd/api/handles.hpp"
+#include "icd/api/image_arguments.hpp"
+#include "runtime/core/memory.hpp"
+
+using namespace refcl;
+using namespace refcl::api;
+using ArgumentKind = compiler::Argument::Kind;
+
+namespace {
+
+void require_size(const Kernel& kernel, cl_uint index, size_t given, size_t expected) {
+  const compiler::Argument& argument = kernel.argument(index);
+  require(given == expected, CL_INVALID_ARG_SIZE, "argument {} '{} {}' of kernel '{}' takes {} bytes, not {}", index,
+          argument.type_name, argument.name, kernel.info().name, expected, given);
+}
+
+// The application's value may lie anywhere in a packed record.
+template <class Handle>
+Handle handle_argument(const Kernel& kernel, cl_uint index, size_t size, const void* value) {
+  require_size(kernel, index, size, sizeof(Handle));
+  Handle handle = nullptr;
+  if (value != nullptr) std::memcpy(&handle, value, sizeof handle);
+  return handle;
+}
+
+void bind_null(Kernel& kernel, cl_uint index) {
+  const void* null = nullptr;
+  kernel.bind_value(index, &null);
+}
+
+void set_argument(Kernel& kernel, cl_uint index, size_t size, const void* value) {
+  const compiler::Argument& argument = kernel.argument(index);
+  const auto bind = [&](const Ref<Memory>& memory) {
+    kernel.bind(index, Kernel::MemoryHandle{memory->handle(), memory->serial()});
+  };
+  switch (argument.kind) {
+    case ArgumentKind::value:
+      require_size(kernel, index, size, argument.size);
+      require_pointer(value, "arg_value", CL_INVALID_ARG_VALUE);
+      return kernel.bind_value(index, value);
+    case ArgumentKind::local_pointer:
+      require(value == nullptr, CL_INVALID_ARG_VALUE, "argument {} '{}' is local, so arg_value must be null", index,
+              argument.name);
+      require(size != 0, CL_INVALID_ARG_SIZE, "argument {} '{}' is local, so arg_size must not be 0", index,
+              argument.name);
+      return kernel.bind(index, Kernel::LocalBytes{size});
+    case ArgumentKind::global_pointer:
+    case ArgumentKind::constant_pointer: {
+      cl_mem handle = handle_argument<cl_mem>(kernel, index, size, value);
+      return handle != nullptr ? bind(resolve_in<Buffer>(kernel.context(), handle)) : bind_null(kernel, index);
+    }
+    case ArgumentKind::image:
+      return bind(
+          resolve_image_argument(kernel.context(), argument, handle_argument<cl_mem>(kernel, index, size, value)));
+    case ArgumentKind::sampler: {
+      const std::uint64_t bits =
+          resolve_sampler_argument(kernel.context(), handle_argument<cl_sampler>(kernel, index, size, value));
+      return kernel.bind_value(index, &bits);
+    }
+  }
+}
+
+void require_svm(const Kernel& kernel) {
+  require(kernel.context().svm_capabilities() != 0, CL_INVALID_OPERATION, "no device of the context has SVM");
+}
+
+}  // namespace
+
+cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* errcode_ret) {
+  return create(__func__, errcode_ret, [&] {
+    const Program::Attachment attachment(resolve<Program>(program));
+    require_pointer(name, "kernel_name");
+    return publish(make_ref<Kernel>(attachment, name));
+  });
+}
+
+cl_int clCreateKernelsInProgram(cl_program program, cl_uint capacity, cl_kernel* handles, cl_uint* count_ret) {
+  return call(__func__, [&] {
+    const Program::Attachment attachment(resolve<Program>(program));
+    const size_t count = attachment.kernels().size();
+    if (handles != nullptr) {
+      require(capacity >= count, CL_INVALID_VALUE, "the program has {} kernels, but num_kernels is {}", count,
+              capacity);
+      std::vector<Ref<Kernel>> kernels;
+      for (const compiler::Kernel& kernel : attachment.kernels()) {
+        kernels.emplace_back(make_ref<Kernel>(attachment, kernel.name))->reserve_handle();
+      }
+      std::ranges::transform(kernels, handles, publish<Kernel>);
+    }
+    if (count_ret != nullptr) *count_ret = static_cast<cl_uint>(count);
+  });
+}
+
+cl_kernel clCloneKernel(cl_kernel handle, cl_int* errcode_ret) {
+  return create(__func__, errcode_ret, [&] { return publish(resolve<Kernel>(handle)->clone()); });
+}
+
+cl_int clRetainKernel(cl_kernel handle) { return retain(__func__, handle, Kind::kernel); }
+cl_int clReleaseKernel(cl_kernel handle) { return release(__func__, handle, Kind::kernel); }
+
+cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void* value) {
+  return call(__func__, [&] { set_argument(*resolve<Kernel>(handle), index, size, value); });
+}
+
+cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void* pointer) {
+  return call(__func__, [&] {
+    const Ref<Kernel> kernel = resolve<Kernel>(handle);
+    require_svm(*kernel);
+    const compiler::Argument& argument = kernel->argument(index);
+    require(argument.kind == ArgumentKind::global_pointer || argument.kind == ArgumentKind::constant_pointer,
+            CL_INVALID_ARG_VALUE, "argument {} '{}' is no global or constant pointer", index, argument.name);
+    return pointer != nullptr ? kernel->bind(index, Kernel::SvmPointer{pointer}) : bind_null(*kernel, index);
+  });
+}
+
+cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void* value) {
+  return call(__func__, [&] {
+    const Ref<Kernel> kernel = resolve<Kernel>(handle);
+    require_svm(*kernel);
+    if (size != 0) require_pointer(value, "param_value");
+    switch (name) {
+      case CL_KERNEL_EXEC_INFO_SVM_PTRS: {
+        require(size % sizeof(void*) == 0, CL_INVALID_VALUE, "{} bytes are no whole number of pointers", size);
+        const auto* pointers = static_cast<const void* const*>(value);
+        return kernel->set_indirect_svm({pointers, pointers + size / sizeof(void*)});
+      }
+      case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+        require(size == sizeof(cl_bool), CL_INVALID_VALUE, "{} bytes are no cl_bool", size);
+        return require(*static_cast<const cl_bool*>(value) == CL_FALSE, CL_INVALID_OPERATION,
+                       "no device has system SVM");
+      default: fail(CL_INVALID_VALUE, "{:#x} is no execution information", name);
+    }
+  });
+}

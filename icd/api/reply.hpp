@@ -1,0 +1,50 @@
+// The answer to a query.
+#pragma once
+
+#include <cstring>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+#include "runtime/base/error.hpp"
+
+namespace refcl::api {
+
+class Reply {
+ public:
+  Reply(std::size_t capacity, void* value, std::size_t* size_ret)
+      : capacity_(capacity), value_(static_cast<char*>(value)), size_ret_(size_ret) {}
+
+  template <class T>
+  void with(const std::type_identity_t<T>& value) const {
+    with_list<T>({&value, 1});
+  }
+
+  template <class T>
+  void with_list(std::type_identity_t<std::span<const T>> values) const {
+    if (claim(values.size_bytes()) && !values.empty()) std::memcpy(value_, values.data(), values.size_bytes());
+  }
+
+  void with_text(std::string_view text) const {
+    if (claim(text.size() + 1)) value_[text.copy(value_, text.size())] = '\0';
+  }
+
+  // Reports the answer's size. True if the application wants the value too, and has room for it.
+  bool claim(std::size_t size) const {
+    require(value_ == nullptr || capacity_ >= size, CL_INVALID_VALUE,
+            "the answer has {} bytes, but param_value_size is {}", size, capacity_);
+    if (size_ret_ != nullptr) *size_ret_ = size;
+    return value_ != nullptr;
+  }
+
+ private:
+  std::size_t capacity_;
+  char* value_;
+  std::size_t* size_ret_;
+};
+
+[[noreturn]] inline void unknown_query(cl_uint name) {
+  fail(CL_INVALID_VALUE, "{:#x} is no query that this call answers", name);
+}
+
+}  // namespace refcl::api

@@ -1,0 +1,138 @@
+// Entry points of shared virtual memory.
+#include <bit>
+
+#include "icd/api/enqueue.hpp"
+#include "icd/api/memory_rules.hpp"
+#include "runtime/core/host_command.hpp"
+
+using namespace refcl;
+using namespace refcl::api;
+
+namespace {
+
+void check_svm_flags(cl_svm_mem_flags flags, cl_device_svm_capabilities capabilities) {
+  require_known_bits(flags, kKernelAccessFlags | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, "flags");
+  require(std::popcount(flags & kKernelAccessFlags) <= 1, CL_INVALID_VALUE, "flags has more than one kind of access");
+  const bool fine = (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
+  const bool atomics = (flags & CL_MEM_SVM_ATOMICS) != 0;
+  require(fine || !atomics, CL_INVALID_VALUE, "CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER");
+  const cl_device_svm_capabilities needed = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
+                                            (fine ? CL_DEVICE_SVM_FINE_GRAIN_BUFFER : 0) |
+                                            (atomics ? CL_DEVICE_SVM_ATOMICS : 0);
+  require((needed & ~capabilities) == 0, CL_INVALID_OPERATION, "no device of the context has this kind of SVM");
+}
+
+Enqueue enqueue_svm(cl_command_queue queue, cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+  Enqueue enqueue(queue, wait_count, wait_list, event);
+  require(enqueue.device().profile().svm_capabilities != 0, CL_INVALID_OPERATION, "the device has no SVM");
+  return enqueue;
+}
+
+// Copies and fills take the application's own memory too.
+Operand bytes_at(const Enqueue& enqueue, const void* pointer, size_t size) {
+  require_pointer(pointer, "an SVM pointer");
+  checked_sum(reinterpret_cast<size_t>(pointer), size, CL_INVALID_VALUE);
+  require_within_svm(enqueue.context(), pointer, size, CL_INVALID_VALUE);
+  return {Region::linear(pointer, size), nullptr, enqueue.context().svm().find(pointer)};
+}
+
+Operand svm_bytes_at(const Enqueue& enqueue, const void* pointer, size_t size) {
+  Operand operand = bytes_at(enqueue, pointer, size);
+  require(bool(operand.svm), CL_INVALID_VALUE, "{} points into no SVM allocation of the context", pointer);
+  return operand;
+}
+
+}  // namespace
+
+void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
+  return create(__func__, nullptr, [&]() -> void* {
+    const Ref<Context> context = resolve<Context>(handle);
+    check_svm_flags(flags, context->svm_capabilities());
+    const size_t limit = context->highest(&Profile::max_mem_alloc_size);
+    require(size != 0 && size <= limit, CL_INVALID_VALUE, "size is {}, where the device allows 1 to {}", size, limit);
+    require(alignment == 0 || std::has_single_bit(alignment), CL_INVALID_VALUE, "the alignment {} is no power of two",
+            alignment);
+    const Ref<Storage> storage = context->allocate(size, alignment);
+    context->svm().add(storage);
+    return storage->data();
+  });
+}
+
+void clSVMFree(cl_context handle, void* pointer) {
+  call(__func__, [&] {
+    const Ref<Context> context = resolve<Context>(handle);
+    require(pointer == nullptr || context->svm().remove(pointer), CL_INVALID_VALUE,
+            "no SVM allocation of the context starts at {}", pointer);
+  });
+}
+
+cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void* pointers[],
+                        void (*callback)(cl_command_queue, cl_uint, void*[], void*), void* user_data,
+                        cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+  return call(__func__, [&] {
+    const Enqueue enqueue = enqueue_svm(queue, wait_count, wait_list, event);
+    require_list(count, pointers, "svm_pointers");
+    auto free = [=, owner = resolve<Queue>(queue), list = std::vector(pointers, pointers + count)]() mutable {
+      if (callback != nullptr) return callback(hand_out(*owner), count, list.data(), user_data);
+      for (void* pointer : list) owner->context().svm().remove(pointer);
+    };
+    const auto place = callback != nullptr ? Command::Place::callbacks : Command::Place::any_thread;
+    enqueue.submit(CL_COMMAND_SVM_FREE, std::make_unique<HostCommand>(place, std::move(free)));
+  });
+}
+
+cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void* target, const void* source, size_t size,
+                          cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+  return call(__func__, [&] {
+    const Enqueue enqueue = enqueue_svm(queue, wait_count, wait_list, event);
+    const Operand from = bytes_at(enqueue, source, size);
+    const Operand to = bytes_at(enqueue, target, size);
+    require_disjoint(from.region, to.region);
+    enqueue.copy(CL_COMMAND_SVM_MEMCPY, from, to, blocking);
+  });
+}
+
+cl_int clEnqueueSVMMemFill(cl_command_queue queue, void* pointer, const void* pattern, size_t pattern_size, size_t size,
+                           cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+  return call(__func__, [&] {
+    const Enqueue enqueue = enqueue_svm(queue, wait_count, wait_list, event);
+    const Operand target = bytes_at(enqueue, pointer, size);
+    check_fill_pattern(pattern, pattern_size, reinterpret_cast<size_t>(pointer), size);
+    enqueue.submit(CL_COMMAND_SVM_MEMFILL, std::make_unique<FillCommand>(target, pattern, pattern_size));
+  });
+}
+
+cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void* pointer, size_t size,
+                       cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+  return call(__func__, [&] {
+    const Enqueue enqueue = enqueue_svm(queue, wait_count, wait_list, event);
+    require(size != 0, CL_INVALID_VALUE, "size is 0");
+    check_map_flags(flags);
+    enqueue.submit(CL_COMMAND_SVM_MAP, std::make_unique<InPlaceCommand>(std::vector{bytes_at(enqueue, pointer, size)}),
+                   blocking);
+  });
+}
+
+cl_int clEnqueueSVMUnmap(cl_command_queue queue, void* pointer, cl_uint wait_count, const cl_event* wait_list,
+                         cl_event* event) {
+  return call(__func__, [&] {
+    const Enqueue enqueue = enqueue_svm(queue, wait_count, wait_list, event);
+    enqueue.submit(CL_COMMAND_SVM_UNMAP, std::make_unique<InPlaceCommand>(std::vector{bytes_at(enqueue, pointer, 0)}));
+  });
+}
+
+cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void** pointers, const size_t* sizes,
+                              cl_mem_migration_flags flags, cl_uint wait_count, const cl_event* wait_list,
+                              cl_event* event) {
+  return call(__func__, [&] {
+    const Enqueue enqueue = enqueue_svm(queue, wait_count, wait_list, event);
+    require_nonempty_list(count, pointers, "svm_pointers");
+    check_migration_flags(flags);
+    std::vector<Operand> operands;
+    operands.reserve(count);
+    for (cl_uint i = 0; i < count; ++i) {
+      operands.push_back(svm_bytes_at(enqueue, pointers[i], sizes != nullptr ? sizes[i] : 0));
+    }
+    enqueue.submit(CL_COMMAND_SVM_MIGRATE_MEM, std::make_unique<InPlaceCommand>(std::move(operands)));
+  });
+}

@@ -1,0 +1,185 @@
+#include "runtime/base/object.hpp"
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <new>
+#include <thread>
+
+#include "runtime/base/immortal.hpp"
+
+namespace refcl {
+namespace {
+
+// One byte, for sections of a few instructions.
+class SpinLock {
+ public:
+  void lock() noexcept {
+    while (held_.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
+  }
+  void unlock() noexcept { held_.store(false, std::memory_order_release); }
+
+ private:
+  std::atomic<bool> held_ = false;
+};
+
+std::atomic<const void*> dispatch_table = nullptr;
+std::atomic<std::uint16_t> fork_depth = 0;
+
+}  // namespace
+
+struct Slot {
+  const void* dispatch = dispatch_table.load();  // cl_khr_icd: first in every handle
+  Slot* next_free = nullptr;                     // under the table's lock
+  const std::uint16_t depth = fork_depth.load();
+  SpinLock lock;  // guards the rest
+  bool handed_out = false;
+  cl_uint references = 0;
+  Object* object = nullptr;
+};
+
+namespace {
+
+class HandleTable {
+ public:
+  struct Allocation {
+    Slot* slot;
+    std::uint64_t serial;
+  };
+
+  Allocation allocate() {
+    const std::scoped_lock lock(mutex_);
+    if (free_count_ <= kHandleQuarantine) return {fresh_slot(), ++last_serial_};
+    --free_count_;
+    return {std::exchange(oldest_free_, oldest_free_->next_free), ++last_serial_};
+  }
+
+  void free(Slot* slot) noexcept {
+    const std::scoped_lock lock(mutex_);
+    (free_count_++ == 0 ? oldest_free_ : newest_free_->next_free) = slot;
+    newest_free_ = slot;
+  }
+
+  Slot* slot_at(const void* address) const noexcept {
+    for (const Chunk& chunk : chunks_) {
+      const std::size_t used = chunk.used.load(std::memory_order_acquire);
+      if (used == 0) break;
+      const auto offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(chunk.slots);
+      if (offset % sizeof(Slot) == 0 && offset / sizeof(Slot) < used) return chunk.slots + offset / sizeof(Slot);
+    }
+    return nullptr;
+  }
+
+  void lock_for_fork() noexcept { mutex_.lock(); }
+
+  void unlock_after_fork(bool in_child) noexcept {
+    if (in_child) {
+      ++fork_depth;
+      free_count_ = 0;
+    }
+    mutex_.unlock();
+  }
+
+ private:
+  // Each chunk is four times the one before, so that a look-up has few to search.
+  struct Chunk {
+    Slot* slots = nullptr;
+    std::atomic<std::size_t> used = 0;
+  };
+
+  std::size_t capacity() const { return std::size_t{1024} << (2 * current_); }
+
+  Slot* fresh_slot() {
+    if (chunks_[current_].used == capacity()) ++current_;
+    Chunk& chunk = chunks_.at(current_);
+    if (chunk.slots == nullptr) chunk.slots = std::allocator<Slot>().allocate(capacity());
+    Slot* slot = std::construct_at(chunk.slots + chunk.used);
+    chunk.used.fetch_add(1, std::memory_order_release);
+    return slot;
+  }
+
+  std::mutex mutex_;
+  std::array<Chunk, 16> chunks_;
+  std::size_t current_ = 0;
+  Slot* oldest_free_ = nullptr;
+  Slot* newest_free_ = nullptr;
+  std::size_t free_count_ = 0;
+  std::uint64_t last_serial_ = 0;
+};
+
+HandleTable& table() {
+  static Immortal<HandleTable> instance;
+  return *instance;
+}
+
+}  // namespace
+
+Object::~Object() {
+  if (slot_ == nullptr) return;
+  {
+    const std::scoped_lock lock(slot_->lock);
+    slot_->object = nullptr;
+    slot_->handed_out = false;
+  }
+  table().free(slot_);
+}
+
+void Object::reserve_handle() {
+  if (slot_ != nullptr) return;
+  const HandleTable::Allocation allocation = table().allocate();
+  slot_ = allocation.slot;
+  serial_ = allocation.serial;
+  const std::scoped_lock lock(slot_->lock);
+  slot_->object = this;
+}
+
+void* Object::publish() {
+  reserve_handle();
+  retain();
+  return slot_;
+}
+
+void* Object::hand_out() noexcept {
+  const std::scoped_lock lock(slot_->lock);
+  slot_->handed_out = true;
+  return slot_;
+}
+
+void Object::retain() noexcept {
+  const std::scoped_lock lock(slot_->lock);
+  if (slot_->references++ == 0) add_reference();
+}
+
+bool Object::release() noexcept {
+  {
+    const std::scoped_lock lock(slot_->lock);
+    if (slot_->references == 0) return false;
+    if (--slot_->references != 0) return true;
+  }
+  drop_reference();
+  return true;
+}
+
+cl_uint Object::reference_count() const noexcept {
+  const std::scoped_lock lock(slot_->lock);
+  return std::max(slot_->references, 1U);  // an object that answers is held by someone
+}
+
+Lookup Lookup::find(const void* handle, Kind kind) noexcept {
+  if (handle == nullptr) return {Outcome::null};
+  Slot* slot = table().slot_at(handle);
+  if (slot == nullptr) return {Outcome::foreign};
+  if (slot->depth != fork_depth.load(std::memory_order_relaxed)) return {Outcome::inherited};
+  const std::scoped_lock lock(slot->lock);
+  if (slot->references == 0 && !slot->handed_out) return {Outcome::stale};
+  if (slot->object->kind_ != kind) return {Outcome::wrong_kind};
+  if (!slot->object->try_add_reference()) return {Outcome::stale};
+  return {Outcome::found, Ref<Object>::adopt(slot->object)};
+}
+
+void set_dispatch_table(const void* table) noexcept { dispatch_table = table; }
+
+void lock_handles_for_fork() noexcept { table().lock_for_fork(); }
+void unlock_handles_after_fork(bool in_child) noexcept { table().unlock_after_fork(in_child); }
+
+}  // namespace refcl

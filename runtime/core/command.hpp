@@ -1,0 +1,26 @@
+// What a command does, apart from when. A command keeps alive all that it uses.
+#pragma once
+
+#include "runtime/exec/workers.hpp"
+
+namespace refcl {
+
+class Command {
+ public:
+  enum class Place {
+    nowhere,        // it has no work
+    any_thread,     // a worker, or the thread that blocks for it
+    worker,         // it fans out
+    callbacks,      // the application's code
+    native_kernel,  // likewise
+  };
+
+  virtual ~Command() = default;
+
+  virtual Place place() const = 0;
+
+  // An exception terminates the command with its code.
+  virtual void run(Workers& workers) = 0;
+};
+
+}  // namespace refcl

@@ -1,0 +1,76 @@
+// An enqueued command as a node of the task graph: it counts its unfinished predecessors, and runs at zero.
+#pragma once
+
+#include <list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "runtime/core/command.hpp"
+#include "runtime/core/event.hpp"
+
+namespace refcl {
+
+struct ProfilingTimes {
+  std::uint64_t queued = 0;
+  std::uint64_t submitted = 0;
+  std::uint64_t started = 0;
+  std::uint64_t ended = 0;
+};
+
+class CommandEvent final : public Event, private Task {
+ public:
+  // A command that only orders others, such as a marker, has a null `command`.
+  CommandEvent(Ref<Queue> queue, cl_command_type type, std::unique_ptr<Command> command);
+  ~CommandEvent() override;
+
+  Queue* queue() const override { return queue_.get(); }
+
+  // Only once the command is complete, and only if its queue had profiling on.
+  std::optional<ProfilingTimes> times() const;
+
+  // Follows the edges of an event that has finished with `status`, and starts what becomes ready.
+  static void release_successors(Edge* edges, cl_int status) noexcept;
+
+ private:
+  friend class Queue;
+
+  struct Pending {
+    std::size_t wait_list = 0;
+    std::size_t queue_order = 1;  // one for the enqueue itself, until every edge is linked
+    cl_int error = CL_SUCCESS;
+    bool became_ready = false;
+  };
+
+  // Enters the graph. `edges_` has room for every predecessor.
+  void submit(std::span<const Ref<Event>> wait_list, std::span<const Ref<Event>> earlier, bool caller_waits) noexcept;
+
+  // A predecessor has finished. True the one time that the command becomes ready by it.
+  bool arrive(Edge::Kind kind, cl_int status) noexcept;
+
+  static void follow(Edge* edges, cl_int status, TaskList& ready) noexcept;
+  static CommandEvent* start_all(TaskList& ready, bool keep_one) noexcept;
+  bool has_work() const noexcept {
+    return command_ != nullptr && command_->place() != Command::Place::nowhere && outcome_ == CL_COMPLETE;
+  }
+  void send_to_its_place();
+  void run() noexcept override;
+  void run_alone() noexcept;
+  void execute(TaskList& ready) noexcept;
+  void note_failure() noexcept;
+  void stamp(std::uint64_t ProfilingTimes::* time) noexcept;
+
+  const Ref<Queue> queue_;
+  std::unique_ptr<Command> command_;
+  std::vector<Edge> edges_;
+  Guarded<Pending> pending_;
+  cl_int outcome_ = CL_COMPLETE;
+  std::optional<ProfilingTimes> times_;
+
+  // Under the queue's lock.
+  std::list<Ref<CommandEvent>>::iterator position_;
+  bool follows_all_earlier_ = false;
+};
+
+}  // namespace refcl

@@ -1,0 +1,49 @@
+// A context: devices, the engine that runs their commands, and the SVM allocations that they share.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "runtime/core/destructor_callbacks.hpp"
+#include "runtime/core/platform.hpp"
+#include "runtime/core/svm.hpp"
+#include "runtime/exec/engine.hpp"
+
+namespace refcl {
+
+class Context final : public ObjectWithDestructorCallbacks {
+ public:
+  static constexpr Kind kKind = Kind::context;
+  using Notify = std::function<void(const char* message)>;
+
+  Context(Engine& engine, Devices devices, std::vector<cl_context_properties> properties, Notify notify);
+
+  Engine& engine() const { return engine_; }
+  const Devices& devices() const { return devices_; }
+  bool has_device(const Device& device) const { return std::ranges::count(devices_, &device) != 0; }
+  const std::vector<cl_context_properties>& properties() const { return properties_; }
+  SvmAllocations& svm() { return svm_; }
+
+  // The largest value that a device of the context has for a limit.
+  std::uint64_t highest(std::uint64_t Profile::* limit) const;
+
+  // What any device of the context can do with SVM.
+  cl_device_svm_capabilities svm_capabilities() const;
+
+  // Zeroed storage that suits every device. Throws CL_MEM_OBJECT_ALLOCATION_FAILURE.
+  Ref<Storage> allocate(std::size_t size, std::size_t alignment = 1) const;
+
+  // Tells the application's notification callback, if it has one, of an error.
+  void notify(std::string_view message);
+
+ private:
+  Engine& engine_;
+  const Devices devices_;
+  const std::vector<cl_context_properties> properties_;
+  const Notify notify_;
+  SvmAllocations svm_;
+};
+
+}  // namespace refcl

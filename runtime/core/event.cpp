@@ -1,0 +1,97 @@
+#include "runtime/core/event.hpp"
+
+#include "runtime/base/clock.hpp"
+#include "runtime/base/error.hpp"
+#include "runtime/base/processor.hpp"
+#include "runtime/core/command_event.hpp"
+
+namespace refcl {
+namespace {
+
+// About what going to sleep and waking up costs.
+constexpr std::uint64_t kSpinNanoseconds = 20'000;
+
+}  // namespace
+
+Event::Event(Ref<Context> context, cl_command_type type, cl_int status)
+    : Object(kKind), context_(std::move(context)), type_(type), state_({.status = status, .last_reached = status}) {}
+
+// Only a user event that was never set still has edges. As clReleaseEvent's section says, its commands wait for ever.
+Event::~Event() {
+  for (Edge* edge = state_.with_lock([](State& state) { return state.first_edge; }); edge != nullptr;) {
+    const Ref<CommandEvent> owner = std::move(edge->successor);
+    edge = edge->next;
+  }
+}
+
+cl_int Event::status() const {
+  return state_.with_lock([](const State& state) { return state.status; });
+}
+
+cl_int Event::wait() const {
+  if (!has_finished_ && context_->engine().threads > 1) {
+    const std::uint64_t end = now_nanoseconds() + kSpinNanoseconds;
+    while (!has_finished_ && now_nanoseconds() < end) relax();
+  }
+  if (!has_finished_) {
+    Dispatcher::step_aside();
+    state_.wait(finished_, [](const State& state) { return state.status <= CL_COMPLETE; });
+  }
+  return status();
+}
+
+cl_int Event::status_for(cl_int trigger) const {
+  return state_.with_lock([&](const State& state) { return state.last_reached <= trigger ? trigger : state.status; });
+}
+
+void Event::on_status(cl_int trigger, std::function<void(Event&, cl_int)> callback) {
+  Callbacks one;
+  state_.with_lock([&](State& state) {
+    // A callback that comes after the failure learns of it, whatever the command had reached before.
+    one.emplace_back([self = Ref(this), callback = std::move(callback), trigger, known = state.status] {
+      callback(*self, known < 0 ? known : self->status_for(trigger));
+    });
+    if (state.status <= trigger) {
+      context_->engine().callbacks.post(std::move(one));
+    } else {
+      state.callbacks[trigger].splice(state.callbacks[trigger].end(), one);
+    }
+  });
+}
+
+cl_int Event::link(Edge& edge) noexcept {
+  return state_.with_lock([&](State& state) {
+    if (state.status > CL_COMPLETE) {
+      (state.first_edge == nullptr ? state.first_edge : state.last_edge->next) = &edge;
+      state.last_edge = &edge;
+    }
+    return state.status;
+  });
+}
+
+Edge* Event::advance(cl_int status) noexcept {
+  const bool finishes = status <= CL_COMPLETE;
+  Edge* edges = state_.with_lock([&](State& state) {
+    state.status = status;
+    if (status >= CL_COMPLETE) state.last_reached = status;
+    // Posted before anyone can see the new status, or a callback that became due later could overtake these.
+    Callbacks due;
+    for (cl_int trigger = CL_SUBMITTED; trigger >= std::max(status, CL_COMPLETE); --trigger) {
+      due.splice(due.end(), state.callbacks[trigger]);
+    }
+    context_->engine().callbacks.post(std::move(due));
+    return finishes ? std::exchange(state.first_edge, nullptr) : nullptr;
+  });
+  if (finishes) {
+    has_finished_ = true;
+    finished_.notify_all();
+  }
+  return edges;
+}
+
+void UserEvent::settle(cl_int status) {
+  require(!settled_.exchange(true), CL_INVALID_OPERATION, "the user event's status was already set");
+  CommandEvent::release_successors(advance(status), status);
+}
+
+}  // namespace refcl

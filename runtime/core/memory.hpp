@@ -1,0 +1,98 @@
+// What buffers and images have in common: flags, bytes, a parent that they may be a view of, and mappings.
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <vector>
+
+#include "runtime/base/region.hpp"
+#include "runtime/core/context.hpp"
+
+namespace refcl {
+
+inline constexpr cl_mem_flags kKernelAccessFlags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+inline constexpr cl_mem_flags kHostAccessFlags = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+inline constexpr cl_mem_flags kHostPointerFlags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+using MemoryProperties = std::vector<cl_mem_properties>;
+
+class Memory : public ObjectWithDestructorCallbacks {
+ public:
+  static constexpr Kind kKind = Kind::memory;
+
+  ~Memory() override;
+
+  Context& context() const { return *context_; }
+  virtual cl_mem_object_type type() const = 0;
+  cl_mem_flags flags() const { return flags_; }
+  const MemoryProperties& properties() const { return properties_; }
+  Memory* parent() const { return parent_.get(); }
+  std::byte* data() const { return data_; }
+  std::size_t size() const { return size_; }
+  std::size_t offset() const { return parent_ ? static_cast<std::size_t>(data_ - parent_->data_) : 0; }
+
+  // Throws if the device cannot use the object.
+  virtual void require_usable_on(const Device& device) const = 0;
+
+  // The address that a kernel gets for it.
+  virtual const void* kernel_argument() const = 0;
+
+  // The object that owns the bytes: this one, unless it is a view.
+  Memory& root() { return parent_ ? parent_->root() : *this; }
+
+  // As CL_MEM_HOST_PTR and CL_MEM_USES_SVM_POINTER.
+  void* host_pointer() const { return (flags_ & CL_MEM_USE_HOST_PTR) != 0 ? data_ : nullptr; }
+  bool uses_svm_pointer() const { return host_pointer() != nullptr && context_->svm().find(data_); }
+
+  // A region of this object is mapped from the call that maps it until the call that unmaps it.
+  struct Mapping {
+    const Memory* memory;
+    Region region;
+    bool writes;
+  };
+  // One mapping that is not in force. Moving it in and out allocates nothing, so a failed call can always undo.
+  using DetachedMapping = std::list<Mapping>;
+
+  // Refuses a write mapping that overlaps another, of this object or of one that shares its bytes.
+  void add_mapping(const Region& region, bool writes);
+  // Refuses a pointer at which no mapping of this object starts.
+  DetachedMapping remove_mapping(const void* pointer);
+  void restore_mapping(DetachedMapping mapping) noexcept;
+  cl_uint map_count();
+
+ protected:
+  // With bytes of its own: zeroed, or under CL_MEM_USE_HOST_PTR the application's. CL_MEM_COPY_HOST_PTR is left to
+  // the derived class, which knows the layout.
+  Memory(const Ref<Context>& context, cl_mem_flags flags, std::size_t size, void* host_pointer,
+         MemoryProperties properties);
+
+  // A view of the parent's bytes.
+  Memory(const Ref<Memory>& parent, cl_mem_flags flags, std::size_t offset, std::size_t size,
+         MemoryProperties properties);
+
+ private:
+  const Ref<Context> context_;
+  const Ref<Memory> parent_;
+  const Ref<Storage> storage_;
+  const cl_mem_flags flags_;
+  const MemoryProperties properties_;
+  std::byte* const data_;
+  const std::size_t size_;
+  Guarded<std::list<Mapping>> mappings_;  // a root has those of its views too
+};
+
+class Buffer final : public Memory {
+ public:
+  Buffer(const Ref<Context>& context, cl_mem_flags flags, std::size_t size, void* host_pointer,
+         MemoryProperties properties);
+
+  // A sub-buffer.
+  Buffer(const Ref<Buffer>& parent, cl_mem_flags flags, std::size_t offset, std::size_t size)
+      : Memory(parent, flags, offset, size, {}) {}
+
+  cl_mem_object_type type() const override { return CL_MEM_OBJECT_BUFFER; }
+  void require_usable_on(const Device& device) const override;
+  const void* kernel_argument() const override { return data(); }
+};
+
+}  // namespace refcl

@@ -1,0 +1,52 @@
+// A command-queue: it turns the order of enqueueing into edges of the task graph.
+#pragma once
+
+#include <list>
+#include <span>
+#include <vector>
+
+#include "runtime/core/command_event.hpp"
+
+namespace refcl {
+
+class Queue final : public Object {
+ public:
+  static constexpr Kind kKind = Kind::queue;
+
+  Queue(Ref<Context> context, Device& device, cl_command_queue_properties properties,
+        std::vector<cl_queue_properties> property_list);
+
+  Context& context() const { return *context_; }
+  Device& device() const { return device_; }
+  cl_command_queue_properties properties() const { return properties_; }
+  const std::vector<cl_queue_properties>& property_list() const { return property_list_; }
+
+  // Returns what the properties were.
+  cl_command_queue_properties change_properties(cl_command_queue_properties which, bool enable);
+
+  // The command is submitted at once, so there is nothing to flush. If this throws, nothing has changed.
+  // With `caller_waits`, the calling thread may run the command itself.
+  void enqueue(const Ref<CommandEvent>& event, std::span<const Ref<Event>> wait_list, bool caller_waits);
+
+  // Waits for every command enqueued so far.
+  void finish();
+
+  // Forgets a command that has finished. May free the command and this queue.
+  void retire(CommandEvent& event) noexcept;
+
+ private:
+  struct State {
+    std::list<Ref<CommandEvent>> unfinished;  // oldest first
+    CommandEvent* barrier = nullptr;          // the newest among them
+
+    std::vector<Ref<Event>> frontier() const;
+  };
+
+  const Ref<Context> context_;
+  Device& device_;
+  std::atomic<cl_command_queue_properties> properties_;
+  const std::vector<cl_queue_properties> property_list_;
+  Guarded<State> state_;
+};
+
+}  // namespace refcl

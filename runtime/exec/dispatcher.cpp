@@ -1,0 +1,94 @@
+#include "runtime/exec/dispatcher.hpp"
+
+#include "runtime/base/log.hpp"
+#include "runtime/exec/thread.hpp"
+
+namespace refcl {
+namespace {
+
+struct Running {
+  Dispatcher* dispatcher = nullptr;
+  std::uint64_t turn = 0;
+};
+thread_local Running running;
+
+}  // namespace
+
+void Dispatcher::start() {
+  const std::scoped_lock lock(mutex_);
+  if (threads_ == 0) add_thread();
+}
+
+void Dispatcher::post(Callbacks&& callbacks) noexcept {
+  if (callbacks.empty()) return;
+  const std::scoped_lock lock(mutex_);
+  due_.splice(due_.end(), callbacks);
+  summon();
+}
+
+void Dispatcher::step_aside() noexcept {
+  Dispatcher* self = running.dispatcher;
+  if (self == nullptr) return;
+  const std::scoped_lock lock(self->mutex_);
+  if (self->turn_ != running.turn) return;
+  self->turn_ = 0;
+  self->summon();
+}
+
+void Dispatcher::add_thread() {
+  start_thread(thread_name_, [this] { serve(); });
+  ++threads_;
+  ++idle_;
+}
+
+// Keeps the invariant that while callbacks are due, some thread is about to take the turn or is timing it.
+void Dispatcher::summon() noexcept {
+  if (due_.empty() || (turn_ != 0 && watching_ != 0)) return;
+  if (idle_ != 0) {
+    changed_.notify_one();
+    return;
+  }
+  try {
+    add_thread();
+  } catch (const std::exception&) {
+    if (turn_ == 0) print_message("warning: no thread can be started, so callbacks wait behind one that is blocked");
+  }
+}
+
+void Dispatcher::serve() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    if (due_.empty()) {
+      if (idle_ > kMaxIdleThreads) break;
+      changed_.wait(lock);
+    } else if (const auto deadline = turn_start_ + kPatience; turn_ != 0 && Clock::now() < deadline) {
+      ++watching_;
+      changed_.wait_until(lock, deadline);
+      --watching_;
+    } else {
+      run_next(lock);
+    }
+  }
+  --idle_;
+  --threads_;
+}
+
+void Dispatcher::run_next(std::unique_lock<std::mutex>& lock) {
+  Callbacks next;
+  next.splice(next.end(), due_, due_.begin());
+  turn_ = ++turns_;
+  turn_start_ = Clock::now();
+  running = {this, turn_};
+  --idle_;
+  summon();
+
+  lock.unlock();
+  next.front()();
+  next.clear();  // may drop the last reference to an object, which may post
+  lock.lock();
+
+  ++idle_;
+  if (turn_ == running.turn) turn_ = 0;
+}
+
+}  // namespace refcl

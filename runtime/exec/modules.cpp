@@ -1,0 +1,69 @@
+#include "runtime/exec/modules.hpp"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <atomic>
+#include <climits>
+#include <cstdlib>
+#include <string>
+
+#include "runtime/base/error.hpp"
+#include "runtime/base/log.hpp"
+
+namespace refcl {
+namespace {
+
+std::atomic<unsigned> compiler_uses = 0;
+std::atomic<bool> compiler_lost = false;
+
+// Resolved as the driver is loaded, because its path may be relative to a folder that the application then leaves.
+const std::array<char, PATH_MAX> driver_path = [] {
+  std::array<char, PATH_MAX> path = {};
+  Dl_info info;
+  if (dladdr(&compiler_uses, &info) == 0 || realpath(info.dli_fname, path.data()) == nullptr) path[0] = '\0';
+  return path;
+}();
+
+// These faults are in the set-up, not in the application, so they are printed unasked.
+[[noreturn]] void fail_aloud(cl_int code, const std::string& reason) {
+  print_message("error: " + reason);
+  throw Error(code, reason);
+}
+
+template <class Function>
+Function* open_module(std::string_view file, const char* symbol, cl_int code) {
+  const std::string_view driver = driver_path.data();
+  const std::string path = fmt::format("{}{}", driver.substr(0, driver.rfind('/') + 1), file);
+  void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* function = library == nullptr ? nullptr : dlsym(library, symbol);
+  if (function == nullptr) fail_aloud(code, fmt::format("{}; is refcl installed completely?", dlerror()));
+  return reinterpret_cast<Function*>(function);
+}
+
+}  // namespace
+
+Workers* start_arena_workers(unsigned threads) {
+  return open_module<decltype(refcl_start_workers)>("librefcl-workers.so", "refcl_start_workers",
+                                                    CL_OUT_OF_RESOURCES)(threads);
+}
+
+CompilerUse::CompilerUse() noexcept { ++compiler_uses; }
+CompilerUse::~CompilerUse() { --compiler_uses; }
+
+compiler::Compiler* CompilerUse::operator->() const {
+  if (compiler_lost) {
+    fail_aloud(CL_COMPILER_NOT_AVAILABLE,
+               "this process was forked while another thread was compiling, so it cannot compile; "
+               "fork before the first context, or start the child with exec");
+  }
+  static compiler::Compiler* const instance =
+      open_module<decltype(refcl_compiler)>("librefcl-compiler.so", "refcl_compiler", CL_COMPILER_NOT_AVAILABLE)();
+  return instance;
+}
+
+void CompilerUse::note_fork_in_child() noexcept {
+  if (compiler_uses != 0) compiler_lost = true;
+}
+
+}  // namespace refcl

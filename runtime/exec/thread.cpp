@@ -1,0 +1,59 @@
+#include "runtime/exec/thread.hpp"
+
+#include <pthread.h>
+
+#include <csignal>
+#include <memory>
+#include <system_error>
+
+namespace refcl {
+namespace {
+
+// Callbacks are the application's code, and may expect what a main thread has.
+constexpr std::size_t kStackSize = std::size_t{8} << 20;
+
+struct Start {
+  const char* name;
+  std::function<void()> body;
+};
+
+void* run(void* argument) {
+  const std::unique_ptr<Start> start(static_cast<Start*>(argument));
+  pthread_setname_np(pthread_self(), start->name);
+  start->body();
+  return nullptr;
+}
+
+// A fault must still reach the application's handler, and a profiler's ticks their thread.
+sigset_t asynchronous_signals() {
+  sigset_t signals;
+  sigfillset(&signals);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT, SIGPIPE, SIGPROF}) {
+    sigdelset(&signals, signal);
+  }
+  return signals;
+}
+
+}  // namespace
+
+void start_thread(const char* name, std::function<void()> body) {
+  auto start = std::make_unique<Start>(Start{name, std::move(body)});
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackSize);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+
+  const sigset_t blocked = asynchronous_signals();
+  sigset_t saved;
+  pthread_sigmask(SIG_BLOCK, &blocked, &saved);
+  pthread_t thread;
+  Start* handed_over = start.release();
+  const int error = pthread_create(&thread, &attributes, run, handed_over);
+  pthread_sigmask(SIG_SETMASK, &saved, nullptr);
+  pthread_attr_destroy(&attributes);
+  if (error == 0) return;
+  start.reset(handed_over);
+  throw std::system_error(error, std::generic_category(), "cannot start a thread");
+}
+
+}  // namespace refcl
