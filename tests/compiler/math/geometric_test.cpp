@@ -125,9 +125,9 @@ TEST_P(Geometric, ProductsAreWithinTheirTolerance) {
 TEST_P(Geometric, NormalizeKeepsZerosSpreadsNansAndFollowsInfinities) {
   expect_normalized(0.0, -0.0, 0.0, -0.0);
   expect_normalized(0, NAN, NAN, NAN);
-  expect_normalized(INFINITY, NAN, NAN, NAN);
-  expect_normalized(-5, -INFINITY, -0.0, -1);
-  if (lanes_ == 4) expect_normalized(INFINITY, -INFINITY, 0.5, -0.5);
+  expect_normalized(HUGE_VAL, NAN, NAN, NAN);
+  expect_normalized(-5, -HUGE_VAL, -0.0, -1);
+  if (lanes_ == 4) expect_normalized(HUGE_VAL, -HUGE_VAL, 0.5, -0.5);
 }
 
 INSTANTIATE_TEST_SUITE_P(Maths, Geometric, testing::Combine(testing::ValuesIn(kFormats), testing::Range(1, 5)),
