@@ -40,8 +40,8 @@ std::vector<Collective> folds_and_votes(const ScalarType& t, const std::string& 
     if (t.is_float()) return t.round(static_cast<double>(a) + static_cast<double>(b));
     return t.wrap(static_cast<__int128>(a) + static_cast<__int128>(b));
   });
-  add("min", t.is_float() ? INFINITY : t.highest(), std::ranges::min);
-  add("max", t.is_float() ? -INFINITY : t.lowest(), std::ranges::max);
+  add("min", t.is_float() ? HUGE_VALL : t.highest(), std::ranges::min);
+  add("max", t.is_float() ? -HUGE_VALL : t.lowest(), std::ranges::max);
   list.push_back({scope + "_all(x == 0 ? 0 : -2) != 0",
                   [](const Values& team, std::size_t) { return std::ranges::count(team, 0) == 0; }});
   list.push_back({scope + "_any(x == 0 ? -2 : 0) != 0",
