@@ -1,7 +1,7 @@
 // Every overload that Clang's opencl-c.h declares for the device's features can be called, under every version of the
 // language. Nothing is run: a program that calls a function with no declaration or no definition does not build.
 #include <fmt/core.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <cstdio>
 #include <memory>
@@ -95,8 +95,9 @@ INSTANTIATE_TEST_SUITE_P(Versions, Completeness, testing::Values("CL1.2", "CL2.0
 
 // What the test above relies on.
 TEST(CompletenessCheck, AnUnusedCallOfAnUndefinedPureFunctionFailsTheBuild) {
-  EXPECT_THROW(Program("__attribute__((overloadable, const)) int absent(int);" + caller({"absent", {"int"}}, 0)),
-               std::runtime_error);
+  const std::string source = "__attribute__((overloadable, const)) int absent(int);" + caller({"absent", {"int"}}, 0);
+  EXPECT_THAT([&] { const Program program(source); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("absent")));
 }
 
 }  // namespace
