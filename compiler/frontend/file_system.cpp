@@ -21,7 +21,8 @@ std::string without_byte_order_marks(std::string_view text) {
 
 FileSystem::FileSystem() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {
   // Not the real one's name, which may be gone.
-  memory_.setCurrentWorkingDirectory("/<working folder>");
+  if (const std::error_code error = memory_.setCurrentWorkingDirectory("/<working folder>"))
+    throw std::system_error(error);
 }
 
 void FileSystem::add(std::string_view name, std::string_view text) {

@@ -37,8 +37,7 @@ std::string place_of_use(const llvm::Value& value) {
 
 // These have no definition: the passes replace them.
 bool is_lowered(const llvm::GlobalValue& symbol) {
-  constexpr std::array kNames = {"printf", "__translate_sampler_initializer", "__to_global", "__to_local",
-                                 "__to_private"};
+  constexpr std::array kNames = {"printf", "__translate_sampler_initializer"};
   const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
   return function != nullptr && (function->isIntrinsic() || llvm::is_contained(kNames, symbol.getName()));
 }

@@ -1,6 +1,8 @@
 // Which option strings are taken, and what they are taken to mean.
 #include "compiler/frontend/options.hpp"
 
+#include <fmt/core.h>
+
 #include "tests/compiler/frontend/fixture.hpp"
 
 namespace refcl::compiler {
@@ -9,7 +11,7 @@ namespace {
 std::vector<std::string> macros(std::string_view text) {
   std::vector<std::string> lines;
   for (const auto& [name, definition] : parse_options(Step::build, text).macros)
-    lines.push_back(name + " -> " + definition);
+    lines.push_back(fmt::format("{} -> {}", name, definition));
   return lines;
 }
 
