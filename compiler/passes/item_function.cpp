@@ -16,7 +16,7 @@ struct NamedType {
 
 llvm::Function& create_function(llvm::Module& module, const llvm::Twine& name, llvm::ArrayRef<NamedType> further) {
   llvm::IRBuilder<> builder(module.getContext());
-  llvm::SmallVector<NamedType> parameters = {{"group", builder.getPtrTy(kConstantSpace)},
+  llvm::SmallVector<NamedType> parameters = {{"group", builder.getPtrTy(spir::kConstant)},
                                              {"arguments", builder.getPtrTy()},
                                              {"uniforms", builder.getPtrTy()},
                                              {"saved", builder.getPtrTy()}};
@@ -58,7 +58,7 @@ llvm::Function& create_region_function(llvm::Module& module, const llvm::Twine& 
 llvm::Value* call_group_intrinsic(llvm::IRBuilder<>& builder) {
   llvm::Module& module = *builder.GetInsertBlock()->getModule();
   llvm::CallInst* group =
-      builder.CreateCall(module.getOrInsertFunction(kGroupIntrinsic, builder.getPtrTy(kConstantSpace)), {}, "group");
+      builder.CreateCall(module.getOrInsertFunction(kGroupIntrinsic, builder.getPtrTy(spir::kConstant)), {}, "group");
   group->setDoesNotAccessMemory();
   return group;
 }

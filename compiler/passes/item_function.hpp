@@ -10,10 +10,9 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace refcl::compiler::passes {
+#include "compiler/frontend/spir.hpp"
 
-// As Clang numbers them for spir64.
-enum AddressSpace : unsigned { kPrivateSpace, kGlobalSpace, kConstantSpace, kLocalSpace, kGenericSpace };
+namespace refcl::compiler::passes {
 
 // The item function's parameters. The pointers are those of abi::RegionFunction, in the same places.
 enum Parameter : unsigned { kGroup, kArguments, kUniforms, kSaved, kIdX, kIdY, kIdZ, kLinearId, kRegion };

@@ -1,8 +1,9 @@
 // Replaces Clang's opaque `target("spirv.*")` types, which no CPU's code generator knows, with global pointers.
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
-#include "compiler/passes/item_function.hpp"
+#include "compiler/frontend/spir.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace refcl::compiler::passes {
@@ -11,7 +12,7 @@ namespace {
 class HandlesAsPointers final : public llvm::ValueMapTypeRemapper {
  public:
   llvm::Type* remapType(llvm::Type* type) override {
-    if (llvm::isa<llvm::TargetExtType>(type)) return llvm::PointerType::get(type->getContext(), kGlobalSpace);
+    if (llvm::isa<llvm::TargetExtType>(type)) return llvm::PointerType::get(type->getContext(), spir::kGlobal);
     if (!type->isAggregateType() && !type->isFunctionTy()) return type;
     if (llvm::Type* known = remapped_.lookup(type)) return known;
     llvm::Type* result = remap_parts(type);

@@ -51,7 +51,7 @@ void lower(llvm::CallInst& call) {
     if (header.elements != 0) append(widen(builder, argument), header.elements);
   }
 
-  llvm::Type* constant_pointer = builder.getPtrTy(kConstantSpace);
+  llvm::Type* constant_pointer = builder.getPtrTy(spir::kConstant);
   const llvm::FunctionCallee host =
       call.getModule()->getOrInsertFunction(abi::kPrintfFunction, builder.getInt32Ty(), constant_pointer,
                                             constant_pointer, builder.getPtrTy(), builder.getInt64Ty());

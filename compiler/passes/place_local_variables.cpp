@@ -11,7 +11,7 @@ namespace {
 
 llvm::Value* address_in(llvm::Function& function, std::uint64_t offset, const llvm::Twine& name) {
   llvm::IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  llvm::Value* base = load_field(builder, builder.getPtrTy(kLocalSpace), call_group_intrinsic(builder),
+  llvm::Value* base = load_field(builder, builder.getPtrTy(spir::kLocal), call_group_intrinsic(builder),
                                  offsetof(refcl_group, local_variables));
   return builder.CreateInBoundsPtrAdd(base, builder.getInt64(offset), name);
 }
@@ -35,7 +35,7 @@ void place_local_variables(llvm::Module& module, abi::KernelLayout& layout) {
   const llvm::DataLayout& types = module.getDataLayout();
   VariableArea area;
   for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(module.globals())) {
-    if (variable.getAddressSpace() != kLocalSpace) continue;
+    if (variable.getAddressSpace() != spir::kLocal) continue;
     relocate(variable, area.add(types.getTypeAllocSize(variable.getValueType()), types.getPreferredAlign(&variable)));
   }
   layout.local_variables_size = area.size();

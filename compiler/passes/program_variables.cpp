@@ -6,7 +6,7 @@
 
 #include <stdexcept>
 
-#include "compiler/passes/item_function.hpp"
+#include "compiler/frontend/spir.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace refcl::compiler::passes {
@@ -21,7 +21,7 @@ void check(llvm::Error error) {
 // A constant is shared too, since its address must be the same in all kernels; a string literal's need not be.
 bool is_shared(const llvm::GlobalVariable& variable) {
   const unsigned space = variable.getAddressSpace();
-  return (space == kGlobalSpace || space == kConstantSpace) && variable.hasInitializer() &&
+  return (space == spir::kGlobal || space == spir::kConstant) && variable.hasInitializer() &&
          !variable.hasAppendingLinkage() && !(variable.isConstant() && variable.hasGlobalUnnamedAddr());
 }
 

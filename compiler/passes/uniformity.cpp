@@ -15,7 +15,7 @@ bool varies_by_itself(const llvm::Instruction& instruction) {
   if (llvm::isa<llvm::AllocaInst>(instruction)) return true;
   if (!instruction.mayReadFromMemory() || is_launch_constant(instruction)) return false;
   const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
-  return load == nullptr || !load->isSimple() || load->getPointerAddressSpace() != kConstantSpace;
+  return load == nullptr || !load->isSimple() || load->getPointerAddressSpace() != spir::kConstant;
 }
 
 }  // namespace

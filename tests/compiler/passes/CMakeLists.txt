@@ -1,0 +1,20 @@
+find_program(REFCL_FILECHECK FileCheck PATHS ${REFCL_LLVM_ROOT}/bin NO_DEFAULT_PATH REQUIRED)
+
+add_executable(run_pass run_pass.cpp)
+target_compile_options(run_pass PRIVATE -O0)
+target_link_libraries(run_pass PRIVATE refcl_jit)
+set_target_properties(run_pass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+# Each file names its pass in its first line, and holds both the input and the checks on the output.
+file(GLOB cases CONFIGURE_DEPENDS ir/*.ll)
+foreach(case ${cases})
+  cmake_path(GET case STEM name)
+  add_test(NAME pass/${name} COMMAND bash -o pipefail -c [["$0" "$2" | "$1" "$2"]] $<TARGET_FILE:run_pass>
+                                     ${REFCL_FILECHECK} ${case})
+endforeach()
+
+refcl_add_gtest(
+  kernel_test
+  SOURCES arithmetic_test.cpp barrier_test.cpp loading_test.cpp memory_test.cpp printf_test.cpp
+          random_barrier_test.cpp work_item_test.cpp
+  USES refcl_test_support)

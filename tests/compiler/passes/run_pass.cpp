@@ -1,0 +1,99 @@
+// run_pass FILE: applies the pass that the file's first line names ("; PASS: name") to its IR, and prints the result.
+// A pass on the item function takes @item, and one on the kernel takes @kernel.
+#include <llvm/AsmParser/Parser.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <fstream>
+#include <functional>
+#include <map>
+
+#include "compiler/jit/target.hpp"
+#include "compiler/module.hpp"
+#include "compiler/passes/optimizer.hpp"
+#include "compiler/passes/passes.hpp"
+#include "compiler/support/llvm_setup.hpp"
+
+namespace refcl::compiler::passes {
+namespace {
+
+constexpr unsigned kSubGroupSize = 8;
+
+// Gives each argument 128 bytes.
+Kernel describe(const llvm::Function& function) {
+  Kernel kernel;
+  for (const llvm::Argument& parameter : function.args()) {
+    const llvm::Type* type = parameter.getType();
+    const bool is_local = type->isPointerTy() && type->getPointerAddressSpace() == 3;
+    kernel.arguments.push_back({.kind = is_local ? Argument::Kind::local_pointer : Argument::Kind::value,
+                                .name = parameter.getName().str(),
+                                .offset = kernel.arguments_size,
+                                .size = parameter.getPassPointeeByValueCopySize(function.getDataLayout())});
+    kernel.arguments_size += 128;
+  }
+  return kernel;
+}
+
+void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& layout) {
+  const auto machine = jit::create_target_machine();
+  Optimizer optimizer(*machine);
+  llvm::Function* item = module.getFunction("item");
+  llvm::Function* kernel = module.getFunction("kernel");
+  const std::map<std::string, std::function<void()>> passes = {
+      {"keep_kernel", [&] { keep_kernel(module, *kernel); }},
+      {"keep_program_variables", [&] { keep_program_variables(module); }},
+      {"lower_handles", [&] { lower_handles(module); }},
+      {"retarget", [&] { retarget(module, *machine); }},
+      {"drop_assumptions", [&] { drop_assumptions(module); }},
+      {"remove_traps", [&] { remove_traps(*item); }},
+      {"define_arithmetic", [&] { define_arithmetic(module); }},
+      {"lower_printf", [&] { lower_printf(module); }},
+      {"wrap_kernel", [&] { wrap_kernel(*kernel, describe(*kernel)); }},
+      {"place_local_variables", [&] { place_local_variables(module, layout); }},
+      {"inline_calls", [&] { inline_calls(*item, optimizer); }},
+      {"bind_work_item", [&] { bind_work_item(*item, kSubGroupSize); }},
+      {"optimize", [&] { optimizer.optimize(*item); }},
+      {"place_private_variables", [&] { place_private_variables(*item, layout); }},
+      {"cut_regions", [&] { cut_regions(*item, layout); }},
+      {"loop_over_items", [&] { loop_over_items(*item, cut_regions(*item, layout)); }},
+  };
+  passes.at(pass)();
+}
+
+void print(const abi::KernelLayout& layout) {
+  llvm::outs() << "; alignment=" << layout.alignment << " local=" << layout.local_variables_size
+               << " private_per_group=" << layout.private_size_per_group
+               << " private_per_item=" << layout.private_size_per_item << " uniforms=" << layout.uniforms_size
+               << " saved_per_item=" << layout.saved_size_per_item
+               << " first_sub_group_region=" << layout.first_sub_group_region << ";\n";
+}
+
+int run(const char* path) {
+  set_up_llvm();
+  llvm::LLVMContext context;
+  llvm::SMDiagnostic diagnostic;
+  const auto module = llvm::parseAssemblyFile(path, diagnostic, context);
+  if (module == nullptr) {
+    diagnostic.print("run_pass", llvm::errs());
+    return 1;
+  }
+  std::string pass;
+  std::ifstream(path) >> pass >> pass >> pass;
+  abi::KernelLayout layout;
+  try {
+    apply(pass, *module, layout);
+  } catch (const std::runtime_error& error) {
+    llvm::outs() << "refused: " << error.what() << "\n";
+    return 0;
+  }
+  print(layout);
+  module->print(llvm::outs(), nullptr);
+  return llvm::verifyModule(*module, &llvm::errs()) ? 1 : 0;
+}
+
+}  // namespace
+}  // namespace refcl::compiler::passes
+
+int main(int argc, char** argv) { return argc == 2 ? refcl::compiler::passes::run(argv[1]) : 2; }
