@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <utility>
 
+#include "runtime/base/attachments.hpp"
+
 namespace refcl {
 
 class RefCounted {
@@ -27,6 +29,8 @@ class RefCounted {
     if (count_.fetch_sub(1, std::memory_order_acq_rel) == 1) destroy();
   }
 
+  const Attachments& attachments() const { return attachments_; }
+
   virtual ~RefCounted() = default;
 
  protected:
@@ -35,6 +39,7 @@ class RefCounted {
 
  private:
   std::atomic<std::size_t> count_ = 1;
+  Attachments attachments_;
 };
 
 template <class T>

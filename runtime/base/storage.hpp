@@ -21,6 +21,8 @@ class Storage final : public RefCounted {
   std::byte* data() const { return data_; }
   std::size_t size() const { return size_; }
 
+  bool is_borrowed() const { return block_ == nullptr; }
+
   bool contains(const void* start, std::size_t size) const {
     const auto offset = reinterpret_cast<std::uintptr_t>(start) - reinterpret_cast<std::uintptr_t>(data_);
     return offset <= size_ && size <= size_ - offset;

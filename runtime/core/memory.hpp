@@ -27,6 +27,7 @@ class Memory : public ObjectWithDestructorCallbacks {
   cl_mem_flags flags() const { return flags_; }
   const MemoryProperties& properties() const { return properties_; }
   Memory* parent() const { return parent_.get(); }
+  Storage& storage() const { return *storage_; }
   std::byte* data() const { return data_; }
   std::size_t size() const { return size_; }
   std::size_t offset() const { return parent_ ? static_cast<std::size_t>(data_ - parent_->data_) : 0; }
