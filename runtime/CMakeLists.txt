@@ -26,6 +26,7 @@ if(REFCL_SANITIZE STREQUAL thread)
 endif()
 
 refcl_add_library(refcl_core
-  SOURCES core/command_event.cpp core/context.cpp core/event.cpp core/kernel.cpp core/kernel_command.cpp
-          core/memory.cpp core/nd_range.cpp core/platform.cpp core/program.cpp core/queue.cpp
+  SOURCES core/command_event.cpp core/context.cpp core/event.cpp core/image.cpp core/image_color.cpp
+          core/image_format.cpp core/image_geometry.cpp core/image_support.cpp core/kernel.cpp core/kernel_command.cpp
+          core/memory.cpp core/nd_range.cpp core/platform.cpp core/program.cpp core/queue.cpp core/sampler.cpp
   USES refcl_exec refcl_profile)

@@ -19,10 +19,14 @@ void check_access_flags(cl_mem_flags flags) {
 
 }  // namespace
 
-cl_mem_flags check_memory_flags(cl_mem_flags flags, const void* host_pointer) {
+void check_flag_combination(cl_mem_flags flags) {
   check_access_flags(flags);
   require((flags & CL_MEM_USE_HOST_PTR) == 0 || (flags & kHostPointerFlags) == CL_MEM_USE_HOST_PTR, CL_INVALID_VALUE,
           "CL_MEM_USE_HOST_PTR excludes CL_MEM_ALLOC_HOST_PTR and CL_MEM_COPY_HOST_PTR");
+}
+
+cl_mem_flags check_memory_flags(cl_mem_flags flags, const void* host_pointer) {
+  check_flag_combination(flags);
   if ((flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0) {
     require_pointer(host_pointer, "host_ptr", CL_INVALID_HOST_PTR);
   } else {

@@ -5,6 +5,9 @@
 
 namespace refcl::api {
 
+// Refuses unknown flags, and flags that exclude each other.
+void check_flag_combination(cl_mem_flags flags);
+
 // Checks the flags of a new memory object and its host pointer. Returns the flags as CL_MEM_FLAGS reports them.
 cl_mem_flags check_memory_flags(cl_mem_flags flags, const void* host_pointer);
 
