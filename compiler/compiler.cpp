@@ -38,6 +38,10 @@ class LlvmCompiler final : public Compiler {
 
   Result restore(const Device& device, std::string_view binary) override { return frontend::restore(device, binary); }
 
+  Result rebuild(const Device& device, const std::shared_ptr<const Module>& module, std::string_view options) override {
+    return frontend::rebuild(device, module, options);
+  }
+
   std::unique_ptr<Executable> load(const Device& device, std::shared_ptr<const Module> module) override {
     return jit::load(device, std::move(module));
   }

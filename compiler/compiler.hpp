@@ -40,6 +40,10 @@ class Compiler {
   virtual std::string save(const Module& module) = 0;
   virtual Result restore(const Device& device, std::string_view binary) = 0;
 
+  // A restored module of any kind to an executable, under the options of a build.
+  virtual Result rebuild(const Device& device, const std::shared_ptr<const Module>& module,
+                         std::string_view options) = 0;
+
   // Cheap: code is generated when Executable::code asks for it.
   virtual std::unique_ptr<Executable> load(const Device& device, std::shared_ptr<const Module> module) = 0;
 

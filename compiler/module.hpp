@@ -47,8 +47,9 @@ struct Kernel {
   std::size_t arguments_size = 0;
   std::optional<std::array<std::size_t, 3>> required_group_size;
   bool needs_uniform_groups = true;
-  std::size_t local_size = 0;    // bytes of the `local` variables that it reaches
-  std::size_t private_size = 0;  // bytes of private variables for one work-item
+  bool shows_argument_info = false;  // to clGetKernelArgInfo: only under -cl-kernel-arg-info
+  std::size_t local_size = 0;        // bytes of the `local` variables that it reaches
+  std::size_t private_size = 0;      // bytes of private variables for one work-item
 };
 
 struct Module {

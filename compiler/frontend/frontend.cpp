@@ -46,16 +46,15 @@ class Job {
     auto [ir, sources] = translate(context_, make_dialect(device_, options), source, headers, log_);
     if (!ir) return;
     normalize(*ir);
-    if (version < 200 || options.uniform_groups) require_uniform_groups(*ir);
+    if (version < 200) require_uniform_groups(*ir);
     module_ = {.kind = step == Step::build ? Module::Kind::executable : Module::Kind::object,
                .options = std::string(text),
                .sources = std::move(sources)};
-    examine(*ir);
-    store(*ir);
+    finish(*ir, options);
   }
 
-  void link(std::span<const std::shared_ptr<const Module>> inputs, std::string_view text) {
-    const Options options = parse_options(Step::link, text);
+  void link(Step step, std::span<const std::shared_ptr<const Module>> inputs, std::string_view text) {
+    const Options options = parse_options(step, text);
     module_ = {.kind = options.create_library ? Module::Kind::library : Module::Kind::executable,
                .options = std::string(text)};
     llvm::Module ir("program", context_);
@@ -64,9 +63,14 @@ class Job {
       if (linker.linkInModule(parse(*input))) return log_.error("the programs cannot be linked");
       module_.sources.insert(module_.sources.end(), input->sources.begin(), input->sources.end());
     }
-    if (options.uniform_groups) require_uniform_groups(ir);
-    examine(ir);
-    store(ir);
+    finish(ir, options);
+  }
+
+  void rebuild(const std::shared_ptr<const Module>& input, std::string_view text) {
+    const Options options = parse_options(Step::build, text);
+    if (input->kind != Module::Kind::executable || options.uniform_groups || options.argument_info)
+      return link(Step::build, {&input, 1}, text);
+    module_ = *input;
   }
 
   void restore(std::string_view binary) {
@@ -93,7 +97,10 @@ class Job {
     module_.global_variables_size = global_variables_size(ir);
   }
 
-  void store(const llvm::Module& ir) {
+  void finish(llvm::Module& ir, const Options& options) {
+    if (options.uniform_groups) require_uniform_groups(ir);
+    if (options.argument_info) show_argument_info(ir);
+    examine(ir);
     if (log_.failed()) return;
     llvm::raw_string_ostream stream(module_.bitcode);
     llvm::WriteBitcodeToFile(ir, stream);
@@ -131,7 +138,11 @@ Result compile(const Device& device, std::string_view source, std::string_view o
 }
 
 Result link(const Device& device, std::span<const std::shared_ptr<const Module>> inputs, std::string_view options) {
-  return run(device, [&](Job& job) { job.link(inputs, options); });
+  return run(device, [&](Job& job) { job.link(Step::link, inputs, options); });
+}
+
+Result rebuild(const Device& device, const std::shared_ptr<const Module>& module, std::string_view options) {
+  return run(device, [&](Job& job) { job.rebuild(module, options); });
 }
 
 Result restore(const Device& device, std::string_view binary) {

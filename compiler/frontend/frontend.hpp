@@ -10,6 +10,7 @@ Result build(const Device& device, std::string_view source, std::string_view opt
 Result compile(const Device& device, std::string_view source, std::string_view options,
                std::span<const SourceFile> headers);
 Result link(const Device& device, std::span<const std::shared_ptr<const Module>> inputs, std::string_view options);
+Result rebuild(const Device& device, const std::shared_ptr<const Module>& module, std::string_view options);
 Result restore(const Device& device, std::string_view binary);
 
 }  // namespace refcl::compiler::frontend

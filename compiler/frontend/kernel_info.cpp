@@ -19,6 +19,7 @@ namespace refcl::compiler {
 namespace {
 
 constexpr llvm::StringLiteral kUniformGroupsFlag = "refcl.uniform_groups";
+constexpr llvm::StringLiteral kArgumentInfoAttribute = "refcl.argument_info";
 
 template <class Node>
 const Node& operand(const llvm::Function& kernel, const char* list, unsigned index) {
@@ -168,6 +169,11 @@ class MemoryUse {
 
 void require_uniform_groups(llvm::Module& ir) { ir.setModuleFlag(llvm::Module::Max, kUniformGroupsFlag, 1); }
 
+void show_argument_info(llvm::Module& ir) {
+  for (llvm::Function& function : ir)
+    if (spir::is_kernel(function)) function.addFnAttr(kArgumentInfoAttribute);
+}
+
 std::vector<Kernel> describe_kernels(const llvm::Module& ir) {
   std::vector<Kernel> kernels;
   MemoryUse memory;
@@ -178,6 +184,7 @@ std::vector<Kernel> describe_kernels(const llvm::Module& ir) {
         .attributes = attributes(function),
         .required_group_size = sizes_attribute(function, "reqd_work_group_size"),
         .needs_uniform_groups = ir.getModuleFlag(kUniformGroupsFlag) != nullptr,
+        .shows_argument_info = function.hasFnAttribute(kArgumentInfoAttribute),
         .local_size = memory.local_size(function),
         .private_size = memory.private_size(function),
     });

@@ -31,7 +31,7 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"-cl-unsafe-math-optimizations", Use::both},
     {"-cl-finite-math-only", Use::both, &Options::finite_math_only},
     {"-cl-fast-relaxed-math", Use::both, &Options::fast_relaxed_math},
-    {"-cl-kernel-arg-info", Use::both},
+    {"-cl-kernel-arg-info", Use::both, &Options::argument_info},
     {"-g", Use::both},
     {"-w", Use::both, &Options::no_warnings},
     {"-Werror", Use::both, &Options::warnings_are_errors},

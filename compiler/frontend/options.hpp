@@ -26,6 +26,7 @@ struct Options {
   bool fast_relaxed_math = false;
   bool finite_math_only = false;
   bool uniform_groups = false;
+  bool argument_info = false;
   bool no_warnings = false;
   bool warnings_are_errors = false;
   bool create_library = false;

@@ -34,6 +34,16 @@ TEST(Binary, AnObjectStaysAnObject) {
   EXPECT_EQ(module_of(restore(write_binary(*compiled("void f(); void g() { f(); }"))))->kind, Module::Kind::object);
 }
 
+TEST(Binary, BuildingOneGivesAnExecutableUnderTheNewOptions) {
+  const auto kernel = [](const auto& module, const char* options) {
+    return module_of(frontend::rebuild(full_device(), module, options))->kernels.at(0);
+  };
+  for (const auto& module : {built(kSource, "-DT=int -cl-std=CL3.0"), compiled(kSource, "-DT=int -cl-std=CL3.0")}) {
+    EXPECT_FALSE(kernel(module, "-DT=long").needs_uniform_groups);
+    EXPECT_TRUE(kernel(module, "-cl-uniform-work-group-size").needs_uniform_groups);
+  }
+}
+
 TEST(Binary, FormatOneIsFixedAndUnknownSectionsAreSkipped) {
   const std::string bytes =
       "refclbin\1\0\0\0\1\0\0\0"

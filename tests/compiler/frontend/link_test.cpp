@@ -47,6 +47,13 @@ TEST(Link, OneUniformInputMakesTheProgramUniform) {
   EXPECT_TRUE(needs_uniform("-cl-std=CL1.2"));
 }
 
+TEST(Link, ArgumentInfoShowsForTheKernelsThatWereCompiledForIt) {
+  const auto program = module_of(
+      link({compiled("kernel void a(int x) {}", "-cl-kernel-arg-info"), compiled("kernel void b(int x) {}")}));
+  EXPECT_TRUE(program->kernels.at(0).shows_argument_info);
+  EXPECT_FALSE(program->kernels.at(1).shows_argument_info);
+}
+
 TEST(Link, FaultsAreInTheLog) {
   EXPECT_THAT(failure_of(link({compiled(kCaller)})), HasSubstr("<source>:2:37: error: undefined function 'f'"));
   EXPECT_THAT(failure_of(link({compiled(kCallee), compiled(kCallee)})),
