@@ -1,0 +1,152 @@
+#include "cli/support/driver.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+
+#include "cli/support/exit_status.hpp"
+#include "cli/support/installation.hpp"
+#include "cli/support/process.hpp"
+#include "cli/support/text.hpp"
+
+namespace refcl::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Seconds kProbeLimit(60);
+constexpr const char* kSystemVendors = "/etc/OpenCL/vendors";
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+// Empty if an .icd file names no library.
+std::string library_of(const fs::path& file) {
+  if (file.extension() != ".icd") return fs::absolute(file);
+  std::string line;
+  std::getline(std::ifstream(file), line);
+  return std::string(trim(line));
+}
+
+struct Probe {
+  std::vector<Driver> platforms;
+  std::string problem;  // why there are none
+};
+
+Probe probe(const std::string& library) {
+  Variables variables = Variables::inherited();
+  select_driver(variables, library);
+  const Finished finished = run_process({installed_file(kPlatformsProgram), library}, variables, kProbeLimit);
+  Probe result;
+  for (const std::string& line : split(finished.output, '\n')) {
+    const std::vector<std::string> fields = split(line, '\t');
+    if (fields.size() == 3) result.platforms.push_back({library, fields[0], fields[1], fields[2] != "0"});
+  }
+  result.problem = finished.cause == Finished::Cause::exit ? trim(finished.errors) : "listing it " + finished.ending();
+  return result;
+}
+
+Driver driver_in_file(const fs::path& file) {
+  if (!is_file(file)) throw UsageError("the driver '{}' is not a file", file.string());
+  const std::string library = library_of(file);
+  if (library.empty()) throw UsageError("'{}' names no library", file.string());
+  const auto [platforms, problem] = probe(library);
+  if (platforms.empty()) {
+    throw UsageError("'{}' offers no OpenCL platform{}{}", library, problem.empty() ? "" : ": ", problem);
+  }
+  const auto usable = std::ranges::find_if(platforms, &Driver::has_device);
+  return usable != platforms.end() ? *usable : platforms.front();
+}
+
+// Every library that some loader would open, here or with its variables unset.
+std::vector<std::string> installed_libraries() {
+  std::vector<std::string> libraries = split(variable("OCL_ICD_FILENAMES"), ':');
+  for (const fs::path place : {variable("OCL_ICD_VENDORS"), variable("OPENCL_VENDOR_PATH"), {kSystemVendors}}) {
+    if (is_file(place)) libraries.push_back(library_of(place));
+    std::error_code ignored;
+    std::vector<fs::path> files(fs::directory_iterator(place, ignored), {});
+    std::ranges::sort(files);
+    for (const fs::path& file : files) {
+      if (file.extension() == ".icd") libraries.push_back(library_of(file));
+    }
+  }
+  std::erase(libraries, "");
+  return libraries;
+}
+
+std::vector<Driver> installed_drivers() {
+  std::vector<Driver> drivers;
+  for (const std::string& library : installed_libraries()) {
+    for (const Driver& found : probe(library).platforms) {
+      const auto same = [&](const Driver& d) { return d.platform == found.platform && d.version == found.version; };
+      if (std::ranges::none_of(drivers, same)) drivers.push_back(found);
+    }
+  }
+  return drivers;
+}
+
+std::string names(const std::vector<Driver>& drivers) {
+  std::string list;
+  for (const Driver& driver : drivers) {
+    list += fmt::format("{}'{}' ({})", list.empty() ? "" : ", ", driver.platform, driver.library);
+  }
+  return list.empty() ? "none" : list;
+}
+
+// The whole name is the best match, then a part of it, then a part of the version: only that says "PoCL".
+int match_quality(const Driver& driver, const std::string& part) {
+  if (contains_ignoring_case(driver.platform, part)) return driver.platform.size() == part.size() ? 3 : 2;
+  return contains_ignoring_case(driver.version, part) ? 1 : 0;
+}
+
+Driver driver_by_name(const std::string& part, const std::vector<Driver>& installed) {
+  int best = 1;
+  for (const Driver& driver : installed) best = std::max(best, match_quality(driver, part));
+  std::vector<Driver> matches = installed;
+  std::erase_if(matches, [&](const Driver& driver) { return match_quality(driver, part) != best; });
+  if (matches.empty()) throw UsageError("no platform's name holds '{}'; installed: {}", part, names(installed));
+  if (matches.size() > 1) throw UsageError("'{}' fits several platforms: {}", part, names(matches));
+  return matches.front();
+}
+
+bool is_path(const std::string& choice) {
+  return choice.find('/') != std::string::npos || choice.ends_with(".icd") || choice.find(".so") != std::string::npos;
+}
+
+}  // namespace
+
+std::vector<Driver> find_drivers(const std::vector<std::string>& choices) {
+  if (choices.empty()) return find_drivers({"refcl"});
+  std::optional<std::vector<Driver>> installed;
+  std::vector<Driver> drivers;
+  for (const std::string& choice : choices) {
+    if (choice.empty()) throw UsageError("--driver needs 'refcl', a path or part of a platform's name");
+    if (choice == "refcl" || is_path(choice)) {
+      drivers.push_back(driver_in_file(choice == "refcl" ? installed_file(kDriverFile) : choice));
+    } else {
+      if (!installed) installed = installed_drivers();
+      drivers.push_back(driver_by_name(choice, *installed));
+    }
+    if (!drivers.back().has_device) throw UsageError("the platform '{}' offers no device", drivers.back().platform);
+  }
+  return drivers;
+}
+
+// ocl-icd opens a library that OCL_ICD_VENDORS names, and no other. The Khronos and CUDA loaders open those in
+// OCL_ICD_FILENAMES and then search OCL_ICD_VENDORS as a folder, which finds nothing. So no .icd file is needed, and
+// nothing is left to go stale when the prefix moves.
+void select_driver(Variables& variables, const std::string& library) {
+  variables.set("OCL_ICD_VENDORS", library);
+  variables.set("OCL_ICD_FILENAMES", library);
+}
+
+}  // namespace refcl::cli

@@ -1,0 +1,16 @@
+#include "cli/support/installation.hpp"
+
+#include <filesystem>
+
+#include "cli/support/exit_status.hpp"
+
+namespace refcl::cli {
+
+std::string installed_file(std::string_view name) {
+  const std::filesystem::path prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const std::filesystem::path file = prefix / "lib" / "refcl" / name;
+  if (!std::filesystem::exists(file)) throw UsageError("the installation is incomplete: {} is missing", file.string());
+  return file;
+}
+
+}  // namespace refcl::cli

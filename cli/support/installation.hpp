@@ -1,0 +1,16 @@
+// Finds the files that were installed with the command, wherever the prefix is today.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace refcl::cli {
+
+constexpr std::string_view kDriverFile = "librefcl.so";
+constexpr std::string_view kCasesProgram = "refcl-cases";
+constexpr std::string_view kPlatformsProgram = "refcl-platforms";
+
+// The absolute path of a file in lib/refcl. Throws UsageError if it is missing.
+std::string installed_file(std::string_view name);
+
+}  // namespace refcl::cli

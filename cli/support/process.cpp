@@ -1,0 +1,113 @@
+#include "cli/support/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <future>
+#include <system_error>
+
+#include "cli/support/exit_status.hpp"
+
+namespace refcl::cli {
+namespace {
+
+template <class Result>
+Result checked(Result result, const char* call) {
+  if (result < 0) throw std::system_error(errno, std::generic_category(), call);
+  return result;
+}
+
+// A file in memory. Unlike a pipe it never blocks the writer, and nobody has to wait for its last writer to end.
+class MemoryFile {
+ public:
+  MemoryFile() : descriptor_(checked(memfd_create("stream", MFD_CLOEXEC), "memfd_create")) {
+    fcntl(descriptor_, F_SETFL, O_APPEND);
+  }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile() { close(descriptor_); }
+
+  int descriptor() const { return descriptor_; }
+
+  std::string tail() const {
+    constexpr off_t kMostBytes = 1 << 20;
+    const off_t size = checked(lseek(descriptor_, 0, SEEK_END), "lseek");
+    const off_t start = std::max<off_t>(0, size - kMostBytes);
+    std::string text(size - start, '\0');
+    text.resize(checked(pread(descriptor_, text.data(), text.size(), start), "pread"));
+    return text;
+  }
+
+ private:
+  int descriptor_;
+};
+
+pid_t start(const std::vector<std::string>& words, const Variables& variables, const int (&streams)[3]) {
+  const std::vector<char*> arguments = c_strings(words);
+  const std::vector<char*> environment = c_strings(variables.entries());
+  const pid_t parent = getpid();
+  const pid_t child = checked(fork(), "fork");
+  if (child != 0) {
+    setpgid(child, child);  // on both sides, so that the group exists whichever runs first
+    return child;
+  }
+  setpgid(0, 0);
+  // A group of its own does not hear the terminal's Ctrl-C.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() == parent) {
+    for (int stream = 0; stream < 3; ++stream) dup2(streams[stream], stream);
+    execvpe(arguments.front(), arguments.data(), environment.data());
+  }
+  _exit(errno == ENOENT ? kNotFound : kNotExecutable);
+}
+
+// Leaves the child unreaped, so that its id cannot pass to another process before its group is killed.
+void await_end(pid_t child) {
+  siginfo_t info;
+  while (waitid(P_PID, child, &info, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
+  }
+}
+
+}  // namespace
+
+std::string Finished::ending() const {
+  if (cause == Cause::exit) return fmt::format("exited with status {}", code);
+  if (cause == Cause::time_limit) return fmt::format("was still running after {:.1f} s", duration.count());
+  const char* name = sigabbrev_np(code);
+  return name != nullptr ? fmt::format("was killed by SIG{}", name) : fmt::format("was killed by signal {}", code);
+}
+
+Finished run_process(const std::vector<std::string>& words, const Variables& variables, Seconds limit) {
+  std::signal(SIGCHLD, SIG_DFL);  // if it came to us ignored, exit statuses would be thrown away
+  const MemoryFile input;
+  const MemoryFile output;
+  const MemoryFile errors;
+  const auto started = std::chrono::steady_clock::now();
+  const pid_t child = start(words, variables, {input.descriptor(), output.descriptor(), errors.descriptor()});
+
+  const std::future<void> ended = std::async(std::launch::async, await_end, child);
+  const bool in_time = ended.wait_for(limit) == std::future_status::ready;
+  const Seconds duration = std::chrono::steady_clock::now() - started;
+  kill(-child, SIGKILL);
+  ended.wait();
+  int status = 0;
+  checked(waitpid(child, &status, 0), "waitpid");
+
+  using enum Finished::Cause;
+  const Finished::Cause cause = !in_time ? time_limit : WIFEXITED(status) ? exit : signal;
+  return {cause, WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), output.tail(), errors.tail(), duration};
+}
+
+int replace_process(const std::vector<std::string>& words, const Variables& variables) {
+  execvpe(words.front().c_str(), c_strings(words).data(), c_strings(variables.entries()).data());
+  return errno;
+}
+
+}  // namespace refcl::cli

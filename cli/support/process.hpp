@@ -1,0 +1,35 @@
+// Starts other programs: in place of this one, or as a watched child.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "cli/support/variables.hpp"
+
+namespace refcl::cli {
+
+using Seconds = std::chrono::duration<double>;
+
+struct Finished {
+  enum class Cause { exit, signal, time_limit };
+
+  Cause cause;
+  int code;            // the exit status, or the signal
+  std::string output;  // the end of each stream, at most a mebibyte
+  std::string errors;
+  Seconds duration;
+
+  bool succeeded() const { return cause == Cause::exit && code == 0; }
+  // Such as "was killed by SIGSEGV".
+  std::string ending() const;
+};
+
+// Runs a program with no input until it ends or the limit is reached. Nothing in its process group outlives the call,
+// and it does not outlive this process. Several threads may call this at once.
+Finished run_process(const std::vector<std::string>& words, const Variables& variables, Seconds limit);
+
+// Becomes the program, looked up on PATH. Returns only on failure, with the value of errno.
+int replace_process(const std::vector<std::string>& words, const Variables& variables);
+
+}  // namespace refcl::cli
