@@ -16,9 +16,10 @@ HELPER double general_power(double x, double y) {
   return power;
 }
 
-// Kernels often write a square as pow(x, 2), and the test then folds away.
+// The first power must be exact even for the largest number. Kernels often write a square as pow(x, 2), and the
+// tests then fold away.
 #define POW(T, ...) \
-  BUILTIN T pow(T x, T y) { return y == 2 ? x * x : general_power(x, y); }
+  BUILTIN T pow(T x, T y) { return y == 1 ? x : y == 2 ? x * x : general_power(x, y); }
 FOR_FLOAT_AND_DOUBLE(POW)
 COMPLETE_BINARY(pow)
 

@@ -27,6 +27,13 @@ TEST_P(EdgeCases, FmaRoundsOnce) {
   }
 }
 
+TEST_P(EdgeCases, TheFirstPowerOfTheLargestNumberDoesNotOverflow) {
+  const double largest = GetParam().largest();
+  const auto results = evaluate(GetParam(), {{"pow(x, y)"}, {"powr(x, y)"}, {"pown(x, n)"}, {"rootn(x, n)"}},
+                                {{.x = largest, .y = 1, .n = 1}});
+  for (const std::vector<double>& result : results) EXPECT_EQ(result[0], largest);
+}
+
 TEST_P(EdgeCases, NanIsQuietAndCarriesItsCode) {
   const std::string bits = GetParam() == kHalf ? "ushort" : GetParam() == kFloat ? "uint" : "ulong";
   const std::string result = "as_" + bits + "(nan((" + bits + ")n))";
