@@ -17,4 +17,4 @@ target_link_libraries(refcl-platforms PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(refcl-platforms PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 install(TARGETS refcl-platforms RUNTIME DESTINATION ${REFCL_LIBRARY_FOLDER})
 
-add_dependencies(refcl-command refcl-platforms refcl-cases)
+add_dependencies(refcl-command refcl-cases refcl-driver refcl-platforms)

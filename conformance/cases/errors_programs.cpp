@@ -73,7 +73,7 @@ CASE("errors/compiling-and-linking", required::kLinking, "Compiling and linking 
 
 CASE("errors/kernels", required::kKernels, "Making kernels and setting their arguments returns the listed errors.") {
   const Session session;
-  const Program program = session.build(kSource);
+  const Program program = session.build(kSource, "-cl-kernel-arg-info");
   const Kernel kernel = kernel_of(program);
   const Memory buffer = session.ints(4);
   cl_kernel too_few[1] = {};

@@ -153,7 +153,10 @@ CASE("objects/queries-hand-out-released-handles-again", kReference,
   }
 
   auto* program = info<cl_program>(clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
-  expect_all(run(session, kernel_of(program), {1}, 1), 1, "the result of a second kernel");
+  const Kernel second = kernel_of(program);
+  set_arguments(second, made);
+  launch(session.queue, second, {1});
+  expect_all(read(session.queue, made), 1, "the result of a second kernel");
 
   auto* handle = info<cl_mem>(clGetMemObjectInfo, part, CL_MEM_ASSOCIATED_MEMOBJECT);
   CHECK(clRetainMemObject(handle));
