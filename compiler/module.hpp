@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "compiler/checks.hpp"
+
 namespace refcl::compiler {
 
 // The part of a device profile that decides what a program may use and what it means.
@@ -17,6 +19,7 @@ struct Device {
   std::vector<std::string> features;        // __opencl_c_...
   unsigned sub_group_size = 1;
   std::size_t max_global_variable_size = 0;
+  Checks checks = {};  // counts only where code is generated, so binaries are the same with and without
 };
 
 struct SourceFile {

@@ -53,7 +53,7 @@ void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
     require(alignment == 0 || std::has_single_bit(alignment), CL_INVALID_VALUE, "the alignment {} is no power of two",
             alignment);
     const Ref<Storage> storage = context->allocate(size, alignment);
-    context->svm().add(storage);
+    context->svm().add(storage, flags);
     return storage->data();
   });
 }

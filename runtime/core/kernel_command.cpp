@@ -8,7 +8,8 @@
 namespace refcl {
 
 KernelCommand::KernelCommand(const Kernel& kernel, const Device& device, const NdRange& range)
-    : instance_(kernel.on(device)),
+    : context_(kernel.context()),
+      instance_(kernel.on(device)),
       launch_(plan_launch(range, instance_.info(), device.profile())),
       arguments_(kernel.values()) {
   const std::size_t local_memory = kernel.local_memory_size(device);
@@ -21,13 +22,14 @@ KernelCommand::KernelCommand(const Kernel& kernel, const Device& device, const N
 }
 
 void KernelCommand::capture_arguments(const Kernel& kernel, const Device& device) {
-  used_.reserve(kernel.bindings().size());
+  targets_.resize(kernel.bindings().size());
   for (std::size_t index = 0; index < kernel.bindings().size(); ++index) {
     const Kernel::Binding& binding = kernel.bindings()[index];
     const compiler::Argument& argument = kernel.info().arguments[index];
     require(!std::holds_alternative<Kernel::Unset>(binding), CL_INVALID_KERNEL_ARGS,
             "argument {} '{}' of kernel '{}' was not set", index, argument.name, kernel.info().name);
     if (const auto* local = std::get_if<Kernel::LocalBytes>(&binding)) {
+      targets_[index].local_size = local->size;
       arguments_.store(argument, &launch_.local_arguments_size);
       launch_.local_arguments_size += (local->size + abi::kAlignment - 1) / abi::kAlignment * abi::kAlignment;
     } else if (const auto* svm = std::get_if<Kernel::SvmPointer>(&binding)) {
@@ -36,26 +38,26 @@ void KernelCommand::capture_arguments(const Kernel& kernel, const Device& device
       require(bool(storage), CL_INVALID_OPERATION,
               "argument {} '{}' of kernel '{}' points into no SVM allocation, and the device has no system SVM", index,
               argument.name, kernel.info().name);
-      used_.emplace_back(std::move(storage));
+      targets_[index].svm = std::move(storage);
       arguments_.store(argument, &svm->address);
     } else if (std::holds_alternative<Kernel::MemoryHandle>(binding)) {
       const void* address = capture_memory(kernel, index, device);
       arguments_.store(argument, &address);
     }
   }
-  for (const void* pointer : kernel.indirect_svm()) used_.emplace_back(kernel.context().svm().find(pointer));
+  for (const void* pointer : kernel.indirect_svm()) indirect_svm_.push_back(context_.svm().find(pointer));
 }
 
 // Returns what the kernel gets for the argument.
 const void* KernelCommand::capture_memory(const Kernel& kernel, std::size_t index, const Device& device) {
   const auto [handle, serial] = std::get<Kernel::MemoryHandle>(kernel.bindings()[index]);
-  Ref<Object> object = Lookup::find(handle, Kind::memory).object;
+  const Ref<Object> object = Lookup::find(handle, Kind::memory).object;
   require(object && object->serial() == serial, CL_INVALID_KERNEL_ARGS,
           "argument {} '{}' of kernel '{}' is a memory object that has been released", index,
           kernel.info().arguments[index].name, kernel.info().name);
-  const auto& memory = static_cast<const Memory&>(*object);
+  auto& memory = static_cast<Memory&>(*object);
   memory.require_usable_on(device);
-  used_.emplace_back(std::move(object));
+  targets_[index].memory = Ref<Memory>(&memory);
   return memory.kernel_argument();
 }
 

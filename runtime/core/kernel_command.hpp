@@ -10,20 +10,35 @@ namespace refcl {
 
 class KernelCommand final : public Command {
  public:
+  // What an argument points to: one of these, or none.
+  struct Target {
+    Ref<Memory> memory = nullptr;
+    Ref<Storage> svm = nullptr;
+    std::size_t local_size = 0;
+  };
+
   // Generates the kernel's code if this is its first launch. Throws the errors of clEnqueueNDRangeKernel.
   KernelCommand(const Kernel& kernel, const Device& device, const NdRange& range);
 
   Place place() const override { return code_ != nullptr ? Place::worker : Place::nowhere; }
   void run(Workers& workers) override;
 
+  Context& context() const { return context_; }
+  const compiler::Kernel& info() const { return instance_.info(); }
+  const abi::Launch& launch() const { return launch_; }
+  const compiler::KernelCode* code() const { return code_; }
+  const std::vector<Target>& targets() const { return targets_; }  // by argument
+
  private:
   void capture_arguments(const Kernel& kernel, const Device& device);
   const void* capture_memory(const Kernel& kernel, std::size_t index, const Device& device);
 
+  Context& context_;  // which the command's event keeps alive
   const Kernel::Instance instance_;
   abi::Launch launch_;
   ArgumentBlock arguments_;
-  std::vector<Ref<RefCounted>> used_;
+  std::vector<Target> targets_;
+  std::vector<Ref<Storage>> indirect_svm_;
   const compiler::KernelCode* code_ = nullptr;  // null if there is no work-item
 };
 

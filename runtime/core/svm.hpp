@@ -1,6 +1,8 @@
 // A context's shared virtual memory, found by address.
 #pragma once
 
+#include <CL/cl.h>
+
 #include <functional>
 #include <map>
 
@@ -9,9 +11,21 @@
 
 namespace refcl {
 
+struct SvmFlags {
+  explicit SvmFlags(cl_svm_mem_flags flags) : flags(flags) {}
+  const cl_svm_mem_flags flags;
+};
+
+// As given to clSVMAlloc; 0 for other storage.
+inline cl_svm_mem_flags svm_flags_of(const Storage& storage) {
+  const SvmFlags* attached = storage.attachments().find<SvmFlags>();
+  return attached != nullptr ? attached->flags : 0;
+}
+
 class SvmAllocations {
  public:
-  void add(const Ref<Storage>& storage) {
+  void add(const Ref<Storage>& storage, cl_svm_mem_flags flags) {
+    storage->attachments().get<SvmFlags>(flags);
     by_address_.with_lock([&](Map& map) { map.emplace(storage->data(), storage); });
   }
 

@@ -1,0 +1,1 @@
+refcl_add_library(refcl_kernel_check SOURCES byte_states.cpp kernel_checker.cpp USES refcl_check_base refcl_core)

@@ -1,0 +1,20 @@
+// Whether each byte of a storage has been written, kept from one command to the next.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/base/region.hpp"
+#include "runtime/base/storage.hpp"
+
+namespace refcl::check {
+
+// An abi::check::ByteState for each byte. Null for storage that the host can write unseen, which counts as written.
+// Throws std::bad_alloc.
+std::uint8_t* states_of(const Storage& storage);
+
+void mark_written(const Storage& storage, const Region& region);
+
+// A null `from` is the host's memory.
+void copy_states(const Storage* from, const Region& from_region, const Storage& to, const Region& to_region);
+
+}  // namespace refcl::check

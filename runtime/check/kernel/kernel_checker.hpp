@@ -1,0 +1,28 @@
+// The checks inside kernels, as the rest of the checker sees them.
+#pragma once
+
+#include "runtime/base/region.hpp"
+#include "runtime/check/finding.hpp"
+#include "runtime/check/footprint.hpp"
+#include "runtime/core/kernel_command.hpp"
+
+namespace refcl::check {
+
+// Thread-safe. Kernels must have been compiled with `compiler_checks` of the same kinds.
+class KernelChecker {
+ public:
+  KernelChecker(FindingKinds kinds, FindingSink& sink) : kinds_(kinds), sink_(sink) {}
+
+  // In place of KernelCommand::run. The footprint is empty unless the kinds need footprints.
+  Footprint run(KernelCommand& command, Workers& workers);
+
+  // Regions are of addresses within their storage. A null `from` is the host's memory, which counts as initialized.
+  void mark_initialized(Storage& storage, const Region& region);
+  void copy_initialization(Storage* from, const Region& from_region, Storage& to, const Region& to_region);
+
+ private:
+  const FindingKinds kinds_;
+  [[maybe_unused]] FindingSink& sink_;
+};
+
+}  // namespace refcl::check
