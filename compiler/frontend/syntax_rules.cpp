@@ -62,6 +62,7 @@ void define_constant_division(clang::BinaryOperator& division, clang::ASTContext
 void define_constant_divisions(clang::Stmt* statement, clang::ASTContext& context) {
   if (statement == nullptr) return;
   for (clang::Stmt* child : statement->children()) define_constant_divisions(child, context);
+  if (auto* block = llvm::dyn_cast<clang::BlockExpr>(statement)) define_constant_divisions(block->getBody(), context);
   auto* operation = llvm::dyn_cast<clang::BinaryOperator>(statement);
   if (operation != nullptr && (operation->getOpcode() == clang::BO_Div || operation->getOpcode() == clang::BO_Rem) &&
       operation->getType()->hasIntegerRepresentation())
@@ -71,12 +72,16 @@ void define_constant_divisions(clang::Stmt* statement, clang::ASTContext& contex
 class SyntaxRules final : public clang::ASTConsumer {
   bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
     for (clang::Decl* declaration : declarations) {
-      auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-      if (function == nullptr || !function->doesThisDeclarationHaveABody()) continue;
-      clang::ASTContext& context = function->getASTContext();
+      clang::ASTContext& context = declaration->getASTContext();
       if (context.getDiagnostics().hasErrorOccurred()) break;
-      keep_inline_definition(*function);
-      define_constant_divisions(function->getBody(), context);
+      auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+      if (function != nullptr && function->doesThisDeclarationHaveABody()) {
+        keep_inline_definition(*function);
+        define_constant_divisions(function->getBody(), context);
+      }
+      auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+      if (variable != nullptr && variable->getType()->isBlockPointerType())
+        define_constant_divisions(variable->getInit(), context);
     }
     return true;
   }

@@ -81,27 +81,33 @@ class AbsentFeatures {
   llvm::DenseMap<const clang::IdentifierInfo*, const char*> features_;
 };
 
-// Clang declares a built-in only when its name means nothing yet, so a program's own `max(struct a, struct b)` would
-// hide every other `max`. Compilers that read a header keep both, and programs rely on it.
-class HiddenBuiltins {
+// Clang declares a built-in's overloads afresh each time that it finds the name to mean nothing else. That is slow,
+// and a program's own `max(struct a, struct b)` would hide every other `max`. So they are declared for good, as by a
+// header, once the program calls the name or gives it to a function.
+class BuiltinDeclarations {
  public:
-  explicit HiddenBuiltins(clang::Sema& sema) : sema_(sema) {}
+  explicit BuiltinDeclarations(clang::Sema& sema) : sema_(sema) {}
 
-  void on_word(const clang::Token& token) {
-    clang::IdentifierInfo* name = token.getIdentifierInfo();
-    if (name->getFETokenInfo() == nullptr || name->getBuiltinID() != 0) return;
-    const auto* own = llvm::dyn_cast<clang::FunctionDecl>(*sema_.IdResolver.begin(name));
-    if (own == nullptr || !seen_.insert(name).second) return;
+  void on_word(clang::IdentifierInfo& name) {
+    if (name.getFETokenInfo() == nullptr) return;
+    if (const auto* own = llvm::dyn_cast<clang::FunctionDecl>(*sema_.IdResolver.begin(&name))) declare(name, own);
+  }
 
-    clang::LookupResult builtins(sema_, name, token.getLocation(), clang::Sema::LookupOrdinaryName);
-    builtins.suppressDiagnostics();
-    sema_.LookupBuiltin(builtins);
-    for (clang::NamedDecl* builtin : builtins)
-      if (!same_parameters(*own, *builtin->getAsFunction()))
-        sema_.PushOnScopeChains(builtin, sema_.TUScope, /*AddToContext=*/false);
+  void on_word_before_parenthesis(clang::IdentifierInfo& name) {
+    if (name.getFETokenInfo() == nullptr && sema_.getCurFunctionDecl() != nullptr) declare(name, nullptr);
   }
 
  private:
+  void declare(clang::IdentifierInfo& name, const clang::FunctionDecl* own) {
+    if (name.getBuiltinID() != 0 || !declared_.insert(&name).second) return;
+    clang::LookupResult builtins(sema_, &name, {}, clang::Sema::LookupOrdinaryName);
+    builtins.suppressDiagnostics();
+    sema_.LookupBuiltin(builtins);
+    for (clang::NamedDecl* builtin : builtins)
+      if (own == nullptr || !same_parameters(*own, *builtin->getAsFunction()))
+        sema_.PushOnScopeChains(builtin, sema_.TUScope, /*AddToContext=*/false);
+  }
+
   static bool same_parameters(const clang::FunctionDecl& a, const clang::FunctionDecl& b) {
     return llvm::equal(a.parameters(), b.parameters(), [](const clang::ParmVarDecl* x, const clang::ParmVarDecl* y) {
       return clang::ASTContext::hasSameUnqualifiedType(x->getType(), y->getType());
@@ -109,7 +115,7 @@ class HiddenBuiltins {
   }
 
   clang::Sema& sema_;
-  llvm::DenseSet<const clang::IdentifierInfo*> seen_;
+  llvm::DenseSet<const clang::IdentifierInfo*> declared_;
 };
 
 class TokenRules {
@@ -118,16 +124,18 @@ class TokenRules {
       : preprocessor_(sema.getPreprocessor()),
         limits_(limits),
         absent_features_(sema.getPreprocessor()),
-        hidden_builtins_(sema) {}
+        builtins_(sema) {}
 
   void operator()(const clang::Token& token) {
     limits_.on_any_token(token);
     // The count leaves out the tokens of directives and of macro arguments.
     if (std::exchange(parsed_, preprocessor_.getTokenCount()) == preprocessor_.getTokenCount()) return;
     limits_.on_parsed_token(token);
-    if (token.isAnnotation() || token.getIdentifierInfo() == nullptr) return;
+    if (token.is(tok::l_paren) && previous_word_ != nullptr) builtins_.on_word_before_parenthesis(*previous_word_);
+    previous_word_ = token.isAnnotation() ? nullptr : token.getIdentifierInfo();
+    if (previous_word_ == nullptr) return;
     absent_features_.on_word(token);
-    hidden_builtins_.on_word(token);
+    builtins_.on_word(*previous_word_);
   }
 
  private:
@@ -135,7 +143,8 @@ class TokenRules {
   unsigned parsed_ = 0;
   SizeLimits& limits_;
   AbsentFeatures absent_features_;
-  HiddenBuiltins hidden_builtins_;
+  BuiltinDeclarations builtins_;
+  clang::IdentifierInfo* previous_word_ = nullptr;
 };
 
 }  // namespace

@@ -76,6 +76,7 @@ TEST(Language, ConstantsFoldToTheirDefinedResults) {
   EXPECT_THAT(value("int", "57 / -1"), HasSubstr("store i32 -57,"));
   EXPECT_THAT(value("int", "(int)1e20f"), HasSubstr("llvm.fptosi.sat"));
   EXPECT_THAT(value("char2", "(char2)(57, 8) / (char2)(0, 2)"), Not(HasSubstr("i8 poison")));
+  EXPECT_THAT(ir_text(*built("int (^const b)(void) = ^{ return 57 / 0; };", "-cl-std=CL2.0")), HasSubstr("ret i32 57"));
 }
 
 TEST(Language, NanIsAConstantExpression) {
@@ -115,6 +116,11 @@ TEST(Language, AProgramsOverloadDoesNotHideTheBuiltIns) {
   EXPECT_EQ(build_log(R"(typedef struct { int x; } S;
                          __attribute__((overloadable)) S max(S a, S b) { return (S){max(a.x, b.x)}; }
                          kernel void dot(global float4* p, global S* s) { *p = dot(*p, *p); *s = max(*s, *s); })"),
+            "");
+}
+
+TEST(Language, AVariableMayTakeABuiltInsName) {
+  EXPECT_EQ(build_log("int f(int x) { x = max(x, 1); { int max = x, min = max; x = min; } return min(max(x, 2), 3); }"),
             "");
 }
 
