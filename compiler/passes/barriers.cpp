@@ -28,6 +28,16 @@ llvm::BasicBlock* isolate(llvm::Instruction& barrier) {
 
 }  // namespace
 
+llvm::SmallVector<const llvm::BasicBlock*> blocks_using(const llvm::Instruction& value) {
+  llvm::SmallVector<const llvm::BasicBlock*> blocks;
+  for (const llvm::Use& use : value.uses()) {
+    const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+    const auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
+    blocks.push_back(phi != nullptr ? phi->getIncomingBlock(use) : user->getParent());
+  }
+  return blocks;
+}
+
 Blocks blocks_after(llvm::ArrayRef<const llvm::BasicBlock*> starts, BlockFilter stops) {
   return flood(starts, stops, [](const llvm::BasicBlock* block) { return llvm::successors(block); });
 }
@@ -52,13 +62,12 @@ Barriers::Barriers(llvm::Function& item) {
 }
 
 llvm::SmallVector<unsigned> Barriers::crossed_by(const llvm::Instruction& value) const {
-  llvm::SmallVector<const llvm::BasicBlock*> users;
-  for (const llvm::Use& use : value.uses()) {
-    const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
-    const auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
-    users.push_back(phi != nullptr ? phi->getIncomingBlock(use) : user->getParent());
-  }
-  return among(blocks_before(users, [&](const llvm::BasicBlock* block) { return block == value.getParent(); }));
+  return among(blocks_before(blocks_using(value), [&](const auto* block) { return block == value.getParent(); }));
+}
+
+llvm::SmallVector<unsigned> Barriers::last_between(const llvm::Instruction& value,
+                                                   llvm::ArrayRef<const llvm::BasicBlock*> blocks) const {
+  return among(blocks_before(blocks, [&](const auto* block) { return block == value.getParent() || contains(block); }));
 }
 
 llvm::SmallVector<unsigned> Barriers::next_from(const llvm::BasicBlock* block) const {

@@ -21,11 +21,17 @@ class Barriers {
   unsigned work_group_count() const { return work_group_count_; }
   bool contains(const llvm::BasicBlock* block) const { return indices_.contains(block); }
 
-  // The indices in `blocks` of the barriers after which the value may still be used, in rising order.
+  // The rest answer with indices into `blocks`, in rising order.
+
+  // The barriers after which the value may still be used.
   llvm::SmallVector<unsigned> crossed_by(const llvm::Instruction& value) const;
 
-  // The indices of the first barriers that a work-item can come to from the block.
+  // The first barriers that a work-item can come to from the block.
   llvm::SmallVector<unsigned> next_from(const llvm::BasicBlock* block) const;
+
+  // The last barriers that a work-item can pass between the value's definition and one of the blocks.
+  llvm::SmallVector<unsigned> last_between(const llvm::Instruction& value,
+                                           llvm::ArrayRef<const llvm::BasicBlock*> blocks) const;
 
  private:
   llvm::SmallVector<unsigned> among(const Blocks& blocks) const;
@@ -34,6 +40,9 @@ class Barriers {
   llvm::DenseMap<const llvm::BasicBlock*, unsigned> indices_;
   unsigned work_group_count_ = 0;
 };
+
+// A phi uses its operand in the block that the operand comes from.
+llvm::SmallVector<const llvm::BasicBlock*> blocks_using(const llvm::Instruction& value);
 
 using BlockFilter = llvm::function_ref<bool(const llvm::BasicBlock*)>;
 

@@ -8,6 +8,8 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "compiler/passes/barriers.hpp"
@@ -27,8 +29,9 @@ using Recipe = llvm::SmallVector<llvm::Instruction*>;
 
 struct LiveValue {
   llvm::Instruction* value;
-  llvm::SmallVector<unsigned> barriers;  // at which it is live
   Recipe recipe;                         // empty if it is kept in memory
+  llvm::SmallVector<unsigned> saved_at;  // barriers
+  llvm::SmallVector<unsigned> restored_at;
   bool is_uniform = false;
   std::uint64_t offset = 0;  // among the uniforms, or of its array in units of the group's capacity
 };
@@ -86,14 +89,29 @@ llvm::Value* recompute(llvm::IRBuilder<>& builder, const Recipe& recipe) {
   return copies.lookup(recipe.back());
 }
 
+// A value is saved at the first barrier after its definition, and restored only for regions that use or save it.
+std::optional<LiveValue> plan(llvm::Instruction& value, const Barriers& barriers) {
+  auto readers = blocks_using(value);
+  if (barriers.last_between(value, readers).empty()) return std::nullopt;
+  LiveValue live{.value = &value, .recipe = find_recipe(value)};
+  if (live.recipe.empty()) {
+    const auto crossed = barriers.crossed_by(value);
+    std::ranges::set_intersection(barriers.next_from(value.getParent()), crossed, std::back_inserter(live.saved_at));
+    for (const unsigned barrier : live.saved_at) readers.push_back(barriers.blocks()[barrier]->getSinglePredecessor());
+  }
+  live.restored_at = barriers.last_between(value, readers);
+  return live;
+}
+
 std::vector<LiveValue> find_live_values(llvm::Function& item, const Barriers& barriers) {
   const Uniformity uniformity(item, barriers);
   std::vector<LiveValue> values;
   for (llvm::Instruction& value : llvm::instructions(item)) {
     if (llvm::isa<llvm::AllocaInst>(value) || !value.isUsedOutsideOfBlock(value.getParent())) continue;
-    llvm::SmallVector<unsigned> crossed = barriers.crossed_by(value);
-    if (crossed.empty()) continue;
-    values.push_back({&value, std::move(crossed), find_recipe(value), uniformity.is_uniform_at_barriers(value)});
+    if (std::optional<LiveValue> live = plan(value, barriers)) {
+      live->is_uniform = uniformity.is_uniform_at_barriers(value);
+      values.push_back(std::move(*live));
+    }
   }
   return values;
 }
@@ -129,8 +147,8 @@ class Cutter {
     llvm::SmallVector<llvm::AllocaInst*> variables;
     for (const auto& [live, after_barriers] : llvm::zip(values, restored)) {
       llvm::AllocaInst* variable = variables.emplace_back(llvm::DemoteRegToStack(*live.value));
-      if (live.recipe.empty()) save(live, *variable);
-      for (const auto [barrier, value] : llvm::zip(live.barriers, after_barriers)) {
+      save(live, *variable);
+      for (const auto [barrier, value] : llvm::zip(live.restored_at, after_barriers)) {
         builder_.SetInsertPoint(resumptions_[barrier]);
         builder_.CreateStore(value, variable);
       }
@@ -151,10 +169,10 @@ class Cutter {
     return builder_.CreateInBoundsGEP(live.value->getType(), array, item_.getArg(kLinearId));
   }
 
-  // The value after each barrier at which it is live.
+  // The value after each barrier at which it is restored.
   llvm::SmallVector<llvm::Value*> restore(const LiveValue& live) {
     llvm::SmallVector<llvm::Value*> values;
-    for (const unsigned barrier : live.barriers) {
+    for (const unsigned barrier : live.restored_at) {
       builder_.SetInsertPoint(resumptions_[barrier]);
       values.push_back(live.recipe.empty() ? builder_.CreateAlignedLoad(live.value->getType(), address(live, kUniforms),
                                                                         llvm::Align(1), live.value->getName())
@@ -163,10 +181,8 @@ class Cutter {
     return values;
   }
 
-  // Only the first barrier after its definition needs to: at a later one, memory has the value already.
   void save(const LiveValue& live, llvm::AllocaInst& variable) {
-    for (const unsigned barrier : barriers_.next_from(live.value->getParent())) {
-      if (!llvm::binary_search(live.barriers, barrier)) continue;
+    for (const unsigned barrier : live.saved_at) {
       builder_.SetInsertPoint(barriers_.blocks()[barrier]->getTerminator());
       llvm::Value* value = builder_.CreateLoad(live.value->getType(), &variable);
       builder_.CreateAlignedStore(value, address(live, kSaved), llvm::Align(1));

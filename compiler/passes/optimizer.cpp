@@ -5,8 +5,10 @@
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include <mutex>
 #include <stdexcept>
 
 namespace refcl::compiler::passes {
@@ -21,6 +23,15 @@ constexpr const char* kLoops =
 constexpr const char* kFinish = "adce,simplifycfg";
 constexpr const char* kItemLoop = "loop-mssa(licm),early-cse,adce,simplifycfg";
 
+// Sinking an instruction past a barrier would keep all its operands for each work-item, instead of its result.
+void forbid_sinking() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup("instcombine-code-sinking");
+    if (option != nullptr) option->addOccurrence(0, option->ArgStr, "false");
+  });
+}
+
 bool has_loop(const llvm::Function& function) {
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
   llvm::FindFunctionBackedges(function, back_edges);
@@ -32,6 +43,7 @@ bool has_loop(const llvm::Function& function) {
 class Optimizer::Runner {
  public:
   explicit Runner(llvm::TargetMachine& machine) : builder_(&machine) {
+    forbid_sinking();
     // Knowing no C library, LLVM neither folds a call with the host's libm nor invents a call of it.
     llvm::TargetLibraryInfoImpl library(machine.getTargetTriple());
     library.disableAllFunctions();

@@ -58,7 +58,8 @@ void bind_work_item(llvm::Function& item, unsigned sub_group_size);
 // Moves private variables that are large, or live across a barrier, to refcl_group::private_memory.
 void place_private_variables(llvm::Function& item, abi::KernelLayout& layout);
 
-// Makes the item function run one region (see abi/region.hpp) and return the next. Returns the number of regions.
+// Makes the item function run one region (see abi/region.hpp) and return the next. Its entry block then branches to
+// the regions in their order, if there are several. Returns the number of regions.
 unsigned cut_regions(llvm::Function& item, abi::KernelLayout& layout);
 
 // Replaces the item function with abi::kRegionTable and its functions, which loop over work-items. Returns those.
