@@ -32,6 +32,9 @@ struct refcl_srgb_curve {
   float threshold[256];  // the least linear value that is written as this code or a higher one
 };
 
+// No dimension is larger, whatever a profile says, so that kernels can work with coordinates as ints.
+enum { REFCL_MAX_IMAGE_EXTENT = 1 << 30 };
+
 struct refcl_image {
   REFCL_GLOBAL unsigned char* pixels;
   unsigned long row_pitch;    // bytes from one row to the next; `unsigned long` has 64 bits in both languages

@@ -20,7 +20,8 @@ bool supports_format(const Profile& profile, const ImageType& type, const cl_ima
 
 bool supports_size(const Profile& profile, const ImageGeometry& geometry) {
   const auto within = [&](std::size_t width, std::size_t height, std::size_t slices) {
-    return geometry.width <= width && geometry.height <= height && geometry.slices <= slices;
+    return geometry.width <= width && geometry.height <= height && geometry.slices <= slices &&
+           std::ranges::max(geometry.size()) <= REFCL_MAX_IMAGE_EXTENT;
   };
   switch (geometry.type.name) {
     case CL_MEM_OBJECT_IMAGE1D_BUFFER: return within(profile.image_max_buffer_size, 1, 1);
@@ -32,6 +33,20 @@ bool supports_size(const Profile& profile, const ImageGeometry& geometry) {
 
 void require_image_support(const Context& context) {
   require(any_device(context, supports_images), CL_INVALID_OPERATION, "no device of the context supports images");
+}
+
+void require_image_arguments_fit(const Profile& profile, const compiler::Kernel& kernel) {
+  using Argument = compiler::Argument;
+  const auto require_at_most = [&](std::uint64_t limit, std::string_view what, auto value, auto field) {
+    const auto count = static_cast<std::uint64_t>(std::ranges::count(kernel.arguments, value, field));
+    require(count <= limit, CL_OUT_OF_RESOURCES, "kernel '{}' has {} {} arguments, and the device allows {}",
+            kernel.name, count, what, limit);
+  };
+  require_at_most(profile.max_read_image_args, "read_only image", Argument::Access::read_only, &Argument::access);
+  require_at_most(profile.max_write_image_args, "write_only image", Argument::Access::write_only, &Argument::access);
+  require_at_most(profile.max_read_write_image_args, "read_write image", Argument::Access::read_write,
+                  &Argument::access);
+  require_at_most(profile.max_samplers, "sampler", Argument::Kind::sampler, &Argument::kind);
 }
 
 }  // namespace refcl

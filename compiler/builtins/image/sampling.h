@@ -8,7 +8,7 @@ HELPER int3 is_spatial(int dimensions) { return (int3)(0, 1, 2) < dimensions; }
 
 // Converts whole numbers. NaN, and what is too large for an int, land outside any image, with room for a neighbour.
 HELPER int3 to_index(float3 whole) {
-  const float limit = 0x1p30f;
+  const float limit = REFCL_MAX_IMAGE_EXTENT;
   whole = whole > -limit ? whole : -limit;
   whole = whole < limit ? whole : limit;
   return __builtin_convertvector(whole, int3);

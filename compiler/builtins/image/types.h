@@ -24,12 +24,12 @@ typedef const global struct refcl_image* Image;
 // clang-format on
 
 // Any image's coordinates as (column, row, slice or layer).
-#define DEFINE_POSITION(T)                                                                              \
-  HELPER T##3 position(T coord, __attribute__((unused)) int dimensions) { return (T##3)(coord, 0, 0); } \
-  HELPER T##3 position(T##2 coord, int dimensions) {                                                    \
-    return dimensions == 1 ? (T##3)(coord.x, 0, coord.y) : (T##3)(coord.x, coord.y, 0);                 \
-  }                                                                                                     \
-  HELPER T##3 position(T##4 coord, __attribute__((unused)) int dimensions) { return coord.xyz; }
+#define DEFINE_POSITION(T)                                                                       \
+  HELPER T##3 position(T coord, UNUSED_PARAMETER int dimensions) { return (T##3)(coord, 0, 0); } \
+  HELPER T##3 position(T##2 coord, int dimensions) {                                             \
+    return dimensions == 1 ? (T##3)(coord.x, 0, coord.y) : (T##3)(coord.x, coord.y, 0);          \
+  }                                                                                              \
+  HELPER T##3 position(T##4 coord, UNUSED_PARAMETER int dimensions) { return coord.xyz; }
 DEFINE_POSITION(int)
 DEFINE_POSITION(float)
 #undef DEFINE_POSITION
