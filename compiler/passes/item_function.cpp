@@ -31,6 +31,7 @@ llvm::Function& create_function(llvm::Module& module, const llvm::Twine& name, l
   function->addDereferenceableParamAttr(kGroup, sizeof(refcl_group));
   for (llvm::Argument& parameter : function->args()) {
     parameter.setName(parameters[parameter.getArgNo()].name);
+    parameter.addAttr(llvm::Attribute::NoUndef);
     if (!parameter.getType()->isPointerTy()) continue;
     parameter.addAttr(llvm::Attribute::NoAlias);
     if (parameter.getArgNo() != kSaved) parameter.addAttr(llvm::Attribute::ReadOnly);
@@ -66,7 +67,9 @@ llvm::Value* call_group_intrinsic(llvm::IRBuilder<>& builder) {
 llvm::Value* load_field(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* base, std::size_t offset,
                         const llvm::Twine& name) {
   llvm::Value* address = offset == 0 ? base : builder.CreateInBoundsPtrAdd(base, builder.getInt64(offset));
-  return builder.CreateAlignedLoad(type, address, llvm::Align(1), name);
+  llvm::LoadInst* field = builder.CreateAlignedLoad(type, address, llvm::Align(1), name);
+  field->setMetadata(llvm::LLVMContext::MD_noundef, llvm::MDNode::get(builder.getContext(), {}));
+  return field;
 }
 
 bool is_launch_constant(const llvm::Instruction& instruction) {
