@@ -80,13 +80,14 @@ void lay_out_2d_in_buffer(ImageGeometry& geometry, const Memory& buffer, size_t 
 }
 
 void lay_out_in_buffer(ImageGeometry& geometry, const Request& request, const Memory& buffer) {
+  require(request.descriptor->image_slice_pitch == 0, kBadDescriptor, "the slice pitch must be 0");
   if (geometry.type.name == CL_MEM_OBJECT_IMAGE2D) {
-    require(request.descriptor->image_slice_pitch == 0, kBadDescriptor, "the slice pitch must be 0");
     lay_out_2d_in_buffer(geometry, buffer, request.descriptor->image_row_pitch);
   } else {
     require(geometry.type.name == CL_MEM_OBJECT_IMAGE1D_BUFFER, kBadDescriptor, "an {}_t cannot be made from a buffer",
             geometry.type.in_kernels);
-    lay_out_alone(geometry, request);
+    // The specification wants a row pitch of 0 here, but programs pass the row's size, and one row needs no pitch.
+    geometry.set_pitches(0, 0, kBadDescriptor);
   }
   require(geometry.size_in_bytes() <= buffer.size(), CL_INVALID_IMAGE_SIZE,
           "the image needs {} bytes, and the buffer has {}", geometry.size_in_bytes(), buffer.size());

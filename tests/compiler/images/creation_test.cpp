@@ -158,7 +158,7 @@ TEST(ImageCreation, RefusesWrongDescriptors) {
        {with(valid, &cl_image_desc::image_type, CL_MEM_OBJECT_BUFFER), with(valid, &cl_image_desc::num_mip_levels, 1),
         with(valid, &cl_image_desc::num_samples, 1), with(valid, &cl_image_desc::image_row_pitch, 20),
         with(valid, &cl_image_desc::image_slice_pitch, 60), over(buffer, k3d), over(nullptr, k1dBuffer),
-        over(make_buffer(1000), k2d), over(buffer, k1dBuffer, 20)}) {
+        over(make_buffer(1000), k2d)}) {
     EXPECT_EQ(Creation{descriptor}.code(), CL_INVALID_IMAGE_DESCRIPTOR);
   }
   Bytes host(1000);
@@ -217,6 +217,11 @@ TEST(ImageViews, AnImageSharesASubBuffersBytesAndKeepsItAlive) {
   check(clEnqueueWriteBuffer(queue(), buffer, CL_TRUE, 1024 + 129, 1, &changed, 0, nullptr, nullptr));
   buffer = part = {};
   EXPECT_EQ(contents(image, k2d), (Bytes{9, 9, 9, 9, 9, 42, 9, 9, 9, 9, 9, 43, 9, 9, 9}));
+}
+
+TEST(ImageViews, A1DImageBufferMayStateItsRowPitch) {
+  const OwnedMemory buffer = make_buffer(20);
+  EXPECT_EQ(geometry(make_image(kRgba8, over(buffer, k1dBuffer, 20))), (Sizes{5, 0, 0, 0, 4, 20, 0, 20}));
 }
 
 TEST(ImageViews, FlagsAreInheritedAndCannotBeWidened) {
