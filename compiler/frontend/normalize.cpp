@@ -8,6 +8,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 
+#include "compiler/frontend/component_stores.hpp"
+
 namespace refcl::compiler {
 namespace {
 
@@ -71,6 +73,7 @@ void normalize(llvm::Module& ir) {
     if (symbol.hasAvailableExternallyLinkage()) symbol.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
   for (llvm::Function& function : ir) {
+    narrow_component_stores(function);
     function.removeFnAttr(llvm::Attribute::OptimizeNone);
     for (const char* name : {"target-cpu", "target-features", "tune-cpu"}) function.removeFnAttr(name);
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function)))

@@ -1,4 +1,4 @@
-// Keeps the bodies of inline functions, and gives constant divisions their defined results.
+// Keeps the bodies of inline functions, gives constant divisions their defined results, and mends event arrays.
 #include "compiler/frontend/syntax_rules.hpp"
 
 #include <clang/AST/ASTConsumer.h>
@@ -59,10 +59,36 @@ void define_constant_division(clang::BinaryOperator& division, clang::ASTContext
                                                 old->getExprLoc(), {}));
 }
 
-void define_constant_divisions(clang::Stmt* statement, clang::ASTContext& context) {
+bool is_list_of_zeros(const clang::Stmt* statement) {
+  if (const auto* literal = llvm::dyn_cast_or_null<clang::IntegerLiteral>(statement))
+    return literal->getValue().isZero();
+  return llvm::isa_and_present<clang::RecoveryExpr, clang::InitListExpr>(statement) &&
+         llvm::all_of(statement->children(), is_list_of_zeros);
+}
+
+// Clang gives up on `event_t events[2] = {0, 0}` without a message.
+void repair_event_array(clang::VarDecl& variable, clang::ASTContext& context) {
+  if (variable.hasInit() && variable.getInit()->containsErrors() &&
+      context.getBaseElementType(variable.getType())->isEventT() && is_list_of_zeros(variable.getInit()))
+    variable.setInit(new (context) clang::ImplicitValueInitExpr(variable.getType()));
+}
+
+// Where Clang has given up without a message, its code generator would crash.
+void report_unexplained_error(const clang::RecoveryExpr& expression, clang::DiagnosticsEngine& diagnostics) {
+  diagnostics.Report(expression.getBeginLoc(), diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error,
+                                                                           "this expression cannot be compiled here"));
+}
+
+void rewrite(clang::Stmt* statement, clang::ASTContext& context) {
   if (statement == nullptr) return;
-  for (clang::Stmt* child : statement->children()) define_constant_divisions(child, context);
-  if (auto* block = llvm::dyn_cast<clang::BlockExpr>(statement)) define_constant_divisions(block->getBody(), context);
+  if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement))
+    for (clang::Decl* declaration : declarations->decls())
+      if (auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration)) repair_event_array(*variable, context);
+  if (const auto* error = llvm::dyn_cast<clang::RecoveryExpr>(statement))
+    return report_unexplained_error(*error, context.getDiagnostics());
+
+  for (clang::Stmt* child : statement->children()) rewrite(child, context);
+  if (auto* block = llvm::dyn_cast<clang::BlockExpr>(statement)) rewrite(block->getBody(), context);
   auto* operation = llvm::dyn_cast<clang::BinaryOperator>(statement);
   if (operation != nullptr && (operation->getOpcode() == clang::BO_Div || operation->getOpcode() == clang::BO_Rem) &&
       operation->getType()->hasIntegerRepresentation())
@@ -77,11 +103,10 @@ class SyntaxRules final : public clang::ASTConsumer {
       auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
       if (function != nullptr && function->doesThisDeclarationHaveABody()) {
         keep_inline_definition(*function);
-        define_constant_divisions(function->getBody(), context);
+        rewrite(function->getBody(), context);
       }
       auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
-      if (variable != nullptr && variable->getType()->isBlockPointerType())
-        define_constant_divisions(variable->getInit(), context);
+      if (variable != nullptr && variable->getType()->isBlockPointerType()) rewrite(variable->getInit(), context);
     }
     return true;
   }

@@ -79,6 +79,22 @@ TEST(Language, ConstantsFoldToTheirDefinedResults) {
   EXPECT_THAT(ir_text(*built("int (^const b)(void) = ^{ return 57 / 0; };", "-cl-std=CL2.0")), HasSubstr("ret i32 57"));
 }
 
+TEST(Language, AssigningComponentsOfASharedVectorLeavesTheOthersAlone) {
+  const auto code = [](const std::string& body) {
+    return ir_text(*built("void f(global short4* p, local short3* q, int i) {" + body + "}"));
+  };
+  for (const char* body : {"p->z = 7;", "q->z = 7;", "(*p)[i] = 7;", "p->wx = (short)7;", "q->lo = (short)7;"})
+    EXPECT_THAT(code(body), AllOf(HasSubstr("store i16 7,"), Not(HasSubstr("x i16>")))) << body;
+  EXPECT_THAT(code("p->wx = (short)7;"),
+              ::testing::ContainsRegex("i16, ptr addrspace.1. %[0-9]+, i64 3[^\n]*\n *store i16 7,"));
+  EXPECT_THAT(code("*p = (short4)(p->xyz, 7);"), HasSubstr("store <4 x i16>"));
+}
+
+TEST(Language, EventArraysMayStartAtZero) {
+  EXPECT_EQ(build_log("void f() { event_t a[3] = {0}, b[2][2] = {{0, 0}, {0, 0}}; wait_group_events(3, a); }"), "");
+  EXPECT_THAT(build_failure("void f(event_t e) { event_t a[2] = {e, 0}; }"), HasSubstr("<source>:1:36: error: "));
+}
+
 TEST(Language, NanIsAConstantExpression) {
   EXPECT_THAT(ir_text(*built("constant float x = NAN;")), HasSubstr("float 0x7FFFFFFFE0000000"));
 }
