@@ -138,8 +138,8 @@ cl_mem make_image(const Ref<Context>& context, const Request& request) {
   MemoryProperties properties = read_memory_properties(request.properties);
   require_pointer(request.format, "image_format", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
   require_pointer(request.descriptor, "image_desc", kBadDescriptor);
-  return publish(request.descriptor->mem_object != nullptr ? make_view(*context, request, std::move(properties))
-                                                           : make_owner(context, request, std::move(properties)));
+  if (request.descriptor->mem_object != nullptr) return publish(make_view(*context, request, std::move(properties)));
+  return publish(make_owner(context, request, std::move(properties)));
 }
 
 }  // namespace

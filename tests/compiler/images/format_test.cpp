@@ -79,7 +79,7 @@ std::vector<Color> sample_colors(const PixelModel& model) {
   } else if (model.kind() == Kind::kUnsigned) {
     values = {0, 1, 127, 128, 255, 256, 65535, 65536, 2147483648.0, 4294967295.0};
   } else {
-    values = {0, -0.0, 1, -1, 0.5, 2, -2, 1e30, 65519, 65520, 1e-7, 1e-40, 1 + 0x1p-11, INFINITY, -INFINITY, NAN};
+    values = {0, -0.0, 1, -1, 0.5, 2, -2, 1e30, 65519, 65520, 1e-7, 1e-40, 1 + 0x1p-11, HUGE_VAL, -HUGE_VAL, NAN};
     for (int i = -20; i < 40; ++i) values.push_back(static_cast<float>(i * std::abs(i) / 1397.0));
   }
   std::vector<Color> colors(values.size());
