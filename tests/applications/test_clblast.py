@@ -5,7 +5,7 @@ import re
 import pytest
 
 
-@pytest.mark.parametrize("routine", ["axpy", "dot", "nrm2", "gemv", "ger", "trsv", "omatcopy"])
+@pytest.mark.parametrize("routine", ["axpy", "dot", "nrm2", "gemv", "ger", "trsv", "omatcopy", "gemm"])
 def test_routine(run_on_refcl, routine):
     output = run_on_refcl(f"clblast_test_x{routine}", "-q").decode()
     passed, failed = (list(map(int, re.findall(rf"(\d+) test\(s\) {word}", output))) for word in ("passed", "failed"))
