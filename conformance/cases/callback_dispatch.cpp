@@ -126,7 +126,7 @@ CASE("callbacks/get-the-error-of-a-terminated-command", kReference,
   on_status(event, CL_COMPLETE, expect_error).wait("waiting for a callback registered after the failure");
 }
 
-CASE("callbacks/keep-their-event-valid", required::kEvents,
+CASE("callbacks/keep-their-event-valid", kReference,
      "An event is valid in its callback, although the application has released it.") {
   const Session session;
   const Event gate = session.user_event();

@@ -167,7 +167,7 @@ std::string printed_by(const char* source, Range range) {
   return output.text();
 }
 
-CASE("kernels/printf-is-flushed-on-completion", required::kPrintf,
+CASE("kernels/printf-is-flushed-on-completion", kReference,
      "A kernel's output is on standard output when its event is complete, even without a final newline.") {
   expect_equal(printed_by(R"(kernel void k() { printf("%d %s\n%.1f", 42, "text", 0.5f); })", {1}), "42 text\n0.5",
                "the output");

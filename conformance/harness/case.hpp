@@ -17,7 +17,6 @@ constexpr Basis kReference{};
 
 namespace required {
 constexpr Basis kExecutionModel{"API, Execution Model"};
-constexpr Basis kPlatforms{"API, Querying Platform Info"};
 constexpr Basis kDevices{"API, Querying Devices"};
 constexpr Basis kContexts{"API, Contexts"};
 constexpr Basis kQueues{"API, Command-Queues"};
@@ -44,7 +43,6 @@ constexpr Basis kHostThreads{"API, Multiple Host Threads"};
 constexpr Basis kArithmetic{"OpenCL C, Arithmetic Operators"};
 constexpr Basis kFloatPragmas{"OpenCL C, Floating-point Macros and Pragmas"};
 constexpr Basis kSynchronization{"OpenCL C, Synchronization Functions"};
-constexpr Basis kPrintf{"OpenCL C, printf"};
 }  // namespace required
 
 struct Case {

@@ -112,6 +112,7 @@ size_t Session::base_alignment() const { return device_info<cl_uint>(CL_DEVICE_M
 Program Session::source(const std::string& text) const {
   if (device_info<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) skip("the device has no compiler");
   const char* start = text.c_str();
+  step("making a program, or building it");
   return Program(MAKE(clCreateProgramWithSource, context, 1, &start, nullptr));
 }
 
