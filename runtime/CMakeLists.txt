@@ -1,5 +1,6 @@
 refcl_add_library(refcl_base
-  SOURCES base/error.cpp base/host.cpp base/log.cpp base/object.cpp base/region.cpp base/settings.cpp base/storage.cpp
+  SOURCES base/error.cpp base/host.cpp base/line_file.cpp base/log.cpp base/object.cpp base/region.cpp
+          base/settings.cpp base/storage.cpp base/suppressions.cpp base/text_file.cpp
   USES refcl_fmt Threads::Threads)
 
 foreach(name cpu gpu)
@@ -28,5 +29,22 @@ endif()
 refcl_add_library(refcl_core
   SOURCES core/command_event.cpp core/context.cpp core/event.cpp core/image.cpp core/image_color.cpp
           core/image_format.cpp core/image_geometry.cpp core/image_support.cpp core/kernel.cpp core/kernel_command.cpp
-          core/memory.cpp core/nd_range.cpp core/platform.cpp core/program.cpp core/queue.cpp core/sampler.cpp
+          core/mapping.cpp core/memory.cpp core/nd_range.cpp core/observer.cpp core/platform.cpp core/program.cpp
+          core/queue.cpp core/sampler.cpp core/second_copy.cpp
   USES refcl_exec refcl_profile)
+
+refcl_add_library(refcl_schedule SOURCES schedule/lazy.cpp schedule/random.cpp schedule/serial.cpp USES refcl_core)
+
+refcl_add_library(refcl_check_base SOURCES check/byte_set.cpp)
+add_subdirectory(check/kernel)
+# libbacktrace comes with GCC, as a static library in its own folder, where Clang looks for libraries but not headers.
+find_path(REFCL_BACKTRACE_INCLUDE backtrace.h HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} PATH_SUFFIXES include REQUIRED)
+file(COPY ${REFCL_BACKTRACE_INCLUDE}/backtrace.h DESTINATION ${CMAKE_CURRENT_BINARY_DIR})
+refcl_add_library(refcl_check
+  SOURCES check/call_stack.cpp check/checker.cpp check/command_races.cpp check/descriptions.cpp
+          check/finding_views.cpp check/foreign_memory.cpp check/happens_before.cpp check/host_pointers.cpp
+          check/lifetimes.cpp check/reporter.cpp check/shared_memory.cpp check/transfer_loans.cpp
+  USES refcl_kernel_check nlohmann_json::nlohmann_json backtrace)
+target_include_directories(refcl_check SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+refcl_add_library(refcl_startup SOURCES startup/startup.cpp USES refcl_check refcl_schedule)

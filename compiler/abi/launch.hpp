@@ -26,6 +26,8 @@ struct Launch {
   // address of a refcl_image, and a sampler as 64 bits of refcl_sampler_bits.
   const std::byte* arguments;
   std::uint64_t local_arguments_size;
+  // If not 0, it picks the order of work-groups and of work-items, and what is in local memory that nothing wrote.
+  std::uint64_t order_seed;
 };
 
 // Takes the text of one printf call.

@@ -5,6 +5,7 @@
 #include "runtime/core/kernel.hpp"
 #include "runtime/core/memory.hpp"
 #include "runtime/core/queue.hpp"
+#include "runtime/startup/startup.hpp"
 
 namespace refcl::api {
 namespace {
@@ -52,10 +53,12 @@ cl_int Call::report_exception() const noexcept {
   try {
     const std::string message = fmt::format("{} returned {}: {}", function_, error_name(failure.code), failure.reason);
     if (environment().settings.log != LogLevel::off) print_message(message);
+    start_observers();
+    tell_observers(&Observer::call_failed, function_, failure);
     // Correct programs probe with queries, so a failed one is no news.
     if (std::string_view(function_).starts_with("clGet")) return failure.code;
     if (const Ref<Context> context = context_of(first_handle)) context->notify(message);
-  } catch (const std::bad_alloc&) {
+  } catch (const std::exception&) {
     return failure.code;
   }
   return failure.code;

@@ -3,6 +3,7 @@
 #include "icd/api/handles.hpp"
 #include "icd/api/properties.hpp"
 #include "icd/api/reply.hpp"
+#include "runtime/startup/startup.hpp"
 
 using namespace refcl;
 using namespace refcl::api;
@@ -25,7 +26,7 @@ cl_context make_context(Devices devices, std::vector<cl_context_properties> prop
                         void* user_data) {
   Context::Notify notify;
   if (callback != nullptr) notify = [=](const char* message) { callback(message, nullptr, 0, user_data); };
-  Engine& engine = Engine::start(Platform::instance().threads());
+  Engine& engine = start_runtime();
   return publish(make_ref<Context>(engine, std::move(devices), std::move(properties), std::move(notify)));
 }
 

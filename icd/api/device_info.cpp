@@ -127,8 +127,8 @@ void answer(const Reply& reply, const Device& device, cl_device_info name) {
 
     // Memory.
     case CL_DEVICE_ADDRESS_BITS: return reply.with<cl_uint>(64);
-    case CL_DEVICE_ENDIAN_LITTLE:
-    case CL_DEVICE_HOST_UNIFIED_MEMORY: return reply.with<cl_bool>(CL_TRUE);
+    case CL_DEVICE_ENDIAN_LITTLE: return reply.with<cl_bool>(CL_TRUE);
+    case CL_DEVICE_HOST_UNIFIED_MEMORY: return reply.with<cl_bool>(profile.host_unified_memory);
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return reply.with<cl_bool>(CL_FALSE);
     case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return reply.with<cl_uint>(sizeof(cl_long16));
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return reply.with<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE);

@@ -3,6 +3,13 @@
 #include "icd/api/memory_rules.hpp"
 
 namespace refcl::api {
+namespace {
+
+MappingList& mappings_of(const Operand& operand) {
+  return operand.memory ? operand.memory->mappings() : svm_details_of(*operand.svm)->mappings;
+}
+
+}  // namespace
 
 Enqueue::Enqueue(cl_command_queue queue, cl_uint wait_count, const cl_event* wait_list, cl_event* event_ret,
                  cl_int invalid_event)
@@ -18,6 +25,7 @@ void Enqueue::submit(cl_command_type type, std::unique_ptr<Command> command, cl_
   if (event_ret_ != nullptr) event->reserve_handle();
   queue_->enqueue(event, wait_list_, blocking != CL_FALSE);
   if (blocking != CL_FALSE) {
+    queue_->flush();
     const cl_int status = event->wait();
     require(status == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
             "the command was terminated, because an event in its wait list has the status {}", status);
@@ -26,18 +34,34 @@ void Enqueue::submit(cl_command_type type, std::unique_ptr<Command> command, cl_
 }
 
 void* Enqueue::map(cl_command_type type, const Operand& operand, cl_map_flags flags, cl_bool blocking) const {
-  Memory& memory = *operand.memory;
+  Memory* memory = operand.memory.get();
   const bool writes = check_map_flags(flags);
-  if ((flags & CL_MAP_READ) != 0) require_host_may_read(memory);
-  if (writes) require_host_may_write(memory);
-  memory.add_mapping(operand.region, writes);
+  if (memory != nullptr && (flags & CL_MAP_READ) != 0) require_host_may_read(*memory);
+  if (memory != nullptr && writes) require_host_may_write(*memory);
+  std::byte* pointer = memory != nullptr ? memory->on_host(operand.region.start) : operand.region.start;
+  const auto mapping = make_ref<Mapping>(memory, operand.region, pointer, flags);
+  mappings_of(operand).add(mapping);
   try {
-    submit(type, std::make_unique<InPlaceCommand>(std::vector{operand}), blocking);
+    submit(type, std::make_unique<MappingCommand>(MappingCommand::Direction::map, operand, mapping), blocking);
   } catch (...) {
-    memory.remove_mapping(operand.region.start);
+    mappings_of(operand).remove(memory, pointer);
     throw;
   }
-  return operand.region.start;
+  return pointer;
+}
+
+bool Enqueue::unmap(cl_command_type type, Operand owner, const void* pointer) const {
+  MappingList& mappings = mappings_of(owner);
+  MappingList::Detached detached = mappings.remove(owner.memory.get(), pointer);
+  if (detached.empty()) return false;
+  owner.region = detached.front()->device;
+  try {
+    submit(type, std::make_unique<MappingCommand>(MappingCommand::Direction::unmap, owner, detached.front()));
+  } catch (...) {
+    mappings.restore(std::move(detached));
+    throw;
+  }
+  return true;
 }
 
 }  // namespace refcl::api

@@ -36,6 +36,9 @@ class Enqueue {
   // Checks the flags against the memory object's, maps the operand's region and returns its address.
   void* map(cl_command_type type, const Operand& operand, cl_map_flags flags, cl_bool blocking) const;
 
+  // False, with nothing enqueued, if the memory object or SVM allocation has no mapping at that address.
+  bool unmap(cl_command_type type, Operand owner, const void* pointer) const;
+
  private:
   Ref<Queue> queue_;
   std::vector<Ref<Event>> wait_list_;

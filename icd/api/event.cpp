@@ -28,6 +28,9 @@ cl_int clWaitForEvents(cl_uint count, const cl_event* handles) {
     for (cl_event handle : std::span(handles, count).subspan(1)) {
       events.push_back(resolve_in<Event>(events.front()->context(), handle));
     }
+    for (const Ref<Event>& event : events) {
+      if (event->queue() != nullptr) event->queue()->flush();
+    }
     cl_int worst = CL_COMPLETE;
     for (const Ref<Event>& event : events) worst = std::min(worst, event->wait());
     require(worst == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event has the status {}", worst);
@@ -53,7 +56,7 @@ cl_int clGetEventInfo(cl_event handle, cl_event_info name, size_t size, void* va
         return reply.with<cl_command_queue>(event->queue() != nullptr ? hand_out(*event->queue()) : nullptr);
       case CL_EVENT_CONTEXT: return reply.with<cl_context>(hand_out(event->context()));
       case CL_EVENT_COMMAND_TYPE: return reply.with<cl_command_type>(event->type());
-      case CL_EVENT_COMMAND_EXECUTION_STATUS: return reply.with<cl_int>(event->status());
+      case CL_EVENT_COMMAND_EXECUTION_STATUS: return reply.with<cl_int>(event->poll());
       case CL_EVENT_REFERENCE_COUNT: return reply.with<cl_uint>(event->reference_count());
       default: unknown_query(name);
     }
@@ -65,7 +68,7 @@ cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t s
     const Ref<Event> event = resolve<Event>(handle);
     const auto* command = dynamic_cast<const CommandEvent*>(event.get());
     require(command != nullptr, CL_PROFILING_INFO_NOT_AVAILABLE, "a user event has no times");
-    const std::optional<ProfilingTimes> times = command->times();
+    const std::optional<ProfilingTimes> times = event->poll() == CL_COMPLETE ? command->times() : std::nullopt;
     require(times.has_value(), CL_PROFILING_INFO_NOT_AVAILABLE,
             "only a complete command of a queue with CL_QUEUE_PROFILING_ENABLE has times");
     const Reply reply(size, value, size_ret);

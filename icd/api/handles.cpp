@@ -3,41 +3,25 @@
 #include <array>
 
 #include "runtime/base/log.hpp"
+#include "runtime/core/queue.hpp"
 
 namespace refcl::api {
-namespace {
 
-struct KindFacts {
-  std::string_view name;
-  cl_int invalid;
-};
-
-constexpr std::array<KindFacts, 9> kKinds = {{
-    {"platform", CL_INVALID_PLATFORM},
-    {"device", CL_INVALID_DEVICE},
-    {"context", CL_INVALID_CONTEXT},
-    {"command-queue", CL_INVALID_COMMAND_QUEUE},
-    {"memory object", CL_INVALID_MEM_OBJECT},
-    {"sampler", CL_INVALID_SAMPLER},
-    {"program", CL_INVALID_PROGRAM},
-    {"kernel", CL_INVALID_KERNEL},
-    {"event", CL_INVALID_EVENT},
-}};
-
-const KindFacts& facts(Kind kind) { return kKinds[static_cast<std::size_t>(kind)]; }
-
-}  // namespace
-
-cl_int invalid_code(Kind kind) { return facts(kind).invalid; }
+cl_int invalid_code(Kind kind) {
+  constexpr std::array<cl_int, 9> kCodes = {CL_INVALID_PLATFORM,      CL_INVALID_DEVICE,     CL_INVALID_CONTEXT,
+                                            CL_INVALID_COMMAND_QUEUE, CL_INVALID_MEM_OBJECT, CL_INVALID_SAMPLER,
+                                            CL_INVALID_PROGRAM,       CL_INVALID_KERNEL,     CL_INVALID_EVENT};
+  return kCodes[static_cast<std::size_t>(kind)];
+}
 
 Ref<Object> resolve_object(const void* handle, Kind kind, cl_int code) {
   Lookup lookup = Lookup::find(handle, kind);
-  const std::string_view name = facts(kind).name;
+  const std::string_view name = name_of(kind);
   switch (lookup.outcome) {
     case Lookup::Outcome::found: break;
     case Lookup::Outcome::null: fail(code, "the {} is null", name);
     case Lookup::Outcome::foreign: fail(code, "{} is no {} of this driver", handle, name);
-    case Lookup::Outcome::stale: fail(code, "the {} {} has been released", name, handle);
+    case Lookup::Outcome::stale: throw Error(code, fmt::format("the {} {} has been released", name, handle), handle);
     case Lookup::Outcome::wrong_kind: fail(code, "{} is a handle, but of no {}", handle, name);
     case Lookup::Outcome::inherited: {
       static std::atomic<bool> has_explained = false;
@@ -85,8 +69,13 @@ cl_int release(const char* function, const void* handle, Kind kind) noexcept {
   return call(function, [&] {
     // A forked child runs its parent's finalizers, which have nothing to free here and have done no wrong.
     if (Lookup::find(handle, kind).outcome == Lookup::Outcome::inherited) return;
-    require(resolve_object(handle, kind, invalid_code(kind))->release(), invalid_code(kind),
-            "the application holds no reference to the {} {}", facts(kind).name, handle);
+    const Ref<Object> object = resolve_object(handle, kind, invalid_code(kind));
+    if (kind == Kind::queue) static_cast<Queue&>(*object).flush();
+    const cl_uint held = object->release();
+    if (held == 1) tell_observers(&Observer::released, *object);
+    if (held != 0) return;
+    throw Error(invalid_code(kind),
+                fmt::format("the application holds no reference to the {} {}", name_of(kind), handle), handle);
   });
 }
 

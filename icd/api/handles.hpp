@@ -52,7 +52,9 @@ Device& resolve_device_in(const Context& context, cl_device_id handle);
 // A new object's handle, with the application's first reference.
 template <class T>
 Handle<T> publish(const Ref<T>& object) {
-  return static_cast<Handle<T>>(object->publish());
+  void* handle = object->publish();
+  tell_observers(&Observer::published, *object);
+  return static_cast<Handle<T>>(handle);
 }
 
 // The handle for a query or a callback.

@@ -90,6 +90,8 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info na
   return call(__func__, [&] {
     const Ref<Kernel> kernel = resolve<Kernel>(handle);
     const Argument& argument = kernel->argument(index);
+    require(kernel->info().shows_argument_info, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+            "the program was not built from source with -cl-kernel-arg-info");
     const Reply reply(size, value, size_ret);
     switch (name) {
       case CL_KERNEL_ARG_ADDRESS_QUALIFIER:

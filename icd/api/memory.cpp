@@ -19,7 +19,7 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t size, void* va
       case CL_MEM_SIZE: return reply.with<size_t>(memory->size());
       case CL_MEM_OFFSET: return reply.with<size_t>(memory->offset());
       case CL_MEM_HOST_PTR: return reply.with<void*>(memory->host_pointer());
-      case CL_MEM_MAP_COUNT: return reply.with<cl_uint>(memory->map_count());
+      case CL_MEM_MAP_COUNT: return reply.with<cl_uint>(memory->mappings().count(memory.get()));
       case CL_MEM_REFERENCE_COUNT: return reply.with<cl_uint>(memory->reference_count());
       case CL_MEM_CONTEXT: return reply.with<cl_context>(hand_out(memory->context()));
       case CL_MEM_ASSOCIATED_MEMOBJECT:
@@ -44,14 +44,8 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void* poin
   return call(__func__, [&] {
     const Enqueue enqueue(queue, wait_count, wait_list, event);
     const Ref<Memory> memory = resolve_in<Memory>(enqueue.context(), handle);
-    Memory::DetachedMapping mapping = memory->remove_mapping(pointer);
-    try {
-      enqueue.submit(CL_COMMAND_UNMAP_MEM_OBJECT,
-                     std::make_unique<InPlaceCommand>(std::vector<Operand>{{mapping.front().region, memory}}));
-    } catch (...) {
-      memory->restore_mapping(std::move(mapping));
-      throw;
-    }
+    require(enqueue.unmap(CL_COMMAND_UNMAP_MEM_OBJECT, {{}, memory}, pointer), CL_INVALID_VALUE,
+            "no mapping of this memory object is at {}", pointer);
   });
 }
 
@@ -67,6 +61,6 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
       const Ref<Memory> memory = resolve_in<Memory>(enqueue.context(), handle);
       operands.push_back({Region::linear(memory->data(), memory->size()), memory});
     }
-    enqueue.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, std::make_unique<InPlaceCommand>(std::move(operands)));
+    enqueue.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, std::make_unique<MigrateCommand>(std::move(operands)));
   });
 }

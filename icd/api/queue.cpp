@@ -84,7 +84,7 @@ cl_int clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_prope
 }
 
 cl_int clFlush(cl_command_queue handle) {
-  return call(__func__, [&] { resolve<Queue>(handle); });
+  return call(__func__, [&] { resolve<Queue>(handle)->flush(); });
 }
 
 cl_int clFinish(cl_command_queue handle) {

@@ -52,17 +52,19 @@ void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
     require(size != 0 && size <= limit, CL_INVALID_VALUE, "size is {}, where the device allows 1 to {}", size, limit);
     require(alignment == 0 || std::has_single_bit(alignment), CL_INVALID_VALUE, "the alignment {} is no power of two",
             alignment);
-    const Ref<Storage> storage = context->allocate(size, alignment);
-    context->svm().add(storage, flags);
-    return storage->data();
+    return context->allocate_svm(flags, size, alignment)->data();
   });
 }
 
 void clSVMFree(cl_context handle, void* pointer) {
   call(__func__, [&] {
     const Ref<Context> context = resolve<Context>(handle);
-    require(pointer == nullptr || context->svm().remove(pointer), CL_INVALID_VALUE,
-            "no SVM allocation of the context starts at {}", pointer);
+    if (pointer == nullptr) return;
+    const Ref<Storage> storage = context->svm().find(pointer);
+    require(storage && storage->data() == pointer, CL_INVALID_VALUE, "no SVM allocation of the context starts at {}",
+            pointer);
+    tell_observers(&Observer::svm_freeing, *storage);
+    context->svm().remove(pointer);
   });
 }
 
@@ -72,12 +74,17 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void* pointers[],
   return call(__func__, [&] {
     const Enqueue enqueue = enqueue_svm(queue, wait_count, wait_list, event);
     require_list(count, pointers, "svm_pointers");
+    std::vector<Operand> allocations;
+    for (const void* pointer : std::span(pointers, count)) {
+      const Ref<Storage> svm = enqueue.context().svm().find(pointer);
+      if (svm && svm->data() == pointer) allocations.push_back({Region::linear(pointer, svm->size()), nullptr, svm});
+    }
     auto free = [=, owner = resolve<Queue>(queue), list = std::vector(pointers, pointers + count)]() mutable {
       if (callback != nullptr) return callback(hand_out(*owner), count, list.data(), user_data);
       for (void* pointer : list) owner->context().svm().remove(pointer);
     };
     const auto place = callback != nullptr ? Command::Place::callbacks : Command::Place::any_thread;
-    enqueue.submit(CL_COMMAND_SVM_FREE, std::make_unique<HostCommand>(place, std::move(free)));
+    enqueue.submit(CL_COMMAND_SVM_FREE, std::make_unique<HostCommand>(place, std::move(free), std::move(allocations)));
   });
 }
 
@@ -107,9 +114,7 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
   return call(__func__, [&] {
     const Enqueue enqueue = enqueue_svm(queue, wait_count, wait_list, event);
     require(size != 0, CL_INVALID_VALUE, "size is 0");
-    check_map_flags(flags);
-    enqueue.submit(CL_COMMAND_SVM_MAP, std::make_unique<InPlaceCommand>(std::vector{bytes_at(enqueue, pointer, size)}),
-                   blocking);
+    enqueue.map(CL_COMMAND_SVM_MAP, svm_bytes_at(enqueue, pointer, size), flags, blocking);
   });
 }
 
@@ -117,7 +122,10 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void* pointer, cl_uint wait_cou
                          cl_event* event) {
   return call(__func__, [&] {
     const Enqueue enqueue = enqueue_svm(queue, wait_count, wait_list, event);
-    enqueue.submit(CL_COMMAND_SVM_UNMAP, std::make_unique<InPlaceCommand>(std::vector{bytes_at(enqueue, pointer, 0)}));
+    // The specification lists no error for a region that is not mapped.
+    if (!enqueue.unmap(CL_COMMAND_SVM_UNMAP, svm_bytes_at(enqueue, pointer, 0), pointer)) {
+      enqueue.submit(CL_COMMAND_SVM_UNMAP, nullptr);
+    }
   });
 }
 
@@ -133,6 +141,6 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void*
     for (cl_uint i = 0; i < count; ++i) {
       operands.push_back(svm_bytes_at(enqueue, pointers[i], sizes != nullptr ? sizes[i] : 0));
     }
-    enqueue.submit(CL_COMMAND_SVM_MIGRATE_MEM, std::make_unique<InPlaceCommand>(std::move(operands)));
+    enqueue.submit(CL_COMMAND_SVM_MIGRATE_MEM, std::make_unique<MigrateCommand>(std::move(operands)));
   });
 }

@@ -14,7 +14,7 @@ Failure current_failure() noexcept {
   try {
     throw;
   } catch (const Error& error) {
-    return {error.code(), error.what()};
+    return {error.code(), error.what(), error.stale_handle()};
   } catch (const std::bad_alloc&) {
     return {CL_OUT_OF_HOST_MEMORY, "the host is out of memory"};
   } catch (const std::length_error&) {

@@ -12,11 +12,14 @@ namespace refcl {
 
 class Error : public std::runtime_error {
  public:
-  Error(cl_int code, const std::string& reason) : std::runtime_error(reason), code_(code) {}
+  Error(cl_int code, const std::string& reason, const void* stale_handle = nullptr)
+      : std::runtime_error(reason), code_(code), stale_handle_(stale_handle) {}
   cl_int code() const noexcept { return code_; }
+  const void* stale_handle() const noexcept { return stale_handle_; }
 
  private:
   cl_int code_;
+  const void* stale_handle_;
 };
 
 [[noreturn]] void throw_error(cl_int code, fmt::string_view reason, fmt::format_args arguments);
@@ -38,6 +41,7 @@ void require(bool condition, cl_int code, fmt::format_string<const Arguments&...
 struct Failure {
   cl_int code;
   std::string_view reason;
+  const void* stale_handle = nullptr;  // if the reason is that this one had been released
 };
 Failure current_failure() noexcept;
 

@@ -13,6 +13,9 @@ class Guarded {
   Guarded() = default;
   explicit Guarded(State state) : state_(std::move(state)) {}
 
+  template <class... Arguments>
+  explicit Guarded(std::in_place_t, Arguments&&... arguments) : state_(std::forward<Arguments>(arguments)...) {}
+
   template <class Action>
   auto with_lock(Action&& action) {
     const std::scoped_lock lock(mutex_);

@@ -114,6 +114,12 @@ HandleTable& table() {
 
 }  // namespace
 
+std::string_view name_of(Kind kind) {
+  constexpr std::array<std::string_view, 9> kNames = {
+      "platform", "device", "context", "command-queue", "memory object", "sampler", "program", "kernel", "event"};
+  return kNames[static_cast<std::size_t>(kind)];
+}
+
 Object::~Object() {
   if (slot_ == nullptr) return;
   {
@@ -150,14 +156,19 @@ void Object::retain() noexcept {
   if (slot_->references++ == 0) add_reference();
 }
 
-bool Object::release() noexcept {
+cl_uint Object::release() noexcept {
   {
     const std::scoped_lock lock(slot_->lock);
-    if (slot_->references == 0) return false;
-    if (--slot_->references != 0) return true;
+    if (slot_->references == 0) return 0;
+    if (--slot_->references != 0) return slot_->references + 1;
   }
   drop_reference();
-  return true;
+  return 1;
+}
+
+bool Object::is_held() const noexcept {
+  const std::scoped_lock lock(slot_->lock);
+  return slot_->references != 0;
 }
 
 cl_uint Object::reference_count() const noexcept {

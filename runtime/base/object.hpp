@@ -9,12 +9,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include "runtime/base/ref.hpp"
 
 namespace refcl {
 
 enum class Kind : std::uint8_t { platform, device, context, queue, memory, sampler, program, kernel, event };
+
+// "command-queue", as the specification has it.
+std::string_view name_of(Kind kind);
 
 // How many later handles are freed before a freed one's address is used again.
 inline constexpr std::size_t kHandleQuarantine = 131072;
@@ -24,6 +28,8 @@ struct Slot;
 class Object : public RefCounted {
  public:
   ~Object() override;
+
+  Kind kind() const noexcept { return kind_; }
 
   // Gives the object its handle. Must come before the object is shared, unless publish() is the first to share it.
   void reserve_handle();
@@ -40,9 +46,10 @@ class Object : public RefCounted {
   // Tells this object from the others that have had or will have its handle.
   std::uint64_t serial() const noexcept { return serial_; }
 
-  // The application's references. release() is false if it held none.
+  // The application's references. release() returns how many it held before, which may be none.
   void retain() noexcept;
-  [[nodiscard]] bool release() noexcept;
+  [[nodiscard]] cl_uint release() noexcept;
+  bool is_held() const noexcept;
   cl_uint reference_count() const noexcept;
 
  protected:

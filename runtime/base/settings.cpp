@@ -7,6 +7,7 @@
 #include <array>
 #include <charconv>
 #include <numeric>
+#include <stdexcept>
 
 #include "runtime/base/immortal.hpp"
 #include "runtime/base/log.hpp"
@@ -16,12 +17,28 @@ namespace {
 
 constexpr unsigned kMaxThreads = 1024;
 
+template <class Number>
+bool parse_number(std::string_view text, Number& number) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && end == text.end();
+}
+
+// The elements of a comma-separated list, without the blanks around them.
+std::vector<std::string_view> split_list(std::string_view list) {
+  std::vector<std::string_view> elements;
+  for (std::size_t begin = 0; begin <= list.size();) {
+    const std::size_t end = std::min(list.find(',', begin), list.size());
+    std::string_view element = list.substr(begin, end - begin);
+    while (element.starts_with(' ')) element.remove_prefix(1);
+    while (element.ends_with(' ')) element.remove_suffix(1);
+    elements.push_back(element);
+    begin = end + 1;
+  }
+  return elements;
+}
+
 bool apply_threads(std::string_view value, Settings& settings) {
-  unsigned count = 0;
-  const auto [end, error] = std::from_chars(value.begin(), value.end(), count);
-  if (error != std::errc{} || end != value.end() || count < 1 || count > kMaxThreads) return false;
-  settings.threads = count;
-  return true;
+  return parse_number(value, settings.threads) && settings.threads >= 1 && settings.threads <= kMaxThreads;
 }
 
 bool apply_log(std::string_view value, Settings& settings) {
@@ -36,6 +53,39 @@ bool apply_device(std::string_view value, Settings& settings) {
   return true;
 }
 
+bool apply_schedule(std::string_view value, Settings& settings) {
+  constexpr std::string_view kRandom = "random:";
+  if (value == "serial") settings.schedule = ScheduleKind::serial;
+  if (value == "lazy") settings.schedule = ScheduleKind::lazy;
+  if (value.starts_with(kRandom) && parse_number(value.substr(kRandom.size()), settings.seed)) {
+    settings.schedule = ScheduleKind::random;
+  }
+  return value == "fast" || settings.schedule != ScheduleKind::fast;
+}
+
+bool apply_check(std::string_view value, Settings& settings) {
+  for (const std::string_view name : split_list(value)) {
+    if (name == "all") {
+      settings.check = FindingKinds::all();
+    } else if (const std::optional<FindingKind> kind = finding_kind_named(name)) {
+      settings.check.add(*kind);
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool apply_report(std::string_view value, Settings& settings) {
+  settings.report = value;
+  return true;
+}
+
+bool apply_suppressions(std::string_view value, Settings& settings) {
+  settings.suppressions = Suppressions::load(std::string(value));
+  return true;
+}
+
 constexpr std::array kTable{
     Setting{"REFCL_THREADS", "--threads", "N", "a whole number from 1 to 1024",
             "How many threads run commands. The default respects CPU affinity and the cgroup's quota.", apply_threads},
@@ -43,6 +93,17 @@ constexpr std::array kTable{
             "Prints to standard error why each failed call failed (errors), or every call as well (calls).", apply_log},
     Setting{"REFCL_DEVICE", "--device", "PROFILE", "'cpu' or 'gpu'",
             "The device that the platform offers. The default is cpu; gpu lets GPU-only programs start.", apply_device},
+    Setting{"REFCL_SCHEDULE", "--schedule", "SCHEDULE", "'fast', 'serial', 'lazy' or 'random:SEED' with a whole number",
+            "When and in which order work runs. The default is fast.", apply_schedule},
+    Setting{"REFCL_CHECK", "--check", "KINDS",
+            "'all', or a comma-separated list of out-of-bounds, misaligned, access-flags, data-race, "
+            "barrier-divergence, uninitialized, command-race, mapped-access, host-pointer, stale-handle, leak and "
+            "api-error",
+            "The kinds of bug to look for. Findings go to standard error.", apply_check},
+    Setting{"REFCL_REPORT", "--report", "FILE", "the path of a file",
+            "A file that findings are appended to, as JSON Lines.", apply_report},
+    Setting{"REFCL_SUPPRESSIONS", "--suppressions", "FILE", "the path of a suppressions file",
+            "Findings not to report, by kind, kernel and line.", apply_suppressions},
 };
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -64,6 +125,16 @@ std::string_view nearest_variable(std::string_view name) {
       .variable;
 }
 
+// Returns what is wrong with the value, if anything is.
+std::optional<std::string> apply(const Setting& setting, std::string_view value, Settings& settings) {
+  try {
+    if (value.empty() || setting.apply(value, settings)) return std::nullopt;
+    return fmt::format("{} must be {}, not '{}'", setting.variable, setting.allowed, value);
+  } catch (const std::runtime_error& error) {
+    return fmt::format("{}: {}", setting.variable, error.what());
+  }
+}
+
 }  // namespace
 
 std::span<const Setting> setting_table() { return kTable; }
@@ -79,8 +150,8 @@ Environment read_environment(const char* const* variables) {
     const auto* setting = std::ranges::find(kTable, name, &Setting::variable);
     if (setting == kTable.end()) {
       result.warnings.push_back(fmt::format("{} is not a setting; did you mean {}?", name, nearest_variable(name)));
-    } else if (!value.empty() && !setting->apply(value, result.settings)) {
-      result.errors.push_back(fmt::format("{} must be {}, not '{}'", name, setting->allowed, value));
+    } else if (const std::optional<std::string> error = apply(*setting, value, result.settings)) {
+      result.errors.push_back(*error);
     }
   }
   return result;

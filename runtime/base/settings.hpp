@@ -1,19 +1,30 @@
 // The REFCL_ variables. One table defines them for the driver, for `refcl run` and for the reference page.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/finding_kind.hpp"
+#include "runtime/base/suppressions.hpp"
+
 namespace refcl {
 
 enum class LogLevel { off, errors, calls };
+
+enum class ScheduleKind { fast, serial, lazy, random };
 
 struct Settings {
   unsigned threads = 0;  // 0: as many as the process may use
   LogLevel log = LogLevel::off;
   std::string device = "cpu";
+  ScheduleKind schedule = ScheduleKind::fast;
+  std::uint64_t seed = 0;  // of the `random` schedule
+  FindingKinds check;
+  std::string report;
+  Suppressions suppressions;
 };
 
 struct Setting {
@@ -22,6 +33,7 @@ struct Setting {
   std::string_view placeholder;  // N
   std::string_view allowed;      // completes "must be ..."
   std::string_view help;
+  // False for a value that is not allowed. Throws std::runtime_error where there is more to say.
   bool (*apply)(std::string_view value, Settings& settings);
 };
 

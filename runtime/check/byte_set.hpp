@@ -22,6 +22,7 @@ class ByteSet {
 
   bool empty() const { return words_.empty(); }
   std::optional<Summary> summary() const;
+  std::size_t cost() const { return words_.size() * sizeof(std::uint64_t); }  // in bytes of memory
 
   void add(std::size_t begin, std::size_t end);
   void add(const ByteSet& other);

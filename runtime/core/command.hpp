@@ -1,9 +1,14 @@
 // What a command does, apart from when. A command keeps alive all that it uses.
 #pragma once
 
+#include <vector>
+
+#include "runtime/base/storage.hpp"
 #include "runtime/exec/workers.hpp"
 
 namespace refcl {
+
+struct Operand;
 
 class Command {
  public:
@@ -18,6 +23,9 @@ class Command {
   virtual ~Command() = default;
 
   virtual Place place() const = 0;
+
+  // All that it may touch.
+  virtual std::vector<Operand> operands() const = 0;
 
   // An exception terminates the command with its code.
   virtual void run(Workers& workers) = 0;

@@ -5,6 +5,8 @@
 #include "runtime/base/log.hpp"
 #include "runtime/base/settings.hpp"
 #include "runtime/core/queue.hpp"
+#include "runtime/core/schedule.hpp"
+#include "runtime/core/svm_residence.hpp"
 
 namespace refcl {
 namespace {
@@ -22,16 +24,29 @@ CommandEvent::CommandEvent(Ref<Queue> queue, cl_command_type type, std::unique_p
 
 CommandEvent::~CommandEvent() = default;
 
-std::optional<ProfilingTimes> CommandEvent::times() const { return status() == CL_COMPLETE ? times_ : std::nullopt; }
-
 void CommandEvent::stamp(std::uint64_t ProfilingTimes::* time) noexcept {
   if (times_) (*times_).*time = now_nanoseconds();
 }
 
-void CommandEvent::submit(std::span<const Ref<Event>> wait_list, std::span<const Ref<Event>> earlier,
-                          bool caller_waits) noexcept {
-  stamp(&ProfilingTimes::submitted);
-  advance(CL_SUBMITTED);
+// A schedule that has no memory to note a command leaves it to run as under `fast`.
+bool CommandEvent::is_held(const Submission& submission) noexcept {
+  try {
+    return schedule() != nullptr && schedule()->hold(submission);
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
+bool CommandEvent::is_taken() noexcept {
+  try {
+    return schedule() != nullptr && schedule()->take(*this);
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
+void CommandEvent::submit(const Submission& submission, std::span<const Ref<Event>> earlier) noexcept {
+  const std::span<const Ref<Event>> wait_list = submission.wait_list;
   pending_.with_lock([&](Pending& pending) {
     pending.wait_list += wait_list.size();
     pending.queue_order += earlier.size();
@@ -49,9 +64,16 @@ void CommandEvent::submit(std::span<const Ref<Event>> wait_list, std::span<const
   };
   link_all(wait_list, Edge::Kind::wait_list);
   link_all(earlier, Edge::Kind::queue_order);
-  if (!arrive(Edge::Kind::queue_order, CL_COMPLETE)) return;
+  if (!is_held(submission)) let_go(submission.caller_waits && schedule() == nullptr);
+}
 
-  if (caller_waits && has_work() && command_->place() == Command::Place::any_thread) return run_alone();
+void CommandEvent::release_hold() noexcept { let_go(false); }
+
+void CommandEvent::let_go(bool may_run_here) noexcept {
+  stamp(&ProfilingTimes::submitted);
+  advance(CL_SUBMITTED);
+  if (!arrive(Edge::Kind::queue_order, CL_COMPLETE)) return;
+  if (may_run_here && has_work() && command_->place() == Command::Place::any_thread) return run_alone();
   TaskList ready;
   ready.push(*this);
   start_all(ready, false);
@@ -95,33 +117,41 @@ CommandEvent* CommandEvent::start_all(TaskList& ready, bool keep_one) noexcept {
   CommandEvent* kept = nullptr;
   while (!ready.empty()) {
     auto& event = static_cast<CommandEvent&>(ready.pop());
+    if (event.is_taken()) continue;
     if (!event.has_work()) {
       event.execute(ready);
     } else if (keep_one && kept == nullptr && event.command_->place() <= Command::Place::worker) {
       kept = &event;
     } else {
-      try {
-        event.send_to_its_place();
-      } catch (...) {
-        event.note_failure();
-        ready.push(event);
-      }
+      event.send_to_its_place(ready);
     }
   }
   return kept;
 }
 
-void CommandEvent::send_to_its_place() {
+void CommandEvent::send_to_its_place(TaskList& ready) noexcept {
   Engine& engine = context().engine();
-  switch (command_->place()) {
-    case Command::Place::nowhere:
-    case Command::Place::any_thread:
-    case Command::Place::worker: return engine.workers->submit(*this);
-    case Command::Place::callbacks: return engine.callbacks.post([this] { run_alone(); });
-    case Command::Place::native_kernel:
-      engine.native_kernels.start();
-      return engine.native_kernels.post([this] { run_alone(); });
+  try {
+    switch (command_->place()) {
+      case Command::Place::nowhere:
+      case Command::Place::any_thread:
+      case Command::Place::worker: return engine.workers->submit(*this);
+      case Command::Place::callbacks: return engine.callbacks.post([this] { run_alone(); });
+      case Command::Place::native_kernel:
+        engine.native_kernels.start();
+        return engine.native_kernels.post([this] { run_alone(); });
+    }
+  } catch (...) {
+    note_failure();
+    ready.push(*this);
   }
+}
+
+void CommandEvent::start_here() noexcept {
+  if (!has_work() || command_->place() <= Command::Place::worker) return run_alone();
+  TaskList ready;
+  send_to_its_place(ready);
+  start_all(ready, false);
 }
 
 void CommandEvent::run() noexcept {
@@ -142,18 +172,29 @@ void CommandEvent::run_alone() noexcept {
 // May free this event.
 void CommandEvent::execute(TaskList& ready) noexcept {
   stamp(&ProfilingTimes::started);
+  tell_observers(&Observer::starting, *this, outcome_ == CL_COMPLETE ? command_.get() : nullptr);
   if (has_work()) {
     advance(CL_RUNNING);
     try {
-      command_->run(*context().engine().workers);
+      run_command();
     } catch (...) {
       note_failure();
     }
   }
   stamp(&ProfilingTimes::ended);
+  tell_observers(&Observer::finishing, *this, command_.get(), outcome_);
   command_.reset();  // what the command used is let go before anyone can see it complete
   follow(advance(outcome_), outcome_, ready);
   queue_->retire(*this);
+}
+
+void CommandEvent::run_command() {
+  const SvmResidence residence(context(), *command_);
+  Workers& workers = *context().engine().workers;
+  for (Observer* observer : observers()) {
+    if (observer->run_instead(*this, *command_, workers)) return;
+  }
+  command_->run(workers);
 }
 
 void CommandEvent::note_failure() noexcept {

@@ -27,24 +27,32 @@ class CommandEvent final : public Event, private Task {
 
   Queue* queue() const override { return queue_.get(); }
 
-  // Only once the command is complete, and only if its queue had profiling on.
-  std::optional<ProfilingTimes> times() const;
+  // Nothing, unless its queue had profiling on. Not to be read before the command has finished.
+  const std::optional<ProfilingTimes>& times() const { return times_; }
 
   // Follows the edges of an event that has finished with `status`, and starts what becomes ready.
   static void release_successors(Edge* edges, cl_int status) noexcept;
+
+  // For the schedule: ends its hold, or runs a command that it took. The application's code is only sent on its way.
+  void release_hold() noexcept;
+  void start_here() noexcept;
+  const Command* command() const { return command_.get(); }
 
  private:
   friend class Queue;
 
   struct Pending {
     std::size_t wait_list = 0;
-    std::size_t queue_order = 1;  // one for the enqueue itself, until every edge is linked
+    std::size_t queue_order = 1;  // one for the enqueue itself, until every edge is linked and no schedule holds it
     cl_int error = CL_SUCCESS;
     bool became_ready = false;
   };
 
   // Enters the graph. `edges_` has room for every predecessor.
-  void submit(std::span<const Ref<Event>> wait_list, std::span<const Ref<Event>> earlier, bool caller_waits) noexcept;
+  void submit(const Submission& submission, std::span<const Ref<Event>> earlier) noexcept;
+  bool is_held(const Submission& submission) noexcept;
+  bool is_taken() noexcept;
+  void let_go(bool may_run_here) noexcept;
 
   // A predecessor has finished. True the one time that the command becomes ready by it.
   bool arrive(Edge::Kind kind, cl_int status) noexcept;
@@ -54,10 +62,11 @@ class CommandEvent final : public Event, private Task {
   bool has_work() const noexcept {
     return command_ != nullptr && command_->place() != Command::Place::nowhere && outcome_ == CL_COMPLETE;
   }
-  void send_to_its_place();
+  void send_to_its_place(TaskList& ready) noexcept;
   void run() noexcept override;
   void run_alone() noexcept;
   void execute(TaskList& ready) noexcept;
+  void run_command();
   void note_failure() noexcept;
   void stamp(std::uint64_t ProfilingTimes::* time) noexcept;
 

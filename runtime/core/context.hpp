@@ -25,6 +25,13 @@ class Context final : public ObjectWithDestructorCallbacks {
   bool has_device(const Device& device) const { return std::ranges::count(devices_, &device) != 0; }
   const std::vector<cl_context_properties>& properties() const { return properties_; }
   SvmAllocations& svm() { return svm_; }
+  const SvmAllocations& svm() const { return svm_; }
+
+  // See Schedule::draw.
+  std::optional<std::uint64_t> draw() const;
+
+  // Whether the next allocation gets a copy for the device apart from the host's.
+  bool choose_separate_memory() const;
 
   // The largest value that a device of the context has for a limit.
   std::uint64_t highest(std::uint64_t Profile::* limit) const;
@@ -32,8 +39,11 @@ class Context final : public ObjectWithDestructorCallbacks {
   // What any device of the context can do with SVM.
   cl_device_svm_capabilities svm_capabilities() const;
 
-  // Zeroed storage that suits every device. Throws CL_MEM_OBJECT_ALLOCATION_FAILURE.
+  // Storage that suits every device: zeroed, unless the schedule draws its contents.
+  // Throws CL_MEM_OBJECT_ALLOCATION_FAILURE.
   Ref<Storage> allocate(std::size_t size, std::size_t alignment = 1) const;
+
+  Ref<Storage> allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment);
 
   // Tells the application's notification callback, if it has one, of an error.
   void notify(std::string_view message);

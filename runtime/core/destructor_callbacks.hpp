@@ -5,6 +5,7 @@
 
 #include "runtime/base/guarded.hpp"
 #include "runtime/base/object.hpp"
+#include "runtime/core/observer.hpp"
 #include "runtime/exec/dispatcher.hpp"
 
 namespace refcl {
@@ -38,6 +39,7 @@ class ObjectWithDestructorCallbacks : public Object {
   }
 
   void run_and_delete() {
+    tell_observers(&Observer::announcing_destruction, *this);
     for (const auto& callback : state_.with_lock([](State& state) { return std::move(state.callbacks); })) callback();
     delete this;
   }

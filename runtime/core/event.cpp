@@ -4,6 +4,7 @@
 #include "runtime/base/error.hpp"
 #include "runtime/base/processor.hpp"
 #include "runtime/core/command_event.hpp"
+#include "runtime/core/schedule.hpp"
 
 namespace refcl {
 namespace {
@@ -28,7 +29,23 @@ cl_int Event::status() const {
   return state_.with_lock([](const State& state) { return state.status; });
 }
 
-cl_int Event::wait() const {
+cl_int Event::poll() {
+  if (schedule() != nullptr) schedule()->poll();
+  const cl_int seen = status();
+  tell_observers(&Observer::learnt, *this, seen, Observer::Knowledge::polled);
+  return seen;
+}
+
+cl_int Event::wait() {
+  if (schedule() != nullptr) schedule()->wait_began(*this);
+  block();
+  if (schedule() != nullptr) schedule()->wait_ended(*this);
+  const cl_int outcome = status();
+  tell_observers(&Observer::learnt, *this, outcome, Observer::Knowledge::synchronized);
+  return outcome;
+}
+
+void Event::block() const {
   if (!has_finished_ && context_->engine().threads > 1) {
     const std::uint64_t end = now_nanoseconds() + kSpinNanoseconds;
     while (!has_finished_ && now_nanoseconds() < end) relax();
@@ -37,7 +54,6 @@ cl_int Event::wait() const {
     Dispatcher::step_aside();
     state_.wait(finished_, [](const State& state) { return state.status <= CL_COMPLETE; });
   }
-  return status();
 }
 
 cl_int Event::status_for(cl_int trigger) const {
@@ -49,7 +65,10 @@ void Event::on_status(cl_int trigger, std::function<void(Event&, cl_int)> callba
   state_.with_lock([&](State& state) {
     // A callback that comes after the failure learns of it, whatever the command had reached before.
     one.emplace_back([self = Ref(this), callback = std::move(callback), trigger, known = state.status] {
-      callback(*self, known < 0 ? known : self->status_for(trigger));
+      if (self->schedule() != nullptr) self->schedule()->before_callback();
+      const cl_int status = known < 0 ? known : self->status_for(trigger);
+      tell_observers(&Observer::learnt, *self, status, Observer::Knowledge::synchronized);
+      callback(*self, status);
     });
     if (state.status <= trigger) {
       context_->engine().callbacks.post(std::move(one));
@@ -57,6 +76,7 @@ void Event::on_status(cl_int trigger, std::function<void(Event&, cl_int)> callba
       state.callbacks[trigger].splice(state.callbacks[trigger].end(), one);
     }
   });
+  if (schedule() != nullptr) schedule()->callback_added();
 }
 
 cl_int Event::link(Edge& edge) noexcept {
@@ -91,7 +111,9 @@ Edge* Event::advance(cl_int status) noexcept {
 
 void UserEvent::settle(cl_int status) {
   require(!settled_.exchange(true), CL_INVALID_OPERATION, "the user event's status was already set");
+  tell_observers(&Observer::settled, *this);
   CommandEvent::release_successors(advance(status), status);
+  if (schedule() != nullptr) schedule()->work_added();
 }
 
 }  // namespace refcl

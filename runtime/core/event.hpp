@@ -35,13 +35,17 @@ class Event : public Object {
 
   Context& context() const { return *context_; }
   cl_command_type type() const { return type_; }
+  Schedule* schedule() const { return context_->engine().schedule; }
   virtual Queue* queue() const { return nullptr; }
 
   // CL_QUEUED down to CL_COMPLETE, or an error below that.
   cl_int status() const;
 
-  // Blocks until the event has finished, and returns how.
-  cl_int wait() const;
+  // The same, for the application to see.
+  cl_int poll();
+
+  // Blocks until the event has finished, and returns how. Flushes nothing.
+  cl_int wait();
 
   // Calls back once, with `trigger` when the status has reached it, or with the error that came first.
   void on_status(cl_int trigger, std::function<void(Event&, cl_int)> callback);
@@ -64,6 +68,7 @@ class Event : public Object {
     Edge* last_edge = nullptr;
   };
 
+  void block() const;
   cl_int status_for(cl_int trigger) const;
 
   const Ref<Context> context_;

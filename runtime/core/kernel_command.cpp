@@ -10,13 +10,14 @@ namespace refcl {
 KernelCommand::KernelCommand(const Kernel& kernel, const Device& device, const NdRange& range)
     : context_(kernel.context()),
       instance_(kernel.on(device)),
-      launch_(plan_launch(range, instance_.info(), device.profile())),
+      launch_(plan_launch(range, instance_.info(), device.profile(), context_.draw())),
       arguments_(kernel.values()) {
   const std::size_t local_memory = kernel.local_memory_size(device);
   require(local_memory <= device.profile().local_mem_size, CL_OUT_OF_RESOURCES,
           "kernel '{}' needs {} bytes of local memory, and the device has {}", kernel.info().name, local_memory,
           device.profile().local_mem_size);
   capture_arguments(kernel, device);
+  launch_.order_seed = context_.draw().value_or(0);
   launch_.arguments = arguments_.data();
   if (std::ranges::count(launch_.group_count, 0) == 0) code_ = &instance_.executable->code(instance_.index);
 }
@@ -52,13 +53,29 @@ void KernelCommand::capture_arguments(const Kernel& kernel, const Device& device
 const void* KernelCommand::capture_memory(const Kernel& kernel, std::size_t index, const Device& device) {
   const auto [handle, serial] = std::get<Kernel::MemoryHandle>(kernel.bindings()[index]);
   const Ref<Object> object = Lookup::find(handle, Kind::memory).object;
-  require(object && object->serial() == serial, CL_INVALID_KERNEL_ARGS,
-          "argument {} '{}' of kernel '{}' is a memory object that has been released", index,
-          kernel.info().arguments[index].name, kernel.info().name);
+  if (!object || object->serial() != serial) {
+    throw Error(CL_INVALID_KERNEL_ARGS,
+                fmt::format("argument {} '{}' of kernel '{}' is a memory object that has been released", index,
+                            info().arguments[index].name, info().name),
+                handle);
+  }
   auto& memory = static_cast<Memory&>(*object);
   memory.require_usable_on(device);
   targets_[index].memory = Ref<Memory>(&memory);
   return memory.kernel_argument();
+}
+
+std::vector<Operand> KernelCommand::operands() const {
+  std::vector<Operand> operands;
+  for (unsigned index = 0; index < targets_.size(); ++index) {
+    const auto& [memory, svm, local_size] = targets_[index];
+    if (memory) operands.push_back({Region::linear(memory->data(), memory->size()), memory, nullptr, index});
+    if (svm) operands.push_back({Region::linear(svm->data(), svm->size()), nullptr, svm, index});
+  }
+  for (const Ref<Storage>& svm : indirect_svm_) {
+    if (svm) operands.push_back({Region::linear(svm->data(), svm->size()), nullptr, svm});
+  }
+  return operands;
 }
 
 void KernelCommand::run(Workers& workers) { run_kernel(workers, *code_, launch_); }

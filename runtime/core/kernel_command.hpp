@@ -3,8 +3,8 @@
 
 #include "runtime/core/command.hpp"
 #include "runtime/core/kernel.hpp"
-#include "runtime/core/memory.hpp"
 #include "runtime/core/nd_range.hpp"
+#include "runtime/core/operand.hpp"
 
 namespace refcl {
 
@@ -21,6 +21,7 @@ class KernelCommand final : public Command {
   KernelCommand(const Kernel& kernel, const Device& device, const NdRange& range);
 
   Place place() const override { return code_ != nullptr ? Place::worker : Place::nowhere; }
+  std::vector<Operand> operands() const override;
   void run(Workers& workers) override;
 
   Context& context() const { return context_; }

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <list>
 #include <vector>
 
 #include "runtime/base/region.hpp"
 #include "runtime/core/context.hpp"
+#include "runtime/core/mapping.hpp"
 
 namespace refcl {
 
@@ -42,24 +42,14 @@ class Memory : public ObjectWithDestructorCallbacks {
   Memory& root() { return parent_ ? parent_->root() : *this; }
 
   // As CL_MEM_HOST_PTR and CL_MEM_USES_SVM_POINTER.
-  void* host_pointer() const { return (flags_ & CL_MEM_USE_HOST_PTR) != 0 ? data_ : nullptr; }
-  bool uses_svm_pointer() const { return host_pointer() != nullptr && context_->svm().find(data_); }
+  void* host_pointer() const { return (flags_ & CL_MEM_USE_HOST_PTR) != 0 ? host_data_ : nullptr; }
+  bool uses_svm_pointer() const { return svm_details_of(*storage_) != nullptr; }
 
-  // A region of this object is mapped from the call that maps it until the call that unmaps it.
-  struct Mapping {
-    const Memory* memory;
-    Region region;
-    bool writes;
-  };
-  // One mapping that is not in force. Moving it in and out allocates nothing, so a failed call can always undo.
-  using DetachedMapping = std::list<Mapping>;
+  // Where a mapping shows a byte of data(): there, unless the device has memory of its own.
+  std::byte* on_host(const std::byte* address) const { return host_data_ + (address - data_); }
 
-  // Refuses a write mapping that overlaps another, of this object or of one that shares its bytes.
-  void add_mapping(const Region& region, bool writes);
-  // Refuses a pointer at which no mapping of this object starts.
-  DetachedMapping remove_mapping(const void* pointer);
-  void restore_mapping(DetachedMapping mapping) noexcept;
-  cl_uint map_count();
+  // Those of every object that shares these bytes.
+  MappingList& mappings() { return root().mappings_; }
 
  protected:
   // With bytes of its own: zeroed, or under CL_MEM_USE_HOST_PTR the application's. CL_MEM_COPY_HOST_PTR is left to
@@ -74,12 +64,14 @@ class Memory : public ObjectWithDestructorCallbacks {
  private:
   const Ref<Context> context_;
   const Ref<Memory> parent_;
-  const Ref<Storage> storage_;
   const cl_mem_flags flags_;
   const MemoryProperties properties_;
-  std::byte* const data_;
   const std::size_t size_;
-  Guarded<std::list<Mapping>> mappings_;  // a root has those of its views too
+  Ref<Storage> storage_;
+  Ref<Storage> staging_;  // the host's side of mappings that are copies, unless that is the application's memory
+  std::byte* data_ = nullptr;
+  std::byte* host_data_ = nullptr;
+  MappingList mappings_;
 };
 
 class Buffer final : public Memory {

@@ -33,6 +33,21 @@ void check_local_size(const Sizes& local, const compiler::Kernel& kernel, const 
           "a work-group has {} work-items, where the device allows 1 to {}", items, profile.max_work_group_size);
 }
 
+Sizes drawn_local_size(const Sizes& global, const Profile& profile, std::uint64_t draw) {
+  Sizes local = {1, 1, 1};
+  std::uint64_t room = profile.max_work_group_size;
+  for (std::size_t d = 0; d < 3; ++d) {
+    std::vector<std::uint64_t> divisors = {1};
+    for (std::uint64_t size = 2; size <= std::min({room, global[d], profile.max_work_item_sizes[d]}); ++size) {
+      if (global[d] % size == 0) divisors.push_back(size);
+    }
+    local[d] = divisors[draw % divisors.size()];
+    draw /= divisors.size();
+    room /= local[d];
+  }
+  return local;
+}
+
 }  // namespace
 
 Sizes default_local_size(const Sizes& global, const Profile& profile) {
@@ -52,7 +67,8 @@ Sizes default_local_size(const Sizes& global, const Profile& profile) {
   return local;
 }
 
-abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, const Profile& profile) {
+abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, const Profile& profile,
+                        std::optional<std::uint64_t> draw) {
   require(range.dimensions >= 1 && range.dimensions <= 3, CL_INVALID_WORK_DIMENSION, "work_dim is {}, not 1, 2 or 3",
           range.dimensions);
   abi::Launch launch = {};
@@ -70,7 +86,8 @@ abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, co
   if (range.local != nullptr) {
     launch.local_size = widen(range.local, range.dimensions, 1);
   } else {
-    launch.local_size = kernel.required_group_size.value_or(default_local_size(global, profile));
+    launch.local_size = kernel.required_group_size.value_or(draw ? drawn_local_size(global, profile, *draw)
+                                                                 : default_local_size(global, profile));
   }
   const Sizes& local = launch.local_size;
   // Programs that derive the local size from an empty global one pass zero for both.

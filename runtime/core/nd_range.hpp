@@ -18,8 +18,9 @@ struct NdRange {
 };
 
 // A launch with its sizes filled in. If a global size is zero, so is the number of groups. Throws the
-// specification's errors.
-abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, const Profile& profile);
+// specification's errors. A number from the schedule picks the local size among all that are legal.
+abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, const Profile& profile,
+                        std::optional<std::uint64_t> draw);
 
 // Divides the global size, and depends on nothing but it and the profile, so that every host gives the same bits.
 std::array<std::uint64_t, 3> default_local_size(const std::array<std::uint64_t, 3>& global, const Profile& profile);

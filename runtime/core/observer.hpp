@@ -3,8 +3,8 @@
 
 #include <span>
 #include <string_view>
-#include <vector>
 
+#include "runtime/base/error.hpp"
 #include "runtime/base/object.hpp"
 #include "runtime/core/command.hpp"
 
@@ -15,11 +15,19 @@ class Event;
 class Queue;
 class UserEvent;
 
-// Hooks come from any thread, with no object's lock held. Those that say "in the call" run on the application's
-// thread, within the entry point.
+// A command as it enters its queue.
+struct Submission {
+  CommandEvent& event;
+  const Command* command;                 // null for a marker or a barrier
+  std::span<const Ref<Event>> wait_list;  // as the application gave it
+  bool follows_all_earlier;               // of its queue; otherwise it follows the queue's last barrier
+  bool caller_waits;
+};
+
+// Hooks come from any thread. Those "in the call" run on the application's thread, within the entry point.
 class Observer {
  public:
-  // How the application came to know that an event has finished.
+  // How the application came to know an event's status.
   enum class Knowledge {
     synchronized,  // a wait, a blocking call or a callback
     polled,        // a status or profiling query
@@ -29,40 +37,61 @@ class Observer {
   virtual void published(Object& /*object*/) {}
   virtual void released(Object& /*object*/) {}
 
-  // In the call: a handle was stale, and then or otherwise the call failed.
-  virtual void used_stale(const void* /*handle*/) {}
-  virtual void call_failed(std::string_view /*function*/, cl_int /*code*/, std::string_view /*reason*/) {}
+  // In the call: an SVM allocation was made, or the application is about to free one.
+  virtual void svm_allocated(Storage& /*storage*/) {}
+  virtual void svm_freeing(Storage& /*storage*/) {}
 
-  // In the call, before the command can start. The wait list is as the application gave it.
-  virtual void enqueued(CommandEvent& /*event*/, const Command* /*command*/,
-                        std::span<const Ref<Event>> /*wait_list*/) {}
+  // An object's destructor callbacks are about to run.
+  virtual void announcing_destruction(Object& /*object*/) {}
+
+  // In the call, which has failed.
+  virtual void call_failed(std::string_view /*function*/, const Failure& /*failure*/) {}
+
+  // In the call, before the command can start. The queue's lock is held, so that commands come in its order.
+  virtual void enqueued(const Submission& /*submission*/) {}
 
   // In the call, before the successors can start.
   virtual void settled(UserEvent& /*event*/) {}
 
-  // A command's turn has come, and it was not terminated. Returns whether the observer has run it.
+  // A command's turn has come. Nobody can see that yet. If it was terminated, `command` is null.
+  virtual void starting(CommandEvent& /*event*/, const Command* /*command*/) {}
+
+  // Returns whether the observer has run the command, which then does not run again.
   virtual bool run_instead(CommandEvent& /*event*/, Command& /*command*/, Workers& /*workers*/) { return false; }
 
   // A command has run or was terminated. Nobody can see that yet.
-  virtual void finishing(CommandEvent& /*event*/, cl_int /*status*/) {}
+  virtual void finishing(CommandEvent& /*event*/, const Command* /*command*/, cl_int /*status*/) {}
 
-  virtual void learnt(Event& /*event*/, Knowledge /*how*/) {}
+  // The application is about to be told that the event has reached `status`.
+  virtual void learnt(Event& /*event*/, cl_int /*status*/, Knowledge /*how*/) {}
 
   // Around clFinish: all that was enqueued before the first is known to have finished at the second.
   virtual void finish_began(Queue& /*queue*/) {}
   virtual void finish_ended(Queue& /*queue*/) {}
 
+  // The process is ending, and the application's exit handlers have run.
+  virtual void at_exit() {}
+
  protected:
   ~Observer() = default;
 };
 
-// Observers are added before the first context, and last as long as the process.
+// Observers are added before the first object is made, and last as long as the process. A forked child has none.
 void add_observer(Observer& observer);
 std::span<Observer* const> observers() noexcept;
 
+// An observer that runs out of memory says so, and the application goes on.
+void report_observer_failure() noexcept;
+
 template <class... Parameters, class... Arguments>
-void tell_observers(void (Observer::*hook)(Parameters...), Arguments&&... arguments) {
-  for (Observer* observer : observers()) (observer->*hook)(arguments...);
+void tell_observers(void (Observer::*hook)(Parameters...), Arguments&&... arguments) noexcept {
+  for (Observer* observer : observers()) {
+    try {
+      (observer->*hook)(arguments...);
+    } catch (...) {
+      report_observer_failure();
+    }
+  }
 }
 
 }  // namespace refcl

@@ -84,9 +84,7 @@ bool Program::build(const Devices& devices, const std::string& options) {
   require(source_ || !binaries_.empty(), CL_INVALID_OPERATION, "a program that clLinkProgram made cannot be built");
   return run_step(Step::build, devices, options, [&](const Device& device) -> compiler::Result {
     if (source_) return CompilerUse()->build(device.for_compiler(), *source_, options);
-    const SharedModule& binary = binaries_[index_of(device)];
-    if (binary->kind == Module::Kind::executable) return {binary, ""};
-    return CompilerUse()->link(device.for_compiler(), {&binary, 1}, "");
+    return CompilerUse()->rebuild(device.for_compiler(), binaries_[index_of(device)], options);
   });
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/core/queue.hpp"
 
+#include "runtime/core/schedule.hpp"
+
 namespace refcl {
 
 Queue::Queue(Ref<Context> context, Device& device, cl_command_queue_properties properties,
@@ -33,6 +35,7 @@ void Queue::enqueue(const Ref<CommandEvent>& event, std::span<const Ref<Event>> 
   const bool is_barrier = event->type() == CL_COMMAND_BARRIER;
   const bool follows_all = (properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0 ||
                            ((is_barrier || event->type() == CL_COMMAND_MARKER) && wait_list.empty());
+  const Submission submission = {*event, event->command(), wait_list, follows_all, caller_waits};
   std::vector<Ref<Event>> earlier;
   state_.with_lock([&](State& state) {
     if (follows_all) {
@@ -44,12 +47,22 @@ void Queue::enqueue(const Ref<CommandEvent>& event, std::span<const Ref<Event>> 
     event->position_ = state.unfinished.insert(state.unfinished.end(), event);
     event->follows_all_earlier_ = follows_all;
     if (is_barrier) state.barrier = event.get();
+    tell_observers(&Observer::enqueued, submission);
   });
-  event->submit(wait_list, earlier, caller_waits);
+  event->submit(submission, earlier);
+  if (Schedule* schedule = event->schedule(); schedule != nullptr && !caller_waits) schedule->work_added();
+}
+
+void Queue::flush() {
+  if (Schedule* schedule = context_->engine().schedule) schedule->flush(*this);
 }
 
 void Queue::finish() {
-  for (const Ref<Event>& event : state_.with_lock([](const State& state) { return state.frontier(); })) event->wait();
+  tell_observers(&Observer::finish_began, *this);
+  const std::vector<Ref<Event>> last = state_.with_lock([](const State& state) { return state.frontier(); });
+  flush();
+  for (const Ref<Event>& event : last) event->wait();
+  tell_observers(&Observer::finish_ended, *this);
 }
 
 void Queue::retire(CommandEvent& event) noexcept {

@@ -24,11 +24,13 @@ class Queue final : public Object {
   // Returns what the properties were.
   cl_command_queue_properties change_properties(cl_command_queue_properties which, bool enable);
 
-  // The command is submitted at once, so there is nothing to flush. If this throws, nothing has changed.
-  // With `caller_waits`, the calling thread may run the command itself.
+  // If this throws, nothing has changed. With `caller_waits`, the calling thread may run the command itself.
   void enqueue(const Ref<CommandEvent>& event, std::span<const Ref<Event>> wait_list, bool caller_waits);
 
-  // Waits for every command enqueued so far.
+  // Only a schedule holds commands back, so under `fast` there is nothing to flush.
+  void flush();
+
+  // Flushes, and waits for every command enqueued so far.
   void finish();
 
   // Forgets a command that has finished. May free the command and this queue.

@@ -1,50 +1,68 @@
 // A context's shared virtual memory, found by address.
 #pragma once
 
-#include <CL/cl.h>
-
+#include <atomic>
 #include <functional>
 #include <map>
+#include <optional>
 
 #include "runtime/base/guarded.hpp"
 #include "runtime/base/storage.hpp"
+#include "runtime/core/second_copy.hpp"
 
 namespace refcl {
 
-struct SvmFlags {
-  explicit SvmFlags(cl_svm_mem_flags flags) : flags(flags) {}
-  const cl_svm_mem_flags flags;
+// The attachment that makes a storage an SVM allocation.
+struct SvmDetails {
+  cl_svm_mem_flags flags = 0;
+  MappingList mappings;
+  std::optional<SecondCopy> second_copy;
+
+  bool is_fine_grained() const { return (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0; }
 };
+
+inline SvmDetails* svm_details_of(const Storage& storage) { return storage.attachments().find<SvmDetails>(); }
 
 // As given to clSVMAlloc; 0 for other storage.
 inline cl_svm_mem_flags svm_flags_of(const Storage& storage) {
-  const SvmFlags* attached = storage.attachments().find<SvmFlags>();
-  return attached != nullptr ? attached->flags : 0;
+  const SvmDetails* details = svm_details_of(storage);
+  return details != nullptr ? details->flags : 0;
+}
+
+inline SecondCopy* second_copy_of(const Storage& storage) {
+  SvmDetails* details = svm_details_of(storage);
+  return details != nullptr && details->second_copy ? &*details->second_copy : nullptr;
 }
 
 class SvmAllocations {
  public:
-  void add(const Ref<Storage>& storage, cl_svm_mem_flags flags) {
-    storage->attachments().get<SvmFlags>(flags);
+  void add(const Ref<Storage>& storage) {
+    if (second_copy_of(*storage) != nullptr) has_second_copies_ = true;
+    is_used_ = true;
     by_address_.with_lock([&](Map& map) { map.emplace(storage->data(), storage); });
   }
 
-  // False if no allocation starts there. Commands that use the allocation keep its storage until they end.
-  bool remove(const void* start) {
-    return !by_address_.with_lock([&](Map& map) { return map.extract(start); }).empty();
+  // Commands that use the allocation keep its storage until they end.
+  void remove(const void* start) {
+    by_address_.with_lock([&](Map& map) { return map.extract(start); });
   }
 
   // The allocation that holds the address or ends at it, or null.
   Ref<Storage> find(const void* address) const {
+    if (!is_used_) return nullptr;
     return by_address_.with_lock([&](const Map& map) -> Ref<Storage> {
       const auto below = map.lower_bound(address);
       return below != map.end() && below->second->contains(address, 0) ? below->second : nullptr;
     });
   }
 
+  bool has_second_copies() const { return has_second_copies_; }
+
  private:
   using Map = std::map<const void*, Ref<Storage>, std::greater<>>;
   Guarded<Map> by_address_;
+  std::atomic<bool> is_used_ = false;
+  std::atomic<bool> has_second_copies_ = false;
 };
 
 }  // namespace refcl

@@ -3,27 +3,23 @@
 
 #include <array>
 #include <cstring>
-#include <span>
+#include <vector>
 
-#include "runtime/base/region.hpp"
 #include "runtime/core/command.hpp"
-#include "runtime/core/memory.hpp"
+#include "runtime/core/operand.hpp"
 
 namespace refcl {
-
-// Bytes that a command uses, with what keeps them alive. The application's own memory has neither.
-struct Operand {
-  Region region;
-  Ref<Memory> memory = nullptr;
-  Ref<Storage> svm = nullptr;
-};
 
 // Every read, write and copy.
 class CopyCommand final : public Command {
  public:
   CopyCommand(Operand from, Operand to) : from_(std::move(from)), to_(std::move(to)) {}
 
+  const Operand& from() const { return from_; }
+  const Operand& to() const { return to_; }
+
   Place place() const override { return Place::any_thread; }
+  std::vector<Operand> operands() const override { return {from_, to_}; }
   void run(Workers& /*workers*/) override { copy(from_.region, to_.region); }
 
  private:
@@ -40,7 +36,10 @@ class FillCommand final : public Command {
     std::memcpy(pattern_.data(), pattern, pattern_size);
   }
 
+  const Operand& target() const { return target_; }
+
   Place place() const override { return Place::any_thread; }
+  std::vector<Operand> operands() const override { return {target_}; }
   void run(Workers& /*workers*/) override { fill(target_.region, pattern_.data(), pattern_size_); }
 
  private:
@@ -49,12 +48,47 @@ class FillCommand final : public Command {
   const std::size_t pattern_size_;
 };
 
-// Maps, unmaps and migrations. The device shares the host's memory, so they only keep their objects alive.
-class InPlaceCommand final : public Command {
+// A map or an unmap. It has work only where the device has memory of its own.
+class MappingCommand final : public Command {
  public:
-  explicit InPlaceCommand(std::vector<Operand> operands) : operands_(std::move(operands)) {}
+  enum class Direction { map, unmap };
+
+  MappingCommand(Direction direction, Operand operand, Ref<Mapping> mapping)
+      : direction_(direction), operand_(std::move(operand)), mapping_(std::move(mapping)) {}
+
+  Direction direction() const { return direction_; }
+  const Operand& operand() const { return operand_; }
+  const Ref<Mapping>& mapping() const { return mapping_; }
+
+  Place place() const override {
+    const bool copies =
+        mapping_->host.start != mapping_->device.start || second_copy_of(*operand_.storage()) != nullptr;
+    return copies ? Place::any_thread : Place::nowhere;
+  }
+  std::vector<Operand> operands() const override { return {operand_}; }
+
+  void run(Workers& /*workers*/) override {
+    const bool maps = direction_ == Direction::map;
+    if (SecondCopy* second = second_copy_of(*operand_.storage())) {
+      return maps ? second->map(mapping_) : second->unmap(mapping_);
+    }
+    if (maps && mapping_->shows_contents()) copy(mapping_->device, mapping_->host);
+    if (!maps && mapping_->takes_changes()) copy(mapping_->host, mapping_->device);
+  }
+
+ private:
+  const Direction direction_;
+  const Operand operand_;
+  const Ref<Mapping> mapping_;
+};
+
+// All devices of a context share their memory, so a migration only keeps its objects alive.
+class MigrateCommand final : public Command {
+ public:
+  explicit MigrateCommand(std::vector<Operand> operands) : operands_(std::move(operands)) {}
 
   Place place() const override { return Place::nowhere; }
+  std::vector<Operand> operands() const override { return operands_; }
   void run(Workers& /*workers*/) override {}
 
  private:

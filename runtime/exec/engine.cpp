@@ -42,7 +42,7 @@ void after_fork_in_child() {
 
 }  // namespace
 
-Engine& Engine::start(unsigned threads) {
+Engine& Engine::start(unsigned threads, Schedule* (*start_schedule)()) {
   const std::scoped_lock lock(process->mutex);
   if (!process->has_fork_handlers) {
     process->has_fork_handlers = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
@@ -56,6 +56,7 @@ Engine& Engine::start(unsigned threads) {
   if (engine.workers == nullptr) {
     engine.workers = engine.threads == 1 ? start_single_worker() : start_arena_workers(engine.threads);
   }
+  if (engine.schedule == nullptr) engine.schedule = start_schedule();
   engine.callbacks.start();
   return engine;
 }

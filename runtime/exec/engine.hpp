@@ -6,11 +6,14 @@
 
 namespace refcl {
 
+class Schedule;
+
 struct Engine {
   // This process's engine, which the first call starts with `threads` workers. A forked child starts its own.
-  static Engine& start(unsigned threads);
+  static Engine& start(unsigned threads, Schedule* (*start_schedule)());
 
   Workers* workers = nullptr;
+  Schedule* schedule = nullptr;  // null under `fast`
   unsigned threads = 0;
   Dispatcher callbacks{"refcl-callback"};
   // Native kernels are the application's code too, but they are commands: no callback waits behind one.

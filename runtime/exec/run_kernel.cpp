@@ -5,6 +5,7 @@
 #include <bit>
 #include <new>
 
+#include "compiler/abi/permutation.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/base/processor.hpp"
 #include "runtime/base/storage.hpp"
@@ -40,7 +41,11 @@ class GroupLoop final : public Loop {
     }
     KernelOutput::Writer writer(output_, begin);
     const StandardFloatingPoint mode;
-    code_.run(launch_, {begin, end, scratch->data(), &writer});
+    if (launch_.order_seed == 0) return code_.run(launch_, {begin, end, scratch->data(), &writer});
+    const abi::Permutation order(end - begin, launch_.order_seed);
+    for (std::uint64_t i = 0; i < end - begin; ++i) {
+      code_.run(launch_, {begin + order[i], begin + order[i] + 1, scratch->data(), &writer});
+    }
   }
 
   void require_all_ran() const {

@@ -58,6 +58,7 @@ Profile from_json(const Json& json) {
   json.at("vendor").get_to(profile.vendor);
   json.at("max_work_item_sizes").get_to(profile.max_work_item_sizes);
   json.at("sub_group_size").get_to(profile.sub_group_size);
+  json.at("host_unified_memory").get_to(profile.host_unified_memory);
   json.at("opencl_c_all_versions").get_to(profile.opencl_c_all_versions);
   json.at("extensions").get_to(profile.extensions);
   json.at("opencl_c_features").get_to(profile.opencl_c_features);

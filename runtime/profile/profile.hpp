@@ -19,6 +19,7 @@ struct Profile {
   std::string vendor;
   std::array<std::size_t, 3> max_work_item_sizes = {};
   unsigned sub_group_size = 0;
+  bool host_unified_memory = true;
   cl_device_svm_capabilities svm_capabilities = 0;
   std::vector<unsigned> opencl_c_all_versions;  // as __OPENCL_C_VERSION__
   std::vector<std::string> extensions;

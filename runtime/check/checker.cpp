@@ -1,0 +1,221 @@
+// Hands what the core tells to the checks that are on. Those on the host share one lock; kernels run outside it.
+#include "runtime/check/checker.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "runtime/check/command_races.hpp"
+#include "runtime/check/descriptions.hpp"
+#include "runtime/check/host_pointers.hpp"
+#include "runtime/check/kernel/kernel_checker.hpp"
+#include "runtime/check/lifetimes.hpp"
+#include "runtime/core/kernel_command.hpp"
+#include "runtime/core/queue.hpp"
+
+namespace refcl::check {
+namespace {
+
+// Between run_instead and finishing, which come on one thread.
+thread_local Footprint kernel_footprint;
+
+// Between finish_began and finish_ended.
+thread_local std::vector<StepRef> steps_being_finished;
+
+Touched touched_by(const Operand& operand, ByteSet Touched::* how) {
+  Touched touched = {.storage = Ref(operand.storage()), .memory = operand.memory};
+  touched.*how = bytes_of(operand.region, touched.storage ? touched.storage->data() : nullptr);
+  return touched;
+}
+
+// What a native kernel touches is not known, so it is taken to touch nothing.
+Footprint footprint_of(const CommandEvent& event, const Command& command) {
+  Footprint footprint = std::exchange(kernel_footprint, {});
+  if (const auto* copy = dynamic_cast<const CopyCommand*>(&command)) {
+    footprint.push_back(touched_by(copy->from(), &Touched::read));
+    footprint.push_back(touched_by(copy->to(), &Touched::written));
+  } else if (dynamic_cast<const FillCommand*>(&command) != nullptr || event.type() == CL_COMMAND_SVM_FREE) {
+    for (const Operand& operand : command.operands()) footprint.push_back(touched_by(operand, &Touched::written));
+  }
+  return footprint;
+}
+
+class Checker final : public Observer {
+ public:
+  explicit Checker(const Settings& settings)
+      : kinds_(settings.check), reporter_(settings), kernels_(kinds_, reporter_), host_(std::in_place, reporter_) {}
+
+  void published(Object& object) override {
+    const auto* memory = dynamic_cast<const Memory*>(&object);
+    if (memory != nullptr && memory->parent() == nullptr && !memory->uses_svm_pointer() &&
+        (memory->flags() & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0) {
+      kernels_.mark_initialized(memory->storage(), Region::linear(memory->data(), memory->size()));
+    }
+    at_this_call(follows_handles() || (memory != nullptr && follows_host_pointers()),
+                 [&](Host& host, const CallStack& stack) {
+                   host.lifetimes.published(object, stack);
+                   if (memory != nullptr && follows_host_pointers()) host.pointers.created(*memory, stack);
+                 });
+  }
+
+  void released(Object& object) override {
+    at_this_call(follows_handles(),
+                 [&](Host& host, const CallStack& stack) { host.lifetimes.released(object, stack); });
+  }
+
+  void svm_allocated(Storage& storage) override {
+    at_this_call(true, [&](Host& host, const CallStack& stack) {
+      host.lifetimes.svm_allocated(storage.data(), stack);
+      if (follows_host_pointers()) host.pointers.svm_allocated(storage, stack);
+    });
+  }
+
+  void svm_freeing(Storage& storage) override {
+    at_this_call(true, [&](Host& host, const CallStack& stack) {
+      host.lifetimes.svm_freed(storage.data());
+      if (follows_host_pointers()) host.pointers.svm_freeing(storage, stack);
+    });
+  }
+
+  void announcing_destruction(Object& object) override {
+    if (follows_host_pointers()) host_.with_lock([&](Host& host) { host.pointers.announcing_destruction(object); });
+  }
+
+  void call_failed(std::string_view function, const Failure& failure) override {
+    at_this_call(true,
+                 [&](Host& host, const CallStack& stack) { host.lifetimes.call_failed(function, failure, stack); });
+  }
+
+  void enqueued(const Submission& submission) override {
+    if (submission.event.type() == CL_COMMAND_SVM_FREE) {
+      host_.with_lock([&](Host& host) {
+        for (const Operand& operand : submission.command->operands()) host.lifetimes.svm_freed(operand.region.start);
+      });
+    }
+    at_this_call(follows_order(), [&](Host& host, const CallStack& stack) {
+      const StepRef& step = host.order.enqueue(submission);
+      const auto* launch = dynamic_cast<const KernelCommand*>(submission.command);
+      step->kernel = launch != nullptr ? launch->info().name : "";
+      step->name = launch != nullptr ? fmt::format("kernel '{}'", step->kernel) : function_of(submission.event.type());
+      step->stack = &stack;
+      if (const auto* mapping = dynamic_cast<const MappingCommand*>(submission.command))
+        CommandRaces::enqueued(step, *mapping);
+      if (follows_host_pointers()) host.pointers.enqueued(step, submission);
+      HappensBefore::announce_if_unblocked(step);
+    });
+  }
+
+  void settled(UserEvent& event) override {
+    if (follows_order()) host_.with_lock([&](Host& host) { host.order.settle(event); });
+  }
+
+  void starting(CommandEvent& event, const Command* command) override {
+    if (!follows_order()) return;
+    host_.with_lock([&](Host& host) {
+      const StepRef& step = HappensBefore::step_of(event);
+      host.order.start(step);
+      if (command == nullptr) return;
+      // The application's own code is about to run, and knows that what it waited for is done.
+      if (command->place() >= Command::Place::callbacks) host.order.learn(*step, false, Knowledge::synchronized);
+      if (follows_host_pointers()) host.pointers.starting(step, *command);
+    });
+  }
+
+  bool run_instead(CommandEvent& event, Command& command, Workers& workers) override {
+    const auto must_skip = [&](const Host& host) { return host.pointers.must_skip(*HappensBefore::step_of(event)); };
+    if (follows_host_pointers() && host_.with_lock(must_skip)) return true;
+    auto* launch = dynamic_cast<KernelCommand*>(&command);
+    if (launch != nullptr) kernel_footprint = kernels_.run(*launch, workers);
+    return launch != nullptr;
+  }
+
+  void finishing(CommandEvent& event, const Command* command, cl_int status) override {
+    const bool has_run = command != nullptr && status == CL_COMPLETE;
+    if (has_run && kinds_.has(FindingKind::uninitialized)) pass_on_initialization(*command);
+    if (!follows_order()) return;
+    Footprint footprint = has_run ? footprint_of(event, *command) : Footprint();
+    host_.with_lock([&](Host& host) {
+      const StepRef& step = HappensBefore::step_of(event);
+      host.races.finished(step, footprint);
+      if (const auto* mapping = dynamic_cast<const MappingCommand*>(command))
+        host.races.finished(step, *mapping, has_run);
+      if (command != nullptr && follows_host_pointers()) host.pointers.finished(*step, *command, has_run);
+      host.order.finish(*step);
+    });
+  }
+
+  void learnt(Event& event, cl_int status, Knowledge how) override {
+    if (!follows_order() || status > CL_RUNNING) return;
+    host_.with_lock([&](Host& host) { host.order.learn(*HappensBefore::step_of(event), status <= CL_COMPLETE, how); });
+  }
+
+  void finish_began(Queue& queue) override {
+    if (follows_order())
+      steps_being_finished = host_.with_lock([&](Host&) { return HappensBefore::last_steps(queue); });
+  }
+
+  void finish_ended(Queue& /*queue*/) override {
+    if (!follows_order()) return;
+    host_.with_lock([](Host& host) {
+      for (const StepRef& step : std::exchange(steps_being_finished, {}))
+        host.order.learn(*step, true, Knowledge::synchronized);
+    });
+  }
+
+  void at_exit() override {
+    host_.with_lock([](Host& host) {
+      host.pointers.verify_at_exit();
+      host.lifetimes.report_leaks();
+    });
+    reporter_.print_repeats();
+  }
+
+ private:
+  struct Host {
+    explicit Host(Reporter& reporter) : races(order, reporter), pointers(reporter), lifetimes(reporter) {}
+
+    std::set<CallStack> stacks;  // each place once, however often it is passed
+    HappensBefore order;
+    CommandRaces races;
+    HostPointers pointers;
+    Lifetimes lifetimes;
+  };
+
+  bool follows_order() const { return kinds_.need_footprints(); }
+  bool follows_host_pointers() const { return kinds_.has(FindingKind::host_pointer); }
+  bool follows_handles() const { return kinds_.has(FindingKind::stale_handle) || kinds_.has(FindingKind::leak); }
+
+  template <class Action>
+  void at_this_call(bool is_needed, Action&& action) {
+    if (!is_needed) return;
+    CallStack stack = CallStack::capture();
+    host_.with_lock([&](Host& host) { action(host, *host.stacks.insert(std::move(stack)).first); });
+  }
+
+  // What the host writes through a mapping or in a native kernel cannot be seen, so all of it counts as written.
+  void pass_on_initialization(const Command& command) {
+    if (const auto* copy = dynamic_cast<const CopyCommand*>(&command)) {
+      if (Storage* to = copy->to().storage())
+        kernels_.copy_initialization(copy->from().storage(), copy->from().region, *to, copy->to().region);
+      return;
+    }
+    const auto* mapping = dynamic_cast<const MappingCommand*>(&command);
+    if (dynamic_cast<const FillCommand*>(&command) != nullptr || command.place() == Command::Place::native_kernel ||
+        (mapping != nullptr && mapping->mapping()->takes_changes())) {
+      for (const Operand& operand : command.operands()) {
+        if (operand.storage() != nullptr) kernels_.mark_initialized(*operand.storage(), operand.region);
+      }
+    }
+  }
+
+  const FindingKinds kinds_;
+  Reporter reporter_;
+  KernelChecker kernels_;
+  Guarded<Host> host_;
+};
+
+}  // namespace
+
+Observer& start_checker(const Settings& settings) { return *std::make_unique<Checker>(settings).release(); }
+
+}  // namespace refcl::check

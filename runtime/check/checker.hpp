@@ -1,0 +1,12 @@
+// The observer behind REFCL_CHECK.
+#pragma once
+
+#include "runtime/base/settings.hpp"
+#include "runtime/core/observer.hpp"
+
+namespace refcl::check {
+
+// The checker lasts as long as the process, and reports leaks as that ends.
+Observer& start_checker(const Settings& settings);
+
+}  // namespace refcl::check

@@ -1,0 +1,22 @@
+// How findings on the host name commands and objects.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "runtime/check/finding.hpp"
+#include "runtime/check/happens_before.hpp"
+#include "runtime/core/memory.hpp"
+
+namespace refcl::check {
+
+// The call that enqueues a command of this type.
+std::string_view function_of(cl_command_type type);
+
+// "a buffer of 4096 bytes". With no memory object, it is SVM.
+std::string describe(const Memory* memory, const Storage& storage);
+
+// "TEXT; enqueued at", with the stack.
+Note enqueued_at(std::string_view text, const Step& step);
+
+}  // namespace refcl::check

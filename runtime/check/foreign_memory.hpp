@@ -1,0 +1,20 @@
+// Reads the application's memory, which it may have given back to the system.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "runtime/base/region.hpp"
+
+namespace refcl::check {
+
+// False if some of the bytes are gone.
+bool read_foreign(const std::byte* from, std::byte* to, std::size_t size);
+
+// Nothing if some are gone.
+std::optional<std::uint64_t> hash_foreign(const Region& region);
+
+bool is_on_this_threads_stack(const void* address);
+
+}  // namespace refcl::check

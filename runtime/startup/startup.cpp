@@ -1,0 +1,76 @@
+#include "runtime/startup/startup.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <thread>
+
+#include "runtime/base/journal.hpp"
+#include "runtime/base/line_file.hpp"
+#include "runtime/base/settings.hpp"
+#include "runtime/check/checker.hpp"
+#include "runtime/core/platform.hpp"
+#include "runtime/schedule/schedules.hpp"
+
+namespace refcl {
+namespace {
+
+// Like std::call_once, but anew in each process, even if the parent was in the middle of it.
+class OncePerProcess {
+ public:
+  template <class Action>
+  void operator()(Action&& action) {
+    const pid_t self = getpid();
+    while (done_by_ != self) {
+      if (begun_by_.exchange(self) == self) {
+        std::this_thread::yield();
+        continue;
+      }
+      try {
+        action();
+      } catch (...) {
+        begun_by_ = 0;
+        throw;
+      }
+      done_by_ = self;
+    }
+  }
+
+ private:
+  std::atomic<pid_t> begun_by_ = 0;
+  std::atomic<pid_t> done_by_ = 0;
+};
+
+Schedule* start_schedule() {
+  const Settings& settings = environment().settings;
+  switch (settings.schedule) {
+    case ScheduleKind::fast: break;
+    case ScheduleKind::serial: return start_serial_schedule();
+    case ScheduleKind::lazy: return start_lazy_schedule();
+    case ScheduleKind::random: return start_random_schedule(settings.seed);
+  }
+  return settings.check.has(FindingKind::host_pointer) ? start_late_host_access_schedule() : nullptr;
+}
+
+}  // namespace
+
+void start_observers() {
+  static OncePerProcess once;
+  once([] {
+    const Settings& settings = environment().settings;
+    if (!settings.check.empty()) add_observer(check::start_checker(settings));
+  });
+}
+
+Engine& start_runtime() {
+  start_observers();
+  Engine& engine = Engine::start(Platform::instance().threads(), start_schedule);
+  static OncePerProcess once;
+  once([] {
+    if (const char* journal = std::getenv(kJournalVariable)) LineFile(journal).append("{\"event\":\"context\"}\n");
+  });
+  return engine;
+}
+
+}  // namespace refcl
