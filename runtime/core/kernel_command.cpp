@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/error.hpp"
+#include "runtime/core/image_support.hpp"
 #include "runtime/exec/run_kernel.hpp"
 
 namespace refcl {
@@ -16,6 +17,7 @@ KernelCommand::KernelCommand(const Kernel& kernel, const Device& device, const N
   require(local_memory <= device.profile().local_mem_size, CL_OUT_OF_RESOURCES,
           "kernel '{}' needs {} bytes of local memory, and the device has {}", kernel.info().name, local_memory,
           device.profile().local_mem_size);
+  require_image_arguments_fit(device.profile(), instance_.info());
   capture_arguments(kernel, device);
   launch_.order_seed = context_.draw().value_or(0);
   launch_.arguments = arguments_.data();

@@ -121,5 +121,32 @@ TEST_F(ImageArguments, MustStillExistAtTheLaunch) {
   check(clFinish(queue()));
 }
 
+TEST(ImageArgumentLimits, ALaunchWithTooManyIsRefused) {
+  const OwnedMemory image = make_image(kRgba8, k2d);
+  const OwnedSampler sampler = make_sampler(CL_TRUE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST);
+  struct Limit {
+    cl_device_info name;
+    std::string type;
+    const void* handle;
+  };
+  for (const auto& [name, type, handle] :
+       std::vector<Limit>{{CL_DEVICE_MAX_READ_IMAGE_ARGS, "read_only image2d_t", image.get()},
+                          {CL_DEVICE_MAX_WRITE_IMAGE_ARGS, "write_only image2d_t", image.get()},
+                          {CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, "read_write image2d_t", image.get()},
+                          {CL_DEVICE_MAX_SAMPLERS, "sampler_t", sampler.get()}}) {
+    cl_uint limit = 0;
+    check(clGetDeviceInfo(device(), name, sizeof limit, &limit, nullptr));
+    for (const cl_uint count : {limit, limit + 1}) {
+      std::string source = "kernel void k(";
+      for (cl_uint i = 0; i < count; ++i) source += (i == 0 ? "" : ", ") + type + " a" + std::to_string(i);
+      const OwnedKernel kernel(clCreateKernel(Program(source + ") {}").handle(), "k", nullptr));
+      for (cl_uint i = 0; i < count; ++i) check(clSetKernelArg(kernel, i, sizeof handle, &handle));
+      EXPECT_EQ(clEnqueueTask(queue(), kernel, 0, nullptr, nullptr), count == limit ? CL_SUCCESS : CL_OUT_OF_RESOURCES)
+          << count << " of " << type;
+    }
+  }
+  check(clFinish(queue()));
+}
+
 }  // namespace
 }  // namespace refcl::test
