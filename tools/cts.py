@@ -57,6 +57,8 @@ EXTRA_SUITES = [
 ]
 # This program lists one test, which holds all its conversions.
 TIME_LIMIT_FACTORS = {"conversions": 8}
+# In wimpy mode these try one input in 128 and one in 32, and take another figure as an option.
+REDUCIBLE_FOLDERS = ("conversions", "math_brute_force")
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,7 @@ def judge(test: Test, exit_status: int) -> str:
     return str(verdict) if verdict in SETTLED else "fail"
 
 
-def run_test(test: Test, vendors: Path, time_limit: float) -> None:
+def run_test(test: Test, vendors: Path, time_limit: float, reduction: int | None) -> None:
     environment = os.environ | {
         "OCL_ICD_VENDORS": str(vendors),
         "CL_WIMPY_MODE": "1",
@@ -134,13 +136,17 @@ def run_test(test: Test, vendors: Path, time_limit: float) -> None:
     if test.suite.device:
         environment["REFCL_DEVICE"] = test.suite.device
 
+    options = [test.suite.option] if test.suite.option else []
+    if reduction and test.suite.folder in REDUCIBLE_FOLDERS:
+        options.append(f"-[{reduction}]")
+
     test.file("log").parent.mkdir(parents=True, exist_ok=True)
     test.file("json").unlink(missing_ok=True)
     start = time.monotonic()
     try:
         with test.file("log").open("wb") as log:
             process = subprocess.run(
-                [str(test.program), *filter(None, [test.suite.option]), test.name],
+                [str(test.program), *options, test.name],
                 cwd=test.program.parent,
                 env=environment,
                 stdin=subprocess.DEVNULL,
@@ -190,6 +196,13 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--vendors", metavar="DIR", type=Path, default=BUILD / "vendors", help="the driver's .icd")
     parser.add_argument("--timeout", metavar="SECONDS", type=float, default=1800, help="for each test (%(default)s)")
     parser.add_argument("--jobs", metavar="N", type=int, default=1, help="tests to run at once (%(default)s)")
+    parser.add_argument(
+        "--reduction",
+        metavar="N",
+        type=int,
+        choices=[2**power for power in range(13)],
+        help="wimpy reduction factor of conversions and math_brute_force, a power of two up to 4096",
+    )
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--fresh", action="store_true", help="forget these tests' earlier outcomes")
     mode.add_argument("--report", action="store_true", help="run nothing; print the outcomes so far")
@@ -213,7 +226,7 @@ def main() -> int:
     if not arguments.report:
         pending = [test for test in tests if test.outcome() not in SETTLED]
         with ThreadPoolExecutor(arguments.jobs) as pool:
-            list(pool.map(lambda test: run_test(test, arguments.vendors.resolve(), arguments.timeout), pending))
+            list(pool.map(lambda test: run_test(test, arguments.vendors.resolve(), arguments.timeout, arguments.reduction), pending))
 
     print_report(tests)
     if all(test.outcome() in SETTLED for test in tests):
