@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <mutex>
 #include <unordered_map>
 
 #include "compiler/abi/printf.hpp"
@@ -53,7 +54,9 @@ Symbols list_symbols() {
 }  // namespace
 
 const void* find_host_symbol(std::string_view name) {
-  static const Symbols symbols = list_symbols();
+  static std::once_flag once;  // visible to ThreadSanitizer, unlike a static's own guard
+  static Symbols symbols;
+  std::call_once(once, [] { symbols = list_symbols(); });
   const auto symbol = symbols.find(name);
   return symbol != symbols.end() ? symbol->second : nullptr;
 }

@@ -7,6 +7,7 @@
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
 
+#include <mutex>
 #include <stdexcept>
 
 namespace refcl::compiler::jit {
@@ -27,7 +28,10 @@ Processor detect_host() {
 
 // Asked once: under a hypervisor, each CPUID instruction takes many microseconds.
 const Processor& processor() {
-  static const Processor host = detect_host();
+  // ThreadSanitizer sees this hand-off in an uninstrumented library, but not that of a static's own guard.
+  static std::once_flag once;
+  static Processor host;
+  std::call_once(once, [] { host = detect_host(); });
   return host;
 }
 
