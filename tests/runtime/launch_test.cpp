@@ -1,0 +1,72 @@
+// The sizes of a launch, and the orders that its groups may run in.
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "compiler/abi/permutation.hpp"
+#include "runtime/base/error.hpp"
+#include "runtime/core/nd_range.hpp"
+
+namespace refcl {
+namespace {
+
+using Sizes = std::array<std::uint64_t, 3>;
+
+cl_int code_of(const Sizes& offset, const Sizes& global, const Sizes& local, bool uniform = true) {
+  try {
+    plan_launch({3, offset.data(), global.data(), local.data()}, {.needs_uniform_groups = uniform},
+                built_in_profile("gpu"), {});
+    return CL_SUCCESS;
+  } catch (const Error& error) {
+    return error.code();
+  }
+}
+
+TEST(Launch, SizesThatOverflowAreRefused) {
+  constexpr std::uint64_t kHuge = std::uint64_t{1} << 63;
+  EXPECT_EQ(code_of({}, {kHuge, 2, 1}, {1, 1, 1}), CL_INVALID_GLOBAL_WORK_SIZE);
+  EXPECT_EQ(code_of({kHuge, 0, 0}, {kHuge, 1, 1}, {1, 1, 1}), CL_INVALID_GLOBAL_OFFSET);
+  EXPECT_EQ(code_of({}, {4, 4, 4}, {kHuge, 2, 1}), CL_INVALID_WORK_ITEM_SIZE);
+  EXPECT_EQ(code_of({}, {kHuge, kHuge, 0}, {1, 1, 1}), CL_SUCCESS);
+}
+
+TEST(Launch, LocalSizeObeysTheProfileAndTheKernel) {
+  EXPECT_EQ(code_of({}, {1, 1, 128}, {1, 1, 128}), CL_INVALID_WORK_ITEM_SIZE);
+  EXPECT_EQ(code_of({}, {64, 32, 1}, {64, 32, 1}), CL_INVALID_WORK_GROUP_SIZE);
+  EXPECT_EQ(code_of({}, {10, 1, 1}, {4, 1, 1}), CL_INVALID_WORK_GROUP_SIZE);
+  EXPECT_EQ(code_of({}, {10, 1, 1}, {4, 1, 1}, false), CL_SUCCESS);
+}
+
+TEST(Launch, DefaultLocalSizeIsPartOfTheResultAndStaysAsItIs) {
+  const Profile profile = built_in_profile("cpu");
+  EXPECT_EQ(default_local_size({1 << 20, 1, 1}, profile), (Sizes{256, 1, 1}));
+  EXPECT_EQ(default_local_size({1024, 1, 1}, profile), (Sizes{32, 1, 1}));
+  EXPECT_EQ(default_local_size({1920, 1080, 1}, profile), (Sizes{240, 1, 1}));
+  EXPECT_EQ(default_local_size({1009, 64, 1}, profile), (Sizes{1, 64, 1}));
+}
+
+TEST(Launch, DrawnLocalSizesAreLegalAndVaried) {
+  const Profile profile = built_in_profile("gpu");
+  const Sizes global = {96, 35, 256};
+  std::set<Sizes> seen;
+  for (std::uint64_t draw = 0; draw < 500; ++draw) {
+    seen.insert(plan_launch({3, nullptr, global.data(), nullptr}, {}, profile, draw * 7919).local_size);
+  }
+  EXPECT_GT(seen.size(), 50U);
+  for (const Sizes& local : seen) EXPECT_EQ(code_of({}, global, local), CL_SUCCESS);
+}
+
+TEST(Permutation, VisitsEachIndexOnce) {
+  for (const std::uint64_t count : {1, 2, 12, 64, 97}) {
+    for (std::uint64_t seed = 1; seed < 40; ++seed) {
+      const abi::Permutation order(count, seed * 0x9e3779b97f4a7c15);
+      std::set<std::uint64_t> seen;
+      for (std::uint64_t i = 0; i < count; ++i) seen.insert(order[i]);
+      ASSERT_EQ(seen.size(), count);
+      ASSERT_EQ(*seen.rbegin(), count - 1);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace refcl
