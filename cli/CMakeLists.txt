@@ -1,11 +1,12 @@
 find_package(CLI11 REQUIRED)
 
 refcl_add_library(refcl_cli_support
-  SOURCES support/driver.cpp support/installation.cpp support/junit.cpp support/process.cpp support/shard.cpp
-          support/text.cpp support/variables.cpp
+  SOURCES support/driver.cpp support/installation.cpp support/journal.cpp support/junit.cpp
+          support/process.cpp support/shard.cpp support/text.cpp support/variables.cpp
   USES refcl_base)
 
-add_executable(refcl-command main.cpp conform.cpp conform/cases.cpp conform/results.cpp run.cpp)
+add_executable(refcl-command main.cpp application.cpp check.cpp check/sarif.cpp conform.cpp conform/cases.cpp
+                             conform/results.cpp run.cpp)
 target_link_libraries(refcl-command PRIVATE refcl_cli_support CLI11::CLI11)
 target_compile_definitions(refcl-command PRIVATE REFCL_VERSION="${PROJECT_VERSION}")
 target_compile_options(refcl-command PRIVATE -O0)  # optimizing CLI11 takes long and gains nothing

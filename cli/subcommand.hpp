@@ -15,6 +15,7 @@ struct Subcommand {
 };
 
 Subcommand add_run(CLI::App& command);
+Subcommand add_check(CLI::App& command);
 Subcommand add_conform(CLI::App& command);
 
 }  // namespace refcl::cli

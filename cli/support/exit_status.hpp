@@ -11,6 +11,7 @@ namespace refcl::cli {
 constexpr int kSuccess = 0;
 constexpr int kCaseFailed = 1;
 constexpr int kWrongUsage = 2;
+constexpr int kErrorFound = 66;
 constexpr int kNotExecutable = 126;  // these two as in a shell
 constexpr int kNotFound = 127;
 

@@ -14,6 +14,7 @@
 #include <system_error>
 
 #include "cli/support/exit_status.hpp"
+#include "runtime/base/log.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -75,6 +76,12 @@ void await_end(pid_t child) {
   }
 }
 
+// A terminal signals the whole process group, except that it tells only a session's leader of a hang-up.
+bool is_news_to(pid_t child, const siginfo_t& info) {
+  if (info.si_code == SI_KERNEL) return info.si_signo == SIGALRM || (info.si_signo == SIGHUP && getsid(0) == getpid());
+  return info.si_signo != SIGCHLD && info.si_pid != child;
+}
+
 }  // namespace
 
 std::string Finished::ending() const {
@@ -107,7 +114,47 @@ Finished run_process(const std::vector<std::string>& words, const Variables& var
 
 int replace_process(const std::vector<std::string>& words, const Variables& variables) {
   execvpe(words.front().c_str(), c_strings(words).data(), c_strings(variables.entries()).data());
-  return errno;
+  const int error = errno;
+  print_message(fmt::format("error: cannot run '{}': {}", words.front(), std::strerror(error)));
+  return error == ENOENT ? kNotFound : kNotExecutable;
+}
+
+Finished run_in_foreground(const std::vector<std::string>& words, const Variables& variables) {
+  sigset_t taken;
+  sigset_t inherited;
+  sigfillset(&taken);
+  for (const int stop : {SIGTSTP, SIGTTIN, SIGTTOU}) sigdelset(&taken, stop);  // a shell waits for this process to stop
+  sigprocmask(SIG_BLOCK, &taken, &inherited);
+  const auto inherited_on_child = std::signal(SIGCHLD, SIG_DFL);
+  const auto started = std::chrono::steady_clock::now();
+  const pid_t parent = getpid();
+  const pid_t child = checked(fork(), "fork");
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    std::signal(SIGCHLD, inherited_on_child);
+    sigprocmask(SIG_SETMASK, &inherited, nullptr);
+    _exit(getppid() == parent ? replace_process(words, variables) : kNotExecutable);
+  }
+  int status = 0;
+  while (checked(waitpid(child, &status, WNOHANG), "waitpid") == 0) {
+    siginfo_t info;
+    if (sigwaitinfo(&taken, &info) > 0 && is_news_to(child, info)) kill(child, info.si_signo);
+  }
+  const Seconds duration = std::chrono::steady_clock::now() - started;
+  if (WIFEXITED(status)) return {Finished::Cause::exit, WEXITSTATUS(status), "", "", duration};
+  return {Finished::Cause::signal, WTERMSIG(status), "", "", duration};
+}
+
+int end_like(const Finished& finished) {
+  if (finished.cause == Finished::Cause::exit) return finished.code;
+  prctl(PR_SET_DUMPABLE, 0);  // a core file of this process would replace the application's
+  std::signal(finished.code, SIG_DFL);
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, finished.code);
+  sigprocmask(SIG_UNBLOCK, &only, nullptr);
+  raise(finished.code);
+  return 128 + finished.code;  // a container's first process cannot signal itself
 }
 
 }  // namespace refcl::cli

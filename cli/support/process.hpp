@@ -29,7 +29,14 @@ struct Finished {
 // and it does not outlive this process. Several threads may call this at once.
 Finished run_process(const std::vector<std::string>& words, const Variables& variables, Seconds limit);
 
-// Becomes the program, looked up on PATH. Returns only on failure, with the value of errno.
+// Becomes the program, looked up on PATH. Returns only on failure, after saying why, with a shell's exit status.
 int replace_process(const std::vector<std::string>& words, const Variables& variables);
+
+// Runs a program on this process's streams and terminal, and passes on the signals that this process is sent. They
+// stay blocked afterwards, so that a late one cannot cut a report short. The program does not outlive this process.
+Finished run_in_foreground(const std::vector<std::string>& words, const Variables& variables);
+
+// Ends this process by the same signal, or returns the same exit status.
+int end_like(const Finished& finished);
 
 }  // namespace refcl::cli

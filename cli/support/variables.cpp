@@ -13,6 +13,14 @@ Variables Variables::inherited() {
   return variables;
 }
 
+std::string Variables::get(std::string_view name) const {
+  const std::string start = std::string(name) + '=';
+  for (const std::string& entry : entries_) {
+    if (entry.starts_with(start)) return entry.substr(start.size());
+  }
+  return "";
+}
+
 void Variables::set(std::string_view name, std::string_view value) {
   const std::string start = std::string(name) + '=';
   std::erase_if(entries_, [&](const std::string& entry) { return entry.starts_with(start); });

@@ -11,6 +11,8 @@ class Variables {
  public:
   static Variables inherited();
 
+  // Empty if it is not set.
+  std::string get(std::string_view name) const;
   void set(std::string_view name, std::string_view value);
   const std::vector<std::string>& entries() const { return entries_; }
 

@@ -1,0 +1,56 @@
+#include "cli/application.hpp"
+
+#include <filesystem>
+
+#include "cli/check/sarif.hpp"
+#include "cli/support/driver.hpp"
+#include "cli/support/exit_status.hpp"
+#include "cli/support/installation.hpp"
+#include "runtime/base/settings.hpp"
+
+namespace refcl::cli {
+
+std::shared_ptr<Variables> accept_application(CLI::App& parser) {
+  parser.prefix_command();
+  auto variables = std::make_shared<Variables>(Variables::inherited());
+  for (const Setting& setting : setting_table()) {
+    parser
+        .add_option_function<std::string>(
+            std::string(setting.option),
+            [variables, &setting](const std::string& value) { variables->set(setting.variable, value); },
+            fmt::format("{}\nSets {}: {}.", setting.help, setting.variable, setting.allowed))
+        ->type_name(std::string(setting.placeholder))
+        ->take_last();
+  }
+  return variables;
+}
+
+// The first word that is no option begins the application too, so "--" may be left out.
+std::vector<std::string> application_words(const CLI::App& parser, const std::vector<std::string>& tail) {
+  std::vector<std::string> words = parser.remaining();
+  if (!words.empty() && words.front().starts_with('-')) {
+    throw UsageError("{0} has no option {1}; see 'refcl {0} --help'", parser.get_name(), words.front());
+  }
+  const bool drop_dashes = words.empty() && !tail.empty();
+  words.insert(words.end(), tail.begin() + (drop_dashes ? 1 : 0), tail.end());
+  if (words.empty()) throw UsageError("no application to run; try 'refcl {} -- APP'", parser.get_name());
+  return words;
+}
+
+bool prepare_for_refcl(Variables& variables) {
+  if (const std::string report = variables.get(kReportVariable); is_sarif(report)) {
+    throw UsageError("only 'refcl check' writes SARIF; use it for '{}', or name a .jsonl file", report);
+  }
+  // The driver warns of misspelt names when the application loads it.
+  if (!settings_are_right(variables)) return false;
+  for (const Setting& setting : setting_table()) {
+    const std::string value = variables.get(setting.variable);
+    if (setting.placeholder == "FILE" && !value.empty()) {
+      variables.set(setting.variable, std::filesystem::absolute(value).string());
+    }
+  }
+  select_driver(variables, installed_file(kDriverFile));
+  return true;
+}
+
+}  // namespace refcl::cli

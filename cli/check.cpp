@@ -1,0 +1,88 @@
+// `refcl check`: runs an application with the checks on, and turns their findings into an exit status.
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "cli/application.hpp"
+#include "cli/check/sarif.hpp"
+#include "cli/support/exit_status.hpp"
+#include "cli/support/journal.hpp"
+#include "cli/support/process.hpp"
+#include "runtime/base/log.hpp"
+
+namespace refcl::cli {
+namespace {
+
+constexpr const char* kExamples =
+    R"(Every check is on, unless --check names some. The file of --report is started afresh, and
+holds SARIF if its name ends in .sarif.
+
+The exit status is 66 if an error was found, 2 if APP succeeded without creating a context,
+and otherwise APP's own.
+
+Examples:
+  refcl check -- ./app
+  refcl check --report findings.sarif --suppressions known.supp -- ctest
+  refcl check --check out-of-bounds,command-race --device gpu -- python3 -m pytest)";
+
+constexpr std::string_view kCheckVariable = "REFCL_CHECK";
+
+void require_written(const std::ofstream& file, const std::string& path) {
+  if (!file) throw UsageError("cannot write the report '{}': {}", path, std::strerror(errno));
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string summary(const Journal::Contents& found, const Finished& finished) {
+  if (!found.has_context && found.findings.empty()) {
+    return fmt::format("{}nothing was checked: the application {} without creating an OpenCL context",
+                       finished.succeeded() ? "error: " : "", finished.ending());
+  }
+  return fmt::format("found {} and {}{}", counted(found.errors, "error"), counted(found.warnings, "warning"),
+                     finished.succeeded() ? "" : "; the application " + finished.ending());
+}
+
+int check(const std::vector<std::string>& words, Variables variables, bool is_strict) {
+  const std::string report = variables.get(kReportVariable);
+  if (is_sarif(report)) variables.set(kReportVariable, "");
+  if (variables.get(kCheckVariable).empty()) variables.set(kCheckVariable, "all");
+  if (!prepare_for_refcl(variables)) return kWrongUsage;
+  if (!report.empty()) require_written(std::ofstream(report), report);
+
+  Finished finished;
+  Journal::Contents found;
+  {
+    const Journal journal(variables);
+    finished = run_in_foreground(words, variables);
+    found = journal.read();
+  }
+  print_message(summary(found, finished));
+  if (is_sarif(report)) {
+    std::ofstream file(report);
+    file << to_sarif(found.findings, found.has_context) << std::flush;
+    require_written(file, report);
+  }
+  if (found.errors != 0 || (is_strict && found.warnings != 0)) return kErrorFound;
+  if (finished.succeeded() && !found.has_context) {
+    if (!found.findings.empty()) print_message("error: nothing was checked: no OpenCL context was created");
+    return kWrongUsage;
+  }
+  return end_like(finished);
+}
+
+}  // namespace
+
+Subcommand add_check(CLI::App& command) {
+  CLI::App* parser = command.add_subcommand("check", "Find APP's OpenCL bugs: check [OPTIONS] -- APP...");
+  parser->footer(kExamples);
+  const auto is_strict = std::make_shared<bool>(false);
+  parser->add_flag("--strict", *is_strict, "Warnings give the exit status 66 too.");
+  const std::shared_ptr<Variables> variables = accept_application(*parser);
+  return {parser, [=](const std::vector<std::string>& tail) {
+            return check(application_words(*parser, tail), *variables, *is_strict);
+          }};
+}
+
+}  // namespace refcl::cli

@@ -1,0 +1,34 @@
+// The command's end of runtime/base/journal.hpp: a temporary file that the application's processes write to.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "cli/support/variables.hpp"
+
+namespace refcl::cli {
+
+class Journal {
+ public:
+  struct Contents {
+    bool has_context = false;
+    std::size_t errors = 0;
+    std::size_t warnings = 0;
+    std::vector<std::string> findings;  // a JSON object each
+  };
+
+  // Names the file in the variables. Throws UsageError if it cannot be made.
+  explicit Journal(Variables& variables);
+  ~Journal();
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+
+  Contents read() const;
+
+ private:
+  std::string path_;
+  int descriptor_ = -1;
+};
+
+}  // namespace refcl::cli
