@@ -38,7 +38,7 @@ REFCL_DEFINE_EMBEDDED(${symbol}, \"${file}\");
 endfunction()
 
 refcl_add_library(refcl_compiler_support SOURCES support/deep_stack.cpp support/llvm_setup.cpp USES refcl_llvm)
-foreach(folder library builtins/math frontend passes jit)
+foreach(folder library builtins/math frontend check passes jit)
   add_subdirectory(${folder})
 endforeach()
 

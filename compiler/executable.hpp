@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "compiler/abi/check_tables.hpp"
 #include "compiler/abi/launch.hpp"
 
 namespace refcl::compiler {
@@ -15,9 +16,12 @@ class KernelCode {
   // The bytes of abi::GroupRange::scratch that one thread needs for this launch.
   virtual std::size_t scratch_size(const abi::Launch& launch) const noexcept = 0;
 
-  // Runs the groups. Local memory reads as zero in each. It takes under 512 KiB of stack, and the caller has set
-  // the floating-point mode.
+  // Runs the groups. Local memory reads as zero in each, unless the launch has an order_seed. It takes under 512 KiB of
+  // stack, and the caller has set the floating-point mode.
   virtual void run(const abi::Launch& launch, const abi::GroupRange& range) const noexcept = 0;
+
+  // Null unless the kernel is instrumented.
+  virtual const abi::check::Tables* check_tables() const noexcept = 0;
 };
 
 // Owns a program's program-scope variables and the code of its kernels, and frees both when it is destroyed.

@@ -27,7 +27,7 @@ refcl_add_library(refcl_test_support SOURCES support/kernel_runner.cpp USES Open
 # Sanitizer builds share the optimized build's compiler, so they leave out the tests that only exercise it.
 set(folders runtime icd conformance)
 if(NOT REFCL_SANITIZE)
-  list(APPEND folders compiler/frontend compiler/passes compiler/builtins compiler/math compiler/images cli
+  list(APPEND folders compiler/frontend compiler/passes compiler/builtins compiler/math compiler/images check/kernel cli
        applications bench packaging schedule tools)
 endif()
 foreach(folder ${folders})

@@ -36,7 +36,12 @@ struct Object {
 enum Fence : std::uint32_t { kLocalFence = 1, kGlobalFence = 2, kImageFence = 4 };
 
 // How far an atomic operation or a fence orders other accesses.
-enum class Reach : std::uint32_t { none, group, launch };
+enum class Reach : std::uint32_t {
+  none,
+  group,
+  launch,
+  legacy,  // OpenCL C 1.x has no memory model, and its programs count on barriers and on the atomic's result
+};
 
 // Beside refcl_sampler_bits.
 inline constexpr std::uint32_t kIntegerCoordinates = 0x100;

@@ -28,4 +28,8 @@ struct refcl_group {
   unsigned long stack_end;
 
   unsigned long output;  // the address of the abi::Output
+
+  // Only for an instrumented kernel: the addresses of the abi::check::Checker and of its objects.
+  unsigned long checker;
+  unsigned long checked_objects;
 };

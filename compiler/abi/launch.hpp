@@ -8,6 +8,10 @@
 
 namespace refcl::abi {
 
+namespace check {
+class Checker;
+}
+
 // The alignment of the argument block, of scratch storage and of each local argument: that of `long16`.
 inline constexpr std::size_t kAlignment = 128;
 
@@ -45,6 +49,7 @@ struct GroupRange {
   std::uint64_t end_group;
   std::byte* scratch;  // holds local and large private memory; its contents on entry are arbitrary
   Output* output;
+  check::Checker* checker = nullptr;  // which an instrumented kernel must have
 };
 
 }  // namespace refcl::abi

@@ -91,8 +91,9 @@ class Compilation {
 
 KernelObject generate_kernel(const Device& device, const Module& module, const Kernel& kernel) {
   Compilation compilation(module);
-  KernelObject object;
-  object.layout = passes::lower_kernel(compilation.module(), kernel, device, compilation.machine());
+  auto [layout, check_tables] =
+      passes::lower_kernel(compilation.module(), kernel, module.sources, device, compilation.machine());
+  KernelObject object{.layout = layout, .check_tables = std::move(check_tables)};
   object.uses_program_variables = llvm::any_of(compilation.module().globals(), [](const auto& variable) {
     return variable.isDeclarationForLinker() && variable.isConstantUsed();
   });

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "compiler/abi/check_tables.hpp"
 #include "compiler/abi/region.hpp"
 #include "compiler/module.hpp"
 
@@ -11,6 +12,7 @@ namespace refcl::compiler::jit {
 struct KernelObject {
   std::string bytes;  // an ELF object that defines abi::kRegionTable
   abi::KernelLayout layout;
+  std::optional<abi::check::Tables> check_tables;  // which lack the addresses of variables
   bool uses_program_variables = false;
 };
 

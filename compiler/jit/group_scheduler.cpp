@@ -9,6 +9,8 @@
 #include <cstring>
 #include <span>
 
+#include "compiler/abi/permutation.hpp"
+
 namespace refcl::compiler::jit {
 namespace {
 
@@ -36,12 +38,24 @@ void run_round(const GroupScheduler& state, std::span<std::uint32_t> next_region
   }
 }
 
+// Like `run_round`, but one work-item at a time, in the order that the seed picks.
+void run_permuted_round(const GroupScheduler& state, std::span<std::uint32_t> next_regions, std::uint32_t lowest) {
+  const abi::Permutation order(next_regions.size(), state.order_seed);
+  for (std::size_t turn = 0; turn < next_regions.size(); ++turn) {
+    const std::uint64_t item = order[turn];
+    const std::uint32_t region = next_regions[item];
+    if (region >= lowest)
+      next_regions[item] = pass_region(state, {item, item + 1, local_id(state.group, item), region});
+  }
+}
+
 void run_diverged(const GroupScheduler& state, std::span<std::uint32_t> next_regions) {
+  const auto run = state.order_seed != 0 ? run_permuted_round : run_round;
   for (;;) {
     const std::uint32_t highest = std::ranges::max(next_regions);
     if (highest == abi::kReturned) return;
     const std::uint32_t first_sub_group_region = state.layout.first_sub_group_region;
-    run_round(state, next_regions, highest >= first_sub_group_region ? first_sub_group_region : abi::kEntryRegion + 1);
+    run(state, next_regions, highest >= first_sub_group_region ? first_sub_group_region : abi::kEntryRegion + 1);
     end_round(state);
   }
 }
@@ -50,13 +64,20 @@ void run_diverged(const GroupScheduler& state, std::span<std::uint32_t> next_reg
 
 void GroupScheduler::run() const {
   const std::uint64_t items = group.local_size[0] * group.local_size[1] * group.local_size[2];
+  const std::span next_regions(reinterpret_cast<std::uint32_t*>(group.next_regions), items);
+  if (order_seed != 0) {
+    std::ranges::fill(next_regions, abi::kEntryRegion);
+    run_permuted_round(*this, next_regions, abi::kEntryRegion);
+    end_round(*this);
+    return run_diverged(*this, next_regions);
+  }
   abi::Span all{.first = 0, .end = items, .first_local_id = {}, .region = abi::kEntryRegion};
   do {
     all.region = pass_region(*this, all);
     if (all.region == abi::kReturned) return;
     end_round(*this);
   } while (all.region != abi::kDiverged);
-  run_diverged(*this, {reinterpret_cast<std::uint32_t*>(group.next_regions), items});
+  run_diverged(*this, next_regions);
 }
 
 }  // namespace refcl::compiler::jit

@@ -15,6 +15,7 @@ struct GroupScheduler {
   const std::byte* arguments;
   std::byte* uniforms;
   std::byte* saved;
+  std::uint64_t order_seed;  // as in abi::Launch
 };
 
 }  // namespace refcl::compiler::jit

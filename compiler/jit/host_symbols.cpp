@@ -1,4 +1,5 @@
-// The list: printf, the maths library's helpers, and what LLVM calls where the processor has no instruction.
+// The list: printf, the checker, the maths library's helpers, and what LLVM calls where the processor has no
+// instruction.
 #include "compiler/jit/host_symbols.hpp"
 
 #include <cmath>
@@ -6,6 +7,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "compiler/abi/check.hpp"
 #include "compiler/abi/printf.hpp"
 #include "compiler/builtins/math/symbols.hpp"
 #include "compiler/jit/printf.hpp"
@@ -31,6 +33,14 @@ const void* address(Signature* function) {
   return reinterpret_cast<const void*>(function);
 }
 
+template <auto kHook, class Result, class... Parameters>
+const void* hook_address(Result (abi::check::Checker::*)(Parameters...) noexcept) {
+  return address(+[](const refcl_group* group, Parameters... arguments) {
+    return (reinterpret_cast<abi::check::Checker*>(group->checker)->*kHook)(arguments...);
+  });
+}
+
+#define HOOK(name) {"__refcl_check_" #name, hook_address<&abi::check::Checker::name>(&abi::check::Checker::name)},
 #define ENTRY(name) {#name, address(::name)},
 // Only functions whose results are exact, and so the same in every C library.
 #define EXACT(name, ...) {#name, address<double(__VA_ARGS__)>(::name)}, ENTRY(name##f)
@@ -45,6 +55,7 @@ Symbols list_symbols() {
       EXACT(fmin, double, double) EXACT(fmax, double, double) EXACT(fmod, double, double)
       EXACT(fma, double, double, double)
       FOR_SUPPORT_ROUTINES(ENTRY)
+      REFCL_FOR_CHECK_HOOKS(HOOK)
   };
   // clang-format on
   for (const MathSymbol& symbol : math_symbols(target_has_fma())) symbols.emplace(symbol.name, symbol.address);

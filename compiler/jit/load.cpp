@@ -46,13 +46,14 @@ class LazyExecutable final : public Executable {
 
  private:
   std::unique_ptr<LoadedKernel> load_kernel(const Kernel& kernel) try {
-    const KernelObject object = on_deep_stack([&] { return generate_kernel(device_, *module_, kernel); });
+    KernelObject object = on_deep_stack([&] { return generate_kernel(device_, *module_, kernel); });
     const LoadedObject* variables = object.uses_program_variables ? &program_variables() : nullptr;
     const auto resolve = [&](std::string_view name) {
       const void* variable = variables != nullptr ? variables->find(name) : nullptr;
       return variable != nullptr ? variable : find_host_symbol(name);
     };
-    return std::make_unique<LoadedKernel>(std::make_unique<LoadedObject>(object.bytes, resolve), object.layout);
+    return std::make_unique<LoadedKernel>(std::make_unique<LoadedObject>(object.bytes, resolve), object.layout,
+                                          std::move(object.check_tables));
   } catch (const std::runtime_error& error) {
     throw std::runtime_error("no code for kernel '" + kernel.name + "': " + error.what());
   }

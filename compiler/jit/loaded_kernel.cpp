@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "compiler/abi/check.hpp"
 #include "compiler/jit/group_scheduler.hpp"
 
 namespace refcl::compiler::jit {
@@ -89,10 +90,18 @@ void go_to_next(refcl_group& group) {
 
 }  // namespace
 
-LoadedKernel::LoadedKernel(std::unique_ptr<LoadedObject> object, const abi::KernelLayout& layout)
+LoadedKernel::LoadedKernel(std::unique_ptr<LoadedObject> object, const abi::KernelLayout& layout,
+                           std::optional<abi::check::Tables> check_tables)
     : object_(std::move(object)),
       regions_(static_cast<abi::RegionFunction* const*>(object_->find(abi::kRegionTable))),
-      layout_(layout) {}
+      layout_(layout),
+      check_tables_(std::move(check_tables)) {
+  if (!check_tables_) return;
+  const auto* address = static_cast<const std::uint64_t*>(object_->find(abi::check::kAddressTable));
+  for (abi::check::Variable& variable : check_tables_->variables) {
+    if (variable.space != abi::check::Space::private_memory) variable.address = *address++;
+  }
+}
 
 std::size_t LoadedKernel::scratch_size(const abi::Launch& launch) const noexcept {
   const ScratchLayout scratch(layout_, launch);
@@ -111,18 +120,25 @@ void LoadedKernel::run(const abi::Launch& launch, const abi::GroupRange& range) 
   group.stack_end = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   group.stack_begin = group.stack_end - abi::kStackSize;
   group.output = reinterpret_cast<std::uintptr_t>(range.output);
+  group.checker = reinterpret_cast<std::uintptr_t>(range.checker);
 
   const GroupScheduler scheduler{.regions = regions_,
                                  .layout = layout_,
                                  .group = group,
                                  .arguments = launch.arguments,
                                  .uniforms = memory + scratch.uniforms,
-                                 .saved = memory + scratch.saved};
+                                 .saved = memory + scratch.saved,
+                                 .order_seed = launch.order_seed};
+  const int local_byte = launch.order_seed != 0 ? static_cast<int>(1 + launch.order_seed % 255) : 0;
   const std::size_t local_size = scratch.exchange_slots;
   go_to(group, range.first_group);
   for (std::uint64_t index = range.first_group; index < range.end_group; ++index, go_to_next(group)) {
-    if (local_size != 0) std::memset(memory, 0, local_size);
+    if (local_size != 0) std::memset(memory, local_byte, local_size);
+    if (range.checker != nullptr) {
+      group.checked_objects = reinterpret_cast<std::uintptr_t>(range.checker->begin_group(group));
+    }
     scheduler.run();
+    if (range.checker != nullptr) range.checker->end_group();
   }
 }
 

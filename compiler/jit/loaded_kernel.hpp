@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "compiler/abi/region.hpp"
 #include "compiler/executable.hpp"
@@ -11,15 +12,18 @@ namespace refcl::compiler::jit {
 
 class LoadedKernel final : public KernelCode {
  public:
-  LoadedKernel(std::unique_ptr<LoadedObject> object, const abi::KernelLayout& layout);
+  LoadedKernel(std::unique_ptr<LoadedObject> object, const abi::KernelLayout& layout,
+               std::optional<abi::check::Tables> check_tables);
 
   std::size_t scratch_size(const abi::Launch& launch) const noexcept override;
   void run(const abi::Launch& launch, const abi::GroupRange& range) const noexcept override;
+  const abi::check::Tables* check_tables() const noexcept override { return check_tables_ ? &*check_tables_ : nullptr; }
 
  private:
   std::unique_ptr<LoadedObject> object_;
   abi::RegionFunction* const* regions_;
   abi::KernelLayout layout_;
+  std::optional<abi::check::Tables> check_tables_;
 };
 
 }  // namespace refcl::compiler::jit

@@ -3,4 +3,4 @@ refcl_add_library(refcl_passes
           item_function.cpp loop_over_items.cpp lower_handles.cpp lower_printf.cpp optimizer.cpp pipeline.cpp
           place_local_variables.cpp place_private_variables.cpp program_variables.cpp remove_traps.cpp retarget.cpp
           uniformity.cpp wrap_kernel.cpp
-  USES refcl_library refcl_llvm)
+  USES refcl_instrumentation refcl_library refcl_llvm)

@@ -6,6 +6,7 @@
 
 #include <stdexcept>
 
+#include "compiler/check/instrument.hpp"
 #include "compiler/library/library.hpp"
 #include "compiler/passes/optimizer.hpp"
 #include "compiler/passes/passes.hpp"
@@ -13,28 +14,38 @@
 namespace refcl::compiler::passes {
 namespace {
 
-// The kernel with all that it calls, for the host, and with every operation's meaning fixed.
-llvm::Function& prepare(llvm::Module& module, const Kernel& description, const llvm::TargetMachine& machine) {
+// The kernel with all that it calls.
+llvm::Function& gather(llvm::Module& module, const Kernel& description) {
   const llvm::WeakTrackingVH kernel = module.getFunction(description.name);  // follows it when it is replaced
   if (kernel == nullptr) throw std::runtime_error("the program does not define it");
   keep_kernel(module, llvm::cast<llvm::Function>(*kernel));
   link_builtins(module);
   lower_handles(module);
+  return llvm::cast<llvm::Function>(*kernel);
+}
+
+// For the host, and with every operation's meaning fixed.
+void prepare(llvm::Module& module, const llvm::TargetMachine& machine) {
   retarget(module, machine);
   drop_assumptions(module);
   define_arithmetic(module);
   lower_printf(module);
-  return llvm::cast<llvm::Function>(*kernel);
 }
 
 }  // namespace
 
-abi::KernelLayout lower_kernel(llvm::Module& module, const Kernel& kernel, const Device& device,
-                               llvm::TargetMachine& machine) {
-  abi::KernelLayout layout;
+LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std::vector<SourceFile>& sources,
+                           const Device& device, llvm::TargetMachine& machine) {
+  LoweredKernel lowered;
+  abi::KernelLayout& layout = lowered.layout;
   Optimizer optimizer(machine);
 
-  llvm::Function& item = wrap_kernel(prepare(module, kernel, machine), kernel);
+  if (device.checks.any()) check::mark_program(module);
+  llvm::Function& function = gather(module, kernel);
+  if (device.checks.any()) lowered.check_tables = check::instrument(function, sources, device);
+  prepare(module, machine);
+
+  llvm::Function& item = wrap_kernel(function, kernel);
   place_local_variables(module, layout);
   inline_calls(item, optimizer);
   bind_work_item(item, device.sub_group_size);
@@ -50,7 +61,7 @@ abi::KernelLayout lower_kernel(llvm::Module& module, const Kernel& kernel, const
     optimizer.optimize_item_loop(*region);
     remove_traps(*region);
   }
-  return layout;
+  return lowered;
 }
 
 void lower_program_variables(llvm::Module& module, const llvm::TargetMachine& machine) {

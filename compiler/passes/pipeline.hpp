@@ -1,6 +1,7 @@
 // From a program's spir64 module to modules that the host's code generator takes.
 #pragma once
 
+#include "compiler/abi/check_tables.hpp"
 #include "compiler/abi/region.hpp"
 #include "compiler/module.hpp"
 
@@ -11,9 +12,14 @@ class TargetMachine;
 
 namespace refcl::compiler::passes {
 
+struct LoweredKernel {
+  abi::KernelLayout layout;
+  std::optional<abi::check::Tables> check_tables;  // if the device asks for checks
+};
+
 // Leaves the module defining abi::kRegionTable for one kernel. Throws std::runtime_error.
-abi::KernelLayout lower_kernel(llvm::Module& module, const Kernel& kernel, const Device& device,
-                               llvm::TargetMachine& machine);
+LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std::vector<SourceFile>& sources,
+                           const Device& device, llvm::TargetMachine& machine);
 
 // Leaves the module defining the variables that lowered kernels refer to.
 void lower_program_variables(llvm::Module& module, const llvm::TargetMachine& machine);

@@ -6,7 +6,7 @@
 #include "compiler/abi/check.hpp"
 #include "runtime/core/svm.hpp"
 
-namespace refcl::check {
+namespace refcl::check::kernel {
 namespace {
 
 // New storage is zeroed, and costs nothing until it is used.
@@ -44,4 +44,4 @@ void copy_states(const Storage* from, const Region& from_region, const Storage& 
   if (states_of(to) != nullptr) copy(states_in(*from, from_region), states_in(to, to_region));
 }
 
-}  // namespace refcl::check
+}  // namespace refcl::check::kernel

@@ -6,7 +6,7 @@
 #include "runtime/base/region.hpp"
 #include "runtime/base/storage.hpp"
 
-namespace refcl::check {
+namespace refcl::check::kernel {
 
 // An abi::check::ByteState for each byte. Null for storage that the host can write unseen, which counts as written.
 // Throws std::bad_alloc.
@@ -17,4 +17,4 @@ void mark_written(const Storage& storage, const Region& region);
 // A null `from` is the host's memory.
 void copy_states(const Storage* from, const Region& from_region, const Storage& to, const Region& to_region);
 
-}  // namespace refcl::check
+}  // namespace refcl::check::kernel

@@ -1,21 +1,68 @@
 #include "runtime/check/kernel/kernel_checker.hpp"
 
+#include "runtime/base/error.hpp"
 #include "runtime/check/kernel/byte_states.hpp"
+#include "runtime/check/kernel/group_checker.hpp"
+#include "runtime/exec/run_kernel.hpp"
 
 namespace refcl::check {
+namespace {
+
+// Instrumented code that brings a checker for each range of groups.
+class CheckedCode final : public compiler::KernelCode {
+ public:
+  explicit CheckedCode(kernel::CheckedLaunch& launch) : checked_(launch), code_(*launch.command.code()) {}
+
+  std::size_t scratch_size(const abi::Launch& launch) const noexcept override { return code_.scratch_size(launch); }
+  const abi::check::Tables* check_tables() const noexcept override { return nullptr; }
+
+  void run(const abi::Launch& launch, const abi::GroupRange& range) const noexcept override {
+    try {
+      kernel::GroupChecker checker(checked_);
+      abi::GroupRange checked_range = range;
+      checked_range.checker = &checker;
+      code_.run(launch, checked_range);
+      checker.finish();
+    } catch (const std::bad_alloc&) {
+      is_starved_ = true;
+    }
+  }
+
+  void require_all_checked() const {
+    require(!is_starved_, CL_OUT_OF_HOST_MEMORY, "there is not enough memory to check kernel '{}'",
+            checked_.command.info().name);
+  }
+
+ private:
+  kernel::CheckedLaunch& checked_;
+  const compiler::KernelCode& code_;
+  mutable std::atomic<bool> is_starved_ = false;
+};
+
+}  // namespace
 
 Footprint KernelChecker::run(KernelCommand& command, Workers& workers) {
-  command.run(workers);
-  return {};
+  if (command.code() == nullptr) return {};
+  const abi::check::Tables* tables = command.code()->check_tables();
+  if (tables == nullptr) {
+    command.run(workers);
+    return {};
+  }
+  kernel::CheckedLaunch launch(command, *tables, kinds_, sink_);
+  const CheckedCode code(launch);
+  run_kernel(workers, code, command.launch());
+  Footprint footprint = launch.finish();
+  code.require_all_checked();
+  return footprint;
 }
 
 void KernelChecker::mark_initialized(Storage& storage, const Region& region) {
-  if (kinds_.has(FindingKind::uninitialized)) mark_written(storage, region);
+  if (kinds_.has(FindingKind::uninitialized)) kernel::mark_written(storage, region);
 }
 
 void KernelChecker::copy_initialization(Storage* from, const Region& from_region, Storage& to,
                                         const Region& to_region) {
-  if (kinds_.has(FindingKind::uninitialized)) copy_states(from, from_region, to, to_region);
+  if (kinds_.has(FindingKind::uninitialized)) kernel::copy_states(from, from_region, to, to_region);
 }
 
 }  // namespace refcl::check

@@ -22,7 +22,7 @@ class KernelChecker {
 
  private:
   const FindingKinds kinds_;
-  [[maybe_unused]] FindingSink& sink_;
+  FindingSink& sink_;
 };
 
 }  // namespace refcl::check

@@ -5,13 +5,17 @@ target_compile_options(run_pass PRIVATE -O0)
 target_link_libraries(run_pass PRIVATE refcl_jit)
 set_target_properties(run_pass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-# Each file names its pass in its first line, and holds both the input and the checks on the output.
-file(GLOB cases CONFIGURE_DEPENDS ir/*.ll)
-foreach(case ${cases})
-  cmake_path(GET case STEM name)
-  add_test(NAME pass/${name} COMMAND bash -o pipefail -c [["$0" "$2" | "$1" "$2"]] $<TARGET_FILE:run_pass>
-                                     ${REFCL_FILECHECK} ${case})
-endforeach()
+# refcl_add_pass_tests(PREFIX): a test for each file in the caller's ir/. Such a file names its pass in its first line,
+# and holds both the input and the checks on the output.
+function(refcl_add_pass_tests prefix)
+  file(GLOB cases CONFIGURE_DEPENDS ir/*.ll)
+  foreach(case ${cases})
+    cmake_path(GET case STEM name)
+    add_test(NAME ${prefix}/${name} COMMAND bash -o pipefail -c [["$0" "$2" | "$1" "$2"]] $<TARGET_FILE:run_pass>
+                                            ${REFCL_FILECHECK} ${case})
+  endforeach()
+endfunction()
+refcl_add_pass_tests(pass)
 
 refcl_add_gtest(
   kernel_test

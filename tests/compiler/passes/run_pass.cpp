@@ -10,6 +10,8 @@
 #include <functional>
 #include <map>
 
+#include "compiler/check/instrument.hpp"
+#include "compiler/check/steps.hpp"
 #include "compiler/jit/target.hpp"
 #include "compiler/module.hpp"
 #include "compiler/passes/optimizer.hpp"
@@ -36,6 +38,17 @@ Kernel describe(const llvm::Function& function) {
   return kernel;
 }
 
+void instrument(llvm::Function& kernel, const Checks& checks) {
+  check::mark_program(*kernel.getParent());
+  check::instrument(kernel, {}, {.sub_group_size = kSubGroupSize, .checks = checks});
+}
+
+void print_written_arguments(const llvm::Function& kernel) {
+  llvm::outs() << "; written:";
+  for (const bool is_written : check::written_arguments(kernel)) llvm::outs() << (is_written ? " yes" : " no");
+  llvm::outs() << "\n";
+}
+
 void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& layout) {
   const auto machine = jit::create_target_machine();
   Optimizer optimizer(*machine);
@@ -45,6 +58,14 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"keep_kernel", [&] { keep_kernel(module, *kernel); }},
       {"keep_program_variables", [&] { keep_program_variables(module); }},
       {"lower_handles", [&] { lower_handles(module); }},
+      {"narrow_loads", [&] { check::narrow_loads(*kernel); }},
+      {"promote_variables", [&] { check::promote_variables(*kernel); }},
+      {"mark_subscripts", [&] { check::mark_subscripts(*kernel); }},
+      {"written_arguments", [&] { print_written_arguments(*kernel); }},
+      {"check_bounds", [&] { instrument(*kernel, {.bounds = true}); }},
+      {"check_races", [&] { instrument(*kernel, {.races = true}); }},
+      {"check_divergence", [&] { instrument(*kernel, {.divergence = true}); }},
+      {"check_initialization", [&] { instrument(*kernel, {.initialization = true}); }},
       {"retarget", [&] { retarget(module, *machine); }},
       {"drop_assumptions", [&] { drop_assumptions(module); }},
       {"remove_traps", [&] { remove_traps(*item); }},

@@ -1,0 +1,65 @@
+// What the instrumentation knows about a kernel, for the checker to interpret its calls and to word its findings.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace refcl::abi::check {
+
+struct SourceLine {
+  std::string file;
+  unsigned number = 0;
+  std::string text;
+};
+
+struct Position {
+  std::uint32_t line = 0;  // an index into Tables::lines
+  std::uint32_t column = 0;
+};
+
+// The four kinds of access come first.
+enum class Operation : std::uint8_t {
+  read,
+  write,
+  atomic_read,
+  atomic_write,
+  branch,
+  address,
+  work_group_wait,  // a barrier, a collective function or wait_group_events
+  sub_group_wait,
+  start_copy,
+};
+
+struct Site {
+  Operation operation = Operation::read;
+  bool is_async = false;  // an access that an asynchronous copy makes
+  Position position;
+};
+
+enum class Space : std::uint8_t { private_memory, global, constant, local };
+
+struct Variable {
+  Space space = Space::private_memory;
+  std::string name;                     // line tables do not name private variables,
+  std::optional<Position> declaration;  // but they tell where most are declared
+  std::uint64_t size = 0;
+  std::uint64_t element_size = 0;  // 0 unless it is an array
+  std::uint64_t address = 0;       // of a local variable, its offset from refcl_group::local_variables
+};
+
+struct Tables {
+  std::uint64_t program_hash = 0;
+  unsigned sub_group_size = 1;
+  std::vector<SourceLine> lines;
+  std::vector<Site> sites;
+  std::vector<Variable> variables;      // their object ids follow the arguments'; the private ones are last
+  std::vector<bool> written_arguments;  // false only where the kernel certainly does not write through it
+  bool has_pointer_variables = false;   // which may point to objects that are in no table
+};
+
+// A symbol of an instrumented kernel's object code: the `address` of each variable that is not private.
+inline constexpr const char* kAddressTable = "__refcl_check_addresses";
+
+}  // namespace refcl::abi::check

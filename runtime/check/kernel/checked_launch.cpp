@@ -1,0 +1,151 @@
+#include "runtime/check/kernel/checked_launch.hpp"
+
+#include <utility>
+
+#include "runtime/check/kernel/byte_states.hpp"
+#include "runtime/check/kernel/describe.hpp"
+
+namespace refcl::check::kernel {
+namespace {
+
+using abi::check::Space;
+
+std::uint64_t product(const std::array<std::uint64_t, 3>& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
+
+std::uint64_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+TouchedBytes*& touched_by(Subject& subject, Operation operation) {
+  return subject.touched[static_cast<std::size_t>(operation)];
+}
+
+}  // namespace
+
+CheckedLaunch::CheckedLaunch(const KernelCommand& command, const abi::check::Tables& tables, FindingKinds kinds,
+                             FindingSink& sink)
+    : command(command),
+      tables(tables),
+      kinds(kinds),
+      group_count(product(command.launch().group_count)),
+      capacity(product(command.launch().local_size)),
+      format(tables.sites.size(), capacity, group_count),
+      sink_(sink) {
+  if (kinds.has(FindingKind::data_race)) order.emplace(group_count, capacity);
+  subjects_.reserve(abi::check::kFirstArgument + command.targets().size() + tables.variables.size());
+  subjects_.resize(abi::check::kFirstArgument);
+  subjects_[abi::check::kUntracked].size = INT64_MAX;
+  for (std::size_t index = 0; index < command.targets().size(); ++index) {
+    subjects_.push_back(describe_argument(index));
+    subjects_.back().argument = index;
+  }
+  for (const abi::check::Variable& variable : tables.variables) subjects_.push_back(describe_variable(variable));
+}
+
+Subject CheckedLaunch::describe_argument(std::size_t index) {
+  const KernelCommand::Target& target = command.targets()[index];
+  const compiler::Argument& argument = command.info().arguments[index];
+  if (target.svm) return describe_svm(target.svm);
+  if (argument.kind == compiler::Argument::Kind::local_pointer) {
+    Subject subject{.kind = Subject::Kind::local_argument, .space = Space::local, .size = target.local_size};
+    std::memcpy(&subject.address, command.launch().arguments + argument.offset, sizeof(subject.address));
+    return subject;
+  }
+  if (!target.memory) return {};
+  Subject subject{.kind = target.memory->type() == CL_MEM_OBJECT_BUFFER ? Subject::Kind::buffer : Subject::Kind::image,
+                  .address = address_of(target.memory->data()),
+                  .size = target.memory->size(),
+                  .memory = target.memory,
+                  .storage = Ref<Storage>(&target.memory->storage()),
+                  .flags = target.memory->flags()};
+  add_shadows(subject);
+  return subject;
+}
+
+Subject CheckedLaunch::describe_svm(const Ref<Storage>& storage) {
+  Subject subject{.kind = Subject::Kind::svm,
+                  .address = address_of(storage->data()),
+                  .size = storage->size(),
+                  .storage = storage,
+                  .flags = svm_flags_of(*storage)};
+  add_shadows(subject);
+  return subject;
+}
+
+Subject CheckedLaunch::describe_variable(const abi::check::Variable& variable) {
+  Subject subject{.kind = Subject::Kind::variable,
+                  .space = variable.space,
+                  .address = variable.address,
+                  .size = variable.size,
+                  .variable = &variable};
+  if (order && variable.space == Space::global)
+    subject.history = history_of(&variable, variable.address, variable.size);
+  return subject;
+}
+
+void CheckedLaunch::add_shadows(Subject& subject) {
+  const Storage& storage = *subject.storage;
+  subject.shadow_offset = subject.address - address_of(storage.data());
+  if (kinds.has(FindingKind::uninitialized)) subject.states = states_of(storage);
+  if (order && may_be_written(storage))
+    subject.history = history_of(&storage, address_of(storage.data()), storage.size());
+  if (!kinds.need_footprints()) return;
+  for (const Operation operation : {Operation::read, Operation::write, Operation::atomic_write}) {
+    touched_by(subject, operation) = &touched_.emplace_back(storage.size());
+  }
+}
+
+// SVM can be reached through pointers that are no arguments.
+bool CheckedLaunch::may_be_written(const Storage& storage) const {
+  if (command.context().svm().find(storage.data()).get() == &storage) return true;
+  for (std::size_t index = 0; index < command.targets().size(); ++index) {
+    const Ref<Memory>& memory = command.targets()[index].memory;
+    if (memory && &memory->storage() == &storage && tables.written_arguments[index]) return true;
+  }
+  return false;
+}
+
+AccessHistory* CheckedLaunch::history_of(const void* owner, std::uint64_t address, std::size_t size) {
+  return &histories_.try_emplace(owner, reinterpret_cast<std::byte*>(address), size).first->second;
+}
+
+const Subject* CheckedLaunch::find_svm(std::uint64_t address) {
+  const Ref<Storage> storage = command.context().svm().find(reinterpret_cast<const void*>(address));
+  if (!storage) return nullptr;
+  const std::scoped_lock lock(mutex_);
+  if (!found_.contains(storage.get())) found_.emplace(storage.get(), describe_svm(storage));
+  return &found_.at(storage.get());
+}
+
+void CheckedLaunch::add(const Incidents& incidents) {
+  const std::scoped_lock lock(mutex_);
+  incidents_.add(incidents);
+}
+
+void CheckedLaunch::report() {
+  const Incidents incidents = [&] {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(incidents_, {});
+  }();
+  report_incidents(*this, incidents, sink_);
+}
+
+Footprint CheckedLaunch::finish() {
+  report();
+  histories_.clear();
+  Footprint footprint;
+  const auto add_touched = [&](Subject& subject) {
+    if (touched_by(subject, Operation::read) == nullptr) return;
+    Touched touched{.storage = subject.storage,
+                    .memory = subject.memory,
+                    .argument = subject.argument ? name_of_argument(command.info(), *subject.argument) : std::string(),
+                    .read = touched_by(subject, Operation::read)->to_set(),
+                    .written = touched_by(subject, Operation::write)->to_set(),
+                    .atomic = touched_by(subject, Operation::atomic_write)->to_set()};
+    if (!touched.read.empty() || !touched.written.empty() || !touched.atomic.empty())
+      footprint.push_back(std::move(touched));
+  };
+  for (Subject& subject : subjects_) add_touched(subject);
+  for (auto& [storage, subject] : found_) add_touched(subject);
+  return footprint;
+}
+
+}  // namespace refcl::check::kernel

@@ -1,0 +1,16 @@
+// Puts incidents into words.
+#pragma once
+
+#include <string>
+
+#include "runtime/check/kernel/checked_launch.hpp"
+
+namespace refcl::check::kernel {
+
+// "argument 1 'out'"
+std::string name_of_argument(const compiler::Kernel& kernel, std::size_t index);
+
+// One finding for each line and what happened there.
+void report_incidents(const CheckedLaunch& launch, const Incidents& incidents, FindingSink& sink);
+
+}  // namespace refcl::check::kernel

@@ -1,0 +1,139 @@
+// Which earlier accesses the memory model orders before a work-item's next one.
+//
+// Each group has a clock, which every barrier and release advances. An access is ordered after what came before the
+// last barrier with the fence flag of its address space. That part is exact.
+//
+// Release and acquire are tracked by location. A release marks all that the work-item has done so far as released at
+// that location, and a work-item that has acquired at a location is ordered after all that is so marked. This can
+// only err towards order, and needs no clock for each pair of work-items.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "runtime/check/kernel/access_record.hpp"
+#include "runtime/check/kernel/sparse_array.hpp"
+
+namespace refcl::check::kernel {
+
+using abi::check::Reach;
+
+// In the order of the bits of abi::check::Fence.
+enum class Fenced : std::uint8_t { local, global, image };
+
+// A set of atomic objects. Beyond the first 32 of a launch, they share bits.
+using Locations = std::uint32_t;
+inline constexpr std::size_t kLocationCount = 32;
+
+// The accesses before that time are released at those locations.
+struct alignas(8) Released {
+  std::uint32_t before = 0;
+  Locations at = 0;
+};
+
+// What the groups of a launch know of each other. Thread-safe.
+class LaunchOrder {
+ public:
+  LaunchOrder(std::uint64_t group_count, std::uint64_t group_capacity);
+
+ private:
+  friend class GroupOrder;
+  using Marks = SparseArray<std::atomic<Released>, 4096>;
+
+  // kLocationCount if nothing was ever released there.
+  std::size_t find_location(std::uint64_t address) const;
+  std::size_t add_location(std::uint64_t address);
+
+  const std::uint64_t capacity_;
+  std::array<std::atomic<std::uint64_t>, kLocationCount> addresses_ = {};
+  std::array<std::atomic<Locations>, kLocationCount> carried_ = {};  // what an acquire there comes to know
+  Marks by_group_;
+  Marks by_item_;
+};
+
+class GroupOrder {
+ public:
+  GroupOrder(LaunchOrder& launch, const RecordFormat& format, unsigned sub_group_size);
+
+  void begin_group(std::uint64_t group, Item size);
+
+  const RecordFormat& format() const { return format_; }
+  Record record(Record what, Item item) const { return what | format_.who(item) | when_; }
+  void note_plain_access() { has_plain_access_ = true; }
+
+  // Whether a barrier lies between a record of this group's and all that the group will do.
+  bool is_behind_barrier(Record record, Fenced space) const {
+    return (record & kAsyncBit) == 0 && format_.time(record) < fenced_[static_cast<int>(space)];
+  }
+
+  // `address` is that of the bytes that both touch.
+  bool is_before(Record earlier, Record now, Fenced space, std::uint64_t address) const {
+    if (format_.same_group(earlier, now)) {
+      if (is_behind_barrier(earlier, space)) return true;
+      if (((earlier | now) & kAsyncBit) != 0) return is_before_around_copy(earlier, now);
+      if (format_.item(earlier) == format_.item(now)) return true;
+    }
+    return synchronizes_ && is_synchronized(earlier, format_.item(now), space, address);
+  }
+
+  // How far apart two work-items are: the farther, the less can order both before a third.
+  unsigned distance(Record one, Record other) const;
+
+  // When all have arrived.
+  void pass_barrier(std::uint32_t fences);
+  void pass_sub_group_barrier(Item member, std::uint32_t fences);
+
+  void start_copy(std::uint64_t event);
+  void finish_copies(std::span<const std::uint64_t> events);
+
+  void release(Item item, std::uint64_t address, bool is_local, Reach reach);
+  void acquire(Item item, std::uint64_t address, bool is_local, Reach reach);
+  void fence(Item item, std::uint32_t fences, Reach releases, Reach acquires);
+
+ private:
+  using Times = std::array<std::uint64_t, 3>;  // by Fenced
+
+  struct ItemState {
+    Locations acquired = 0;
+    Locations seen_in_group = 0;  // by relaxed reads, which a fence turns into acquires
+    Locations seen_in_launch = 0;
+    std::uint32_t fenced_in_group = 0;  // the times of its last release fences
+    std::uint32_t fenced_in_launch = 0;
+    std::uint32_t fences = 0;  // the flags of those since the last barrier
+    Released released;
+    Times sub_group_fenced = {};
+  };
+
+  struct Copy {
+    std::uint32_t time;
+    std::uint64_t event;
+  };
+
+  std::uint64_t advance();
+  ItemState& state_of(Item item);
+  std::span<ItemState> sub_group_of(Item item);
+  void meet(std::span<ItemState> team, std::uint32_t& fences);
+  void publish(Item item, std::uint32_t before, Locations at, bool to_launch);
+  bool is_before_around_copy(Record earlier, Record now) const;
+  bool is_synchronized(Record earlier, Item item, Fenced space, std::uint64_t address) const;
+
+  LaunchOrder& launch_;
+  const RecordFormat format_;
+  const unsigned sub_group_size_;
+
+  std::uint64_t group_ = 0;
+  Item size_ = 0;
+  std::uint32_t now_ = 0;
+  Record when_ = 0;
+  Times fenced_ = {};
+  std::vector<Copy> copies_;  // that have not been waited for
+  bool has_plain_access_ = false;
+
+  // These count only once the group has used more than work-group barriers.
+  bool synchronizes_ = false;
+  std::vector<ItemState> items_;
+  std::array<Locations, kLocationCount> carried_ = {};
+};
+
+}  // namespace refcl::check::kernel

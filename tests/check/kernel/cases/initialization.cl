@@ -1,0 +1,210 @@
+// Uses.
+
+kernel void sum_that_starts_unset(global int* in, global int* out) {
+  int sum;
+  for (int i = 0; i < 4; ++i) sum += in[i];
+  out[ID] = sum;  // uninitialized: stored to global memory
+}
+
+kernel void set_on_one_path(global int* out) {
+  int flag;
+  if (ID != 7) flag = 1;
+  if (ID < 100 &&  //
+      flag > 0) {  // uninitialized: work-item (7, 0, 0)
+    out[ID] = 1;
+  }
+}
+
+kernel void set_on_the_path_that_uses_it(global int* out) {
+  int value;
+  if (ID % 2) value = 1;
+  out[ID] = ID % 2 ? value + 1 : 0;
+}
+
+kernel void reborn_in_each_iteration(global int* out) {
+  for (int i = 0; i < 2; ++i) {
+    int a[2];
+    if (i == 0) a[ID % 2] = 1;
+    out[ID] = a[ID % 2] + 1;  // uninitialized
+  }
+}
+
+kernel void as_an_index(global int* out, global int* in, global int* zeros) {
+  zeros[ID] = in[out[ID]];  // uninitialized: element 0 of argument 0 'out'
+}
+
+kernel void in_a_switch(global int* out, global int* zeros) {
+  switch (out[ID]) {  // uninitialized: branch
+    case 1: zeros[ID] = 1;
+  }
+}
+
+kernel void new_buffer_accumulates(global float* out) {
+  out[ID] = 0.0f * out[ID] + 1.0f;  // uninitialized
+}
+
+kernel void counter_that_was_never_cleared(global int* out) {
+  atomic_inc(out);  // uninitialized
+}
+
+kernel void counter_set_by_an_exchange(global int* out) {
+  atomic_xchg(out + ID, 0);
+  atomic_inc(out + ID);
+}
+
+kernel void local_bins_never_cleared(global int* out, local int* scratch) {
+  atomic_inc(scratch + LID % 4);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (LID < 4) out[ID] = scratch[LID];  // uninitialized
+}
+
+kernel void local_memory_is_new_in_each_group(global int* out, local int* scratch) {
+  if (GROUP == 0) scratch[LID] = 1;
+  out[ID] = scratch[LID] + 1;  // uninitialized: work-item (16, 0, 0)
+}
+
+kernel void through_a_math_function(global float* out) {
+  float x;
+  out[ID] = sqrt(x);  // uninitialized
+}
+
+kernel void new_svm(global int* svm) {
+  svm[ID] += 1;  // uninitialized
+}
+
+kernel void fine_grained_svm(global int* fine) { fine[ID] += 1; }
+
+kernel void host_memory(global int* borrowed) { borrowed[ID] += 1; }
+
+kernel void new_image(read_only image2d_t canvas, global float* out) {
+  out[ID] = read_imagef(canvas, (int2)(0, 0)).x + 1.0f;  // uninitialized: pixel (0, 0)
+}
+
+// Copies.
+
+kernel void plain_copy_is_silent(global int* out, global int* zeros) { zeros[ID] = out[ID]; }
+
+kernel void copy_carries_the_state(global int* out, global int* zeros, local int* scratch) {
+  scratch[LID] = out[ID];
+  zeros[ID] = scratch[LID];
+  zeros[ID] += 1;  // uninitialized
+}
+
+kernel void computed_but_never_stored(global int* out, local int* scratch) {
+  scratch[LID] = out[ID] * 2;
+  out[ID] = 1;
+}
+
+kernel void async_copy_carries_the_state(global int* out, global int* zeros, local int* scratch) {
+  event_t e = async_work_group_copy(scratch, out, 16, 0);
+  wait_group_events(1, &e);
+  zeros[ID] = -scratch[LID];  // uninitialized
+}
+
+typedef struct {
+  char tag;
+  short unused;
+  int value;
+} Padded;
+
+__attribute__((noinline)) Padded make(int value) {
+  Padded p;
+  p.tag = 1;
+  p.value = value;
+  return p;
+}
+
+__attribute__((noinline)) int weigh(Padded p) { return p.tag * p.value; }
+__attribute__((noinline)) int twice(int x) { return 2 * x; }
+__attribute__((noinline)) void set(int* p) { *p = 1; }
+
+kernel void padding(global Padded* out, global int* zeros) {
+  if (ID >= 32) return;
+  out[ID] = make(ID);
+  zeros[ID] = weigh(out[ID]);
+}
+
+kernel void member_that_is_not_set(global int* out) {
+  out[ID] = make(ID).unused + 1;  // uninitialized
+}
+
+kernel void result_in_a_copied_structure(global Padded* out) {
+  int x;
+  Padded p = make(twice(x));
+  if (ID < 32) out[ID] = p;  // uninitialized
+}
+
+kernel void set_by_a_helper(global int* out) {
+  int x;
+  set(&x);
+  set(out + ID);
+  out[ID] += twice(x);
+}
+
+kernel void set_through_an_integer(global int* out) {
+  int a[2];
+  volatile ulong addresses[1] = {(ulong)a};
+  *(private int*)addresses[0] = 1;
+  out[ID] = a[0] + 1;
+}
+
+// Parts of values.
+
+kernel void fourth_lane(global float3* out, global float* zeros) {
+  if (ID >= 16) return;
+  float3 v;
+  v.x = 1, v.y = 2, v.z = 3;
+  out[ID] = v * 2;
+  zeros[ID] = length(out[ID]);
+}
+
+kernel void unused_lanes(global float* out) {
+  float4 v;
+  v.xy = (float2)(1, 2);
+  v = sqrt(v * 2);
+  out[ID] = v.x + v.y;
+}
+
+kernel void used_lane(global float* out) {
+  float4 v;
+  v.xy = (float2)(1, 2);
+  out[ID] = dot(v, v);  // uninitialized
+}
+
+kernel void not_selected(global int* out) {
+  int x;
+  int2 v;
+  v.x = 1;
+  out[ID] = select(x, 1, ID < 64) + bitselect(x, 1, -1) + shuffle(v, (uint2)0).y + (ID < (int2)(64, 0) ? v : 2).y;
+}
+
+kernel void selected(global int* out) {
+  int x;
+  out[ID] = select(x, 1, ID < 63) + 1;  // uninitialized: work-item (63, 0, 0)
+}
+
+kernel void masked_away(global int* out, global int* zeros) {
+  int x;
+  out[ID] = (x & 0) + (x | -1) + x * zeros[ID] + (x & zeros[ID]);
+}
+
+kernel void bytes_of_a_word(global int* out, global int* zeros) {
+  ((global char*)(out + ID))[1] = 1;
+  zeros[ID] = (out[ID] >> 8) & 0xff;
+  zeros[ID] = out[ID] & 0xffff;  // uninitialized
+}
+
+kernel void broadcast_from_the_one_that_has_it(global int* out) {
+  int x;
+  if (LID == 0) x = 1;
+  out[ID] = work_group_broadcast(x, 0) + 1;
+}
+
+kernel void reduction_with_one_unset(global int* out) {
+  int x;
+  if (LID != 15) x = 1;
+  const int before = work_group_scan_exclusive_min(x);
+  const int all = work_group_reduce_add(x);
+  out[ID] = before;
+  if (LID == 0) out[ID] = all;  // uninitialized
+}

@@ -1,0 +1,81 @@
+"""The kernels in cases/ give exactly the findings that their comments name, at those lines.
+
+A comment is `// KIND[ warning][, KIND...][ in KERNEL, ...][: TEXT]`. The finding belongs to the kernel around the
+comment unless others are named, and its words include TEXT.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+FILES = {
+    "out-of-bounds": "bounds.cl",
+    "misaligned": "alignment_and_flags.cl",
+    "access-flags": "alignment_and_flags.cl",
+    "data-race": "races.cl",
+    "barrier-divergence": "divergence.cl",
+    "uninitialized": "initialization.cl",
+}
+KIND = f"(?:{'|'.join(FILES)})(?: warning)?"
+COMMENT = re.compile(rf"// ({KIND}(?:, {KIND})*)(?: in ([\w, ]+))?(?:: (.*))?$")
+
+
+def read_expectations(path):
+    """By (kernel, kind, severity, line number): the line, and the text to look for."""
+    expected = {}
+    kernel = None
+    for number, line in enumerate(path.read_text().splitlines(), 1):
+        if included := re.match(r'#include "(.*)"', line):
+            expected |= read_expectations(path.parent / included[1])
+        if start := re.match(r"kernel void (\w+)", line):
+            kernel = start[1]
+        if comment := COMMENT.search(line):
+            for kind in comment[1].split(", "):
+                name, _, severity = kind.partition(" ")
+                for owner in (comment[2] or kernel).split(", "):
+                    expected[owner, name, severity or "error", number] = (line.strip(), comment[3] or "")
+    return expected
+
+
+def strings_in(value):
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [string for part in value for string in strings_in(part)]
+    return [value] if isinstance(value, str) else []
+
+
+def check(path, kinds, report):
+    report.touch()
+    settings = {"REFCL_CHECK": ",".join(kinds), "REFCL_REPORT": str(report), "PYOPENCL_NO_CACHE": "1"}
+    command = [sys.executable, HERE / "launch_cases.py", path]
+    run = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True, timeout=600)
+    assert run.returncode == 0, run.stderr[-3000:]
+    assert not run.stdout, "these kernels gave wrong results"
+
+    found = {}
+    for finding in map(json.loads, report.read_text().splitlines()):
+        key = finding["kernel"], finding["kind"], finding["severity"], finding["line"]
+        found.setdefault(key, []).extend(string.strip() for string in strings_in(finding))
+    expected = {key: value for key, value in read_expectations(path).items() if key[1] in kinds}
+    assert expected
+    assert set(found) == set(expected)
+    for key, (line, text) in expected.items():
+        assert line in found[key], key
+        assert text in "\n".join(string for string in found[key] if "//" not in string), key
+
+
+@pytest.mark.parametrize("name", sorted(set(FILES.values())))
+def test_all_kinds_together(name, tmp_path):
+    check(HERE / "cases" / name, list(FILES), tmp_path / "report.jsonl")
+
+
+@pytest.mark.parametrize("kind", FILES)
+def test_each_kind_alone(kind, tmp_path):
+    check(HERE / "cases" / FILES[kind], [kind], tmp_path / "report.jsonl")
