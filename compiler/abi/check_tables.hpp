@@ -34,7 +34,8 @@ enum class Operation : std::uint8_t {
 
 struct Site {
   Operation operation = Operation::read;
-  bool is_async = false;  // an access that an asynchronous copy makes
+  bool is_async = false;   // an access that an asynchronous copy makes
+  bool is_update = false;  // an atomic write that also reads
   Position position;
 };
 

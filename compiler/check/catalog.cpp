@@ -35,6 +35,12 @@ Space space_of(const llvm::GlobalVariable& variable) {
   return variable.getAddressSpace() == spir::kGlobal ? Space::global : Space::constant;
 }
 
+bool is_update(const llvm::Instruction& instruction) {
+  const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction);
+  if (update == nullptr) return llvm::isa<llvm::AtomicCmpXchgInst>(instruction);
+  return update->getOperation() != llvm::AtomicRMWInst::Xchg || !update->use_empty();
+}
+
 // Clang gives some instructions no line. The nearest that has one is of the same statement.
 const llvm::DILocation* location_of(const llvm::Instruction& instruction) {
   const auto has_line = [](const llvm::Instruction& other) {
@@ -109,7 +115,8 @@ ObjectId Catalog::add_private_variable(llvm::Type* type, std::uint64_t size, con
 }
 
 SiteId Catalog::site(Operation operation, const llvm::Instruction& instruction) {
-  const abi::check::Site site{operation, is_async_access(instruction), position_of(instruction)};
+  const abi::check::Site site{operation, is_async_access(instruction), is_update(instruction),
+                              position_of(instruction)};
   const auto [entry, is_new] =
       sites_.try_emplace({operation, site.is_async, site.position.line, site.position.column}, sites_.size());
   if (is_new) tables_.sites.push_back(site);

@@ -4,8 +4,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/check/builtin_calls.hpp"
 #include "compiler/check/catalog.hpp"
@@ -63,6 +63,7 @@ abi::check::Tables instrument(llvm::Function& kernel, const std::vector<SourceFi
     llvm::EliminateUnreachableBlocks(*function);
     expand_constant_addresses(module, *function);
     mark_subscripts(*function);
+    if (checks.alignment) restore_alignments(*function);
     narrow_loads(*function);
     promote_variables(*function);
   }

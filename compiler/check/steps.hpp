@@ -23,6 +23,9 @@ class Signatures;
 void mark_subscripts(llvm::Function& function);
 void for_each_subscript(llvm::Value& pointer, llvm::function_ref<void(llvm::Value* index, std::uint64_t extent)> visit);
 
+// Gives an access through a cast pointer into a variable the alignment of its type.
+void restore_alignments(llvm::Function& function);
+
 // Makes a load of some components of a vector in shared memory touch no others.
 void narrow_loads(llvm::Function& function);
 

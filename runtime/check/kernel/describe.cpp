@@ -168,8 +168,8 @@ class Description {
   }
 
   void describe_forbidden() {
-    const bool writes = changes(site_.operation);
-    start(FindingKind::access_flags, access(site_) + (writes ? " to read-only memory" : " of write-only memory"));
+    const bool writes = (incident_.subject->flags & CL_MEM_READ_ONLY) != 0;
+    start(FindingKind::access_flags, writes ? "write to read-only memory" : "read of write-only memory");
     explain(fmt::format("{} has the flag {}; this is {}", subject().name(),
                         writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY", subject().part(incident_.offset)));
   }

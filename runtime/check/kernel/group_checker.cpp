@@ -182,7 +182,9 @@ std::uint8_t* GroupChecker::access(Item item, SiteId site, ObjectId id, std::uin
   const std::size_t at = watched.shadow_offset + offset;
   if (size == 0) return nullptr;
 
-  if ((watched.forbidding_flags & (kWrites ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) != 0) [[unlikely]] {
+  const bool reads = !kWrites || description.is_update;
+  if ((watched.forbidding_flags & ((kWrites ? CL_MEM_READ_ONLY : 0) | (reads ? CL_MEM_WRITE_ONLY : 0))) != 0)
+      [[unlikely]] {
     add({Fault::forbidden_access, side(item, site), watched.subject, offset});
   }
   guarded([&] {
@@ -196,7 +198,6 @@ std::uint8_t* GroupChecker::access(Item item, SiteId site, ObjectId id, std::uin
   });
 
   if (watched.states == nullptr) return nullptr;
-  const bool reads = !kWrites || description.operation == Operation::atomic_write;
   if (reads && watched.states[at] != kWritten) [[unlikely]]
     unwritten_read_ = {side(item, site), watched.subject, offset};
   return watched.states + at;

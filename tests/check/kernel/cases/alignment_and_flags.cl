@@ -52,3 +52,11 @@ kernel void write_that_is_never_reached(global int* readable, global int* writab
 kernel void components_of_write_only(global int4* writable) {
   if (ID < 16) writable[ID].yw = (int2)(1, 2);
 }
+
+kernel void atomic_that_only_writes(global int* writable) { atomic_xchg(writable, 1); }
+
+kernel void vector_at_an_odd_local_element(void) {
+  local float tile[8];
+  if (LID == 0) *(local float4*)&tile[1] = 0;  // misaligned
+  if (LID == 1) ((local float4*)tile)[1].zw = 0;
+}
