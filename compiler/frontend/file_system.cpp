@@ -17,6 +17,13 @@ std::string without_byte_order_marks(std::string_view text) {
   return clean += text;
 }
 
+// On a last line that has no end, Clang finds each column by scanning back to the line's start. That takes quadratic
+// time for a program that is all one line, as is one that an application's macro has turned into a string.
+std::string with_last_line_ended(std::string text) {
+  if (!text.ends_with('\n')) text += '\n';
+  return text;
+}
+
 }  // namespace
 
 FileSystem::FileSystem() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {
@@ -26,7 +33,8 @@ FileSystem::FileSystem() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {
 }
 
 void FileSystem::add(std::string_view name, std::string_view text) {
-  memory_.addFile(name, 0, llvm::MemoryBuffer::getMemBufferCopy(without_byte_order_marks(text), name));
+  const std::string contents = with_last_line_ended(without_byte_order_marks(text));
+  memory_.addFile(name, 0, llvm::MemoryBuffer::getMemBufferCopy(contents, name));
 }
 
 llvm::ErrorOr<llvm::vfs::Status> FileSystem::status(const llvm::Twine& path) {

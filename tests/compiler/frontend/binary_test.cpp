@@ -10,7 +10,7 @@ namespace {
 
 using std::string_literals::operator""s;
 
-constexpr const char* kSource = "kernel void k(global T* p) { local T l[4]; l[0] = *p; }";
+constexpr const char* kSource = "kernel void k(global T* p) { local T l[4]; l[0] = *p; }\n";
 
 Result restore(std::string_view binary) { return frontend::restore(full_device(), binary); }
 

@@ -120,6 +120,12 @@ TEST(Language, ClangsMathsBuiltInsAreTheLibrarys) {
       AllOf(HasSubstr("@_Z3sinf("), HasSubstr("@_Z3powdd("), HasSubstr("@_Z4fmodff(")));
 }
 
+TEST(Language, TheLastLineIsGivenAnEndThatMessagesDoNotShow) {
+  EXPECT_EQ(built("void f() {}")->sources.at(0).text, "void f() {}\n");
+  EXPECT_EQ(built("void f() {}\n")->sources.at(0).text, "void f() {}\n");
+  EXPECT_THAT(build_failure("void f() {"), HasSubstr("<source>:1:11: error"));
+}
+
 TEST(Language, InlineFunctionsNeedNoExternalDefinition) {
   EXPECT_EQ(built(R"(inline int a() { return 1; }
                      inline __attribute__((noinline)) int b() { return 2; }
@@ -214,7 +220,7 @@ class Includes : public ::testing::Test {
 };
 
 TEST_F(Includes, AreKeptWithTheProgram) {
-  const std::string source = "#include <a.h>\n#include \"a.h\"\nkernel void NAME() {}";
+  const std::string source = "#include <a.h>\n#include \"a.h\"\nkernel void NAME() {}\n";
   const auto module = built(source, options);
   EXPECT_EQ(module->kernels.at(0).name, "from_file");
   ASSERT_EQ(module->sources.size(), 2);
