@@ -21,6 +21,7 @@ llvm::StringRef maths_function(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   if (call == nullptr) return {};
   const llvm::StringRef name = llvm::Intrinsic::getBaseName(call->getIntrinsicID()).split('.').second;
+  if (name == "powi") return "pown";
   return llvm::is_contained(kNames, name) ? name : llvm::StringRef();
 }
 

@@ -94,5 +94,17 @@ TEST(Trap, EndsOnlyTheWorkItem) {
   EXPECT_THAT(out, ElementsAre(1, 1, 2));
 }
 
+TEST(LongDouble, IsComputedAsDouble) {
+  std::vector<double> out = {3, 0};
+  Program("kernel void k(global double* out) { out[0] *= 0.1L; out[1] = sizeof 0.1L; }").run("k", {{1}}, out);
+  EXPECT_THAT(out, ElementsAre(3 * 0.1, 8));
+}
+
+TEST(ClangsIntegerPower, TakesAnExponentThatIsNotConstant) {
+  std::vector<float> out = {2, 5};
+  Program("kernel void k(global float* out) { out[0] = __builtin_powif(out[0], out[1]); }").run("k", {{1}}, out);
+  EXPECT_EQ(out[0], 32);
+}
+
 }  // namespace
 }  // namespace refcl::test
