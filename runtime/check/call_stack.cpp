@@ -6,6 +6,7 @@
 #include <unwind.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
 
 namespace refcl::check {
@@ -14,11 +15,32 @@ namespace {
 constexpr std::size_t kMaxAddresses = 32;  // the driver's own frames are among them
 constexpr std::size_t kMaxFrames = 16;
 
+// The types in a C++ signature can fill a screen, and the frame's line says more.
+std::string without_types(std::string_view signature) {
+  std::string name;
+  int depth = 0;
+  for (const char letter : signature) {
+    if (letter == '<' || letter == '(') ++depth;
+    if (depth == 0) name += letter;
+    if (letter == '>' || letter == ')') --depth;
+  }
+  if (depth != 0) return std::string(signature);  // such as operator<
+  for (const std::string_view qualifier : {" const", " &&", " &"}) {
+    for (std::size_t at = 0; (at = name.find(qualifier)) != std::string::npos;) name.erase(at, qualifier.size());
+  }
+  name.erase(0, name.rfind(' ') + 1);                  // a template's return type
+  return name.substr(name.starts_with("::") ? 2 : 0);  // the anonymous namespace
+}
+
+std::string normal_path(const char* file) {
+  return file != nullptr ? std::filesystem::path(file).lexically_normal().string() : "";
+}
+
 std::string readable(const char* symbol) {
   if (symbol == nullptr) return "";
   if (!std::string_view(symbol).starts_with("_Z")) return symbol;
   const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
-  return name ? name.get() : symbol;
+  return name ? without_types(name.get()) : symbol;
 }
 
 void ignore_error(void* /*data*/, const char* /*message*/, int /*number*/) {}
@@ -34,7 +56,7 @@ std::vector<Frame> frames_at(std::uintptr_t address, const Dl_info& module) {
   std::vector<Frame> frames;
   const auto add_line = [](void* data, std::uintptr_t, const char* file, int line, const char* function) {
     static_cast<std::vector<Frame>*>(data)->push_back(
-        {.function = readable(function), .file = file != nullptr ? file : "", .line = static_cast<unsigned>(line)});
+        {.function = readable(function), .file = normal_path(file), .line = static_cast<unsigned>(line)});
     return 0;
   };
   const auto add_name = [](void* data, std::uintptr_t, const char* symbol, std::uintptr_t, std::uintptr_t) {

@@ -136,10 +136,12 @@ class Checker final : public Observer {
     Footprint footprint = has_run ? footprint_of(event, *command) : Footprint();
     host_.with_lock([&](Host& host) {
       const StepRef& step = HappensBefore::step_of(event);
+      if (command != nullptr && follows_host_pointers()) {
+        host.pointers.finished(*step, event.type(), *command, has_run ? &footprint : nullptr);
+      }
       host.races.finished(step, footprint);
       if (const auto* mapping = dynamic_cast<const MappingCommand*>(command))
         host.races.finished(step, *mapping, has_run);
-      if (command != nullptr && follows_host_pointers()) host.pointers.finished(*step, *command, has_run);
       host.order.finish(*step);
     });
   }

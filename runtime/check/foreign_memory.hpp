@@ -17,4 +17,13 @@ std::optional<std::uint64_t> hash_foreign(const Region& region);
 
 bool is_on_this_threads_stack(const void* address);
 
+// free() often leaves a block as it was. While one of these exists, the C library overwrites what it is given back.
+class VisibleFrees {
+ public:
+  VisibleFrees();
+  ~VisibleFrees();
+  VisibleFrees(const VisibleFrees&) = delete;
+  VisibleFrees& operator=(const VisibleFrees&) = delete;
+};
+
 }  // namespace refcl::check

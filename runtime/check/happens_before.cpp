@@ -29,6 +29,21 @@ std::vector<StepRef> HappensBefore::last_steps(const Queue& queue) {
   return queue.attachments().get<QueueSteps>().last;
 }
 
+// One step that follows the finished commands stands for them all, so the list stays short if the host never waits.
+void HappensBefore::sweep(QueueSteps& queue) {
+  const StepRef finished = std::make_shared<Step>();
+  std::erase_if(queue.last, [&](const StepRef& old) {
+    if (old->has_finished_ && old->learnt_[Step::kSynchronized] == kNever) finished->predecessors_.push_back(old);
+    return old->has_finished_;
+  });
+  queue.next_sweep = next_sweep_after(queue.last.size());
+  if (finished->predecessors_.empty()) return;
+  start(finished);
+  finished->has_finished_ = true;
+  queue.last.push_back(finished);
+  queue.next_sweep += finished->clock_->size() / 2;
+}
+
 const StepRef& HappensBefore::enqueue(const Submission& submission) {
   const StepRef& step = step_of(submission.event);
   step->enqueued_ = step->horizon_ = ++now_;
@@ -40,10 +55,7 @@ const StepRef& HappensBefore::enqueue(const Submission& submission) {
   } else if (queue.barrier) {
     step->predecessors_.push_back(queue.barrier);
   }
-  if (queue.last.size() >= queue.next_sweep) {
-    std::erase_if(queue.last, [](const StepRef& old) { return old->learnt_[Step::kSynchronized] != kNever; });
-    queue.next_sweep = next_sweep_after(queue.last.size());
-  }
+  if (queue.last.size() >= queue.next_sweep) sweep(queue);
   queue.last.push_back(step);
   if (submission.event.type() == CL_COMMAND_BARRIER) queue.barrier = step;
 
@@ -78,10 +90,12 @@ void HappensBefore::settle(const UserEvent& event) {
   announce_if_unblocked(step);
 }
 
-// Chains that the host had learnt by the step's horizon are left out, which keeps clocks small.
+// To keep clocks small, chains are left out that the host had learnt by the step's horizon, or that nobody can ask
+// about.
 Step::Clock HappensBefore::merge_clocks(const Step& step) {
   Step::Clock clock;
   const auto merge = [&](const std::shared_ptr<Step::Chain>& chain, std::uint64_t length) {
+    if (chain->live_steps == 0) return;
     if (chain->synchronized_length >= length && chain->synchronized_at < step.horizon_) return;
     std::uint64_t& known = clock[chain];
     known = std::max(known, length);
@@ -95,6 +109,7 @@ Step::Clock HappensBefore::merge_clocks(const Step& step) {
 
 void HappensBefore::place(const StepRef& step, std::shared_ptr<Step::Chain> chain) {
   step->position_ = ++chain->length;
+  ++chain->live_steps;
   if (chain->unlearnt[Step::kSynchronized].size() >= chain->next_sweep) {
     for (auto& steps : chain->unlearnt)
       std::erase_if(steps, [](const std::weak_ptr<Step>& old) { return old.expired(); });

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -33,6 +34,13 @@ using StepRef = std::shared_ptr<Step>;
 // A command or a user event.
 class Step {
  public:
+  Step() = default;
+  Step(const Step&) = delete;
+  Step& operator=(const Step&) = delete;
+  ~Step() {
+    if (chain_) --chain_->live_steps;
+  }
+
   std::string name;    // "clEnqueueReadBuffer" or "kernel 'blur'"
   std::string kernel;  // if it is one
   const CallStack* stack = nullptr;
@@ -52,6 +60,7 @@ class Step {
 
   struct Chain {
     std::uint64_t length = 0;
+    std::atomic<std::size_t> live_steps = 0;  // an event may take its step along outside the lock
     std::uint64_t synchronized_length = 0;
     Time synchronized_at = 0;
     std::array<std::deque<std::weak_ptr<Step>>, 2> unlearnt;
@@ -100,6 +109,7 @@ class HappensBefore {
  private:
   struct QueueSteps;
 
+  void sweep(QueueSteps& queue);
   static Step::Clock merge_clocks(const Step& step);
   static void place(const StepRef& step, std::shared_ptr<Step::Chain> chain);
   void learn_chain(Step::Chain& chain, std::uint64_t length, std::size_t level);

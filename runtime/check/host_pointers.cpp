@@ -22,9 +22,27 @@ std::vector<Region> regions_written_by(const Command& command) {
   if (copy != nullptr) regions.push_back(copy->to().region);
   if (mapping != nullptr && mapping->direction() == MappingCommand::Direction::map)
     regions.push_back(mapping->mapping()->host);
-  if (copy != nullptr || mapping != nullptr) return regions;
-  for (const Operand& operand : command.operands()) regions.push_back(operand.region);
+  if (mapping != nullptr) return regions;
+  for (const Operand& operand : command.operands()) {
+    // Where the device has its own copy of SVM, that takes the host's place for the time of any command.
+    if (const Storage* storage = operand.storage(); storage != nullptr && second_copy_of(*storage) != nullptr) {
+      regions.push_back(Region::linear(storage->data(), storage->size()));
+    } else if (copy == nullptr) {
+      regions.push_back(operand.region);
+    }
+  }
   return regions;
+}
+
+bool is_only_read(const Region& region, const Footprint& footprint) {
+  bool is_read = false;
+  for (const Touched& touched : footprint) {
+    const Storage& storage = *touched.storage;
+    if (!overlap(region, Region::linear(storage.data(), storage.size()))) continue;
+    if (!touched.written.empty() || !touched.atomic.empty() || second_copy_of(storage) != nullptr) return false;
+    is_read = true;
+  }
+  return is_read;
 }
 
 }  // namespace
@@ -35,17 +53,17 @@ void HostPointers::created(const Memory& memory, const CallStack& stack) {
                 fmt::format("{} with CL_MEM_USE_HOST_PTR", describe(&memory, memory.storage())), stack);
 }
 
-// Where the device has a copy of its own, what lies at the address changes hands with every command.
 void HostPointers::svm_allocated(const Storage& storage, const CallStack& stack) {
-  if (svm_details_of(storage)->is_fine_grained() || second_copy_of(storage) != nullptr) return;
+  if (svm_details_of(storage)->is_fine_grained()) return;
   shared_.watch(nullptr, storage, storage.data(), describe(nullptr, storage), stack);
 }
 
 void HostPointers::announcing_destruction(const Object& object) {
   loans_.end_for(object);
   const auto* memory = dynamic_cast<const Memory*>(&object);
-  if (memory != nullptr && memory->parent() == nullptr) SharedMemory::forget_users(memory->storage());
-  if (const auto* context = dynamic_cast<const Context*>(&object)) shared_.forget_users(*context);
+  if (memory != nullptr && memory->parent() == nullptr && !memory->uses_svm_pointer())
+    shared_.end_uses(memory->storage());
+  if (const auto* context = dynamic_cast<const Context*>(&object)) shared_.end_uses(*context);
 }
 
 void HostPointers::enqueued(const StepRef& step, const Submission& submission) {
@@ -64,14 +82,20 @@ void HostPointers::starting(const StepRef& step, const Command& command) {
   writes_.begin(*step, std::move(regions));
 }
 
-void HostPointers::finished(const Step& step, const Command& command, bool has_run) {
+void HostPointers::finished(const Step& step, cl_command_type type, const Command& command,
+                            const Footprint* footprint) {
   skipped_.erase(&step);
   for (const Region& region : writes_.end(step)) {
+    // What changed under a kernel that only read it is the host's doing.
+    if (!step.kernel.empty() && footprint != nullptr && is_only_read(region, *footprint)) continue;
     loans_.accept(region);
     shared_.accept(region);
   }
-  if (!has_run) return loans_.terminated(step);
+  if (footprint == nullptr) return loans_.terminated(step);
   shared_.finished(command);
+  if (type == CL_COMMAND_SVM_FREE) {
+    for (const Operand& operand : command.operands()) loans_.end_within(operand.region);
+  }
   const auto* unmap = dynamic_cast<const MappingCommand*>(&command);
   if (unmap == nullptr || unmap->direction() != MappingCommand::Direction::unmap) return;
   const Ref<Memory>& memory = unmap->operand().memory;

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "runtime/check/footprint.hpp"
 #include "runtime/check/shared_memory.hpp"
 #include "runtime/check/transfer_loans.hpp"
 
@@ -21,7 +22,8 @@ class HostPointers {
   void starting(const StepRef& step, const Command& command);
   // Whether running the command would fault, or damage the heap.
   bool must_skip(const Step& step) const { return skipped_.contains(&step); }
-  void finished(const Step& step, const Command& command, bool has_run);
+  // There is no footprint if the command has not run.
+  void finished(const Step& step, cl_command_type type, const Command& command, const Footprint* footprint);
 
   void verify_at_exit();
 

@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "runtime/check/descriptions.hpp"
-#include "runtime/check/foreign_memory.hpp"
 
 namespace refcl::check {
 namespace {
@@ -171,18 +170,22 @@ void SharedMemory::finished(const Command& command) {
   }
 }
 
-void SharedMemory::forget_users(const Storage& storage) {
-  if (const auto* watch = storage.attachments().find<std::shared_ptr<Watch>>()) (*watch)->users.clear();
+void SharedMemory::end_uses(Watch& watch) {
+  for (const std::shared_ptr<User>& user : std::exchange(watch.users, {})) verify(watch, user->region, *user->step);
 }
 
-void SharedMemory::forget_users(const Context& context) {
+void SharedMemory::end_uses(const Storage& storage) {
+  if (const auto* watch = storage.attachments().find<std::shared_ptr<Watch>>()) end_uses(**watch);
+}
+
+void SharedMemory::end_uses(const Context& context) {
   for (const std::weak_ptr<Watch>& entry : watches_) {
-    if (const std::shared_ptr<Watch> watch = entry.lock(); watch && watch->context == &context) watch->users.clear();
+    if (const std::shared_ptr<Watch> watch = entry.lock(); watch && watch->context == &context) end_uses(*watch);
   }
 }
 
 void SharedMemory::svm_freeing(const Storage& storage, const CallStack& freed) {
-  forget_users(storage);
+  end_uses(storage);
   for (const StepRef& step : storage.attachments().get<SvmUsers>().steps) {
     if (step->is_known()) continue;
     return reporter_.report(FindingKind::host_pointer, freed.key(), [&] {
@@ -200,8 +203,7 @@ void SharedMemory::svm_freeing(const Storage& storage, const CallStack& freed) {
 void SharedMemory::verify_at_exit() {
   for (const std::weak_ptr<Watch>& entry : watches_) {
     const std::shared_ptr<Watch> watch = entry.lock();
-    if (!watch || is_on_this_threads_stack(watch->host)) continue;
-    for (const std::shared_ptr<User>& user : watch->users) verify(*user->watch, user->region, *user->step);
+    if (watch && !is_on_this_threads_stack(watch->host)) end_uses(*watch);
   }
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/check/foreign_memory.hpp"
 #include "runtime/check/host_writes.hpp"
 #include "runtime/check/reporter.hpp"
 #include "runtime/core/transfer.hpp"
@@ -32,8 +33,8 @@ class SharedMemory {
   void accept(const Region& region);
 
   // The application knows that no command uses the storage, or any of the context's, any more.
-  static void forget_users(const Storage& storage);
-  void forget_users(const Context& context);
+  void end_uses(const Storage& storage);
+  void end_uses(const Context& context);
 
   void svm_freeing(const Storage& storage, const CallStack& freed);
   void verify_at_exit();
@@ -57,6 +58,7 @@ class SharedMemory {
     const CallStack* created;
     std::vector<Ref<Mapping>> write_mappings = {};
     std::list<std::shared_ptr<User>> users = {};
+    std::unique_ptr<VisibleFrees> visible_frees = context != nullptr ? std::make_unique<VisibleFrees>() : nullptr;
   };
 
   struct SvmUsers {
@@ -67,6 +69,7 @@ class SharedMemory {
   static void accept(Watch& watch, const Region& region);
   static void close_mapping(Watch& watch, const Ref<Mapping>& mapping);
   bool verify(Watch& watch, const Region& region, const Step& step);
+  void end_uses(Watch& watch);
   void add_user(const std::shared_ptr<Watch>& watch, const StepRef& step, const Operand& operand);
 
   const HostWrites& writes_;

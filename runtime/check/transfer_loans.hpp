@@ -3,10 +3,13 @@
 // shows whether it kept its hands off.
 #pragma once
 
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
+#include <tuple>
 
+#include "runtime/check/foreign_memory.hpp"
 #include "runtime/check/host_writes.hpp"
 #include "runtime/check/reporter.hpp"
 #include "runtime/core/transfer.hpp"
@@ -27,8 +30,8 @@ class TransferLoans {
   void verify(const Region& region);
   void accept(const Region& region);
 
-  // The application has other ways to know that transfers are over: their mapping is unmapped, or the memory object
-  // or the context announces its destruction.
+  // The application has other ways to know that transfers are over: their mapping is unmapped or their SVM freed by
+  // a later command, or the memory object or the context announces its destruction.
   void end_within(const Region& region);
   void end_for(const Object& object);
 
@@ -37,27 +40,43 @@ class TransferLoans {
  private:
   struct Loan {
     StepRef step;
-    Region region;
     bool is_target;
-    const void* memory;
+    const void* memory;  // the object on the other side, the one that owns its bytes, and their context
+    const void* root;
     const void* context;
-    bool has_begun = false;
-    bool is_broken = false;
-    std::optional<std::uint64_t> hash = std::nullopt;
+    enum class State { waiting, intact, broken } state = State::waiting;
   };
-  using Loans = std::multimap<const std::byte*, Loan>;
+
+  // Loans of the same region share one hash, or a loop that never waits would take quadratic time.
+  struct Lent {
+    Region region;
+    std::list<Loan> loans;
+    std::size_t intact_loans = 0;
+    std::optional<std::uint64_t> hash;
+    VisibleFrees visible_frees;
+  };
+  using Regions = std::map<std::tuple<const std::byte*, Extent, std::size_t, std::size_t>, Lent>;
+
+  struct Entry {
+    Regions::iterator lent;
+    std::list<Loan>::iterator loan;
+  };
+  using ByStep = std::multimap<const Step*, Entry>;
 
   template <class Visit>
   void for_each_of(const Step& step, Visit visit);
   template <class Visit>
   void for_each_in(const Region& region, Visit visit);
-  void verify(Loan& loan);
-  void end(Loans::iterator loan);
+  void begin(Lent& lent, Loan& loan);
+  void verify(Lent& lent);
+  void report(const Lent& lent, const Loan& loan);
+  ByStep::iterator entry_of(const Loan& loan);
+  void end(ByStep::iterator entry);
 
   const HostWrites& writes_;
   Reporter& reporter_;
-  Loans loans_;
-  std::multimap<const Step*, Loans::iterator> by_step_;
+  Regions regions_;
+  ByStep by_step_;
   std::size_t longest_ = 0;
 };
 
