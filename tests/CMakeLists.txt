@@ -28,7 +28,7 @@ refcl_add_library(refcl_test_support SOURCES support/kernel_runner.cpp USES Open
 set(folders runtime icd conformance)
 if(NOT REFCL_SANITIZE)
   list(APPEND folders compiler/frontend compiler/passes compiler/builtins compiler/math compiler/images check/kernel cli
-       applications bench packaging schedule tools)
+       check/corpus applications bench packaging schedule tools)
 endif()
 foreach(folder ${folders})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -1,0 +1,30 @@
+"""The checker's own memory, by the peak resident size that an application prints."""
+
+import pytest
+from checking import APPLICATION, check, refcl
+
+KIBIBYTES_IN_A_MEBIBYTE = 1024
+
+
+def growth(result):
+    assert result.returncode == 0, result.stderr
+    before, after = map(int, result.stdout.split())
+    return after - before
+
+
+# The last three quarters have 45,000 commands, so this allows under 50 bytes for each.
+@pytest.mark.parametrize("scenario", ["in_order", "out_of_order", "never_waited_for"])
+def test_memory_does_not_grow_with_the_number_of_commands(tmp_path, scenario):
+    result = check(tmp_path, f"many_commands_{scenario}", "twin", 12_000, options=["--strict"])
+    assert growth(result) < 2 * KIBIBYTES_IN_A_MEBIBYTE
+
+
+def test_shadow_memory_is_under_ten_times_the_buffers(tmp_path):
+    words = ["large_buffers", "twin", 8]
+    unchecked = growth(refcl("run", "--", APPLICATION, *words))
+    checked = growth(check(tmp_path, *words, options=["--strict"]))
+    assert checked - unchecked < 10 * 2 * 8 * KIBIBYTES_IN_A_MEBIBYTE
+
+
+def test_many_transfers_may_borrow_the_same_memory(tmp_path):
+    assert check(tmp_path, "many_transfers_before_one_wait", "twin", 20_000, options=["--strict"]).returncode == 0
