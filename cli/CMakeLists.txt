@@ -3,19 +3,23 @@ find_package(CLI11 REQUIRED)
 refcl_add_library(refcl_cli_support
   SOURCES support/driver.cpp support/installation.cpp support/journal.cpp support/junit.cpp
           support/process.cpp support/shard.cpp support/text.cpp support/variables.cpp
-  USES refcl_base)
+  USES refcl_profile)
 
 add_executable(refcl-command main.cpp application.cpp check.cpp check/sarif.cpp conform.cpp conform/cases.cpp
-                             conform/results.cpp run.cpp)
+                             conform/results.cpp profile.cpp run.cpp shake.cpp)
 target_link_libraries(refcl-command PRIVATE refcl_cli_support CLI11::CLI11)
 target_compile_definitions(refcl-command PRIVATE REFCL_VERSION="${PROJECT_VERSION}")
 target_compile_options(refcl-command PRIVATE -O0)  # optimizing CLI11 takes long and gains nothing
 set_target_properties(refcl-command PROPERTIES OUTPUT_NAME refcl RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS refcl-command RUNTIME DESTINATION bin)
 
-add_executable(refcl-platforms platforms.cpp)
-target_link_libraries(refcl-platforms PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
-set_target_properties(refcl-platforms PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-install(TARGETS refcl-platforms RUNTIME DESTINATION ${REFCL_LIBRARY_FOLDER})
+# What loads a driver is a program of its own, so that none is ever loaded into the command.
+foreach(name describe platforms)
+  add_executable(refcl-${name} ${name}.cpp)
+  target_link_libraries(refcl-${name} PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+  set_target_properties(refcl-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  install(TARGETS refcl-${name} RUNTIME DESTINATION ${REFCL_LIBRARY_FOLDER})
+endforeach()
+target_link_libraries(refcl-describe PRIVATE refcl_core)
 
-add_dependencies(refcl-command refcl-cases refcl-driver refcl-platforms)
+add_dependencies(refcl-command refcl-cases refcl-describe refcl-driver refcl-platforms)

@@ -6,7 +6,10 @@
 #include "cli/support/driver.hpp"
 #include "cli/support/exit_status.hpp"
 #include "cli/support/installation.hpp"
-#include "runtime/base/settings.hpp"
+#include "runtime/base/clock.hpp"
+#include "runtime/base/journal.hpp"
+#include "runtime/base/log.hpp"
+#include "runtime/profile/profile_text.hpp"
 
 namespace refcl::cli {
 
@@ -49,8 +52,36 @@ bool prepare_for_refcl(Variables& variables) {
       variables.set(setting.variable, std::filesystem::absolute(value).string());
     }
   }
+  std::string devices;
+  for (const std::string& name : settings_in(variables).devices) {
+    devices += (is_built_in_profile(name) ? name : std::filesystem::absolute(name).string()) + ',';
+  }
+  devices.pop_back();
+  if (!variables.get("REFCL_DEVICE").empty()) variables.set("REFCL_DEVICE", devices);
   select_driver(variables, installed_file(kDriverFile));
   return true;
+}
+
+Seconds start_timeout(Variables& variables) {
+  constexpr Seconds kTimeToExplain{2};
+  const double timeout = settings_in(variables).timeout;
+  if (timeout == 0) return kNoLimit;
+  variables.set(kStartVariable, std::to_string(now_nanoseconds()));
+  return Seconds(timeout) + kTimeToExplain;
+}
+
+Finished run_application(const std::vector<std::string>& words, Variables variables) {
+  const Seconds limit = start_timeout(variables);
+  Finished finished = run_in_foreground(words, variables, limit);
+  const double timeout = settings_in(variables).timeout;
+  if (finished.cause == Finished::Cause::time_limit) {
+    print_message(fmt::format(
+        "timeout after {} s; the application's first process had no OpenCL context, and was killed", timeout));
+  }
+  // A script whose child the driver has ended may exit with any status.
+  if (timeout != 0 && finished.duration.count() >= timeout && !finished.succeeded())
+    finished.cause = Finished::Cause::time_limit;
+  return finished;
 }
 
 }  // namespace refcl::cli

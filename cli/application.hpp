@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/subcommand.hpp"
+#include "cli/support/process.hpp"
 #include "cli/support/variables.hpp"
 
 namespace refcl::cli {
@@ -21,5 +22,11 @@ std::vector<std::string> application_words(const CLI::App& parser, const std::ve
 // Makes refcl the only platform, and the settings' paths independent of the application's folder. False, after saying
 // why, if a setting is wrong.
 bool prepare_for_refcl(Variables& variables);
+
+// Starts the clock of REFCL_TIMEOUT, and returns when to kill an application that the driver has not ended by then.
+Seconds start_timeout(Variables& variables);
+
+// In the foreground, with that limit.
+Finished run_application(const std::vector<std::string>& words, Variables variables);
 
 }  // namespace refcl::cli

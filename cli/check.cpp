@@ -55,7 +55,7 @@ int check(const std::vector<std::string>& words, Variables variables, bool is_st
   Journal::Contents found;
   {
     const Journal journal(variables);
-    finished = run_in_foreground(words, variables);
+    finished = run_application(words, variables);
     found = journal.read();
   }
   print_message(summary(found, finished));

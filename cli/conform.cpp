@@ -72,10 +72,7 @@ Subcommand add_conform(CLI::App& command) {
 
   parser->add_option("PATTERN", options->selection.pattern, "Part of a case's name, or a glob for the whole name")
       ->type_name("");
-  parser
-      ->add_option("--driver", options->drivers,
-                   "'refcl' (the default), the path of an .icd file or a library,\n"
-                   "or part of an installed platform's name. Repeat it for more columns")
+  parser->add_option("--driver", options->drivers, std::string(kDriverHelp) + ". Repeat it for more columns")
       ->type_name("D")
       ->allow_extra_args(false);
   parser->add_flag("--required", options->selection.required_only, "Only the cases that the specification requires");

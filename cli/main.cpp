@@ -13,6 +13,8 @@ constexpr const char* kExamples = R"(Examples:
   refcl run -- clinfo                    run a program with refcl as its only platform
   refcl run --log errors -- ./app        and say why each failed call failed
   refcl check -- ./app                   find its OpenCL bugs, in kernels and on the host
+  refcl shake -- ./app                   run it under many legal schedules
+  refcl profile --driver nvidia          print a device as a profile for --device
   refcl conform                          run the behaviour cases on refcl
   refcl conform --driver refcl --driver pocl callbacks
                                          compare two drivers on some of them
@@ -24,7 +26,8 @@ int dispatch(int argc, char** argv) {
   command.set_version_flag("--version", "refcl " REFCL_VERSION);
   command.footer(kExamples);
   command.require_subcommand(0, 1);
-  const std::vector<Subcommand> subcommands{add_run(command), add_check(command), add_conform(command)};
+  const std::vector<Subcommand> subcommands{add_run(command), add_check(command), add_shake(command),
+                                            add_conform(command), add_profile(command)};
 
   // An application's arguments never reach the parser, which gives a meaning to some, such as "[a,b]".
   char** const tail = std::find(argv, argv + argc, std::string_view("--"));

@@ -16,7 +16,9 @@ Examples:
   refcl run --log errors -- ./app --input data.bin)";
 
 int run(const std::vector<std::string>& words, Variables variables) {
-  return prepare_for_refcl(variables) ? replace_process(words, variables) : kWrongUsage;
+  if (!prepare_for_refcl(variables)) return kWrongUsage;
+  return settings_in(variables).timeout == 0 ? replace_process(words, variables)
+                                             : end_like(run_application(words, variables));
 }
 
 }  // namespace

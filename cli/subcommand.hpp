@@ -16,6 +16,8 @@ struct Subcommand {
 
 Subcommand add_run(CLI::App& command);
 Subcommand add_check(CLI::App& command);
+Subcommand add_shake(CLI::App& command);
 Subcommand add_conform(CLI::App& command);
+Subcommand add_profile(CLI::App& command);
 
 }  // namespace refcl::cli

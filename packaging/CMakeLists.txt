@@ -8,6 +8,10 @@ install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICE DESTINA
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${documents} OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${documents})
 
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(refclConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(FILES refclConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/refclConfigVersion.cmake DESTINATION lib/cmake/refcl)
+
 # The notices of what NOTICE lists, as they came with the very packages that were linked.
 foreach(entry llvm:llvm-22-dev onetbb:libtbb12 sleef:libsleef3 fmt:libfmt-dev cli11:libcli11-dev
               nlohmann-json:nlohmann-json3-dev xxhash:libxxhash-dev zstd:libzstd-dev zlib:zlib1g-dev libpng:libpng-dev

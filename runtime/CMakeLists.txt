@@ -1,14 +1,24 @@
+# The names that REFCL_FAIL takes.
+file(STRINGS ${OpenCL_INCLUDE_DIR}/CL/cl.h entry_points REGEX "^cl[A-Z][A-Za-z0-9]*\\(")
+string(REGEX MATCHALL "cl[A-Z][A-Za-z0-9]*\\(" entry_points "${entry_points}")
+list(TRANSFORM entry_points REPLACE "(.*)\\(" "\"\\1\"")
+list(JOIN entry_points ", " entry_points)
+file(CONFIGURE OUTPUT entry_point_names.hpp
+     CONTENT "#include <string_view>\ninline constexpr std::string_view kEntryPointNames[] = {${entry_points}};\n")
 refcl_add_library(refcl_base
-  SOURCES base/error.cpp base/host.cpp base/line_file.cpp base/log.cpp base/object.cpp base/region.cpp
-          base/settings.cpp base/storage.cpp base/suppressions.cpp base/text_file.cpp
+  SOURCES base/error.cpp base/fault.cpp base/host.cpp base/line_file.cpp base/log.cpp base/object.cpp base/region.cpp
+          base/settings.cpp base/storage.cpp base/suppressions.cpp base/text_file.cpp base/words.cpp
   USES refcl_fmt Threads::Threads)
+target_include_directories(refcl_base SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-foreach(name cpu gpu)
+foreach(name cpu gpu minimal)
   file(READ profile/${name}.json ${name}_profile)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS profile/${name}.json)
 endforeach()
 configure_file(profile/built_in_profiles.hpp.in built_in_profiles.hpp @ONLY)
-refcl_add_library(refcl_profile SOURCES profile/profile.cpp USES refcl_base nlohmann_json::nlohmann_json)
+refcl_add_library(refcl_profile
+  SOURCES profile/profile.cpp profile/profile_text.cpp
+  USES refcl_base nlohmann_json::nlohmann_json)
 target_include_directories(refcl_profile SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 refcl_add_library(refcl_exec
@@ -27,7 +37,8 @@ if(REFCL_SANITIZE STREQUAL thread)
 endif()
 
 refcl_add_library(refcl_core
-  SOURCES core/command_event.cpp core/context.cpp core/event.cpp core/image.cpp core/image_color.cpp
+  SOURCES core/command_event.cpp core/command_names.cpp core/context.cpp core/device_limits.cpp core/event.cpp
+          core/image.cpp core/image_color.cpp
           core/image_format.cpp core/image_geometry.cpp core/image_support.cpp core/kernel.cpp core/kernel_command.cpp
           core/mapping.cpp core/memory.cpp core/nd_range.cpp core/observer.cpp core/platform.cpp core/program.cpp
           core/queue.cpp core/sampler.cpp core/second_copy.cpp
@@ -47,4 +58,6 @@ refcl_add_library(refcl_check
   USES refcl_kernel_check nlohmann_json::nlohmann_json backtrace)
 target_include_directories(refcl_check SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-refcl_add_library(refcl_startup SOURCES startup/startup.cpp USES refcl_check refcl_schedule)
+refcl_add_library(refcl_watch SOURCES watch/hang_watch.cpp watch/timeline.cpp watch/trace_file.cpp USES refcl_check)
+
+refcl_add_library(refcl_startup SOURCES startup/startup.cpp USES refcl_check refcl_schedule refcl_watch)

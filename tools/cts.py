@@ -226,7 +226,12 @@ def main() -> int:
     if not arguments.report:
         pending = [test for test in tests if test.outcome() not in SETTLED]
         with ThreadPoolExecutor(arguments.jobs) as pool:
-            list(pool.map(lambda test: run_test(test, arguments.vendors.resolve(), arguments.timeout, arguments.reduction), pending))
+            list(
+                pool.map(
+                    lambda test: run_test(test, arguments.vendors.resolve(), arguments.timeout, arguments.reduction),
+                    pending,
+                )
+            )
 
     print_report(tests)
     if all(test.outcome() in SETTLED for test in tests):

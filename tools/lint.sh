@@ -34,9 +34,9 @@ check_layers() {
   forbid_includes 'llvm|llvm-c|clang|clang-c' ':!compiler' ':!tests/compiler' || status=1
   forbid_includes 'runtime|icd|cli|conformance' compiler || status=1
   forbid_includes 'icd|cli|conformance' runtime || status=1
-  forbid_includes 'compiler|runtime/(profile|exec|core|check|schedule|startup)' runtime/base || status=1
-  forbid_includes 'runtime/(core|check|schedule|startup)' runtime/profile runtime/exec || status=1
-  forbid_includes 'runtime/(check|schedule|startup)' runtime/core || status=1
+  forbid_includes 'compiler|runtime/(profile|exec|core|check|schedule|watch|startup)' runtime/base || status=1
+  forbid_includes 'runtime/(core|check|schedule|watch|startup)' runtime/profile runtime/exec || status=1
+  forbid_includes 'runtime/(check|schedule|watch|startup)' runtime/core || status=1
   forbid_includes 'compiler|runtime|icd|cli' conformance examples bench || status=1
   return $status
 }

@@ -8,6 +8,9 @@
 
 namespace refcl::cli {
 
+constexpr const char* kDriverHelp =
+    "'refcl' (the default), the path of an .icd file or a library,\nor part of an installed platform's name";
+
 struct Driver {
   std::string library;   // as dlopen takes it
   std::string platform;  // CL_PLATFORM_NAME; a library may have several

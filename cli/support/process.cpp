@@ -119,7 +119,7 @@ int replace_process(const std::vector<std::string>& words, const Variables& vari
   return error == ENOENT ? kNotFound : kNotExecutable;
 }
 
-Finished run_in_foreground(const std::vector<std::string>& words, const Variables& variables) {
+Finished run_in_foreground(const std::vector<std::string>& words, const Variables& variables, Seconds limit) {
   sigset_t taken;
   sigset_t inherited;
   sigfillset(&taken);
@@ -137,8 +137,16 @@ Finished run_in_foreground(const std::vector<std::string>& words, const Variable
   }
   int status = 0;
   while (checked(waitpid(child, &status, WNOHANG), "waitpid") == 0) {
+    const std::chrono::nanoseconds left =
+        std::chrono::ceil<std::chrono::nanoseconds>(started + limit - std::chrono::steady_clock::now());
+    if (left.count() <= 0) {
+      kill(child, SIGKILL);
+      waitpid(child, &status, 0);
+      return {Finished::Cause::time_limit, SIGKILL, "", "", limit};
+    }
+    const timespec patience = {left.count() / std::nano::den, left.count() % std::nano::den};
     siginfo_t info;
-    if (sigwaitinfo(&taken, &info) > 0 && is_news_to(child, info)) kill(child, info.si_signo);
+    if (sigtimedwait(&taken, &info, &patience) > 0 && is_news_to(child, info)) kill(child, info.si_signo);
   }
   const Seconds duration = std::chrono::steady_clock::now() - started;
   if (WIFEXITED(status)) return {Finished::Cause::exit, WEXITSTATUS(status), "", "", duration};
@@ -147,6 +155,7 @@ Finished run_in_foreground(const std::vector<std::string>& words, const Variable
 
 int end_like(const Finished& finished) {
   if (finished.cause == Finished::Cause::exit) return finished.code;
+  if (finished.cause == Finished::Cause::time_limit) return kTimedOut;
   prctl(PR_SET_DUMPABLE, 0);  // a core file of this process would replace the application's
   std::signal(finished.code, SIG_DFL);
   sigset_t only;

@@ -11,6 +11,8 @@ namespace refcl::cli {
 
 using Seconds = std::chrono::duration<double>;
 
+inline constexpr Seconds kNoLimit = std::chrono::years(100);
+
 struct Finished {
   enum class Cause { exit, signal, time_limit };
 
@@ -34,7 +36,8 @@ int replace_process(const std::vector<std::string>& words, const Variables& vari
 
 // Runs a program on this process's streams and terminal, and passes on the signals that this process is sent. They
 // stay blocked afterwards, so that a late one cannot cut a report short. The program does not outlive this process.
-Finished run_in_foreground(const std::vector<std::string>& words, const Variables& variables);
+// At the limit it is killed.
+Finished run_in_foreground(const std::vector<std::string>& words, const Variables& variables, Seconds limit);
 
 // Ends this process by the same signal, or returns the same exit status.
 int end_like(const Finished& finished);

@@ -2,8 +2,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <stdexcept>
+
 #include "runtime/base/log.hpp"
-#include "runtime/base/settings.hpp"
+#include "runtime/profile/profile_text.hpp"
 
 namespace refcl::cli {
 
@@ -35,8 +38,17 @@ std::vector<char*> c_strings(const std::vector<std::string>& strings) {
   return pointers;
 }
 
+Settings settings_in(const Variables& variables) {
+  return read_environment(c_strings(variables.entries()).data()).settings;
+}
+
 bool settings_are_right(const Variables& variables) {
-  const Environment environment = read_environment(c_strings(variables.entries()).data());
+  Environment environment = read_environment(c_strings(variables.entries()).data());
+  try {
+    if (environment.errors.empty()) std::ranges::for_each(environment.settings.devices, load_profile);
+  } catch (const std::runtime_error& error) {
+    environment.errors.push_back(std::string("REFCL_DEVICE: ") + error.what());
+  }
   if (environment.errors.empty()) return true;
   for (const std::string& line : environment.warnings) print_message("warning: " + line);
   for (const std::string& line : environment.errors) print_message("error: " + line);

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/settings.hpp"
+
 namespace refcl::cli {
 
 class Variables {
@@ -22,6 +24,8 @@ class Variables {
 
 // The null-terminated list that exec takes. It points into `strings`.
 std::vector<char*> c_strings(const std::vector<std::string>& strings);
+
+Settings settings_in(const Variables& variables);
 
 // Whether every REFCL_ setting has an allowed value. If not, says what is wrong.
 bool settings_are_right(const Variables& variables);

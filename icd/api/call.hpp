@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "icd/api/faults.hpp"
 #include "runtime/base/error.hpp"
 
 namespace refcl::api {
@@ -27,6 +28,7 @@ template <class Body>
 cl_int call(const char* function, Body&& body) noexcept {
   const Call call(function);
   try {
+    inject_fault(function);
     body();
     return call.succeed();
   } catch (...) {

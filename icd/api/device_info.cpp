@@ -25,7 +25,7 @@ std::vector<cl_name_version> language_versions(const Profile& profile) {
   std::vector<cl_name_version> versions;
   versions.reserve(profile.opencl_c_all_versions.size());
   for (const unsigned version : profile.opencl_c_all_versions) {
-    versions.push_back(name_version("OpenCL C", CL_MAKE_VERSION(version / 100, version / 10 % 10, 0)));
+    versions.push_back(name_version("OpenCL C", packed_version(version)));
   }
   return versions;
 }
@@ -46,8 +46,18 @@ void reply_with_limit(const Reply& reply, const Profile& profile, cl_device_info
   return limit->is_32_bit ? reply.with<cl_uint>(static_cast<cl_uint>(value)) : reply.with<cl_ulong>(value);
 }
 
+// Whether the version or an extension of the profile has the query.
+bool has_query(const Profile& profile, cl_device_info name) {
+  if (name >= CL_DEVICE_UUID_KHR && name <= CL_DEVICE_NODE_MASK_KHR) return profile.has_extension("cl_khr_device_uuid");
+  if (name >= CL_DEVICE_NUMERIC_VERSION && name <= CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION) {
+    return profile.version >= 300 || profile.has_extension("cl_khr_extended_versioning");
+  }
+  return profile.version >= 300 || name < CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS;
+}
+
 void answer(const Reply& reply, const Device& device, cl_device_info name) {
   const Profile& profile = device.profile();
+  if (!has_query(profile, name)) unknown_query(name);
   const bool has_half = profile.has_extension("cl_khr_fp16");
   const bool has_double = profile.has_extension("cl_khr_fp64");
   switch (name) {
@@ -57,8 +67,8 @@ void answer(const Reply& reply, const Device& device, cl_device_info name) {
     case CL_DEVICE_VENDOR: return reply.with_text(profile.vendor);
     case CL_DEVICE_PLATFORM: return reply.with<cl_platform_id>(handle_of(Platform::instance()));
     case CL_DEVICE_PROFILE: return reply.with_text("FULL_PROFILE");
-    case CL_DEVICE_VERSION: return reply.with_text(kVersionText);
-    case CL_DEVICE_NUMERIC_VERSION: return reply.with<cl_version>(kVersion);
+    case CL_DEVICE_VERSION: return reply.with_text(version_text("OpenCL", profile.version));
+    case CL_DEVICE_NUMERIC_VERSION: return reply.with<cl_version>(packed_version(profile.version));
     case CL_DRIVER_VERSION: return reply.with_text(DRIVER_VERSION);
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply.with_text("v0000-01-01-00");
     case CL_DEVICE_UUID_KHR: return reply.with<Uuid>(uuid_of(fmt::format("{} {}", device.index(), profile.name)));
@@ -72,8 +82,10 @@ void answer(const Reply& reply, const Device& device, cl_device_info name) {
     // Language.
     case CL_DEVICE_COMPILER_AVAILABLE:
     case CL_DEVICE_LINKER_AVAILABLE: return reply.with<cl_bool>(CL_TRUE);
-    case CL_DEVICE_OPENCL_C_VERSION: return reply.with_text("OpenCL C 1.2 refcl");
-    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: return reply.with<cl_version>(CL_MAKE_VERSION(1, 2, 0));
+    case CL_DEVICE_OPENCL_C_VERSION:
+      return reply.with_text(version_text("OpenCL C", profile.default_opencl_c_version()));
+    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
+      return reply.with<cl_version>(packed_version(profile.default_opencl_c_version()));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return reply.with_list<cl_name_version>(language_versions(profile));
     case CL_DEVICE_OPENCL_C_FEATURES: return reply_with_versions(reply, profile.opencl_c_features, kVersion);
     case CL_DEVICE_EXTENSIONS: return reply_with_names(reply, profile.extensions);
@@ -110,18 +122,16 @@ void answer(const Reply& reply, const Device& device, cl_device_info name) {
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return reply.with<cl_uint>(has_half ? 1 : 0);
 
     // Execution.
-    case CL_DEVICE_MAX_COMPUTE_UNITS: return reply.with<cl_uint>(Platform::instance().threads());
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return reply.with<cl_uint>(3);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return reply.with_list<size_t>(profile.max_work_item_sizes);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.with<size_t>(profile.sub_group_size);
-    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return reply.with<cl_bool>(CL_TRUE);
+    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return reply.with<cl_bool>(profile.non_uniform_work_group_support);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS: return reply.with<cl_uint>(static_cast<cl_uint>(profile.max_sub_groups()));
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return reply.with<cl_bool>(CL_FALSE);
     case CL_DEVICE_EXECUTION_CAPABILITIES:
-      return reply.with<cl_device_exec_capabilities>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
-    case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
-      return reply.with<cl_command_queue_properties>(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE |
-                                                     CL_QUEUE_PROFILING_ENABLE);
+      return reply.with<cl_device_exec_capabilities>(CL_EXEC_KERNEL |
+                                                     (profile.native_kernels ? CL_EXEC_NATIVE_KERNEL : 0));
+    case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return reply.with<cl_command_queue_properties>(profile.queue_properties());
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return reply.with<size_t>(1);
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return reply.with<cl_bool>(CL_TRUE);
 

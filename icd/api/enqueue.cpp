@@ -23,12 +23,13 @@ Enqueue::Enqueue(cl_command_queue queue, cl_uint wait_count, const cl_event* wai
 void Enqueue::submit(cl_command_type type, std::unique_ptr<Command> command, cl_bool blocking) const {
   const auto event = make_ref<CommandEvent>(queue_, type, std::move(command));
   if (event_ret_ != nullptr) event->reserve_handle();
+  event->doom(fault_of_command());
   queue_->enqueue(event, wait_list_, blocking != CL_FALSE);
   if (blocking != CL_FALSE) {
     queue_->flush();
     const cl_int status = event->wait();
     require(status == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-            "the command was terminated, because an event in its wait list has the status {}", status);
+            "the command, or one in its wait list, was terminated with the status {}", status);
   }
   if (event_ret_ != nullptr) *event_ret_ = publish(event);
 }

@@ -37,6 +37,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, void (*function)(void*), vo
                              cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
   return call(__func__, [&] {
     const Enqueue enqueue(queue, wait_count, wait_list, event);
+    require(enqueue.device().profile().native_kernels, CL_INVALID_OPERATION, "the device runs no native kernels");
     require_callback(function);
     require((arguments == nullptr) == (size == 0), CL_INVALID_VALUE, "args and cb_args must be given together");
     require_list(buffer_count, buffer_handles, "mem_list");
@@ -48,9 +49,12 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, void (*function)(void*), vo
     for (cl_uint i = 0; i < buffer_count; ++i) {
       const size_t offset = reinterpret_cast<size_t>(locations[i]) - reinterpret_cast<size_t>(arguments);
       require(offset < size && sizeof(void*) <= size - offset, CL_INVALID_VALUE, "args_mem_loc[{}] is outside args", i);
-      const Ref<Buffer> buffer = enqueue.memory<Buffer>(buffer_handles[i]);
-      const void* address = buffer->data();
-      operands.push_back({Region::linear(address, buffer->size()), buffer});
+      const void* address = nullptr;
+      if (buffer_handles[i] != nullptr) {
+        const Ref<Buffer> buffer = enqueue.memory<Buffer>(buffer_handles[i]);
+        address = buffer->data();
+        operands.push_back({Region::linear(address, buffer->size()), buffer});
+      }
       std::memcpy(block->data() + offset, &address, sizeof address);
     }
     auto run = [function, block] { function(block->size() != 0 ? block->data() : nullptr); };

@@ -37,7 +37,7 @@ cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* co
     const Reply reply(size, value, size_ret);
     switch (name) {
       case CL_PLATFORM_PROFILE: return reply.with_text("FULL_PROFILE");
-      case CL_PLATFORM_VERSION: return reply.with_text(kVersionText);
+      case CL_PLATFORM_VERSION: return reply.with_text(version_text("OpenCL", 300));
       case CL_PLATFORM_NUMERIC_VERSION: return reply.with<cl_version>(kVersion);
       case CL_PLATFORM_NAME: return reply.with_text("refcl");
       case CL_PLATFORM_VENDOR: return reply.with_text("refcl");

@@ -23,6 +23,11 @@ void check_queue_properties(cl_command_queue_properties bits, bool has_size) {
   fail(CL_INVALID_QUEUE_PROPERTIES, "the device has no on-device queues");
 }
 
+void require_supported(cl_command_queue_properties bits, const Device& device) {
+  require((bits & ~device.profile().queue_properties()) == 0, CL_INVALID_QUEUE_PROPERTIES,
+          "the device has no out-of-order queues");
+}
+
 }  // namespace
 
 cl_command_queue clCreateCommandQueueWithProperties(cl_context context_handle, cl_device_id device_handle,
@@ -38,6 +43,7 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context_handle, c
       return name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE;
     });
     check_queue_properties(bits, has_size);
+    require_supported(bits, device);
     return publish(make_ref<Queue>(context, device, bits, std::move(properties)));
   });
 }
@@ -48,6 +54,7 @@ cl_command_queue clCreateCommandQueue(cl_context context_handle, cl_device_id de
     const Ref<Context> context = resolve<Context>(context_handle);
     Device& device = resolve_device_in(*context, device_handle);
     require_known_bits(bits, kHostProperties, "properties");
+    require_supported(bits, device);
     return publish(make_ref<Queue>(context, device, bits, std::vector<cl_queue_properties>()));
   });
 }
@@ -78,6 +85,7 @@ cl_int clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_prope
   return call(__func__, [&] {
     const Ref<Queue> queue = resolve<Queue>(handle);
     require_known_bits(bits, kHostProperties, "properties");
+    if (enable != CL_FALSE) require_supported(bits, queue->device());
     const cl_command_queue_properties old = queue->change_properties(bits, enable != CL_FALSE);
     if (old_ret != nullptr) *old_ret = old;
   });

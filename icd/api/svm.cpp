@@ -61,8 +61,9 @@ void clSVMFree(cl_context handle, void* pointer) {
     const Ref<Context> context = resolve<Context>(handle);
     if (pointer == nullptr) return;
     const Ref<Storage> storage = context->svm().find(pointer);
-    require(storage && storage->data() == pointer, CL_INVALID_VALUE, "no SVM allocation of the context starts at {}",
-            pointer);
+    if (!storage || storage->data() != pointer) {
+      throw Error(CL_INVALID_VALUE, fmt::format("no SVM allocation of the context starts at {}", pointer), pointer);
+    }
     tell_observers(&Observer::svm_freeing, *storage);
     context->svm().remove(pointer);
   });

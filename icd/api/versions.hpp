@@ -12,9 +12,15 @@
 
 namespace refcl::api {
 
-inline constexpr std::string_view kVersionText = "OpenCL 3.0 refcl " DRIVER_VERSION;
 inline constexpr cl_version kVersion = CL_MAKE_VERSION(3, 0, 0);
 inline constexpr cl_version kExtensionVersion = CL_MAKE_VERSION(1, 0, 0);
+
+// From a version as __OPENCL_VERSION__ has it.
+inline cl_version packed_version(unsigned version) { return CL_MAKE_VERSION(version / 100, version / 10 % 10, 0); }
+
+inline std::string version_text(std::string_view what, unsigned version) {
+  return fmt::format("{} {}.{} refcl " DRIVER_VERSION, what, version / 100, version / 10 % 10);
+}
 
 inline cl_name_version name_version(std::string_view name, cl_version version) {
   cl_name_version entry = {version, {}};

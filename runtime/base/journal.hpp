@@ -8,4 +8,8 @@ namespace refcl {
 
 inline constexpr const char* kJournalVariable = "_REFCL_JOURNAL";
 
+// When the command started the application, in nanoseconds of the monotonic clock. REFCL_TIMEOUT counts from then in
+// all its processes, and otherwise from each one's first context.
+inline constexpr const char* kStartVariable = "_REFCL_START";
+
 }  // namespace refcl

@@ -31,6 +31,7 @@ std::atomic<std::uint16_t> fork_depth = 0;
 struct Slot {
   const void* dispatch = dispatch_table.load();  // cl_khr_icd: first in every handle
   Slot* next_free = nullptr;                     // under the table's lock
+  std::uint64_t freed_at = 0;                    // likewise: the last serial number by then
   const std::uint16_t depth = fork_depth.load();
   SpinLock lock;  // guards the rest
   bool handed_out = false;
@@ -49,14 +50,17 @@ class HandleTable {
 
   Allocation allocate() {
     const std::scoped_lock lock(mutex_);
-    if (free_count_ <= kHandleQuarantine) return {fresh_slot(), ++last_serial_};
-    --free_count_;
+    if (oldest_free_ == nullptr || last_serial_ - oldest_free_->freed_at < kHandleQuarantine) {
+      return {fresh_slot(), ++last_serial_};
+    }
     return {std::exchange(oldest_free_, oldest_free_->next_free), ++last_serial_};
   }
 
   void free(Slot* slot) noexcept {
     const std::scoped_lock lock(mutex_);
-    (free_count_++ == 0 ? oldest_free_ : newest_free_->next_free) = slot;
+    slot->next_free = nullptr;
+    slot->freed_at = last_serial_;
+    (oldest_free_ == nullptr ? oldest_free_ : newest_free_->next_free) = slot;
     newest_free_ = slot;
   }
 
@@ -75,7 +79,7 @@ class HandleTable {
   void unlock_after_fork(bool in_child) noexcept {
     if (in_child) {
       ++fork_depth;
-      free_count_ = 0;
+      oldest_free_ = nullptr;
     }
     mutex_.unlock();
   }
@@ -103,7 +107,6 @@ class HandleTable {
   std::size_t current_ = 0;
   Slot* oldest_free_ = nullptr;
   Slot* newest_free_ = nullptr;
-  std::size_t free_count_ = 0;
   std::uint64_t last_serial_ = 0;
 };
 

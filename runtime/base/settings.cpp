@@ -5,37 +5,18 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <numeric>
 #include <stdexcept>
 
 #include "runtime/base/immortal.hpp"
 #include "runtime/base/log.hpp"
+#include "runtime/base/words.hpp"
 
 namespace refcl {
 namespace {
 
 constexpr unsigned kMaxThreads = 1024;
-
-template <class Number>
-bool parse_number(std::string_view text, Number& number) {
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end();
-}
-
-// The elements of a comma-separated list, without the blanks around them.
-std::vector<std::string_view> split_list(std::string_view list) {
-  std::vector<std::string_view> elements;
-  for (std::size_t begin = 0; begin <= list.size();) {
-    const std::size_t end = std::min(list.find(',', begin), list.size());
-    std::string_view element = list.substr(begin, end - begin);
-    while (element.starts_with(' ')) element.remove_prefix(1);
-    while (element.ends_with(' ')) element.remove_suffix(1);
-    elements.push_back(element);
-    begin = end + 1;
-  }
-  return elements;
-}
+constexpr std::size_t kMaxDevices = 64;
+constexpr double kMaxTimeout = 1e6;
 
 bool apply_threads(std::string_view value, Settings& settings) {
   return parse_number(value, settings.threads) && settings.threads >= 1 && settings.threads <= kMaxThreads;
@@ -48,9 +29,24 @@ bool apply_log(std::string_view value, Settings& settings) {
 }
 
 bool apply_device(std::string_view value, Settings& settings) {
-  if (value != "cpu" && value != "gpu") return false;
-  settings.device = value;
+  const std::vector<std::string_view> names = split_list(value);
+  settings.devices = {names.begin(), names.end()};
+  return names.size() <= kMaxDevices && std::ranges::count(names, "") == 0;
+}
+
+bool apply_fail(std::string_view value, Settings& settings) {
+  for (const std::string_view fault : split_list(value))
+    settings.faults.push_back(Fault::parse(split_list(fault, ':')));
   return true;
+}
+
+bool apply_timeline(std::string_view value, Settings& settings) {
+  settings.timeline = value;
+  return true;
+}
+
+bool apply_timeout(std::string_view value, Settings& settings) {
+  return parse_number(value, settings.timeout) && settings.timeout > 0 && settings.timeout <= kMaxTimeout;
 }
 
 bool apply_schedule(std::string_view value, Settings& settings) {
@@ -77,6 +73,7 @@ bool apply_check(std::string_view value, Settings& settings) {
 }
 
 bool apply_report(std::string_view value, Settings& settings) {
+  if (value.ends_with(".sarif")) throw std::runtime_error("only 'refcl check' writes SARIF; name a .jsonl file");
   settings.report = value;
   return true;
 }
@@ -91,8 +88,10 @@ constexpr std::array kTable{
             "How many threads run commands. The default respects CPU affinity and the cgroup's quota.", apply_threads},
     Setting{"REFCL_LOG", "--log", "LEVEL", "'errors' or 'calls'",
             "Prints to standard error why each failed call failed (errors), or every call as well (calls).", apply_log},
-    Setting{"REFCL_DEVICE", "--device", "PROFILE", "'cpu' or 'gpu'",
-            "The device that the platform offers. The default is cpu; gpu lets GPU-only programs start.", apply_device},
+    Setting{"REFCL_DEVICE", "--device", "PROFILE",
+            "'cpu', 'gpu', 'minimal' or the path of a profile, or up to 64 of these with commas between them",
+            "The devices that the platform offers. The default is cpu; gpu lets GPU-only programs start.",
+            apply_device},
     Setting{"REFCL_SCHEDULE", "--schedule", "SCHEDULE", "'fast', 'serial', 'lazy' or 'random:SEED' with a whole number",
             "When and in which order work runs. The default is fast.", apply_schedule},
     Setting{"REFCL_CHECK", "--check", "KINDS",
@@ -104,25 +103,21 @@ constexpr std::array kTable{
             "A file that findings are appended to, as JSON Lines.", apply_report},
     Setting{"REFCL_SUPPRESSIONS", "--suppressions", "FILE", "the path of a suppressions file",
             "Findings not to report, by kind, kernel and line.", apply_suppressions},
+    Setting{"REFCL_FAIL", "--fail", "FAULT", "FUNCTION:N[:CL_CODE][:command], or several with commas between them",
+            "Fails the Nth call of a function, by default with CL_OUT_OF_RESOURCES. With :command, the call succeeds "
+            "and its command fails.",
+            apply_fail},
+    Setting{"REFCL_TIMELINE", "--timeline", "FILE", "the path of a file",
+            "A file for a timeline of commands, waits, callbacks and builds, in Chrome's trace-event JSON.",
+            apply_timeline},
+    Setting{"REFCL_TIMEOUT", "--timeout", "SECONDS", "a number above 0 and up to 1000000",
+            "After this time, says who waits for what and ends the process with status 124.", apply_timeout},
 };
 
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 std::string_view nearest_variable(std::string_view name) {
-  return std::ranges::min(kTable, {}, [&](const Setting& setting) { return edit_distance(name, setting.variable); })
-      .variable;
+  std::array<std::string_view, kTable.size()> variables;
+  std::ranges::transform(kTable, variables.begin(), &Setting::variable);
+  return nearest_word(name, variables);
 }
 
 // Returns what is wrong with the value, if anything is.
@@ -147,6 +142,8 @@ Environment read_environment(const char* const* variables) {
     if (!entry.starts_with("REFCL_") || equals == std::string_view::npos) continue;
     const std::string_view name = entry.substr(0, equals);
     const std::string_view value = entry.substr(equals + 1);
+    // Reserved names. Nothing is cached and all code is native, so these ask for nothing that a program could miss.
+    if (name == "REFCL_CACHE" || (name == "REFCL_TARGET" && (value.empty() || value == "native"))) continue;
     const auto* setting = std::ranges::find(kTable, name, &Setting::variable);
     if (setting == kTable.end()) {
       result.warnings.push_back(fmt::format("{} is not a setting; did you mean {}?", name, nearest_variable(name)));

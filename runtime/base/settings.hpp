@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/fault.hpp"
 #include "runtime/base/finding_kind.hpp"
 #include "runtime/base/suppressions.hpp"
 
@@ -19,12 +20,15 @@ enum class ScheduleKind { fast, serial, lazy, random };
 struct Settings {
   unsigned threads = 0;  // 0: as many as the process may use
   LogLevel log = LogLevel::off;
-  std::string device = "cpu";
+  std::vector<std::string> devices = {"cpu"};  // for load_profile
   ScheduleKind schedule = ScheduleKind::fast;
   std::uint64_t seed = 0;  // of the `random` schedule
   FindingKinds check;
   std::string report;
   Suppressions suppressions;
+  std::vector<Fault> faults;
+  std::string timeline;
+  double timeout = 0;  // in seconds; 0 is none
 };
 
 struct Setting {

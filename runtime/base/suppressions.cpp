@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 
-#include <charconv>
 #include <sstream>
 #include <stdexcept>
 
 #include "runtime/base/text_file.hpp"
+#include "runtime/base/words.hpp"
 
 namespace refcl {
 
@@ -33,8 +33,7 @@ std::optional<Suppressions::Rule> Suppressions::parse_rule(const std::string& li
       rule.kernel = value;
       continue;
     }
-    const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), rule.line.emplace());
-    if (error != std::errc{} || *end != '\0' || *rule.line == 0) {
+    if (!parse_number(value, rule.line.emplace()) || *rule.line == 0) {
       throw std::runtime_error(fmt::format("the line must be a whole number from 1, not '{}'", value));
     }
   }

@@ -6,12 +6,10 @@
 
 #include "runtime/check/finding.hpp"
 #include "runtime/check/happens_before.hpp"
+#include "runtime/core/command_names.hpp"
 #include "runtime/core/memory.hpp"
 
 namespace refcl::check {
-
-// The call that enqueues a command of this type.
-std::string_view function_of(cl_command_type type);
 
 // "a buffer of 4096 bytes". With no memory object, it is SVM.
 std::string describe(const Memory* memory, const Storage& storage);

@@ -44,12 +44,6 @@ std::string to_text(const SourceLocation& location) {
   return printable(fmt::format("{}:{}:{}   {}", location.file, location.line, location.column, excerpt(location)));
 }
 
-std::string to_text(const Frame& frame) {
-  const std::string place = frame.file.empty() ? fmt::format("{}+{:#x}", frame.module, frame.offset)
-                                               : fmt::format("{}:{}", frame.file, frame.line);
-  return printable(frame.function.empty() ? place : fmt::format("{} ({})", frame.function, place));
-}
-
 void add_location(Json& json, const SourceLocation& location) {
   json["file"] = location.file;
   json["line"] = location.line;
@@ -69,6 +63,12 @@ Json to_json(const Note& note) {
 }
 
 }  // namespace
+
+std::string to_text(const Frame& frame) {
+  const std::string place = frame.file.empty() ? fmt::format("{}+{:#x}", frame.module, frame.offset)
+                                               : fmt::format("{}:{}", frame.file, frame.line);
+  return printable(frame.function.empty() ? place : fmt::format("{} ({})", frame.function, place));
+}
 
 std::string to_text(const Finding& finding) {
   std::string text = fmt::format("{}: {} [{}]\n", name_of(finding.severity), printable(finding.message, "\n    "),

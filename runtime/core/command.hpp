@@ -29,6 +29,9 @@ class Command {
 
   // An exception terminates the command with its code.
   virtual void run(Workers& workers) = 0;
+
+  // It has failed, or will never run.
+  virtual void terminate() noexcept {}
 };
 
 }  // namespace refcl

@@ -91,7 +91,7 @@ bool CommandEvent::arrive(Edge::Kind kind, cl_int status) noexcept {
     }
     const bool ready = pending.queue_order == 0 && (pending.wait_list == 0 || pending.error != CL_SUCCESS);
     if (!ready || std::exchange(pending.became_ready, true)) return false;
-    outcome_ = pending.error;
+    if (pending.error != CL_SUCCESS) outcome_ = pending.error;
     return true;
   });
 }
@@ -181,6 +181,7 @@ void CommandEvent::execute(TaskList& ready) noexcept {
       note_failure();
     }
   }
+  if (outcome_ != CL_COMPLETE && command_ != nullptr) command_->terminate();
   stamp(&ProfilingTimes::ended);
   tell_observers(&Observer::finishing, *this, command_.get(), outcome_);
   command_.reset();  // what the command used is let go before anyone can see it complete

@@ -30,6 +30,9 @@ class CommandEvent final : public Event, private Task {
   // Nothing, unless its queue had profiling on. Not to be read before the command has finished.
   const std::optional<ProfilingTimes>& times() const { return times_; }
 
+  // Before the enqueue: unless `code` is CL_SUCCESS, the command does not run when its turn comes, but fails with it.
+  void doom(cl_int code) { outcome_ = code; }
+
   // Follows the edges of an event that has finished with `status`, and starts what becomes ready.
   static void release_successors(Edge* edges, cl_int status) noexcept;
 

@@ -38,8 +38,16 @@ Ref<Storage> Context::allocate(std::size_t size, std::size_t alignment) const {
   return storage;
 }
 
-Ref<Storage> Context::allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment) {
+Ref<Storage> Context::allocate_on_device(std::size_t size, std::size_t alignment) const {
   Ref<Storage> storage = allocate(size, alignment);
+  Device* roomiest =
+      std::ranges::max(devices_, {}, [](const Device* device) { return device->profile().global_mem_size; });
+  storage->attachments().get<Device::Claim>(*roomiest, size);
+  return storage;
+}
+
+Ref<Storage> Context::allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment) {
+  Ref<Storage> storage = allocate_on_device(size, alignment);
   auto& details = storage->attachments().get<SvmDetails>();
   details.flags = flags;
   if (!details.is_fine_grained() && choose_separate_memory())
@@ -61,7 +69,10 @@ bool Context::choose_separate_memory() const {
 void Context::notify(std::string_view message) {
   if (!notify_) return;
   // The reference puts the destructor callbacks after this one.
-  engine_.callbacks.post([self = Ref(this), text = std::string(message)] { self->notify_(text.c_str()); });
+  engine_.callbacks.post([self = Ref(this), text = std::string(message)] {
+    const Activity activity(Activity::Kind::callback, "notification callback");
+    self->notify_(text.c_str());
+  });
 }
 
 }  // namespace refcl

@@ -43,6 +43,9 @@ class Context final : public ObjectWithDestructorCallbacks {
   // Throws CL_MEM_OBJECT_ALLOCATION_FAILURE.
   Ref<Storage> allocate(std::size_t size, std::size_t alignment = 1) const;
 
+  // The same, counted against the memory of the device that has most.
+  Ref<Storage> allocate_on_device(std::size_t size, std::size_t alignment = 1) const;
+
   Ref<Storage> allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment);
 
   // Tells the application's notification callback, if it has one, of an error.

@@ -5,7 +5,7 @@
 
 #include "runtime/base/guarded.hpp"
 #include "runtime/base/object.hpp"
-#include "runtime/core/observer.hpp"
+#include "runtime/core/activity.hpp"
 #include "runtime/exec/dispatcher.hpp"
 
 namespace refcl {
@@ -40,7 +40,10 @@ class ObjectWithDestructorCallbacks : public Object {
 
   void run_and_delete() {
     tell_observers(&Observer::announcing_destruction, *this);
-    for (const auto& callback : state_.with_lock([](State& state) { return std::move(state.callbacks); })) callback();
+    for (const auto& callback : state_.with_lock([](State& state) { return std::move(state.callbacks); })) {
+      const Activity activity(Activity::Kind::callback, "destructor callback");
+      callback();
+    }
     delete this;
   }
 

@@ -3,6 +3,7 @@
 #include "runtime/base/clock.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/base/processor.hpp"
+#include "runtime/core/activity.hpp"
 #include "runtime/core/command_event.hpp"
 #include "runtime/core/schedule.hpp"
 
@@ -37,6 +38,7 @@ cl_int Event::poll() {
 }
 
 cl_int Event::wait() {
+  const Activity activity(Activity::Kind::wait, "wait", this);
   if (schedule() != nullptr) schedule()->wait_began(*this);
   block();
   if (schedule() != nullptr) schedule()->wait_ended(*this);
@@ -68,6 +70,7 @@ void Event::on_status(cl_int trigger, std::function<void(Event&, cl_int)> callba
       if (self->schedule() != nullptr) self->schedule()->before_callback();
       const cl_int status = known < 0 ? known : self->status_for(trigger);
       tell_observers(&Observer::learnt, *self, status, Observer::Knowledge::synchronized);
+      const Activity activity(Activity::Kind::callback, "event callback", self.get());
       callback(*self, status);
     });
     if (state.status <= trigger) {

@@ -45,7 +45,7 @@ void Image::require_suits(const compiler::Argument& parameter) const {
   for (const std::string_view suffix : {"_t", "_depth"}) {
     if (declared.ends_with(suffix)) declared.remove_suffix(suffix.size());
   }
-  require(declared == geometry_.type.in_kernels, CL_INVALID_ARG_VALUE, "the parameter is an {}, and the image an {}_t",
+  require(declared == geometry_.type.in_kernels, CL_INVALID_MEM_OBJECT, "the parameter is an {}, and the image an {}_t",
           parameter.base_type_name, geometry_.type.in_kernels);
 
   using Access = compiler::Argument::Access;

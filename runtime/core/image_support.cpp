@@ -9,6 +9,8 @@ bool supports_images(const Profile& profile) { return profile.has_feature("__ope
 
 bool supports_format(const Profile& profile, const ImageType& type, const cl_image_format& format, cl_mem_flags flags) {
   if (!supports_images(profile) || !is_implemented(format)) return false;
+  const auto is_this = [&](const cl_image_format& listed) { return same_format(listed, format); };
+  if (profile.image_formats && std::ranges::none_of(*profile.image_formats, is_this)) return false;
   if (format.image_channel_order == CL_DEPTH) {
     if (type.dimensions != 2 || !profile.has_extension("cl_khr_depth_images")) return false;
   }
@@ -33,20 +35,6 @@ bool supports_size(const Profile& profile, const ImageGeometry& geometry) {
 
 void require_image_support(const Context& context) {
   require(any_device(context, supports_images), CL_INVALID_OPERATION, "no device of the context supports images");
-}
-
-void require_image_arguments_fit(const Profile& profile, const compiler::Kernel& kernel) {
-  using Argument = compiler::Argument;
-  const auto require_at_most = [&](std::uint64_t limit, std::string_view what, auto value, auto field) {
-    const auto count = static_cast<std::uint64_t>(std::ranges::count(kernel.arguments, value, field));
-    require(count <= limit, CL_OUT_OF_RESOURCES, "kernel '{}' has {} {} arguments, and the device allows {}",
-            kernel.name, count, what, limit);
-  };
-  require_at_most(profile.max_read_image_args, "read_only image", Argument::Access::read_only, &Argument::access);
-  require_at_most(profile.max_write_image_args, "write_only image", Argument::Access::write_only, &Argument::access);
-  require_at_most(profile.max_read_write_image_args, "read_write image", Argument::Access::read_write,
-                  &Argument::access);
-  require_at_most(profile.max_samplers, "sampler", Argument::Kind::sampler, &Argument::kind);
 }
 
 }  // namespace refcl

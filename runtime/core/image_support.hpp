@@ -22,7 +22,4 @@ bool any_device(const Context& context, Predicate supports, const Arguments&... 
 
 void require_image_support(const Context& context);
 
-// Refuses, with CL_OUT_OF_RESOURCES, a kernel that has more image or sampler arguments than the device allows.
-void require_image_arguments_fit(const Profile& profile, const compiler::Kernel& kernel);
-
 }  // namespace refcl

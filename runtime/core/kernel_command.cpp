@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/error.hpp"
-#include "runtime/core/image_support.hpp"
+#include "runtime/core/device_limits.hpp"
 #include "runtime/exec/run_kernel.hpp"
 
 namespace refcl {
@@ -13,11 +13,7 @@ KernelCommand::KernelCommand(const Kernel& kernel, const Device& device, const N
       instance_(kernel.on(device)),
       launch_(plan_launch(range, instance_.info(), device.profile(), context_.draw())),
       arguments_(kernel.values()) {
-  const std::size_t local_memory = kernel.local_memory_size(device);
-  require(local_memory <= device.profile().local_mem_size, CL_OUT_OF_RESOURCES,
-          "kernel '{}' needs {} bytes of local memory, and the device has {}", kernel.info().name, local_memory,
-          device.profile().local_mem_size);
-  require_image_arguments_fit(device.profile(), instance_.info());
+  require_arguments_fit(kernel, device);
   capture_arguments(kernel, device);
   launch_.order_seed = context_.draw().value_or(0);
   launch_.arguments = arguments_.data();
@@ -38,9 +34,14 @@ void KernelCommand::capture_arguments(const Kernel& kernel, const Device& device
     } else if (const auto* svm = std::get_if<Kernel::SvmPointer>(&binding)) {
       require(device.profile().svm_capabilities != 0, CL_INVALID_OPERATION, "the device has no SVM");
       Ref<Storage> storage = kernel.context().svm().find(svm->address);
-      require(bool(storage), CL_INVALID_OPERATION,
-              "argument {} '{}' of kernel '{}' points into no SVM allocation, and the device has no system SVM", index,
-              argument.name, kernel.info().name);
+      if (!storage) {
+        throw Error(
+            CL_INVALID_OPERATION,
+            fmt::format(
+                "argument {} '{}' of kernel '{}' points into no SVM allocation, and the device has no system SVM",
+                index, argument.name, info().name),
+            svm->address);
+      }
       targets_[index].svm = std::move(storage);
       arguments_.store(argument, &svm->address);
     } else if (std::holds_alternative<Kernel::MemoryHandle>(binding)) {
@@ -63,6 +64,7 @@ const void* KernelCommand::capture_memory(const Kernel& kernel, std::size_t inde
   }
   auto& memory = static_cast<Memory&>(*object);
   memory.require_usable_on(device);
+  require_constant_fits(info(), index, memory, device.profile());
   targets_[index].memory = Ref<Memory>(&memory);
   return memory.kernel_argument();
 }

@@ -8,7 +8,7 @@ namespace refcl {
 
 void MappingList::add(const Ref<Mapping>& mapping) {
   const auto conflicts = [&](const Ref<Mapping>& other) {
-    return other->is_for_writing() && overlap(mapping->device, other->device);
+    return other->is_for_writing() && !other->has_failed && overlap(mapping->device, other->device);
   };
   mappings_.with_lock([&](Detached& mappings) {
     require(mapping->owner == nullptr || !mapping->is_for_writing() || std::ranges::none_of(mappings, conflicts),

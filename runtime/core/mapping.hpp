@@ -20,13 +20,14 @@ struct Mapping final : RefCounted {
 
   // No flag at all says nothing of the use, so nothing may be skipped.
   bool shows_contents() const { return flags != CL_MAP_WRITE_INVALIDATE_REGION; }
-  bool takes_changes() const { return flags != CL_MAP_READ; }
+  bool takes_changes() const { return flags != CL_MAP_READ && !has_failed; }
   bool is_for_writing() const { return (flags & ~CL_MAP_READ) != 0; }
 
   const void* const owner;  // the memory object, or null for SVM
   const Region device;
   const Region host;  // the same bytes, unless the device has memory of its own
   const cl_map_flags flags;
+  std::atomic<bool> has_failed = false;  // its map command was terminated: it may be unmapped, but holds nothing
 };
 
 // The mappings of all objects that share some bytes.

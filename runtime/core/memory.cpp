@@ -15,7 +15,7 @@ Memory::Memory(const Ref<Context>& context, cl_mem_flags flags, std::size_t size
       size_(size) {
   const bool is_separate = context->choose_separate_memory();
   if ((flags & CL_MEM_USE_HOST_PTR) == 0) {
-    storage_ = context->allocate(size);
+    storage_ = context->allocate_on_device(size);
     if (is_separate) staging_ = context->allocate(size);
     data_ = storage_->data();
     host_data_ = is_separate ? staging_->data() : data_;
@@ -24,7 +24,7 @@ Memory::Memory(const Ref<Context>& context, cl_mem_flags flags, std::size_t size
   data_ = host_data_ = static_cast<std::byte*>(host_pointer);
   storage_ = context->svm().find(host_pointer);
   if (storage_) return;
-  storage_ = is_separate ? context->allocate(size) : Storage::borrow(host_pointer, size);
+  storage_ = is_separate ? context->allocate_on_device(size) : Storage::borrow(host_pointer, size);
   data_ = storage_->data();
   if (is_separate) std::memcpy(data_, host_pointer, size);
 }

@@ -96,9 +96,11 @@ abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, co
 
   for (std::size_t d = 0; d < 3; ++d) {
     const bool divides = global[d] % local[d] == 0;
-    require(divides || is_empty || !kernel.needs_uniform_groups, CL_INVALID_WORK_GROUP_SIZE,
-            "in dimension {} the local size {} does not divide the global size {}, as kernel '{}' needs", d, local[d],
-            global[d], kernel.name);
+    require(divides || is_empty || (!kernel.needs_uniform_groups && profile.non_uniform_work_group_support),
+            CL_INVALID_WORK_GROUP_SIZE,
+            "in dimension {} the local size {} does not divide the global size {}, as it must for kernel '{}' on this "
+            "device",
+            d, local[d], global[d], kernel.name);
     launch.group_count[d] = global[d] / local[d] + (divides ? 0 : 1);
   }
   return launch;

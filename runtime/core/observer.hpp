@@ -10,6 +10,7 @@
 
 namespace refcl {
 
+class Activity;
 class CommandEvent;
 class Event;
 class Queue;
@@ -22,6 +23,7 @@ struct Submission {
   std::span<const Ref<Event>> wait_list;  // as the application gave it
   bool follows_all_earlier;               // of its queue; otherwise it follows the queue's last barrier
   bool caller_waits;
+  std::uint64_t earlier_flushes;  // Queue::flushes() before the command entered
 };
 
 // Hooks come from any thread. Those "in the call" run on the application's thread, within the entry point.
@@ -68,6 +70,10 @@ class Observer {
   // Around clFinish: all that was enqueued before the first is known to have finished at the second.
   virtual void finish_began(Queue& /*queue*/) {}
   virtual void finish_ended(Queue& /*queue*/) {}
+
+  // On the thread that waits, calls back or compiles.
+  virtual void began(const Activity& /*activity*/) {}
+  virtual void ended(const Activity& /*activity*/) {}
 
   // The process is ending, and the application's exit handlers have run.
   virtual void at_exit() {}

@@ -1,16 +1,22 @@
 #include "runtime/core/platform.hpp"
 
+#include <algorithm>
+
+#include "runtime/base/error.hpp"
 #include "runtime/base/host.hpp"
 #include "runtime/base/immortal.hpp"
+#include "runtime/base/log.hpp"
 #include "runtime/base/settings.hpp"
 #include "runtime/core/compiler_checks.hpp"
+#include "runtime/profile/profile_text.hpp"
 
 namespace refcl {
 
 Device::Device(Profile profile, unsigned index)
     : Object(Kind::device),
       profile_(std::move(profile)),
-      for_compiler_{.language_versions = profile_.opencl_c_all_versions,
+      for_compiler_{.opencl_version = profile_.version,
+                    .language_versions = profile_.opencl_c_all_versions,
                     .extensions = profile_.extensions,
                     .features = profile_.opencl_c_features,
                     .sub_group_size = profile_.sub_group_size,
@@ -18,6 +24,15 @@ Device::Device(Profile profile, unsigned index)
                     .checks = compiler_checks(environment().settings.check)},
       index_(index) {
   reserve_handle();
+}
+
+Device::Claim::Claim(Device& device, std::uint64_t bytes) : device_(device), bytes_(bytes) {
+  const std::uint64_t total = device.profile_.global_mem_size;
+  std::uint64_t used = device.memory_in_use_;
+  do {
+    require(bytes <= total - used, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+            "{} bytes are needed, and {} of the device's {} are in use", bytes, used, total);
+  } while (!device.memory_in_use_.compare_exchange_weak(used, used + bytes));
 }
 
 Platform& Platform::instance() {
@@ -33,9 +48,18 @@ Platform::Platform() : Object(Kind::platform) {
   const HostShare host = host_share();
   threads_ = settings.threads != 0 ? settings.threads : host.cpus;
   if (settings.schedule == ScheduleKind::serial || settings.schedule == ScheduleKind::random) threads_ = 1;
-  Profile profile = built_in_profile(settings.device);
-  fit_to_host(profile, host.memory);
-  devices_.push_back(make_ref<Device>(std::move(profile), 0).leak());
+  std::vector<Profile> profiles;
+  try {
+    std::ranges::transform(settings.devices, std::back_inserter(profiles), load_profile);
+  } catch (const std::runtime_error& error) {
+    print_message(fmt::format("error: REFCL_DEVICE: {}", error.what()));
+    return;
+  }
+  for (Profile& profile : profiles) {
+    fit_to_host(profile, host.memory);
+    if (profile.max_compute_units == 0) profile.max_compute_units = threads_;
+    devices_.push_back(make_ref<Device>(std::move(profile), static_cast<unsigned>(devices_.size())).leak());
+  }
 }
 
 }  // namespace refcl

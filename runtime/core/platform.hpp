@@ -14,6 +14,19 @@ class Device final : public Object {
  public:
   Device(Profile profile, unsigned index);
 
+  // A share of the device's global memory. Throws CL_MEM_OBJECT_ALLOCATION_FAILURE if that much is not left.
+  class Claim {
+   public:
+    Claim(Device& device, std::uint64_t bytes);
+    ~Claim() { device_.memory_in_use_ -= bytes_; }
+    Claim(const Claim&) = delete;
+    Claim& operator=(const Claim&) = delete;
+
+   private:
+    Device& device_;
+    const std::uint64_t bytes_;
+  };
+
   const Profile& profile() const { return profile_; }
   const compiler::Device& for_compiler() const { return for_compiler_; }
   unsigned index() const { return index_; }
@@ -22,6 +35,7 @@ class Device final : public Object {
   const Profile profile_;
   const compiler::Device for_compiler_;
   const unsigned index_;
+  std::atomic<std::uint64_t> memory_in_use_ = 0;
 };
 
 using Devices = std::vector<Device*>;

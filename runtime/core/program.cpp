@@ -48,6 +48,8 @@ LoadedModule::~LoadedModule() {
 
 const compiler::KernelCode& LoadedModule::code(std::size_t kernel) {
   if (const compiler::KernelCode* known = code_[kernel]) return *known;
+  const std::string name = "code for " + kernels()[kernel].name;
+  const Activity activity(Activity::Kind::build, name);
   const CompilerUse use;
   code_[kernel] = &executable_->code(kernel);
   return *code_[kernel];
@@ -135,6 +137,9 @@ bool Program::run_step(Step step, const Devices& devices, const std::string& opt
 
   // However the step ends, the program is not left in progress.
   const auto store_results = [&] { state_.with_lock([&](State& state) { exchange_with(state, results); }); };
+  const Activity activity(Activity::Kind::build, step == Step::build     ? "build"
+                                                 : step == Step::compile ? "compile"
+                                                                         : "link");
   bool succeeded = true;
   try {
     for (std::size_t i = 0; i < devices.size(); ++i) {

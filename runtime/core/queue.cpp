@@ -35,7 +35,7 @@ void Queue::enqueue(const Ref<CommandEvent>& event, std::span<const Ref<Event>> 
   const bool is_barrier = event->type() == CL_COMMAND_BARRIER;
   const bool follows_all = (properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0 ||
                            ((is_barrier || event->type() == CL_COMMAND_MARKER) && wait_list.empty());
-  const Submission submission = {*event, event->command(), wait_list, follows_all, caller_waits};
+  const Submission submission = {*event, event->command(), wait_list, follows_all, caller_waits, flushes_};
   std::vector<Ref<Event>> earlier;
   state_.with_lock([&](State& state) {
     if (follows_all) {
@@ -54,7 +54,10 @@ void Queue::enqueue(const Ref<CommandEvent>& event, std::span<const Ref<Event>> 
 }
 
 void Queue::flush() {
-  if (Schedule* schedule = context_->engine().schedule) schedule->flush(*this);
+  Schedule* schedule = context_->engine().schedule;
+  if (schedule == nullptr) return;
+  ++flushes_;
+  schedule->flush(*this);
 }
 
 void Queue::finish() {

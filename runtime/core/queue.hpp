@@ -29,6 +29,7 @@ class Queue final : public Object {
 
   // Only a schedule holds commands back, so under `fast` there is nothing to flush.
   void flush();
+  std::uint64_t flushes() const { return flushes_; }
 
   // Flushes, and waits for every command enqueued so far.
   void finish();
@@ -48,6 +49,7 @@ class Queue final : public Object {
   Device& device_;
   std::atomic<cl_command_queue_properties> properties_;
   const std::vector<cl_queue_properties> property_list_;
+  std::atomic<std::uint64_t> flushes_ = 0;
   Guarded<State> state_;
 };
 

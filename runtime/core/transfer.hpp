@@ -76,6 +76,10 @@ class MappingCommand final : public Command {
     if (!maps && mapping_->takes_changes()) copy(mapping_->host, mapping_->device);
   }
 
+  void terminate() noexcept override {
+    if (direction_ == Direction::map) mapping_->has_failed = true;
+  }
+
  private:
   const Direction direction_;
   const Operand operand_;

@@ -4,9 +4,11 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
+#include <oneapi/tbb/task_scheduler_observer.h>
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "runtime/exec/thread.hpp"
 #include "runtime/exec/workers.hpp"
@@ -34,9 +36,22 @@ unsigned own_threads(unsigned threads) {
   return threads - (std::min(threads, static_cast<unsigned>(allowed)) - 1);
 }
 
+class SignalGuard final : public tbb::task_scheduler_observer {
+ public:
+  explicit SignalGuard(tbb::task_arena& arena) : tbb::task_scheduler_observer(arena) {}
+
+  void on_scheduler_entry(bool is_worker) override {
+    thread_local bool is_guarded = false;
+    if (is_worker && !std::exchange(is_guarded, true)) leave_signals_to_the_application();
+  }
+};
+
 class ArenaWorkers final : public Workers {
  public:
-  ArenaWorkers(unsigned threads, unsigned own) : arena_(static_cast<int>(threads), own) { arena_.initialize(); }
+  ArenaWorkers(unsigned threads, unsigned own) : arena_(static_cast<int>(threads), own) {
+    arena_.initialize();
+    guard_.observe();
+  }
 
   void add_own_thread() {
     start_thread("refcl-worker", [this] {
@@ -75,6 +90,7 @@ class ArenaWorkers final : public Workers {
 
  private:
   tbb::task_arena arena_;
+  SignalGuard guard_{arena_};
 };
 
 }  // namespace

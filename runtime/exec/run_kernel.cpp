@@ -18,11 +18,16 @@ namespace {
 Ref<Storage> scratch_of(std::size_t size) noexcept {
   constexpr std::size_t kLeast = std::size_t{64} << 10;
   constexpr std::size_t kMostKept = std::size_t{32} << 20;
-  thread_local Ref<Storage> kept;
+  // A thread_local with a destructor takes the dynamic loader's lock at its first use. An application that launches
+  // from a library's constructor holds that lock while it waits. Workers never end, so nothing is lost.
+  thread_local Storage* kept = nullptr;
   try {
     if (size > kMostKept) return Storage::allocate(size, abi::kAlignment);
-    if (!kept || kept->size() < size) kept = Storage::allocate(std::bit_ceil(std::max(size, kLeast)), abi::kAlignment);
-    return kept;
+    if (kept == nullptr || kept->size() < size) {
+      const auto outgrown = Ref<Storage>::adopt(std::exchange(kept, nullptr));
+      kept = Storage::allocate(std::bit_ceil(std::max(size, kLeast)), abi::kAlignment).leak();
+    }
+    return Ref(kept);
   } catch (const std::bad_alloc&) {
     return nullptr;
   }

@@ -9,4 +9,7 @@ namespace refcl {
 // Throws if the system refuses.
 void start_thread(const char* name, std::function<void()> body);
 
+// For a thread that something else has started for the driver.
+void leave_signals_to_the_application() noexcept;
+
 }  // namespace refcl

@@ -1,69 +1,71 @@
 #include "runtime/profile/profile.hpp"
 
 #include <algorithm>
-#include <map>
-#include <nlohmann/json.hpp>
+#include <limits>
 
-#include "built_in_profiles.hpp"
+#include "compiler/abi/image.h"
 
 namespace refcl {
 namespace {
 
-using Json = nlohmann::json;
+constexpr std::uint64_t kMebibyte = 1 << 20;
+constexpr std::uint64_t kAnyCount = std::numeric_limits<cl_uint>::max();
+constexpr std::uint64_t kAnySize = std::uint64_t{1} << 47;
 
-#define LIMIT(key, query, Type) \
-  Limit { #key, CL_DEVICE_##query, sizeof(Type) == 4, &Profile::key }
+#define LIMIT(key, query, Type, least, most) \
+  Limit { #key, CL_DEVICE_##query, sizeof(Type) == 4, &Profile::key, least, most }
 constexpr std::array kLimits{
-    LIMIT(vendor_id, VENDOR_ID, cl_uint),
-    LIMIT(max_clock_frequency, MAX_CLOCK_FREQUENCY, cl_uint),
-    LIMIT(max_work_group_size, MAX_WORK_GROUP_SIZE, size_t),
-    LIMIT(global_mem_size, GLOBAL_MEM_SIZE, cl_ulong),
-    LIMIT(max_mem_alloc_size, MAX_MEM_ALLOC_SIZE, cl_ulong),
-    LIMIT(global_mem_cache_size, GLOBAL_MEM_CACHE_SIZE, cl_ulong),
-    LIMIT(global_mem_cacheline_size, GLOBAL_MEM_CACHELINE_SIZE, cl_uint),
-    LIMIT(mem_base_addr_align, MEM_BASE_ADDR_ALIGN, cl_uint),
-    LIMIT(local_mem_size, LOCAL_MEM_SIZE, cl_ulong),
-    LIMIT(max_constant_buffer_size, MAX_CONSTANT_BUFFER_SIZE, cl_ulong),
-    LIMIT(max_constant_args, MAX_CONSTANT_ARGS, cl_uint),
-    LIMIT(max_global_variable_size, MAX_GLOBAL_VARIABLE_SIZE, size_t),
-    LIMIT(max_parameter_size, MAX_PARAMETER_SIZE, size_t),
-    LIMIT(printf_buffer_size, PRINTF_BUFFER_SIZE, size_t),
-    LIMIT(max_read_image_args, MAX_READ_IMAGE_ARGS, cl_uint),
-    LIMIT(max_write_image_args, MAX_WRITE_IMAGE_ARGS, cl_uint),
-    LIMIT(max_read_write_image_args, MAX_READ_WRITE_IMAGE_ARGS, cl_uint),
-    LIMIT(max_samplers, MAX_SAMPLERS, cl_uint),
-    LIMIT(image2d_max_width, IMAGE2D_MAX_WIDTH, size_t),
-    LIMIT(image2d_max_height, IMAGE2D_MAX_HEIGHT, size_t),
-    LIMIT(image3d_max_width, IMAGE3D_MAX_WIDTH, size_t),
-    LIMIT(image3d_max_height, IMAGE3D_MAX_HEIGHT, size_t),
-    LIMIT(image3d_max_depth, IMAGE3D_MAX_DEPTH, size_t),
-    LIMIT(image_max_array_size, IMAGE_MAX_ARRAY_SIZE, size_t),
-    LIMIT(image_max_buffer_size, IMAGE_MAX_BUFFER_SIZE, size_t),
-    LIMIT(image_pitch_alignment, IMAGE_PITCH_ALIGNMENT, cl_uint),
-    LIMIT(image_base_address_alignment, IMAGE_BASE_ADDRESS_ALIGNMENT, cl_uint),
+    LIMIT(vendor_id, VENDOR_ID, cl_uint, 0, kAnyCount),
+    LIMIT(max_compute_units, MAX_COMPUTE_UNITS, cl_uint, 0, kAnyCount),
+    LIMIT(max_clock_frequency, MAX_CLOCK_FREQUENCY, cl_uint, 0, kAnyCount),
+    LIMIT(max_work_group_size, MAX_WORK_GROUP_SIZE, size_t, 1, kMaxWorkGroupSize),
+    LIMIT(global_mem_size, GLOBAL_MEM_SIZE, cl_ulong, 1, kAnySize),
+    LIMIT(max_mem_alloc_size, MAX_MEM_ALLOC_SIZE, cl_ulong, 1, kAnySize),
+    LIMIT(global_mem_cache_size, GLOBAL_MEM_CACHE_SIZE, cl_ulong, 0, kAnySize),
+    LIMIT(global_mem_cacheline_size, GLOBAL_MEM_CACHELINE_SIZE, cl_uint, 0, kAnyCount),
+    LIMIT(mem_base_addr_align, MEM_BASE_ADDR_ALIGN, cl_uint, 1024, kMebibyte),
+    LIMIT(local_mem_size, LOCAL_MEM_SIZE, cl_ulong, 0, 64 * kMebibyte),
+    LIMIT(max_constant_buffer_size, MAX_CONSTANT_BUFFER_SIZE, cl_ulong, 0, kAnySize),
+    LIMIT(max_constant_args, MAX_CONSTANT_ARGS, cl_uint, 0, kAnyCount),
+    LIMIT(max_global_variable_size, MAX_GLOBAL_VARIABLE_SIZE, size_t, 0, kAnySize),
+    LIMIT(max_parameter_size, MAX_PARAMETER_SIZE, size_t, 0, kAnySize),
+    LIMIT(printf_buffer_size, PRINTF_BUFFER_SIZE, size_t, 0, kAnySize),
+    LIMIT(max_read_image_args, MAX_READ_IMAGE_ARGS, cl_uint, 0, kAnyCount),
+    LIMIT(max_write_image_args, MAX_WRITE_IMAGE_ARGS, cl_uint, 0, kAnyCount),
+    LIMIT(max_read_write_image_args, MAX_READ_WRITE_IMAGE_ARGS, cl_uint, 0, kAnyCount),
+    LIMIT(max_samplers, MAX_SAMPLERS, cl_uint, 0, kAnyCount),
+    LIMIT(image2d_max_width, IMAGE2D_MAX_WIDTH, size_t, 0, REFCL_MAX_IMAGE_EXTENT),
+    LIMIT(image2d_max_height, IMAGE2D_MAX_HEIGHT, size_t, 0, REFCL_MAX_IMAGE_EXTENT),
+    LIMIT(image3d_max_width, IMAGE3D_MAX_WIDTH, size_t, 0, REFCL_MAX_IMAGE_EXTENT),
+    LIMIT(image3d_max_height, IMAGE3D_MAX_HEIGHT, size_t, 0, REFCL_MAX_IMAGE_EXTENT),
+    LIMIT(image3d_max_depth, IMAGE3D_MAX_DEPTH, size_t, 0, REFCL_MAX_IMAGE_EXTENT),
+    LIMIT(image_max_array_size, IMAGE_MAX_ARRAY_SIZE, size_t, 0, REFCL_MAX_IMAGE_EXTENT),
+    LIMIT(image_max_buffer_size, IMAGE_MAX_BUFFER_SIZE, size_t, 0, REFCL_MAX_IMAGE_EXTENT),
+    LIMIT(image_pitch_alignment, IMAGE_PITCH_ALIGNMENT, cl_uint, 0, kMebibyte),
+    LIMIT(image_base_address_alignment, IMAGE_BASE_ADDRESS_ALIGNMENT, cl_uint, 0, kMebibyte),
 };
 #undef LIMIT
 
-Json parse(std::string_view text) { return Json::parse(text, nullptr, true, /*ignore_comments=*/true); }
+bool mentions(std::string_view name, std::string_view word) { return name.find(word) != std::string_view::npos; }
 
-Profile from_json(const Json& json) {
-  const std::map<std::string, cl_bitfield> types{{"cpu", CL_DEVICE_TYPE_CPU}, {"gpu", CL_DEVICE_TYPE_GPU}};
-  const std::map<std::string, cl_bitfield> svm{{"coarse_grain_buffer", CL_DEVICE_SVM_COARSE_GRAIN_BUFFER},
-                                               {"fine_grain_buffer", CL_DEVICE_SVM_FINE_GRAIN_BUFFER},
-                                               {"atomics", CL_DEVICE_SVM_ATOMICS}};
-  Profile profile;
-  profile.type = types.at(json.at("type"));
-  for (const Json& capability : json.at("svm_capabilities")) profile.svm_capabilities |= svm.at(capability);
-  json.at("name").get_to(profile.name);
-  json.at("vendor").get_to(profile.vendor);
-  json.at("max_work_item_sizes").get_to(profile.max_work_item_sizes);
-  json.at("sub_group_size").get_to(profile.sub_group_size);
-  json.at("host_unified_memory").get_to(profile.host_unified_memory);
-  json.at("opencl_c_all_versions").get_to(profile.opencl_c_all_versions);
-  json.at("extensions").get_to(profile.extensions);
-  json.at("opencl_c_features").get_to(profile.opencl_c_features);
-  for (const Limit& limit : kLimits) json.at(limit.key).get_to(profile.*limit.field);
-  return profile;
+void drop_images(Profile& profile) {
+  const auto is_about_images = [](std::string_view name) {
+    return mentions(name, "image") || mentions(name, "sampler");
+  };
+  std::erase_if(profile.extensions, is_about_images);
+  std::erase_if(profile.opencl_c_features, is_about_images);
+  for (const Limit& limit : kLimits) {
+    if (is_about_images(limit.key)) profile.*limit.field = 0;
+  }
+}
+
+void drop_what_came_after_1_2(Profile& profile) {
+  std::erase_if(profile.opencl_c_all_versions, [](unsigned version) { return version > 120; });
+  std::erase_if(profile.opencl_c_features, [](std::string_view name) {
+    return name != "__opencl_c_images" && name != "__opencl_c_3d_image_writes" && !name.ends_with("64");
+  });
+  profile.svm_capabilities = 0;
+  profile.non_uniform_work_group_support = false;
 }
 
 }  // namespace
@@ -74,21 +76,50 @@ bool Profile::has_feature(std::string_view feature) const {
   return std::ranges::count(opencl_c_features, feature) != 0;
 }
 
+unsigned Profile::default_opencl_c_version() const {
+  unsigned highest = 0;
+  for (const unsigned language : opencl_c_all_versions)
+    highest = language < 200 ? std::max(highest, language) : highest;
+  return highest;
+}
+
 std::span<const Limit> limit_table() { return kLimits; }
 
-Profile built_in_profile(std::string_view name) {
-  Json json = parse(kCpuProfile);
-  if (name == "gpu") json.update(parse(kGpuProfile));
-  return from_json(json);
+void make_consistent(Profile& profile) {
+  if (profile.version < 300) drop_what_came_after_1_2(profile);
+  if (!profile.has_feature("__opencl_c_images")) drop_images(profile);
+  for (const std::string twin : {"fp64", "3d_image_writes"}) {
+    if (profile.has_extension("cl_khr_" + twin) && profile.has_feature("__opencl_c_" + twin)) continue;
+    std::erase(profile.extensions, "cl_khr_" + twin);
+    std::erase(profile.opencl_c_features, "__opencl_c_" + twin);
+  }
+  if (!profile.has_extension("cl_khr_icd")) profile.extensions.emplace_back("cl_khr_icd");
+  if (!profile.has_feature("__opencl_c_int64")) profile.opencl_c_features.emplace_back("__opencl_c_int64");
+  if (!profile.has_feature("__opencl_c_read_write_images")) profile.max_read_write_image_args = 0;
+  if (!profile.has_feature("__opencl_c_program_scope_global_variables")) profile.max_global_variable_size = 0;
+  for (std::uint64_t* alignment : {&profile.image_pitch_alignment, &profile.image_base_address_alignment}) {
+    *alignment = profile.has_extension("cl_khr_image2d_from_buffer") ? std::max<std::uint64_t>(*alignment, 1) : 0;
+  }
+  if ((profile.svm_capabilities & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) == 0)
+    profile.svm_capabilities &= ~CL_DEVICE_SVM_ATOMICS;
+  if ((profile.svm_capabilities & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) == 0) profile.svm_capabilities = 0;
+  // OpenCL C 2.0 has no optional features.
+  for (const std::string_view feature :
+       {"generic_address_space", "program_scope_global_variables", "atomic_order_seq_cst", "atomic_scope_device",
+        "work_group_collective_functions"}) {
+    if (!profile.has_feature("__opencl_c_" + std::string(feature))) std::erase(profile.opencl_c_all_versions, 200);
+  }
+  for (std::size_t& size : profile.max_work_item_sizes) size = std::min(size, profile.max_work_group_size);
+  profile.max_mem_alloc_size = std::min(profile.max_mem_alloc_size, profile.global_mem_size);
 }
 
 void fit_to_host(Profile& profile, std::uint64_t host_memory) {
-  constexpr std::uint64_t kMebibyte = 1 << 20;
   constexpr std::uint64_t kLeastAllocation = 32 * kMebibyte;  // the specification's minimum
   const std::uint64_t half = std::max(host_memory / 2 / kMebibyte * kMebibyte, kLeastAllocation);
-  if (half >= profile.global_mem_size) return;
+  if (!profile.fits_to_host || half >= profile.global_mem_size) return;
   profile.global_mem_size = half;
-  profile.max_mem_alloc_size = std::min(profile.max_mem_alloc_size, std::max(half / 4, kLeastAllocation));
+  profile.max_mem_alloc_size = std::min(profile.max_mem_alloc_size, std::max(half / 2, kLeastAllocation));
+  profile.max_constant_buffer_size = std::min(profile.max_constant_buffer_size, profile.max_mem_alloc_size);
 }
 
 }  // namespace refcl

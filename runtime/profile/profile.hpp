@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,21 +13,31 @@
 
 namespace refcl {
 
+inline constexpr std::uint64_t kMaxWorkGroupSize = 1024;
+inline constexpr std::uint64_t kMaxSubGroupSize = 128;
+
 // Each field has the meaning and unit of the CL_DEVICE_ query of its name.
 struct Profile {
   cl_device_type type = 0;
+  unsigned version = 300;  // as __OPENCL_VERSION__
   std::string name;
   std::string vendor;
   std::array<std::size_t, 3> max_work_item_sizes = {};
   unsigned sub_group_size = 0;
   bool host_unified_memory = true;
+  bool non_uniform_work_group_support = true;
+  bool out_of_order_queues = true;
+  bool native_kernels = true;
+  bool fits_to_host = true;  // see fit_to_host; a profile that gives its own global_mem_size does not
   cl_device_svm_capabilities svm_capabilities = 0;
   std::vector<unsigned> opencl_c_all_versions;  // as __OPENCL_C_VERSION__
   std::vector<std::string> extensions;
   std::vector<std::string> opencl_c_features;
+  std::optional<std::vector<cl_image_format>> image_formats;  // if not all that refcl has
 
   // The fields of limit_table().
   std::uint64_t vendor_id = 0;
+  std::uint64_t max_compute_units = 0;  // 0 stands for the number of threads
   std::uint64_t max_clock_frequency = 0;
   std::uint64_t max_work_group_size = 0;
   std::uint64_t global_mem_size = 0;
@@ -56,6 +67,10 @@ struct Profile {
 
   bool has_extension(std::string_view extension) const;
   bool has_feature(std::string_view feature) const;
+  unsigned default_opencl_c_version() const;  // the highest 1.x, or 0
+  cl_command_queue_properties queue_properties() const {
+    return CL_QUEUE_PROFILING_ENABLE | (out_of_order_queues ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
+  }
   std::size_t base_alignment() const { return mem_base_addr_align / 8; }  // in bytes
   std::size_t sub_groups_in(std::size_t work_items) const { return (work_items + sub_group_size - 1) / sub_group_size; }
   std::size_t max_sub_groups() const {
@@ -69,12 +84,14 @@ struct Limit {
   cl_device_info query;
   bool is_32_bit;
   std::uint64_t Profile::* field;
+  std::uint64_t least;
+  std::uint64_t most;
 };
 
 std::span<const Limit> limit_table();
 
-// `cpu` or `gpu`.
-Profile built_in_profile(std::string_view name);
+// Takes away what cannot be had without something that the profile lacks, such as image limits without images.
+void make_consistent(Profile& profile);
 
 // Applications size their work by the memory that a device reports, so it reports at most half of the host's.
 void fit_to_host(Profile& profile, std::uint64_t host_memory);

@@ -44,7 +44,8 @@ class LazySchedule final : public Schedule {
     if (scope_ == Scope::host_access && !uses_host_memory(submission)) return false;
     Held one = {Ref(&submission.event)};
     const std::scoped_lock lock(mutex_);
-    if (scope_ == Scope::host_access) {
+    // Another thread may have flushed since the command entered its queue, and now be waiting for it.
+    if (scope_ == Scope::host_access || submission.event.queue()->flushes() != submission.earlier_flushes) {
       add_flushed(one);
     } else {
       Held& unflushed = unflushed_[submission.event.queue()];

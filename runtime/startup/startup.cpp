@@ -6,12 +6,15 @@
 #include <cstdlib>
 #include <thread>
 
+#include "runtime/base/clock.hpp"
 #include "runtime/base/journal.hpp"
 #include "runtime/base/line_file.hpp"
 #include "runtime/base/settings.hpp"
+#include "runtime/base/words.hpp"
 #include "runtime/check/checker.hpp"
 #include "runtime/core/platform.hpp"
 #include "runtime/schedule/schedules.hpp"
+#include "runtime/watch/watchers.hpp"
 
 namespace refcl {
 namespace {
@@ -42,6 +45,13 @@ class OncePerProcess {
   std::atomic<pid_t> done_by_ = 0;
 };
 
+std::chrono::steady_clock::time_point deadline_after(double seconds) {
+  std::uint64_t start = now_nanoseconds();
+  if (const char* given = std::getenv(kStartVariable)) parse_number(given, start);
+  return std::chrono::steady_clock::time_point(
+      std::chrono::nanoseconds(start + static_cast<std::uint64_t>(seconds * 1e9)));
+}
+
 Schedule* start_schedule() {
   const Settings& settings = environment().settings;
   switch (settings.schedule) {
@@ -60,6 +70,8 @@ void start_observers() {
   once([] {
     const Settings& settings = environment().settings;
     if (!settings.check.empty()) add_observer(check::start_checker(settings));
+    if (!settings.timeline.empty()) add_observer(start_timeline(settings.timeline));
+    if (settings.timeout != 0) add_observer(start_hang_watch(deadline_after(settings.timeout), settings.timeout));
   });
 }
 

@@ -7,7 +7,7 @@ namespace refcl {
 
 // Each does its work once in a process, and again in a forked child.
 
-// Starts no thread, so a call that fails before the first context can use it.
+// Also for a call that fails before the first context.
 void start_observers();
 
 // For a new context.

@@ -3,11 +3,13 @@
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 BUILD = Path(os.environ["BUILD_FOLDER"])
+EXAMPLES = Path(__file__).parents[2] / "examples"
 SYSTEM_LIBRARIES = {"ld-linux-x86-64", "libc", "libm", "libgcc_s", "libstdc++", "libOpenCL"}
 BUNDLED_LIBRARIES = {"libtbb", "libsleef"}
 LICENSES = {"llvm", "onetbb", "sleef", "fmt", "cli11", "nlohmann-json", "xxhash", "zstd", "zlib", "libpng"}
@@ -63,6 +65,26 @@ def test_an_installation_can_be_registered_and_moved(tmp_path):
     assert (vendors / "refcl.icd").read_text() == f"{prefix}/lib/refcl/librefcl.so\n"
     assert "refcl" in run("clinfo", "--list", OCL_ICD_VENDORS=str(vendors)).stdout
     assert_complete(prefix.rename(tmp_path / "second place"))
+
+
+def test_the_example_projects_pass_against_an_installation(tmp_path):
+    prefix, folder = tmp_path / "a prefix", tmp_path / "build"
+    run("cmake", "--install", BUILD, "--prefix", prefix)
+    run(
+        "cmake",
+        "-S",
+        EXAMPLES / "cmake-project",
+        "-B",
+        folder,
+        "-GNinja",
+        f"-DCMAKE_PREFIX_PATH={prefix}",
+        CC="clang-22",
+    )
+    run("cmake", "--build", folder)
+    assert "0 tests failed out of 3" in run("ctest", "--test-dir", folder, "--output-on-failure").stdout
+    pytest_command = [sys.executable, "-B", "-m", "pytest", "-p", "no:cacheprovider", EXAMPLES / "pytest-project"]
+    result = run(prefix / "bin/refcl", "check", "--device", "gpu", "--", *pytest_command, PYOPENCL_NO_CACHE="1")
+    assert "3 passed" in result.stdout
 
 
 def test_the_tarball_uses_its_own_onetbb_and_sleef(tmp_path):

@@ -1,6 +1,9 @@
 // The handle table.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <vector>
+
 #include "runtime/base/object.hpp"
 
 namespace refcl {
@@ -41,6 +44,20 @@ TEST(Handles, AreReusedOnlyAfterTheQuarantine) {
   size_t later = 0;
   while (later < 2 * kHandleQuarantine && short_lived() != first) ++later;
   EXPECT_EQ(later, kHandleQuarantine);
+}
+
+TEST(Handles, StayStaleWhenManyAreFreedAtOnce) {
+  std::vector<Ref<Thing>> things(2 * kHandleQuarantine);
+  std::vector<const void*> handles;
+  for (Ref<Thing>& thing : things) {
+    thing = make_ref<Thing>();
+    thing->reserve_handle();
+    handles.push_back(thing->handle());
+  }
+  things.clear();
+  const auto next = make_ref<Thing>();
+  next->reserve_handle();
+  EXPECT_EQ(std::ranges::count(handles, next->handle()), 0);
 }
 
 }  // namespace

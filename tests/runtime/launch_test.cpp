@@ -6,6 +6,7 @@
 #include "compiler/abi/permutation.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/core/nd_range.hpp"
+#include "runtime/profile/profile_text.hpp"
 
 namespace refcl {
 namespace {
@@ -14,8 +15,8 @@ using Sizes = std::array<std::uint64_t, 3>;
 
 cl_int code_of(const Sizes& offset, const Sizes& global, const Sizes& local, bool uniform = true) {
   try {
-    plan_launch({3, offset.data(), global.data(), local.data()}, {.needs_uniform_groups = uniform},
-                built_in_profile("gpu"), {});
+    plan_launch({3, offset.data(), global.data(), local.data()}, {.needs_uniform_groups = uniform}, load_profile("gpu"),
+                {});
     return CL_SUCCESS;
   } catch (const Error& error) {
     return error.code();
@@ -38,7 +39,7 @@ TEST(Launch, LocalSizeObeysTheProfileAndTheKernel) {
 }
 
 TEST(Launch, DefaultLocalSizeIsPartOfTheResultAndStaysAsItIs) {
-  const Profile profile = built_in_profile("cpu");
+  const Profile profile = load_profile("cpu");
   EXPECT_EQ(default_local_size({1 << 20, 1, 1}, profile), (Sizes{256, 1, 1}));
   EXPECT_EQ(default_local_size({1024, 1, 1}, profile), (Sizes{32, 1, 1}));
   EXPECT_EQ(default_local_size({1920, 1080, 1}, profile), (Sizes{240, 1, 1}));
@@ -46,7 +47,7 @@ TEST(Launch, DefaultLocalSizeIsPartOfTheResultAndStaysAsItIs) {
 }
 
 TEST(Launch, DrawnLocalSizesAreLegalAndVaried) {
-  const Profile profile = built_in_profile("gpu");
+  const Profile profile = load_profile("gpu");
   const Sizes global = {96, 35, 256};
   std::set<Sizes> seen;
   for (std::uint64_t draw = 0; draw < 500; ++draw) {

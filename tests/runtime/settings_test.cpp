@@ -8,7 +8,6 @@
 #include <fstream>
 
 #include "runtime/base/host.hpp"
-#include "runtime/profile/profile.hpp"
 
 namespace refcl {
 namespace {
@@ -36,6 +35,13 @@ TEST(Settings, AWrongValueNamesTheVariableAndWhatIsAllowed) {
   }
   EXPECT_THAT(with("REFCL_SCHEDULE=random:").errors, ElementsAre(HasSubstr("'random:SEED'")));
   EXPECT_THAT(with("REFCL_CHECK=leak,races").errors, ElementsAre(HasSubstr("data-race")));
+}
+
+TEST(Settings, AWrongFaultSaysWhichPartIsWrong) {
+  EXPECT_THAT(with("REFCL_FAIL=clCreateBufer:1").errors, ElementsAre(HasSubstr("did you mean clCreateBuffer?")));
+  EXPECT_THAT(with("REFCL_FAIL=clFinish:0").errors, ElementsAre(HasSubstr("N from 1")));
+  EXPECT_THAT(with("REFCL_FAIL=clFinish:1:CL_SUCCESS").errors, ElementsAre(HasSubstr("no error code")));
+  EXPECT_THAT(with("REFCL_FAIL=clFinish:1:command").errors, ElementsAre(HasSubstr("enqueues no command")));
 }
 
 TEST(Settings, AMisspeltNameGetsTheNearest) {
@@ -68,16 +74,6 @@ TEST_F(Cgroups, Version1InAContainerHasItsGroupAtTheMountPoint) {
   write("/sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
   write("/sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
   EXPECT_THAT(read_cgroup_limits(root_), testing::FieldsAre(1U, std::nullopt));
-}
-
-TEST(Profile, ASmallHostScalesMemoryDown) {
-  constexpr std::uint64_t kGibibyte = 1 << 30;
-  Profile profile = built_in_profile("cpu");
-  fit_to_host(profile, 64 * kGibibyte);
-  EXPECT_EQ(profile.global_mem_size, 8 * kGibibyte);
-  fit_to_host(profile, 8 * kGibibyte);
-  EXPECT_EQ(profile.global_mem_size, 4 * kGibibyte);
-  EXPECT_EQ(profile.max_mem_alloc_size, kGibibyte);
 }
 
 }  // namespace

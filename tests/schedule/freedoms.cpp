@@ -130,6 +130,61 @@ bool unwritten_local_memory(bool right) {
                    {{8}, {8}});
 }
 
+// A command waits for an event of a queue that nobody flushes.
+bool flush(bool right) {
+  const OwnedQueue other(clCreateCommandQueue(context(), device(), 0, nullptr));
+  cl_event handle = nullptr;
+  check(clEnqueueMarkerWithWaitList(other, 0, nullptr, &handle));
+  const OwnedEvent marker(handle);
+  if (right) check(clFlush(other));
+  check(clEnqueueBarrierWithWaitList(queue(), 1, &handle, nullptr));
+  return clFinish(queue()) == CL_SUCCESS;
+}
+
+// The next three hang on any driver, unless `right`.
+
+bool user_event(bool right) {
+  const OwnedEvent gate(clCreateUserEvent(context(), nullptr));
+  cl_event handle = gate;
+  check(clEnqueueBarrierWithWaitList(queue(), 1, &handle, nullptr));
+  const OwnedMemory buffer = make_int(0, nullptr);
+  for (int i = 0; i < 30; ++i) fill(queue(), buffer, i);
+  if (right) check(clSetUserEventStatus(gate, CL_COMPLETE));
+  return read(buffer) == 29;
+}
+
+bool endless_kernel(bool right) { return counts_up(right ? "" : "while (atomic_or(counter, 0) == 0) {}", {{1}}); }
+
+bool endless_callback(bool right) {
+  static std::atomic<bool> may_return = right;
+  static std::atomic<bool> has_returned = false;
+  cl_mem buffer = clCreateBuffer(context(), 0, 1, nullptr, nullptr);
+  const auto callback = [](cl_mem, void*) {
+    may_return.wait(false);
+    has_returned = true;
+    has_returned.notify_one();
+  };
+  check(clSetMemObjectDestructorCallback(buffer, callback, nullptr));
+  check(clReleaseMemObject(buffer));
+  has_returned.wait(false);
+  return true;
+}
+
+// Prints what three fills return, how their commands end, and what the buffer then holds.
+bool show_fills(bool /*right*/) {
+  const OwnedMemory buffer = make_int(0, nullptr);
+  for (int i = 1; i <= 3; ++i) {
+    cl_event event = nullptr;
+    cl_int status = 1;
+    const cl_int code = clEnqueueFillBuffer(queue(), buffer, &i, sizeof i, 0, sizeof i, 0, nullptr, &event);
+    check(clFinish(queue()));
+    if (event != nullptr)
+      clGetEventInfo(OwnedEvent(event), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+    std::printf("%d %d %d\n", code, status, read(buffer));
+  }
+  return true;
+}
+
 // Prints all that a schedule decides, for comparing one run with another.
 bool show_decisions(bool /*right*/) {
   const OwnedQueue unordered(
@@ -159,6 +214,11 @@ int main(int count, char** arguments) {
       {"item-order", item_order},
       {"local-size", local_size},
       {"unwritten-local-memory", unwritten_local_memory},
+      {"flush", flush},
+      {"user-event", user_event},
+      {"endless-kernel", endless_kernel},
+      {"endless-callback", endless_callback},
+      {"show-fills", show_fills},
       {"show-decisions", show_decisions},
   };
   if (count != 3 || !programs.contains(arguments[1])) return 2;

@@ -1,26 +1,15 @@
 """The schedules and the gpu profile expose programs that rely on a freedom, and leave correct ones alone."""
 
-import os
-import subprocess
+import re
+from xml.etree import ElementTree
 
 import pytest
+from programs import FREEDOMS, passes, refcl, run
 
 SEPARATE_MEMORY = ["mapping-is-a-copy", "changes-arrive-at-the-unmap", "svm-is-a-copy"]
 UNTIMED = [*SEPARATE_MEMORY, "unwritten-buffer", "group-order", "item-order", "local-size", "unwritten-local-memory"]
 REPEATABLE = [*UNTIMED, "command-order", "transfer-time"]
 PROGRAMS = [*REPEATABLE, "callback-time"]
-SEEDS = [f"random:{seed}" for seed in range(1, 21)]
-
-
-def run(*command, **settings):
-    environment = os.environ | {f"REFCL_{name.upper()}": value for name, value in settings.items()}
-    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
-
-
-def passes(name, twin, **settings):
-    result = run(os.environ["FREEDOMS"], name, twin, **settings)
-    assert result.returncode in (0, 1), result.stderr
-    return result.returncode == 0
 
 
 @pytest.mark.parametrize("name", UNTIMED)
@@ -29,17 +18,19 @@ def test_serial_does_what_wrong_programs_hope_for(name):
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_one_of_twenty_seeds_exposes_the_wrong_program(name):
-    failing = next((seed for seed in SEEDS if not passes(name, "wrong", schedule=seed)), None)
-    assert failing
+def test_shake_exposes_the_wrong_program_and_prints_one_setting_that_repeats_it(name):
+    result = refcl("shake", "--", FREEDOMS, name, "wrong")
+    assert result.returncode == 66, result.stderr
+    (schedule,) = re.findall(r"REFCL_SCHEDULE=(\S+)", result.stderr)
     if name in REPEATABLE:
-        assert not any(passes(name, "wrong", schedule=failing) for _ in range(3))
+        assert not any(passes(name, "wrong", schedule=schedule) for _ in range(3))
 
 
-@pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.parametrize("name", [*PROGRAMS, "flush", "user-event", "endless-callback"])
 def test_the_correct_twin_passes_under_every_schedule(name):
-    for schedule in ["fast", "serial", "lazy", *SEEDS[:12]]:
-        assert passes(name, "right", schedule=schedule), schedule
+    result = refcl("shake", "--runs", "13", "--timeout", "300", "--", FREEDOMS, name, "right")
+    assert (result.returncode, result.stderr) == (0, "refcl: the application passed under 13 schedules\n")
+    assert passes(name, "right", schedule="serial")
     assert passes(name, "right", device="gpu")
 
 
@@ -48,14 +39,38 @@ def test_the_gpu_has_memory_of_its_own(name):
     assert not passes(name, "wrong", device="gpu")
 
 
-def test_lazy_starts_nothing_that_was_not_flushed():
-    assert not passes("transfer-time", "wrong", schedule="lazy")
-
-
 def test_a_seed_repeats_its_run_and_another_gives_another():
-    def decisions(seed, threads):
-        return run(os.environ["FREEDOMS"], "show-decisions", "right", schedule=seed, threads=threads).stdout
+    def decisions(threads):
+        seeds = (f"random:{seed}" for seed in range(1, 7))
+        return [run(FREEDOMS, "show-decisions", "right", schedule=seed, threads=threads).stdout for seed in seeds]
 
-    runs = [decisions(seed, "1") for seed in SEEDS[:6]]
+    runs = decisions(1)
     assert len(set(runs)) == len(runs)
-    assert [decisions(seed, "4") for seed in SEEDS[:6]] == runs
+    assert decisions(4) == runs
+
+
+def test_shake_shows_the_output_and_what_the_checker_finds(tmp_path):
+    script = f"echo mine; exec '{FREEDOMS}' item-order wrong"
+    result = refcl("shake", "--junit", tmp_path / "shake.xml", "--", "sh", "-c", script)
+    assert result.stdout == "mine\n"
+    assert "[data-race]" in result.stderr
+    assert len(ElementTree.parse(tmp_path / "shake.xml").findall(".//failure")) == 1
+
+
+def test_shake_finds_a_missing_flush_in_the_shard_that_has_lazy():
+    def shard(number):
+        return refcl(
+            "shake", "--runs", "4", "--shard", f"{number}/2", "--timeout", "4", "--", FREEDOMS, "flush", "wrong"
+        )
+
+    assert shard(1).returncode == 0
+    result = shard(2)
+    assert result.returncode == 66
+    assert "REFCL_SCHEDULE=lazy" in result.stderr
+    assert "never flushed" in result.stderr
+
+
+def test_shake_refuses_to_vouch_for_a_program_without_a_context():
+    result = refcl("shake", "--", "true")
+    assert result.returncode == 2
+    assert "nothing was tested" in result.stderr

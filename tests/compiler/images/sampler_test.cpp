@@ -96,7 +96,7 @@ TEST_F(ImageArguments, MustBeOfTheDeclaredKind) {
   EXPECT_EQ(set(4, image_.get()), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(set(3, image_.get()), CL_INVALID_SAMPLER);
   EXPECT_EQ(set(3, 0), CL_INVALID_ARG_SIZE);
-  EXPECT_EQ(set(0, make_image(kRgba8, k3d).get()), CL_INVALID_ARG_VALUE);
+  EXPECT_EQ(set(0, make_image(kRgba8, k3d).get()), CL_INVALID_MEM_OBJECT);
 }
 
 TEST_F(ImageArguments, MustAllowTheDeclaredAccess) {

@@ -1,0 +1,15 @@
+# The settings are read once, so each set of them has a process of its own.
+refcl_add_gtest(devices_test SOURCES devices_test.cpp USES refcl_test_support)
+set_property(TEST devices_test APPEND PROPERTY ENVIRONMENT_MODIFICATION REFCL_DEVICE=set:gpu,minimal,cpu)
+
+add_library(early_launch MODULE early_launch.cpp)
+target_link_libraries(early_launch PRIVATE refcl_test_support)
+refcl_add_gtest(process_test SOURCES process_test.cpp USES refcl_test_support ${CMAKE_DL_LIBS})
+target_compile_definitions(process_test PRIVATE EARLY_LAUNCH="$<TARGET_FILE:early_launch>")
+set_target_properties(early_launch PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_dependencies(process_test early_launch)
+set_property(TEST process_test APPEND PROPERTY ENVIRONMENT_MODIFICATION REFCL_THREADS=set:2)
+
+add_test(NAME process_test_lazy COMMAND process_test --gtest_filter=*SharedQueue*)
+set_tests_properties(process_test_lazy PROPERTIES TIMEOUT 300
+                     ENVIRONMENT_MODIFICATION "${REFCL_TEST_ENVIRONMENT};REFCL_SCHEDULE=set:lazy")

@@ -1,0 +1,66 @@
+// Reading and writing profiles.
+#include <gmock/gmock.h>
+
+#include "runtime/profile/profile_text.hpp"
+
+namespace refcl {
+namespace {
+
+using testing::HasSubstr;
+
+std::string complaint_about(const std::string& text) {
+  try {
+    parse_profile(text, "card.json");
+    return "none";
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+}
+
+TEST(Profile, WhatIsWrittenReadsBackTheSame) {
+  for (const char* name : {"cpu", "gpu", "minimal"}) {
+    Profile profile = load_profile(name);
+    profile.image_formats = {{{CL_sRGBA, CL_UNORM_INT8}, {CL_R, CL_FLOAT}}};
+    const std::string text = to_text(profile, {"a comment\nwith a line break"});
+    EXPECT_EQ(to_text(parse_profile(text, name), {"a comment with a line break"}), text);
+  }
+}
+
+TEST(Profile, AWrongOneGetsItsLineAndCause) {
+  EXPECT_THAT(complaint_about("{\n\"name\": \"x\",\n}"), HasSubstr("card.json:3: syntax error"));
+  EXPECT_THAT(complaint_about("{\n\"local_mem_size\": \"48K\"\n// \"local_mem_size\": 1\n}"),
+              HasSubstr("card.json:2: \"local_mem_size\": \"48K\" is not a whole number"));
+  EXPECT_THAT(complaint_about("{\n\n\"max_work_group_size\": -1}"), HasSubstr("card.json:3:"));
+  EXPECT_THAT(complaint_about("{\"colour\": 1}"), HasSubstr("no such key"));
+  EXPECT_THAT(complaint_about("{\"extensions\": [\"cl_khr_gl_sharing\"]}"),
+              HasSubstr("does not have \"cl_khr_gl_sharing\""));
+  EXPECT_THAT(complaint_about("{\"format\": 2}"), HasSubstr("reads format 1"));
+  EXPECT_THAT(complaint_about("{\"mem_base_addr_align\": 3000}"), HasSubstr("power of two"));
+  EXPECT_THAT(complaint_about(std::string(100000, '[')), HasSubstr("too deeply"));
+  EXPECT_THAT(complaint_about(""), HasSubstr("card.json:1:"));
+}
+
+TEST(Profile, WhatDependsOnAMissingFeatureGoesWithIt) {
+  const Profile profile = parse_profile(R"({"opencl_c_features": ["__opencl_c_read_write_images"]})", "");
+  EXPECT_FALSE(profile.has_extension("cl_khr_fp64"));
+  EXPECT_FALSE(profile.has_extension("cl_khr_depth_images"));
+  EXPECT_THAT(profile.opencl_c_features, testing::ElementsAre("__opencl_c_int64"));
+  EXPECT_THAT(profile.opencl_c_all_versions, testing::ElementsAre(100, 110, 120, 300));
+  EXPECT_EQ(profile.image2d_max_width, 0U);
+}
+
+TEST(Profile, ASmallHostScalesOnlyMemoryThatWasNotAskedFor) {
+  constexpr std::uint64_t kGibibyte = 1 << 30;
+  Profile profile = load_profile("cpu");
+  fit_to_host(profile, 64 * kGibibyte);
+  EXPECT_EQ(profile.global_mem_size, 8 * kGibibyte);
+  fit_to_host(profile, 8 * kGibibyte);
+  EXPECT_EQ(profile.global_mem_size, 4 * kGibibyte);
+  EXPECT_EQ(profile.max_mem_alloc_size, 2 * kGibibyte);
+  Profile minimal = load_profile("minimal");
+  fit_to_host(minimal, kGibibyte);
+  EXPECT_EQ(minimal.global_mem_size, kGibibyte);
+}
+
+}  // namespace
+}  // namespace refcl
