@@ -11,8 +11,9 @@ struct Checks {
   bool divergence = false;
   bool initialization = false;
 
+  bool needs_shadows() const { return global_accesses || races || initialization; }
   // Shadow memory has the bounds of its object, so whoever keeps any needs them enforced.
-  bool needs_bounds() const { return bounds || global_accesses || races || initialization; }
+  bool needs_bounds() const { return bounds || needs_shadows(); }
   bool any() const { return needs_bounds() || alignment || divergence; }
 };
 

@@ -4,8 +4,6 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/MD5.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 #include <bit>
@@ -55,13 +53,6 @@ const llvm::DILocation* location_of(const llvm::Instruction& instruction) {
   return nullptr;
 }
 
-// Linked programs each have a source of the same name, so the checksum decides where there is one.
-bool is_source_of(const SourceFile& source, const llvm::DIFile& file) {
-  const auto checksum = file.getChecksum();
-  if (!checksum) return llvm::sys::path::filename(source.name) == llvm::sys::path::filename(file.getFilename());
-  return llvm::toHex(llvm::MD5::hash(llvm::arrayRefFromStringRef(source.text)), true) == checksum->Value;
-}
-
 }  // namespace
 
 bool holds_pointer(const llvm::Type* type) {
@@ -78,7 +69,7 @@ void Catalog::mark(llvm::GlobalVariable& variable) {
 }
 
 Catalog::Catalog(llvm::Function& kernel, const std::vector<SourceFile>& sources, std::vector<bool> written_arguments)
-    : module_(*kernel.getParent()), sources_(sources) {
+    : module_(*kernel.getParent()), text_(sources) {
   tables_.written_arguments = std::move(written_arguments);
   for (const SourceFile& source : sources)
     tables_.program_hash = tables_.program_hash * 31 + llvm::xxh3_64bits(source.text);
@@ -130,20 +121,10 @@ abi::check::Position Catalog::position_of(const llvm::Instruction& instruction) 
   const auto [entry, is_new] = lines_.try_emplace({file, line}, lines_.size());
   if (is_new) {
     tables_.lines.push_back(file != nullptr
-                                ? abi::check::SourceLine{file->getFilename().str(), line, text_of(file, line).str()}
+                                ? abi::check::SourceLine{file->getFilename().str(), line, text_.line(*file, line).str()}
                                 : abi::check::SourceLine());
   }
   return {entry->second, file != nullptr ? location->getColumn() : 0};
-}
-
-llvm::StringRef Catalog::text_of(const llvm::DIFile* file, unsigned line) {
-  const auto [entry, is_new] = texts_.try_emplace(file);
-  llvm::SmallVector<llvm::StringRef>& lines = entry->second;
-  if (is_new) {
-    const auto source = llvm::find_if(sources_, [&](const SourceFile& other) { return is_source_of(other, *file); });
-    if (source != sources_.end()) llvm::StringRef(source->text).split(lines, '\n');
-  }
-  return line <= lines.size() ? lines[line - 1].rtrim() : llvm::StringRef();
 }
 
 abi::check::Tables Catalog::finish() {

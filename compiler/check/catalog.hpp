@@ -8,7 +8,7 @@
 
 #include "compiler/abi/check.hpp"
 #include "compiler/abi/check_tables.hpp"
-#include "compiler/module.hpp"
+#include "compiler/check/source_text.hpp"
 
 namespace refcl::compiler::check {
 
@@ -35,14 +35,12 @@ class Catalog {
  private:
   ObjectId add(abi::check::Variable variable, llvm::Type* type);
   abi::check::Position position_of(const llvm::Instruction& instruction);
-  llvm::StringRef text_of(const llvm::DIFile* file, unsigned line);
 
   llvm::Module& module_;
-  const std::vector<SourceFile>& sources_;
+  SourceText text_;
   abi::check::Tables tables_;
   llvm::SmallVector<llvm::GlobalVariable*> globals_;  // as in the tables
   llvm::DenseMap<const llvm::GlobalVariable*, ObjectId> ids_;
-  std::map<const llvm::DIFile*, llvm::SmallVector<llvm::StringRef>> texts_;
   std::map<std::pair<const llvm::DIFile*, unsigned>, std::uint32_t> lines_;
   std::map<std::tuple<Operation, bool, std::uint32_t, std::uint32_t>, SiteId> sites_;
 };

@@ -10,14 +10,24 @@ namespace {
 constexpr unsigned kLargestCellShift = 6;
 constexpr unsigned kGreatestDepth = 4;
 
-// For each kind of access, a bit for each kind that it races with.
+// A bit for each kind of access that this one races with. From the right: read, write, atomic read, atomic write.
 constexpr unsigned conflicts_of(Operation operation) {
-  constexpr std::array<unsigned, 4> kConflicts = {0b1010, 0b1111, 0b0010, 0b0011};
-  return kConflicts[static_cast<unsigned>(operation)];
+  return 0b0011'0010'1111'1010U >> 4 * static_cast<unsigned>(operation) & 0b1111;
 }
 
 bool conflict(Operation one, Operation other) { return (conflicts_of(one) >> static_cast<unsigned>(other) & 1) != 0; }
 bool stands_for(Operation strong, Operation weak) { return (conflicts_of(weak) & ~conflicts_of(strong)) == 0; }
+
+// Without a call for the usual sizes.
+void move_bytes(std::byte* to, const std::byte* from, std::size_t size) {
+  if (size == sizeof(std::uint32_t)) {
+    std::memmove(to, from, sizeof(std::uint32_t));
+  } else if (size == 1) {
+    *to = *from;
+  } else {
+    std::memmove(to, from, size);
+  }
+}
 
 // Held for a few dozen instructions, and seldom wanted by two threads at once.
 class PageLock {
@@ -40,7 +50,7 @@ class PageLock {
 
 }  // namespace
 
-void AccessHistory::Page::reshape(unsigned new_cell_shift, unsigned new_depth) {
+[[gnu::noinline]] void AccessHistory::Page::reshape(unsigned new_cell_shift, unsigned new_depth) {
   const std::size_t cell_count = kPageSize >> new_cell_shift;
   auto reshaped = std::make_unique<Record[]>(cell_count * new_depth);
   for (std::size_t cell = 0; records != nullptr && cell < cell_count; ++cell) {
@@ -52,11 +62,25 @@ void AccessHistory::Page::reshape(unsigned new_cell_shift, unsigned new_depth) {
   depth = new_depth;
 }
 
-// One access meets the records of its cells.
+// One access meets the records of its cells. Most of a checked kernel's time goes here, so each kind has its own code.
+template <Operation kOperation>
 class AccessHistory::Update {
  public:
+  [[gnu::noinline]] static void run(AccessHistory& history, const Access& access, const GroupOrder& order,
+                                    RaceSink& sink) {
+    Update update(access, order, sink, history.memory_);
+    const std::size_t end = access.offset + access.size;
+    std::size_t begin = access.offset;
+    do {
+      const std::size_t end_in_page = std::min(end, (begin | (kPageSize - 1)) + 1);
+      update.apply(history.pages_[begin / kPageSize], begin, end_in_page);
+      begin = end_in_page;
+    } while (begin < end);
+  }
+
+ private:
   Update(const Access& access, const GroupOrder& order, RaceSink& sink, std::byte* memory)
-      : access_(access), order_(order), sink_(sink), memory_(memory), operation_(operation_of(access.record)) {}
+      : access_(access), order_(order), sink_(sink), memory_(memory) {}
 
   void apply(Page& page, std::size_t begin, std::size_t end) {
     const PageLock lock(page.is_locked, access_.space != Fenced::local);
@@ -65,12 +89,11 @@ class AccessHistory::Update {
       page.reshape(shift, std::max<unsigned>(page.depth, 1));
     }
     for (std::size_t at = begin; at < end; at += std::size_t{1} << page.cell_shift) apply_to_cell(page, at);
-    if (access_.value != nullptr && access_.space != Fenced::local) {
-      std::memmove(memory_ + begin, access_.value + (begin - access_.offset), end - begin);
+    if (kOperation == Operation::write && access_.value != nullptr && access_.space != Fenced::local) {
+      move_bytes(memory_ + begin, access_.value + (begin - access_.offset), end - begin);
     }
   }
 
- private:
   void apply_to_cell(Page& page, std::size_t offset) {
     const std::size_t cell = offset % kPageSize >> page.cell_shift;
     const std::span records(&page.records[cell * page.depth], page.depth);
@@ -79,29 +102,31 @@ class AccessHistory::Update {
     Record* first_peer = nullptr;
     Record* second_peer = nullptr;
     bool is_represented = false;
-    for (Record& record : records) {
-      if (record != 0 && !is_before(record, offset)) {
-        if (conflict(operation_, operation_of(record))) [[unlikely]]
+#pragma nounroll
+    for (Record& slot : records) {
+      const Record record = slot;
+      const Operation operation = operation_of(record);
+      if (record == 0 || (access_.space == Fenced::local && order_.is_behind_barrier(record, Fenced::local))) {
+        vacant = &slot;
+      } else if (!order_.is_before(record, mine, access_.space, reinterpret_cast<std::uintptr_t>(memory_ + offset))) {
+        if (conflict(kOperation, operation)) [[unlikely]]
           report(page, record, mine, offset);
-        if (operation_of(record) == operation_) (first_peer == nullptr ? first_peer : second_peer) = &record;
-        continue;
+        if (operation != kOperation) continue;
+        second_peer = first_peer;
+        first_peer = &slot;
+      } else if (stands_for(kOperation, operation)) {
+        if (kOperation == Operation::write && is_own(record) && !is_same_write(page, record, offset)) mine |= kMixedBit;
+        slot = 0;
+        vacant = &slot;
+      } else if (operation == Operation::write && is_own(record)) {
+        slot |= kMixedBit;
+        is_represented = true;
       }
-      if (record != 0 && !retire(page, record, mine, offset)) {
-        // The work-item's own write, with nothing in between that could order one and not the other.
-        if (operation_of(record) == Operation::write && order_.format().same_actor_and_time(record, mine) &&
-            ((record | mine) & kAsyncBit) == 0) {
-          record |= kMixedBit;
-          is_represented = true;
-        }
-        continue;
-      }
-      record = 0;
-      if (vacant == nullptr) vacant = &record;
     }
 
     if (is_represented) return;
     if (second_peer != nullptr) {
-      if (order_.distance(*first_peer, mine) > order_.distance(*first_peer, *second_peer)) *second_peer = mine;
+      if (order_.distance(*second_peer, mine) > order_.distance(*second_peer, *first_peer)) *first_peer = mine;
     } else if (vacant != nullptr) {
       *vacant = mine;
     } else if (page.depth < kGreatestDepth) {
@@ -112,19 +137,9 @@ class AccessHistory::Update {
     }
   }
 
-  bool is_before(Record record, std::size_t offset) const {
-    return order_.is_before(record, access_.record, access_.space, reinterpret_cast<std::uintptr_t>(memory_ + offset));
-  }
-
-  // Whether a record that is ordered before this access is no longer needed. `mine` keeps what it adds.
-  bool retire(const Page& page, Record record, Record& mine, std::size_t offset) const {
-    if (order_.is_behind_barrier(record, access_.space) && access_.space == Fenced::local) return true;
-    if (!stands_for(operation_, operation_of(record))) return false;
-    if (operation_ == Operation::write && order_.format().same_actor_and_time(record, mine) &&
-        !is_same_write(page, record, offset)) {
-      mine |= kMixedBit;
-    }
-    return true;
+  // By the same work-item, with nothing in between that could order one and not the other.
+  bool is_own(Record record) const {
+    return order_.format().same_actor_and_time(record, access_.record) && ((record | access_.record) & kAsyncBit) == 0;
   }
 
   bool is_same_write(const Page& page, Record record, std::size_t offset) const {
@@ -134,7 +149,7 @@ class AccessHistory::Update {
   }
 
   // A site is reported once for each access, and once more if it turns out to be worse.
-  [[gnu::noinline]] void report(const Page& page, Record record, Record mine, std::size_t offset) {
+  void report(const Page& page, Record record, Record mine, std::size_t offset) {
     const bool is_same = (mine & kMixedBit) == 0 && is_same_write(page, record, offset);
     const std::pair report(order_.format().site(record), is_same);
     if (std::exchange(last_report_, report) != report) sink_.race(access_, record, offset, is_same);
@@ -144,18 +159,15 @@ class AccessHistory::Update {
   const GroupOrder& order_;
   RaceSink& sink_;
   std::byte* const memory_;
-  const Operation operation_;
   std::pair<SiteId, bool> last_report_ = {UINT32_MAX, false};
 };
 
 void AccessHistory::add(const Access& access, const GroupOrder& order, RaceSink& sink) {
-  Update update(access, order, sink, memory_);
-  const std::size_t end = access.offset + access.size;
-  for (std::size_t begin = access.offset; begin < end;) {
-    const std::size_t page = begin / kPageSize;
-    const std::size_t end_in_page = std::min(end, (page + 1) * kPageSize);
-    update.apply(pages_[page], begin, end_in_page);
-    begin = end_in_page;
+  switch (operation_of(access.record)) {
+    case Operation::read: return Update<Operation::read>::run(*this, access, order, sink);
+    case Operation::write: return Update<Operation::write>::run(*this, access, order, sink);
+    case Operation::atomic_read: return Update<Operation::atomic_read>::run(*this, access, order, sink);
+    default: return Update<Operation::atomic_write>::run(*this, access, order, sink);
   }
 }
 

@@ -50,6 +50,7 @@ class AccessHistory {
     void reshape(unsigned new_cell_shift, unsigned new_depth);
   };
 
+  template <Operation kOperation>
   class Update;
 
   std::byte* const memory_;

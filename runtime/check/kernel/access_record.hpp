@@ -44,7 +44,9 @@ class RecordFormat {
       : item_shift_(kSiteShift + std::bit_width(site_count)),
         group_shift_(item_shift_ + std::bit_width(group_capacity - 1)),
         // A launch with more groups than fit would run for days.
-        time_shift_(std::clamp<unsigned>(group_shift_ + std::bit_width(group_count - 1), 32, 60)) {}
+        time_shift_(std::clamp<unsigned>(group_shift_ + std::bit_width(group_count - 1), 32, 60)),
+        item_mask_(below(group_shift_) & ~below(item_shift_)),
+        group_mask_(below(time_shift_) & ~below(group_shift_)) {}
 
   std::uint32_t last_time() const { return ~Record{0} >> time_shift_; }
 
@@ -56,13 +58,16 @@ class RecordFormat {
     return (group << group_shift_ & below(time_shift_)) | Record{time} << time_shift_;
   }
 
+  // All that happened earlier in its group is less than this.
+  Record start_of(std::uint64_t time) const { return time <= last_time() ? time << time_shift_ : ~Record{0}; }
+
   SiteId site(Record record) const { return (record & below(item_shift_)) >> kSiteShift; }
-  Item item(Record record) const { return (record & below(group_shift_)) >> item_shift_; }
-  std::uint64_t group(Record record) const { return (record & below(time_shift_)) >> group_shift_; }
-  Actor actor(Record record) const { return {group(record), item(record)}; }
+  Item item(Record record) const { return (record & item_mask_) >> item_shift_; }
+  Actor actor(Record record) const { return {(record & group_mask_) >> group_shift_, item(record)}; }
   std::uint32_t time(Record record) const { return record >> time_shift_; }
 
-  bool same_group(Record one, Record other) const { return ((one ^ other) & below(time_shift_)) >> group_shift_ == 0; }
+  bool same_group(Record one, Record other) const { return ((one ^ other) & group_mask_) == 0; }
+  bool same_item(Record one, Record other) const { return ((one ^ other) & item_mask_) == 0; }
   bool same_actor_and_time(Record one, Record other) const { return (one ^ other) >> item_shift_ == 0; }
 
  private:
@@ -73,6 +78,8 @@ class RecordFormat {
   unsigned item_shift_;
   unsigned group_shift_;
   unsigned time_shift_;
+  Record item_mask_;
+  Record group_mask_;
 };
 
 }  // namespace refcl::check::kernel

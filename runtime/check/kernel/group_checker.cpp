@@ -12,6 +12,8 @@ using abi::check::Space;
 // A kernel that has had this many incidents may never end, so they are not kept until it does.
 constexpr std::uint64_t kRunawayCount = std::uint64_t{1} << 26;
 
+constexpr auto kRead = static_cast<std::size_t>(Operation::read);
+
 // No allocation is this near to a null pointer.
 constexpr std::uint64_t kNullPage = 1 << 16;
 
@@ -37,7 +39,8 @@ GroupChecker::Watched GroupChecker::watch(const Subject& subject) const {
           .states = subject.states,
           .history = subject.history,
           .space = subject.kind == Subject::Kind::image ? Fenced::image : Fenced::global,
-          .forbidding_flags = checks_flags ? subject.flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY) : 0};
+          .forbidding_flags = checks_flags ? subject.flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY) : 0,
+          .touched = subject.touched};
 }
 
 // All local objects share one shadow.
@@ -81,7 +84,7 @@ void GroupChecker::end_group() noexcept {
 void GroupChecker::finish() {
   for (const Watched& watched : watched_) {
     for (std::size_t operation = 0; operation < watched.runs.size(); ++operation) {
-      if (TouchedBytes* touched = watched.subject->touched[operation]) touched->add(watched.runs[operation]);
+      if (TouchedBytes* touched = watched.touched[operation]) touched->add(watched.runs[operation]);
     }
   }
   launch_.add(incidents_);
@@ -173,23 +176,41 @@ bool GroupChecker::stored_derived(Item item, SiteId site, ObjectId id, std::uint
   return true;
 }
 
-template <bool kWrites>
-std::uint8_t* GroupChecker::access(Item item, SiteId site, ObjectId id, std::uint64_t offset, std::uint64_t size,
-                                   const void* value) noexcept {
+// Most reads are of memory that the launch does not write, and continue the last one. Those need no more than this.
+std::uint8_t* GroupChecker::read(Item item, SiteId site, ObjectId id, std::uint64_t offset,
+                                 std::uint64_t size) noexcept {
+  Watched& watched = watched_[id];
+  const std::size_t at = watched.shadow_offset + offset;
+  const bool is_plain = watched.history == nullptr && (watched.forbidding_flags & CL_MEM_WRITE_ONLY) == 0 &&
+                        sites_[site].operation == Operation::read && watched.states != nullptr && size != 0 &&
+                        watched.states[at] == kWritten;
+  if (is_plain &&
+      (watched.touched[kRead] == nullptr || watched.touched[kRead]->add_quickly(watched.runs[kRead], at, at + size))) {
+    return watched.states + at;
+  }
+  return access(item, site, id, offset, size, nullptr);
+}
+
+std::uint8_t* GroupChecker::write(Item item, SiteId site, ObjectId id, std::uint64_t offset, std::uint64_t size,
+                                  const void* value) noexcept {
+  return access(item, site, id, offset, size, value);
+}
+
+[[gnu::noinline]] std::uint8_t* GroupChecker::access(Item item, SiteId site, ObjectId id, std::uint64_t offset,
+                                                     std::uint64_t size, const void* value) noexcept {
+  if (size == 0) return nullptr;
   Watched& watched = watched_[id];
   const abi::check::Site& description = sites_[site];
   const auto operation = static_cast<std::size_t>(description.operation);
   const std::size_t at = watched.shadow_offset + offset;
-  if (size == 0) return nullptr;
+  const bool writes = changes(description.operation);
+  const bool reads = !writes || description.is_update;
 
-  const bool reads = !kWrites || description.is_update;
-  if ((watched.forbidding_flags & ((kWrites ? CL_MEM_READ_ONLY : 0) | (reads ? CL_MEM_WRITE_ONLY : 0))) != 0)
-      [[unlikely]] {
+  if (watched.forbidding_flags != 0 && (watched.forbidding_flags == CL_MEM_READ_ONLY ? writes : reads)) [[unlikely]] {
     add({Fault::forbidden_access, side(item, site), watched.subject, offset});
   }
   guarded([&] {
-    if (TouchedBytes* touched = watched.subject->touched[operation])
-      touched->add(watched.runs[operation], at, at + size);
+    if (TouchedBytes* touched = watched.touched[operation]) touched->add(watched.runs[operation], at, at + size);
     if (watched.history == nullptr) return;
     if (watched.space != Fenced::local && !is_atomic(description.operation)) order_->note_plain_access();
     accessed_ = &watched;
@@ -198,19 +219,10 @@ std::uint8_t* GroupChecker::access(Item item, SiteId site, ObjectId id, std::uin
   });
 
   if (watched.states == nullptr) return nullptr;
-  if (reads && watched.states[at] != kWritten) [[unlikely]]
+  if (reads && watched.states[at] != kWritten) [[unlikely]] {
     unwritten_read_ = {side(item, site), watched.subject, offset};
+  }
   return watched.states + at;
-}
-
-std::uint8_t* GroupChecker::read(Item item, SiteId site, ObjectId id, std::uint64_t offset,
-                                 std::uint64_t size) noexcept {
-  return access<false>(item, site, id, offset, size, nullptr);
-}
-
-std::uint8_t* GroupChecker::write(Item item, SiteId site, ObjectId id, std::uint64_t offset, std::uint64_t size,
-                                  const void* value) noexcept {
-  return access<true>(item, site, id, offset, size, value);
 }
 
 // The sides are put in an order that does not depend on which ran first: a plain access before an atomic one, and

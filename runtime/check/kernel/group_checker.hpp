@@ -59,6 +59,7 @@ class GroupChecker final : public abi::check::Checker, RaceSink {
     AccessHistory* history;
     Fenced space;
     cl_mem_flags forbidding_flags;  // CL_MEM_READ_ONLY or CL_MEM_WRITE_ONLY, if they are checked
+    std::array<TouchedBytes*, 4> touched;
     std::array<TouchedBytes::Run, 4> runs = {};
   };
 
@@ -79,7 +80,6 @@ class GroupChecker final : public abi::check::Checker, RaceSink {
   ObjectId id_of(const refcl_image* image) const;
   bool is_local(std::uint64_t address) const;
 
-  template <bool kWrites>
   std::uint8_t* access(Item item, SiteId site, ObjectId id, std::uint64_t offset, std::uint64_t size,
                        const void* value) noexcept;
   void race(const Access& access, Record earlier, std::size_t offset, bool writes_same_value) override;

@@ -29,7 +29,7 @@ bool covers(const std::atomic<Released>* mark, std::uint32_t time, Locations acq
   return mark != nullptr && covers(mark->load(std::memory_order_acquire), time, acquired);
 }
 
-void set_fenced(std::array<std::uint64_t, 3>& times, std::uint32_t fences, std::uint64_t time) {
+void set_fenced(std::array<Record, 3>& times, std::uint32_t fences, Record time) {
   for (std::size_t space = 0; space < times.size(); ++space) {
     if ((fences >> space & 1) != 0) times[space] = time;
   }
@@ -98,11 +98,6 @@ std::span<GroupOrder::ItemState> GroupOrder::sub_group_of(Item item) {
   return {&state_of(first), std::min(sub_group_size_, size_ - first)};
 }
 
-unsigned GroupOrder::distance(Record one, Record other) const {
-  if (!format_.same_group(one, other)) return 2;
-  return format_.item(one) / sub_group_size_ != format_.item(other) / sub_group_size_ ? 1 : 0;
-}
-
 // The members share what they have acquired. A fence before a barrier does for the barrier's own flag.
 void GroupOrder::meet(std::span<ItemState> team, std::uint32_t& fences) {
   Locations acquired = 0;
@@ -118,7 +113,7 @@ void GroupOrder::pass_barrier(std::uint32_t fences) {
     meet(items_, fences);
     for (ItemState& member : items_) member.fences = 0;
   }
-  set_fenced(fenced_, fences, advance());
+  set_fenced(fenced_, fences, format_.start_of(advance()));
 }
 
 void GroupOrder::pass_sub_group_barrier(Item member, std::uint32_t fences) {
@@ -126,7 +121,7 @@ void GroupOrder::pass_sub_group_barrier(Item member, std::uint32_t fences) {
   const std::span<ItemState> team = sub_group_of(member);
   meet(team, fences);
   if (fences == 0) return;
-  const std::uint64_t time = advance();
+  const Record time = format_.start_of(advance());
   for (ItemState& state : team) set_fenced(state.sub_group_fenced, fences, time);
 }
 
@@ -180,12 +175,12 @@ void GroupOrder::release(Item item, std::uint64_t address, bool is_local, Reach 
   // What barriers have ordered before this work-item is released with its own accesses.
   if (state.sub_group_fenced != Times{}) {
     const std::uint32_t before =
-        saturate(to_launch ? state.sub_group_fenced[kGlobal] : std::ranges::max(state.sub_group_fenced));
+        format_.time(to_launch ? state.sub_group_fenced[kGlobal] : std::ranges::max(state.sub_group_fenced));
     for (const ItemState& member : sub_group_of(item)) publish(&member - items_.data(), before, at, to_launch);
   }
   carried_[location] |= state.acquired | at;
   if (!to_launch) return;
-  if (has_plain_access_) join(launch_.by_group_[group_], saturate(fenced_[kGlobal]), at);
+  if (has_plain_access_) join(launch_.by_group_[group_], format_.time(fenced_[kGlobal]), at);
   std::atomic<Locations>& carried = launch_.carried_[location];
   if (((state.acquired | at) & ~carried.load(std::memory_order_acquire)) != 0) carried.fetch_or(state.acquired | at);
 }
@@ -205,8 +200,8 @@ bool GroupOrder::is_synchronized(Record earlier, Item item, Fenced space, std::u
   const ItemState& state = items_[item];
   const auto [group, other] = format_.actor(earlier);
   const std::uint32_t time = format_.time(earlier);
-  if (group == group_ && time < state.sub_group_fenced[static_cast<int>(space)] &&
-      other / sub_group_size_ == item / sub_group_size_) {
+  if (group == group_ && earlier < state.sub_group_fenced[static_cast<int>(space)] &&
+      sub_group_id(other) == sub_group_id(item)) {
     return true;
   }
   if (state.acquired == 0) return false;

@@ -64,7 +64,7 @@ class GroupOrder {
 
   // Whether a barrier lies between a record of this group's and all that the group will do.
   bool is_behind_barrier(Record record, Fenced space) const {
-    return (record & kAsyncBit) == 0 && format_.time(record) < fenced_[static_cast<int>(space)];
+    return (record & kAsyncBit) == 0 && record < fenced_[static_cast<int>(space)];
   }
 
   // `address` is that of the bytes that both touch.
@@ -72,13 +72,16 @@ class GroupOrder {
     if (format_.same_group(earlier, now)) {
       if (is_behind_barrier(earlier, space)) return true;
       if (((earlier | now) & kAsyncBit) != 0) return is_before_around_copy(earlier, now);
-      if (format_.item(earlier) == format_.item(now)) return true;
+      if (format_.same_item(earlier, now)) return true;
     }
     return synchronizes_ && is_synchronized(earlier, format_.item(now), space, address);
   }
 
   // How far apart two work-items are: the farther, the less can order both before a third.
-  unsigned distance(Record one, Record other) const;
+  unsigned distance(Record one, Record other) const {
+    if (!format_.same_group(one, other)) return 2;
+    return sub_group_id(format_.item(one)) != sub_group_id(format_.item(other)) ? 1 : 0;
+  }
 
   // When all have arrived.
   void pass_barrier(std::uint32_t fences);
@@ -92,7 +95,7 @@ class GroupOrder {
   void fence(Item item, std::uint32_t fences, Reach releases, Reach acquires);
 
  private:
-  using Times = std::array<std::uint64_t, 3>;  // by Fenced
+  using Times = std::array<Record, 3>;  // by Fenced, each as RecordFormat::start_of
 
   struct ItemState {
     Locations acquired = 0;
@@ -110,6 +113,8 @@ class GroupOrder {
     std::uint64_t event;
   };
 
+  // Multiplying is exact for groups of under 65536, and much faster than dividing.
+  Item sub_group_id(Item item) const { return item * sub_group_reciprocal_ >> 32; }
   std::uint64_t advance();
   ItemState& state_of(Item item);
   std::span<ItemState> sub_group_of(Item item);
@@ -121,6 +126,7 @@ class GroupOrder {
   LaunchOrder& launch_;
   const RecordFormat format_;
   const unsigned sub_group_size_;
+  const std::uint64_t sub_group_reciprocal_ = (std::uint64_t{1} << 32) / sub_group_size_ + 1;
 
   std::uint64_t group_ = 0;
   Item size_ = 0;

@@ -5,7 +5,7 @@ namespace refcl::check::kernel {
 void TouchedBytes::add(const Run& run) {
   for (std::size_t at = run.begin; at < run.end;) {
     const std::size_t count = std::min(run.end - at, kBits - at % kBits);
-    const std::uint64_t bits = ~std::uint64_t{0} >> (kBits - count) << (at % kBits);
+    const std::uint64_t bits = bits_of(at, count);
     std::atomic<std::uint64_t>& word = words_[at / kBits];
     if ((word.load(std::memory_order_relaxed) & bits) != bits) word.fetch_or(bits, std::memory_order_relaxed);
     at += count;
