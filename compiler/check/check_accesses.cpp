@@ -193,6 +193,24 @@ Values zeros(llvm::Type* type) {
   return {llvm::Constant::getNullValue(type), llvm::Constant::getNullValue(states_type(type))};
 }
 
+llvm::Value* spare_value(CheckedFunction& function) {
+  if (function.spare_value == nullptr) {
+    llvm::Type* bytes =
+        llvm::ArrayType::get(llvm::Type::getInt8Ty(function.frame.function.getContext()), kLargestValue);
+    function.spare_value = function.frame.add_variable(bytes, llvm::Align(16));
+  }
+  return function.spare_value;
+}
+
+// Programs load four bytes to get a pixel of three. The fault is reported, but need not spoil the result.
+llvm::Value* load_fitting_part(CheckedFunction& function, Builder& builder, const Access& access,
+                               llvm::LoadInst& load) {
+  llvm::Value* part = spare_value(function);
+  builder.CreateAlignedStore(llvm::Constant::getNullValue(load.getType()), part, llvm::Align(1));
+  builder.CreateMemCpy(part, llvm::Align(1), load.getPointerOperand(), llvm::Align(1), access.room());
+  return builder.CreateAlignedLoad(load.getType(), part, llvm::Align(1));
+}
+
 void check_load(CheckedFunction& function, llvm::LoadInst& load) {
   Builder builder(&load);
   llvm::Type* type = load.getType();
@@ -209,6 +227,8 @@ void check_load(CheckedFunction& function, llvm::LoadInst& load) {
       },
       [&] {
         Values made = zeros(type);
+        if (type->isVectorTy() && access.place().may_be_shared)
+          made[0] = load_fitting_part(function, builder, access, load);
         if (type->isPointerTy()) made.push_back(function.provenance.nowhere());
         return made;
       });
@@ -224,12 +244,8 @@ void check_store(CheckedFunction& function, llvm::StoreInst& store) {
                 store.getPointerOperand(), size, store.getAlign());
   const auto spill = [&]() -> llvm::Value* {
     if (store.isAtomic() || !is_in_register) return access.null();
-    if (function.stored_value == nullptr) {
-      function.stored_value =
-          function.frame.add_variable(llvm::ArrayType::get(builder.getInt8Ty(), kLargestValue), llvm::Align(16));
-    }
-    builder.CreateAlignedStore(value, function.stored_value, llvm::Align(1));
-    return function.stored_value;
+    builder.CreateAlignedStore(value, spare_value(function), llvm::Align(1));
+    return spare_value(function);
   };
   access.guard(
       [&] {

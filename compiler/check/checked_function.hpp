@@ -20,7 +20,7 @@ struct CheckedFunction {
   const Frame& frame;
   ValueStates states;
   Provenance provenance;
-  llvm::AllocaInst* stored_value = nullptr;  // from which the checker reads what is about to be written
+  llvm::AllocaInst* spare_value = nullptr;  // room in memory for any one value, such as one that the checker must see
 };
 
 // check_accesses.cpp: replaces a load, a store, an atomic operation or a block copy or fill with a checked one.

@@ -20,12 +20,11 @@ bool stands_for(Operation strong, Operation weak) { return (conflicts_of(weak) &
 
 // Without a call for the usual sizes.
 void move_bytes(std::byte* to, const std::byte* from, std::size_t size) {
-  if (size == sizeof(std::uint32_t)) {
-    std::memmove(to, from, sizeof(std::uint32_t));
-  } else if (size == 1) {
-    *to = *from;
-  } else {
-    std::memmove(to, from, size);
+  switch (size) {
+    case 1: std::memmove(to, from, 1); break;
+    case 4: std::memmove(to, from, 4); break;
+    case 8: std::memmove(to, from, 8); break;
+    default: std::memmove(to, from, size);
   }
 }
 
@@ -63,11 +62,11 @@ class PageLock {
 }
 
 // One access meets the records of its cells. Most of a checked kernel's time goes here, so each kind has its own code.
-template <Operation kOperation>
+template <Operation kOperation, bool kIsLocal>
 class AccessHistory::Update {
  public:
-  [[gnu::noinline]] static void run(AccessHistory& history, const Access& access, const GroupOrder& order,
-                                    RaceSink& sink) {
+  [[gnu::noinline, gnu::flatten]] static void run(AccessHistory& history, const Access& access, const GroupOrder& order,
+                                                  RaceSink& sink) {
     Update update(access, order, sink, history.memory_);
     const std::size_t end = access.offset + access.size;
     std::size_t begin = access.offset;
@@ -83,13 +82,13 @@ class AccessHistory::Update {
       : access_(access), order_(order), sink_(sink), memory_(memory) {}
 
   void apply(Page& page, std::size_t begin, std::size_t end) {
-    const PageLock lock(page.is_locked, access_.space != Fenced::local);
+    const PageLock lock(page.is_locked, !kIsLocal);
     const unsigned shift = std::countr_zero(begin | end | std::size_t{1} << kLargestCellShift);
     if (page.records == nullptr || shift < page.cell_shift) [[unlikely]] {
       page.reshape(shift, std::max<unsigned>(page.depth, 1));
     }
     for (std::size_t at = begin; at < end; at += std::size_t{1} << page.cell_shift) apply_to_cell(page, at);
-    if (kOperation == Operation::write && access_.value != nullptr && access_.space != Fenced::local) {
+    if (kOperation == Operation::write && access_.value != nullptr && !kIsLocal) {
       move_bytes(memory_ + begin, access_.value + (begin - access_.offset), end - begin);
     }
   }
@@ -106,9 +105,10 @@ class AccessHistory::Update {
     for (Record& slot : records) {
       const Record record = slot;
       const Operation operation = operation_of(record);
-      if (record == 0 || (access_.space == Fenced::local && order_.is_behind_barrier(record, Fenced::local))) {
+      if (record == 0 || (kIsLocal && order_.is_behind_barrier(record, Fenced::local))) {
         vacant = &slot;
-      } else if (!order_.is_before(record, mine, access_.space, reinterpret_cast<std::uintptr_t>(memory_ + offset))) {
+      } else if (!order_.is_before(record, mine, kIsLocal ? Fenced::local : access_.space,
+                                   reinterpret_cast<std::uintptr_t>(memory_ + offset))) {
         if (conflict(kOperation, operation)) [[unlikely]]
           report(page, record, mine, offset);
         if (operation != kOperation) continue;
@@ -126,7 +126,7 @@ class AccessHistory::Update {
 
     if (is_represented) return;
     if (second_peer != nullptr) {
-      if (order_.distance(*second_peer, mine) > order_.distance(*second_peer, *first_peer)) *first_peer = mine;
+      if (order_.is_farther(*second_peer, mine, *first_peer)) *first_peer = mine;
     } else if (vacant != nullptr) {
       *vacant = mine;
     } else if (page.depth < kGreatestDepth) {
@@ -162,13 +162,18 @@ class AccessHistory::Update {
   std::pair<SiteId, bool> last_report_ = {UINT32_MAX, false};
 };
 
+template <Operation kOperation>
+void AccessHistory::add_as(const Access& access, const GroupOrder& order, RaceSink& sink) {
+  if (access.space == Fenced::local) return Update<kOperation, true>::run(*this, access, order, sink);
+  Update<kOperation, false>::run(*this, access, order, sink);
+}
+
 void AccessHistory::add(const Access& access, const GroupOrder& order, RaceSink& sink) {
-  switch (operation_of(access.record)) {
-    case Operation::read: return Update<Operation::read>::run(*this, access, order, sink);
-    case Operation::write: return Update<Operation::write>::run(*this, access, order, sink);
-    case Operation::atomic_read: return Update<Operation::atomic_read>::run(*this, access, order, sink);
-    default: return Update<Operation::atomic_write>::run(*this, access, order, sink);
-  }
+  const Operation operation = operation_of(access.record);
+  if (operation == Operation::read) return add_as<Operation::read>(access, order, sink);
+  if (operation == Operation::write) return add_as<Operation::write>(access, order, sink);
+  if (operation == Operation::atomic_read) return add_as<Operation::atomic_read>(access, order, sink);
+  add_as<Operation::atomic_write>(access, order, sink);
 }
 
 void AccessHistory::clear() {

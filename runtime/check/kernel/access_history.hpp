@@ -50,8 +50,10 @@ class AccessHistory {
     void reshape(unsigned new_cell_shift, unsigned new_depth);
   };
 
-  template <Operation kOperation>
+  template <Operation kOperation, bool kIsLocal>
   class Update;
+  template <Operation kOperation>
+  void add_as(const Access& access, const GroupOrder& order, RaceSink& sink);
 
   std::byte* const memory_;
   SparseArray<Page, 256> pages_;

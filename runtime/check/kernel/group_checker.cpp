@@ -176,6 +176,11 @@ bool GroupChecker::stored_derived(Item item, SiteId site, ObjectId id, std::uint
   return true;
 }
 
+[[gnu::noinline]] void GroupChecker::forbidden_access(Item item, SiteId site, ObjectId id,
+                                                      std::uint64_t offset) noexcept {
+  add({Fault::forbidden_access, side(item, site), watched_[id].subject, offset});
+}
+
 // Most reads are of memory that the launch does not write, and continue the last one. Those need no more than this.
 std::uint8_t* GroupChecker::read(Item item, SiteId site, ObjectId id, std::uint64_t offset,
                                  std::uint64_t size) noexcept {
@@ -207,7 +212,7 @@ std::uint8_t* GroupChecker::write(Item item, SiteId site, ObjectId id, std::uint
   const bool reads = !writes || description.is_update;
 
   if (watched.forbidding_flags != 0 && (watched.forbidding_flags == CL_MEM_READ_ONLY ? writes : reads)) [[unlikely]] {
-    add({Fault::forbidden_access, side(item, site), watched.subject, offset});
+    forbidden_access(item, site, id, offset);
   }
   guarded([&] {
     if (TouchedBytes* touched = watched.touched[operation]) touched->add(watched.runs[operation], at, at + size);

@@ -82,6 +82,7 @@ class GroupChecker final : public abi::check::Checker, RaceSink {
 
   std::uint8_t* access(Item item, SiteId site, ObjectId id, std::uint64_t offset, std::uint64_t size,
                        const void* value) noexcept;
+  void forbidden_access(Item item, SiteId site, ObjectId id, std::uint64_t offset) noexcept;
   void race(const Access& access, Record earlier, std::size_t offset, bool writes_same_value) override;
 
   Side side(Item item, SiteId site) const { return {site, {group_index_, item}}; }

@@ -77,10 +77,12 @@ class GroupOrder {
     return synchronizes_ && is_synchronized(earlier, format_.item(now), space, address);
   }
 
-  // How far apart two work-items are: the farther, the less can order both before a third.
-  unsigned distance(Record one, Record other) const {
-    if (!format_.same_group(one, other)) return 2;
-    return sub_group_id(format_.item(one)) != sub_group_id(format_.item(other)) ? 1 : 0;
+  // Whether `other` is farther from `one` than `known` is. The farther, the less can order both before a third.
+  bool is_farther(Record one, Record other, Record known) const {
+    if (!format_.same_group(one, known)) return false;
+    if (!format_.same_group(one, other)) return true;
+    const Item sub_group = sub_group_id(format_.item(one));
+    return sub_group_id(format_.item(known)) == sub_group && sub_group_id(format_.item(other)) != sub_group;
   }
 
   // When all have arrived.

@@ -20,7 +20,7 @@ class TouchedBytes {
   explicit TouchedBytes(std::size_t storage_size) : words_(storage_size / kBits + 1) {}
 
   // Returns false if that would take more than continuing the run, or seeing that the bytes are there already.
-  bool add_quickly(Run& run, std::size_t begin, std::size_t end) const {
+  [[gnu::always_inline]] bool add_quickly(Run& run, std::size_t begin, std::size_t end) const {
     if (begin >= run.begin && begin <= run.end) {
       run.end = std::max(run.end, end);
       return true;

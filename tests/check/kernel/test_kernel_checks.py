@@ -51,16 +51,19 @@ def strings_in(value):
     return [value] if isinstance(value, str) else []
 
 
-def check(path, kinds, report):
+def launch(path, kinds, report):
     report.touch()
     settings = {"REFCL_CHECK": ",".join(kinds), "REFCL_REPORT": str(report), "PYOPENCL_NO_CACHE": "1"}
     command = [sys.executable, HERE / "launch_cases.py", path]
     run = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True, timeout=600)
     assert run.returncode == 0, run.stderr[-3000:]
     assert not run.stdout, "these kernels gave wrong results"
+    return [json.loads(line) for line in report.read_text().splitlines()]
 
+
+def check(path, kinds, report):
     found = {}
-    for finding in map(json.loads, report.read_text().splitlines()):
+    for finding in launch(path, kinds, report):
         key = finding["kernel"], finding["kind"], finding["severity"], finding["line"]
         found.setdefault(key, []).extend(string.strip() for string in strings_in(finding))
     expected = {key: value for key, value in read_expectations(path).items() if key[1] in kinds}
@@ -79,3 +82,16 @@ def test_all_kinds_together(name, tmp_path):
 @pytest.mark.parametrize("kind", FILES)
 def test_each_kind_alone(kind, tmp_path):
     check(HERE / "cases" / FILES[kind], [kind], tmp_path / "report.jsonl")
+
+
+def test_findings_do_not_depend_on_the_order_of_work_items(tmp_path, monkeypatch):
+    monkeypatch.setenv("REFCL_SCHEDULE", "random:7")
+    check(HERE / "cases" / "races.cl", ["data-race"], tmp_path / "report.jsonl")
+
+
+def test_a_line_is_quoted_behind_a_line_directive(tmp_path):
+    source = tmp_path / "joined.cl"
+    source.write_text('\n#line 40 "part.cl"\nkernel void joined(global int* out) {\n  out[64] = 1;\n}\n')
+    (finding,) = launch(source, ["out-of-bounds"], tmp_path / "report.jsonl")
+    assert (finding["file"], finding["line"], finding["source"]) == ("part.cl", 41, "out[64] = 1;")
+    assert finding["count"] == 64

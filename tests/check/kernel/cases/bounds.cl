@@ -33,7 +33,7 @@ kernel void unused_result_is_still_a_read(global int* in) {
 
 kernel void bad_read_gives_zero_and_bad_write_is_dropped(global int* checked, global int* in) {
   int row[2] = {7, 7};
-  row[2 + ID % 2] = 9;  // out-of-bounds: private array
+  row[2 + ID % 2] = 9;    // out-of-bounds: private array
   int bad = in[ID + 64];  // out-of-bounds
   checked[ID] = bad == 0 && row[0] == 7 && row[1] == 7;
 }
@@ -228,8 +228,9 @@ kernel void wild_pointer(global ulong* in) {
 
 // Built-ins.
 
-kernel void vector_load_over_the_end(global int* in, global int* out) {
-  out[ID] = vload4(0, in + ID).x;  // out-of-bounds: read of 16 bytes
+kernel void vector_load_over_the_end_keeps_what_fits(global int* in, global int* checked) {
+  int4 v = vload4(0, in + ID);  // out-of-bounds: read of 16 bytes
+  checked[ID] = v.x == ID && v.w == (ID < 61 ? ID + 3 : 0);
 }
 
 kernel void three_components_to_the_end(global int* in, global int* out) {
@@ -289,7 +290,7 @@ kernel void image_write(write_only image2d_t canvas) {
 
 kernel void image_read_without_addressing(read_only image2d_t picture, global float* out) {
   out[ID] = read_imagef(picture, unaddressed, (float2)(ID, 0)).x;  // out-of-bounds
-  out[ID] = read_imagef(picture, (int2)(0, -1)).x;  // out-of-bounds
+  out[ID] = read_imagef(picture, (int2)(0, -1)).x;                 // out-of-bounds
 }
 
 kernel void image_read_with_a_border(read_only image2d_t picture, write_only image2d_t canvas) {

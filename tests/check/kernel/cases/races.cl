@@ -118,7 +118,7 @@ kernel void program_scope_variable(void) {
 
 kernel void same_pixel(write_only image2d_t canvas) {
   write_imagef(canvas, (int2)(0, 0), (float4)ID);  // data-race: pixel (0, 0)
-  write_imagef(canvas, (int2)(1, 0), (float4)1);  // data-race warning
+  write_imagef(canvas, (int2)(1, 0), (float4)1);   // data-race warning
 }
 
 // Bytes and values.
@@ -148,7 +148,7 @@ kernel void same_value_hides_nothing(global int* zeros) {
 }
 
 kernel void same_value_that_is_read(global int* zeros, global int* out) {
-  zeros[0] = 1;  // data-race warning
+  zeros[0] = 1;                     // data-race warning
   if (ID == 63) out[0] = zeros[0];  // data-race
 }
 
