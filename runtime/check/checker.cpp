@@ -3,7 +3,9 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
+#include <thread>
 
 #include "runtime/check/command_races.hpp"
 #include "runtime/check/descriptions.hpp"
@@ -16,12 +18,6 @@
 namespace refcl::check {
 namespace {
 
-// Between run_instead and finishing, which come on one thread.
-thread_local Footprint kernel_footprint;
-
-// Between finish_began and finish_ended.
-thread_local std::vector<StepRef> steps_being_finished;
-
 Touched touched_by(const Operand& operand, ByteSet Touched::* how) {
   Touched touched = {.storage = Ref(operand.storage()), .memory = operand.memory};
   touched.*how = bytes_of(operand.region, touched.storage ? touched.storage->data() : nullptr);
@@ -30,7 +26,8 @@ Touched touched_by(const Operand& operand, ByteSet Touched::* how) {
 
 // What a native kernel touches is not known, so it is taken to touch nothing.
 Footprint footprint_of(const CommandEvent& event, const Command& command) {
-  Footprint footprint = std::exchange(kernel_footprint, {});
+  if (auto* of_kernel = event.attachments().find<Footprint>()) return std::move(*of_kernel);
+  Footprint footprint;
   if (const auto* copy = dynamic_cast<const CopyCommand*>(&command)) {
     footprint.push_back(touched_by(copy->from(), &Touched::read));
     footprint.push_back(touched_by(copy->to(), &Touched::written));
@@ -65,14 +62,14 @@ class Checker final : public Observer {
 
   void svm_allocated(Storage& storage) override {
     at_this_call(true, [&](Host& host, const CallStack& stack) {
-      host.lifetimes.svm_allocated(storage.data(), stack);
+      host.lifetimes.svm_allocated(storage, stack);
       if (follows_host_pointers()) host.pointers.svm_allocated(storage, stack);
     });
   }
 
   void svm_freeing(Storage& storage) override {
     at_this_call(true, [&](Host& host, const CallStack& stack) {
-      host.lifetimes.svm_freed(storage.data());
+      host.lifetimes.svm_freed(storage, stack);
       if (follows_host_pointers()) host.pointers.svm_freeing(storage, stack);
     });
   }
@@ -87,16 +84,15 @@ class Checker final : public Observer {
   }
 
   void enqueued(const Submission& submission) override {
-    if (submission.event.type() == CL_COMMAND_SVM_FREE) {
-      host_.with_lock([&](Host& host) {
-        for (const Operand& operand : submission.command->operands()) host.lifetimes.svm_freed(operand.region.start);
-      });
-    }
+    at_this_call(submission.event.type() == CL_COMMAND_SVM_FREE, [&](Host& host, const CallStack& stack) {
+      for (const Operand& operand : submission.command->operands()) host.lifetimes.svm_freed(*operand.svm, stack);
+    });
     at_this_call(follows_order(), [&](Host& host, const CallStack& stack) {
       const StepRef& step = host.order.enqueue(submission);
       const auto* launch = dynamic_cast<const KernelCommand*>(submission.command);
       step->kernel = launch != nullptr ? launch->info().name : "";
       step->name = launch != nullptr ? fmt::format("kernel '{}'", step->kernel) : function_of(submission.event.type());
+      step->frees_svm = submission.event.type() == CL_COMMAND_SVM_FREE;
       step->stack = &stack;
       if (const auto* mapping = dynamic_cast<const MappingCommand*>(submission.command))
         CommandRaces::enqueued(step, *mapping);
@@ -125,7 +121,7 @@ class Checker final : public Observer {
     const auto must_skip = [&](const Host& host) { return host.pointers.must_skip(*HappensBefore::step_of(event)); };
     if (follows_host_pointers() && host_.with_lock(must_skip)) return true;
     auto* launch = dynamic_cast<KernelCommand*>(&command);
-    if (launch != nullptr) kernel_footprint = kernels_.run(*launch, workers);
+    if (launch != nullptr) event.attachments().get<Footprint>() = kernels_.run(*launch, workers);
     return launch != nullptr;
   }
 
@@ -152,15 +148,17 @@ class Checker final : public Observer {
   }
 
   void finish_began(Queue& queue) override {
-    if (follows_order())
-      steps_being_finished = host_.with_lock([&](Host&) { return HappensBefore::last_steps(queue); });
+    if (!follows_order()) return;
+    host_.with_lock(
+        [&](Host& host) { host.being_finished[std::this_thread::get_id()] = HappensBefore::last_steps(queue); });
   }
 
   void finish_ended(Queue& /*queue*/) override {
     if (!follows_order()) return;
     host_.with_lock([](Host& host) {
-      for (const StepRef& step : std::exchange(steps_being_finished, {}))
-        host.order.learn(*step, true, Knowledge::synchronized);
+      const auto entry = host.being_finished.extract(std::this_thread::get_id());
+      if (!entry) return;
+      for (const StepRef& step : entry.mapped()) host.order.learn(*step, true, Knowledge::synchronized);
     });
   }
 
@@ -177,6 +175,8 @@ class Checker final : public Observer {
     explicit Host(Reporter& reporter) : races(order, reporter), pointers(reporter), lifetimes(reporter) {}
 
     std::set<CallStack> stacks;  // each place once, however often it is passed
+    // Not thread_local: one with a destructor takes the dynamic loader's lock, which a library's constructor holds.
+    std::map<std::thread::id, std::vector<StepRef>> being_finished;
     HappensBefore order;
     CommandRaces races;
     HostPointers pointers;

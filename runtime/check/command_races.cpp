@@ -88,6 +88,7 @@ void CommandRaces::add(Access access, const Storage* storage, const Memory* memo
   const Order enough = storage != nullptr ? Order::guaranteed : Order::by_status_query;
   history.remove_if([&](Access& old) {
     if (old.step == access.step) return false;
+    if (old.is_open_mapping() && access.step->frees_svm) return true;  // nothing asks for an unmap before a free
     if (!old.is_open_mapping() && order_.precedes_all(*old.step, enough)) return true;
     const Order order = old.is_open_mapping() ? Order::none : HappensBefore::order(*old.step, *access.step);
     if (order < enough) {

@@ -79,6 +79,7 @@ std::string to_text(const Finding& finding) {
     if (note.location) text += fmt::format("    {}\n", to_text(*note.location));
     for (const Frame& frame : note.stack) text += fmt::format("    {}\n", to_text(frame));
   }
+  if (finding.location && finding.count > 1) text += fmt::format("  {} more at this line\n", finding.count - 1);
   return text;
 }
 

@@ -43,6 +43,7 @@ class Step {
 
   std::string name;    // "clEnqueueReadBuffer" or "kernel 'blur'"
   std::string kernel;  // if it is one
+  bool frees_svm = false;
   const CallStack* stack = nullptr;
 
   // Called once each: when no user event holds the command back any more, and when the application can know that it

@@ -74,3 +74,10 @@ def test_bug_is_found(tmp_path, name, device):
 def test_twin_is_clean(tmp_path, name, device):
     result = check(tmp_path, name, "twin", options=["--strict", "--device", device])
     assert (result.returncode, result.stderr) == (0, "refcl: found 0 errors and 0 warnings\n"), result.stderr
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_order_in_a_random_graph_is_exact(tmp_path, seed):
+    assert check(tmp_path, "random_graph", "twin", seed, options=["--strict"]).returncode == 0
+    found = check(tmp_path, "random_graph", "bug", seed).findings
+    assert [(finding["kind"], finding["severity"]) for finding in found] == [("command-race", "error")]

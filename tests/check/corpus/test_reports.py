@@ -36,7 +36,10 @@ def test_a_host_site_is_one_report_with_a_count(tmp_path):
 
 
 def test_a_kernel_site_counts_work_items_over_launches(tmp_path):
-    (finding,) = check(tmp_path, "repeated_overrun", "bug", 5).findings
+    result = check(tmp_path, "repeated_overrun", "bug", 5)
+    (finding,) = result.findings
+    assert "2 more at this line" in result.stderr
+    assert "15 times in all" in result.stderr
     assert (finding["kernel"], finding["line"], finding["count"]) == ("overrun", 2, 3 * 5)
     assert finding["source"] == "out[get_global_id(0) + 3] = 1;"
 

@@ -238,6 +238,14 @@ PAIR(svm_changed_without_a_mapping) {
   expect(element(queue, out, 0) == 10);
 }
 
+PAIR(svm_freed_while_a_write_takes_it_for_host_memory) {
+  void* source = take(new_svm(16 * kBytes));
+  ok(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, source, kBytes, 0, nullptr, nullptr));
+  start_write(queue, new_buffer(), source);  // error: host-pointer
+  if (bug) clSVMFree(context, source);
+  if (!bug) ok(clEnqueueSVMFree(queue, 1, &source, nullptr, nullptr, 0, nullptr, nullptr));
+}
+
 PAIR(svm_freed_under_a_kernel) {
   void* data = take(new_svm());
   cl_kernel clear = kernel_from("kernel void clear(global int* data) { data[get_global_id(0)] = 0; }");

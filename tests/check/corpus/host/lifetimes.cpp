@@ -22,6 +22,22 @@ PAIR(argument_released_before_the_launch) {
   if (!bug) ok(clReleaseMemObject(data));
 }
 
+PAIR(svm_argument_freed_before_the_launch) {
+  int* data = take(new_svm());  // error: stale-handle
+  cl_kernel clear = kernel_from("kernel void clear(global int* data) { *data = 0; }");
+  ok(clSetKernelArgSVMPointer(clear, 0, data + 1));
+  if (bug) clSVMFree(context, data);                                       // error: stale-handle
+  expect(clEnqueueTask(queue, clear, 0, nullptr, nullptr) == CL_SUCCESS);  // error: stale-handle
+  ok(clFinish(queue));
+  if (!bug) clSVMFree(context, data);
+}
+
+PAIR(svm_freed_twice) {
+  void* data = take(new_svm());
+  clSVMFree(context, data);                  // error: stale-handle
+  clSVMFree(context, bug ? data : nullptr);  // error: stale-handle
+}
+
 PAIR(released_event_in_a_wait_list) {
   cl_event filled = take(fill(queue, new_buffer(), 1));
   if (bug) ok(clReleaseEvent(filled));                                            // error: stale-handle
@@ -80,7 +96,7 @@ PAIR(retain_without_a_release) {
   ok(clRetainMemObject(holder.buffer));
 }
 
-// In the twin the buffer outlives the program, but the application does not hold it.
+// In the twin the buffer lasts to the end, but the application does not hold it.
 PAIR(buffer_left_to_a_command_that_never_runs) {
   cl_command_queue stuck = take(new_queue());
   cl_mem data = take(new_buffer());  // warning: leak
