@@ -126,7 +126,7 @@ def judge(test: Test, exit_status: int) -> str:
     return str(verdict) if verdict in SETTLED else "fail"
 
 
-def run_test(test: Test, vendors: Path, time_limit: float, reduction: int | None) -> None:
+def run_test(test: Test, vendors: Path, time_limit: float, reduction: int | None, iterations: int | None) -> None:
     environment = os.environ | {
         "OCL_ICD_VENDORS": str(vendors),
         "CL_WIMPY_MODE": "1",
@@ -139,6 +139,7 @@ def run_test(test: Test, vendors: Path, time_limit: float, reduction: int | None
     options = [test.suite.option] if test.suite.option else []
     if reduction and test.suite.folder in REDUCIBLE_FOLDERS:
         options.append(f"-[{reduction}]")
+    last_options = ["-internalIterations", str(iterations)] if iterations and test.suite.folder == "c11_atomics" else []
 
     test.file("log").parent.mkdir(parents=True, exist_ok=True)
     test.file("json").unlink(missing_ok=True)
@@ -146,7 +147,7 @@ def run_test(test: Test, vendors: Path, time_limit: float, reduction: int | None
     try:
         with test.file("log").open("wb") as log:
             process = subprocess.run(
-                [str(test.program), *options, test.name],
+                [str(test.program), *options, test.name, *last_options],
                 cwd=test.program.parent,
                 env=environment,
                 stdin=subprocess.DEVNULL,
@@ -203,6 +204,9 @@ def parse_arguments() -> argparse.Namespace:
         choices=[2**power for power in range(13)],
         help="wimpy reduction factor of conversions and math_brute_force, a power of two up to 4096",
     )
+    parser.add_argument(
+        "--iterations", metavar="N", type=int, help="inner iterations of c11_atomics, in place of 10000"
+    )
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--fresh", action="store_true", help="forget these tests' earlier outcomes")
     mode.add_argument("--report", action="store_true", help="run nothing; print the outcomes so far")
@@ -228,7 +232,9 @@ def main() -> int:
         with ThreadPoolExecutor(arguments.jobs) as pool:
             list(
                 pool.map(
-                    lambda test: run_test(test, arguments.vendors.resolve(), arguments.timeout, arguments.reduction),
+                    lambda test: run_test(
+                        test, arguments.vendors.resolve(), arguments.timeout, arguments.reduction, arguments.iterations
+                    ),
                     pending,
                 )
             )
