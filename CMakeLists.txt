@@ -8,9 +8,7 @@ include(cmake/Targets.cmake)
 option(BUILD_TESTING "Build the tests" ON)
 
 foreach(folder compiler runtime icd conformance cli examples bench packaging)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 if(BUILD_TESTING)
