@@ -84,9 +84,10 @@ fs::path shortened(const fs::path& file) {
 std::string uri_of(const std::string& file) {
   const fs::path path = shortened(file);
   std::string uri = path.is_absolute() ? "file://" : "";
-  for (const unsigned char letter : path.string()) {
-    const bool is_plain = std::isalnum(letter) != 0 || std::string_view("/-._~").find(letter) != std::string_view::npos;
-    uri += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", letter);
+  for (const char letter : path.string()) {
+    const auto code = static_cast<unsigned char>(letter);
+    const bool is_plain = std::isalnum(code) != 0 || std::string_view("/-._~").find(letter) != std::string_view::npos;
+    uri += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", code);
   }
   return uri.empty() ? "unknown" : uri;
 }
