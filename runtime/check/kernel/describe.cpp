@@ -231,7 +231,7 @@ class Description {
                        SubjectText(launch_.command.info(), *read->subject).part_with_name(read->offset)),
            location_of(read->side));
     } else {
-      note("the value is most likely that of a private variable which was not assigned");
+      note("the value comes from a private variable that was not assigned, or from another work-item");
     }
     note("first in " + work_item(incident_.side.actor));
   }

@@ -158,7 +158,9 @@ void GroupChecker::misaligned(Item item, SiteId site, ObjectId id, std::uint64_t
 }
 
 std::optional<UnwrittenRead> GroupChecker::unwritten_read_of(Item item) const {
-  return unwritten_read_ && unwritten_read_->side.actor == Actor{group_index_, item} ? unwritten_read_ : std::nullopt;
+  if (unwritten_reads_.empty()) return std::nullopt;
+  const UnwrittenRead& read = unwritten_reads_[item];
+  return read.subject != nullptr && read.side.actor.group == group_index_ ? std::optional(read) : std::nullopt;
 }
 
 void GroupChecker::used_unwritten(Item item, SiteId site) noexcept {
@@ -225,7 +227,10 @@ std::uint8_t* GroupChecker::write(Item item, SiteId site, ObjectId id, std::uint
 
   if (watched.states == nullptr) return nullptr;
   if (reads && watched.states[at] != kWritten) [[unlikely]] {
-    unwritten_read_ = {side(item, site), watched.subject, offset};
+    guarded([&] {
+      unwritten_reads_.resize(launch_.capacity);
+      unwritten_reads_[item] = {side(item, site), watched.subject, offset};
+    });
   }
   return watched.states + at;
 }

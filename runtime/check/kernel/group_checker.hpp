@@ -109,7 +109,7 @@ class GroupChecker final : public abi::check::Checker, RaceSink {
   refcl_image staged_image_ = {};
   std::array<unsigned char, 16> staged_pixel_ = {};
 
-  std::optional<UnwrittenRead> unwritten_read_;  // the latest, which is the likely source of a bad value
+  std::vector<UnwrittenRead> unwritten_reads_;  // each work-item's latest, which is the likely source of a bad value
   Incidents incidents_;
   std::uint64_t incident_count_ = 0;
   bool is_starved_ = false;

@@ -51,10 +51,10 @@ def strings_in(value):
     return [value] if isinstance(value, str) else []
 
 
-def launch(path, kinds, report):
+def findings_of(script, arguments, kinds, report):
     report.touch()
     settings = {"REFCL_CHECK": ",".join(kinds), "REFCL_REPORT": str(report), "PYOPENCL_NO_CACHE": "1"}
-    command = [sys.executable, HERE / "launch_cases.py", path]
+    command = [sys.executable, HERE / script, *arguments]
     run = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True, timeout=600)
     assert run.returncode == 0, run.stderr[-3000:]
     assert not run.stdout, "these kernels gave wrong results"
@@ -63,7 +63,7 @@ def launch(path, kinds, report):
 
 def check(path, kinds, report):
     found = {}
-    for finding in launch(path, kinds, report):
+    for finding in findings_of("launch_cases.py", [path], kinds, report):
         key = finding["kernel"], finding["kind"], finding["severity"], finding["line"]
         found.setdefault(key, []).extend(string.strip() for string in strings_in(finding))
     expected = {key: value for key, value in read_expectations(path).items() if key[1] in kinds}
@@ -92,6 +92,13 @@ def test_findings_do_not_depend_on_the_order_of_work_items(tmp_path, monkeypatch
 def test_a_line_is_quoted_behind_a_line_directive(tmp_path):
     source = tmp_path / "joined.cl"
     source.write_text('\n#line 40 "part.cl"\nkernel void joined(global int* out) {\n  out[64] = 1;\n}\n')
-    (finding,) = launch(source, ["out-of-bounds"], tmp_path / "report.jsonl")
+    (finding,) = findings_of("launch_cases.py", [source], ["out-of-bounds"], tmp_path / "report.jsonl")
     assert (finding["file"], finding["line"], finding["source"]) == ("part.cl", 41, "out[64] = 1;")
     assert finding["count"] == 64
+
+
+@pytest.mark.parametrize(("scenario", "kind"), [("initialization", "uninitialized"), ("footprints", "command-race")])
+def test_single_bytes_count_across_commands(scenario, kind, tmp_path):
+    assert not findings_of("commands.py", [scenario, "2"], [kind], tmp_path / "right.jsonl")
+    wrong = findings_of("commands.py", [scenario, "1"], [kind], tmp_path / "wrong.jsonl")
+    assert [finding["kind"] for finding in wrong] == [kind]

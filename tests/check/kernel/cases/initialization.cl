@@ -208,3 +208,9 @@ kernel void reduction_with_one_unset(global int* out) {
   out[ID] = before;
   if (LID == 0) out[ID] = all;  // uninitialized
 }
+
+kernel void source_is_named_across_a_barrier(global int* out, local int* scratch) {
+  const int x = scratch[LID];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[ID] = x + 1;  // uninitialized: element 0 of local argument 1 'scratch'
+}
