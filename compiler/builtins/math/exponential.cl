@@ -1,6 +1,7 @@
 // Exponentials, logarithms, and the hyperbolic functions. SLEEF gives infinity too early for several of them, so the
 // top of their range is computed in another way.
 #include "compiler/builtins/math/sleef.h"
+#include "compiler/builtins/math/wide.h"
 
 BUILTIN float exp(float x) { return sleef_exp_u10(x); }
 BUILTIN double exp(double x) {
@@ -15,7 +16,6 @@ UNARY_FROM_SLEEF(expm1, u10)
 UNARY_FROM_SLEEF(log, u10)
 UNARY_FROM_SLEEF(log2, u10)
 UNARY_FROM_SLEEF(log10, u10)
-UNARY_FROM_SLEEF(tanh, u10)
 UNARY_FROM_SLEEF(atanh, u10)
 
 #define LOGARITHMIC(T, ...)                                                                                  \
@@ -41,3 +41,12 @@ HYPERBOLIC(float, 88)
 HYPERBOLIC(double, 709)
 COMPLETE_UNARY(sinh)
 COMPLETE_UNARY(cosh)
+
+BUILTIN float tanh(float x) {
+  if (x != x) return x;
+  const struct PowerOfTwo power = wide_exp2(fabs(x) * (2 * M_LOG2E));
+  const double above_one = fma(power.scale, power.excess, power.scale - 1);
+  return copysign((float)(above_one / (above_one + 2)), x);
+}
+BUILTIN double tanh(double x) { return sleef_tanh_u10(x); }
+COMPLETE_UNARY(tanh)

@@ -1,10 +1,22 @@
 // Powers and roots, other than the square root.
 #include "compiler/builtins/math/ieee.h"
 #include "compiler/builtins/math/sleef.h"
+#include "compiler/builtins/math/wide.h"
 
 UNARY_FROM_SLEEF(cbrt, u10)
 
-HELPER float general_power(float x, float y) { return sleef_pow_u10(x, y); }
+HELPER float general_power(float x, float y) {
+  const float magnitude = fabs(x);
+  const bool is_ordinary = magnitude > 0 && magnitude < INFINITY;
+  const double t = y * (is_ordinary ? wide_log2(magnitude) : magnitude == 0 ? -INFINITY : magnitude);
+  // t is a NaN for a NaN, and where it is zero times infinity, whose power is 1.
+  if (t != t) return y == 0 || x == 1 || (x == -1 && y == y) ? 1 : NAN;
+  const struct PowerOfTwo power = wide_exp2(t);
+  const float result = (float)fma(power.scale, power.excess, power.scale);
+  if (!signbit(x)) return result;
+  if (trunc(y) != y) return is_ordinary ? NAN : result;
+  return trunc(y / 2) != y / 2 ? -result : result;
+}
 
 // SLEEF gives infinity for the last millionths of the range of double, which a finite x reaches only if |y| > 1/2.
 HELPER double general_power(double x, double y) {

@@ -28,12 +28,12 @@
   F(log10,  f, u10, 1)    F(log10,  d, u10, 1)   \
   F(log1p,  f, u10, 1)    F(log1p,  d, u10, 1)   \
   F(log2,   f, u10, 1)    F(log2,   d, u10, 1)   \
-  F(pow,    f, u10, 2)    F(pow,    d, u10, 2)   \
+                          F(pow,    d, u10, 2)   \
   F(sin,    f, u10, 1)    F(sin,    d, u10, 1)   \
   F(sinh,   f, u10, 1)    F(sinh,   d, u10, 1)   \
   F(sinpi,  f, u05, 1)    F(sinpi,  d, u05, 1)   \
   F(tan,    f, u10, 1)    F(tan,    d, u10, 1)   \
-  F(tanh,   f, u10, 1)    F(tanh,   d, u10, 1)   \
+                          F(tanh,   d, u10, 1)   \
                           F(tgamma, d, u10, 1)   \
   F(cos,    f, u35, 1)                           \
   F(log,    f, u35, 1)                           \
