@@ -10,6 +10,7 @@
 #include "compiler/library/library.hpp"
 #include "compiler/passes/optimizer.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/passes/withdraw_promises.hpp"
 
 namespace refcl::compiler::passes {
 namespace {
@@ -24,11 +25,18 @@ llvm::Function& gather(llvm::Module& module, const Kernel& description) {
   return llvm::cast<llvm::Function>(*kernel);
 }
 
+// Instrumenting inlines and folds, which would exploit whatever is still undefined.
+abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFile>& sources, const Device& device) {
+  withdraw_promises(*kernel.getParent());
+  define_arithmetic(*kernel.getParent());
+  return check::instrument(kernel, sources, device);
+}
+
 // For the host, and with every operation's meaning fixed.
-void prepare(llvm::Module& module, const llvm::TargetMachine& machine) {
+void prepare(llvm::Module& module, const llvm::TargetMachine& machine, bool is_checked) {
   retarget(module, machine);
   drop_assumptions(module);
-  define_arithmetic(module);
+  if (!is_checked) define_arithmetic(module);
   lower_printf(module);
 }
 
@@ -42,8 +50,8 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
 
   if (device.checks.any()) check::mark_program(module);
   llvm::Function& function = gather(module, kernel);
-  if (device.checks.any()) lowered.check_tables = check::instrument(function, sources, device);
-  prepare(module, machine);
+  if (device.checks.any()) lowered.check_tables = add_checks(function, sources, device);
+  prepare(module, machine, device.checks.any());
 
   llvm::Function& item = wrap_kernel(function, kernel);
   place_local_variables(module, layout);

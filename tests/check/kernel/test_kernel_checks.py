@@ -84,6 +84,11 @@ def test_each_kind_alone(kind, tmp_path):
     check(HERE / "cases" / FILES[kind], [kind], tmp_path / "report.jsonl")
 
 
+@pytest.mark.parametrize("kinds", [list(FILES), ["misaligned"]], ids=["all", "one"])
+def test_checks_change_no_result(kinds, tmp_path):
+    assert not findings_of("launch_cases.py", [HERE / "cases" / "defined_results.cl"], kinds, tmp_path / "report.jsonl")
+
+
 def test_findings_do_not_depend_on_the_order_of_work_items(tmp_path, monkeypatch):
     monkeypatch.setenv("REFCL_SCHEDULE", "random:7")
     check(HERE / "cases" / "races.cl", ["data-race"], tmp_path / "report.jsonl")
