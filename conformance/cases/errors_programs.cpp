@@ -136,7 +136,7 @@ CASE("errors/native-kernels", required::kExecutingKernels, "Enqueueing a native 
   const Session session;
   session.need_native_kernels();
   const Memory buffer = session.ints(4);
-  cl_mem null = nullptr;
+  cl_mem no_buffer = reinterpret_cast<cl_mem>(session.queue.get());
   std::array<cl_mem, 1> block{};
   const void* place = &block;
   const auto nothing = [](void*) {};
@@ -149,7 +149,7 @@ CASE("errors/native-kernels", required::kExecutingKernels, "Enqueueing a native 
   REFUSES(CL_INVALID_VALUE, start(nothing, &block, 0, 0, nullptr, nullptr));
   REFUSES(CL_INVALID_VALUE, start(nothing, &block, sizeof block, 1, nullptr, &place));
   REFUSES(CL_INVALID_VALUE, start(nothing, &block, sizeof block, 0, buffer.address(), &place));
-  REFUSES(CL_INVALID_MEM_OBJECT, start(nothing, &block, sizeof block, 1, &null, &place));
+  REFUSES(CL_INVALID_MEM_OBJECT, start(nothing, &block, sizeof block, 1, &no_buffer, &place));
 }
 
 }  // namespace

@@ -76,9 +76,9 @@ void HappensBefore::announce_if_unblocked(const StepRef& step) {
     unblocked.pop_back();
     for (const auto& action : std::exchange(next->when_unblocked, {})) action();
     for (const std::weak_ptr<Step>& entry : std::exchange(next->blocked_, {})) {
-      if (const StepRef blocked = entry.lock(); blocked && blocked->blockers_ != 0 && --blocked->blockers_ == 0) {
-        unblocked.push_back(blocked);
-      }
+      const StepRef blocked = entry.lock();
+      if (!blocked || blocked->blockers_ == 0) continue;
+      if (--blocked->blockers_ == 0) unblocked.push_back(blocked);
     }
   }
 }

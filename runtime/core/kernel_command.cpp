@@ -50,6 +50,11 @@ void KernelCommand::capture_arguments(const Kernel& kernel, const Device& device
     }
   }
   for (const void* pointer : kernel.indirect_svm()) indirect_svm_.push_back(context_.svm().find(pointer));
+
+  // On GPUs a kernel reaches all SVM, declared or not. Programs rely on that, and so does one of Khronos's tests.
+  if (!context_.svm().has_second_copies()) return;
+  const auto is_svm = [](const Operand& operand) { return svm_details_of(*operand.storage()) != nullptr; };
+  if (std::ranges::any_of(operands(), is_svm)) context_.svm().list_those_with_second_copies(indirect_svm_);
 }
 
 // Returns what the kernel gets for the argument.

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "runtime/base/guarded.hpp"
 #include "runtime/base/storage.hpp"
@@ -57,6 +58,14 @@ class SvmAllocations {
   }
 
   bool has_second_copies() const { return has_second_copies_; }
+
+  void list_those_with_second_copies(std::vector<Ref<Storage>>& list) const {
+    by_address_.with_lock([&](const Map& map) {
+      for (const auto& [address, storage] : map) {
+        if (second_copy_of(*storage) != nullptr) list.push_back(storage);
+      }
+    });
+  }
 
  private:
   using Map = std::map<const void*, Ref<Storage>, std::greater<>>;

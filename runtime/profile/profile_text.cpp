@@ -76,9 +76,9 @@ std::uint64_t number_in(const Json& json, std::uint64_t least, std::uint64_t mos
   return json;
 }
 
-const Json& list_in(const Json& json) {
+const Json::array_t& list_in(const Json& json) {
   if (!json.is_array()) refuse("{} is not a list in [ ]", json.dump());
-  return json;
+  return json.get_ref<const Json::array_t&>();
 }
 
 const std::string& text_in(const Json& json) {

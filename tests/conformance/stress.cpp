@@ -31,7 +31,12 @@ double resident_mib() {
 }
 
 void expect_flat(std::span<const double> samples, size_t commands) {
-  if (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer) || commands < kLeastCommandsToJudge) {
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+  constexpr bool kIsSanitized = true;
+#else
+  constexpr bool kIsSanitized = false;
+#endif
+  if (kIsSanitized || commands < kLeastCommandsToJudge) {
     fmt::print("memory is not judged under a sanitizer or below {} commands\n", kLeastCommandsToJudge);
     return;
   }

@@ -109,6 +109,19 @@ TEST_F(Devices, OneKernelAndBufferServeSeveralDevices) {
   EXPECT_EQ(first_int(sum), 32 + 8);
 }
 
+TEST_F(Devices, AKernelReachesSvmThatWasNotDeclared) {
+  use({kGpu});
+  auto* target = static_cast<int*>(clSVMAlloc(context_, 0, sizeof(int), 0));
+  void* holder = clSVMAlloc(context_, 0, sizeof target, 0);
+  check(clEnqueueSVMMemcpy(queues_[0], CL_TRUE, holder, &target, sizeof target, 0, nullptr, nullptr));
+  const OwnedKernel k = kernel("kernel void k(global ulong* holder) { *(global int*)*holder = 7; }");
+  check(clSetKernelArgSVMPointer(k, 0, holder));
+  check(clEnqueueTask(queues_[0], k, 0, nullptr, nullptr));
+  check(clEnqueueSVMMap(queues_[0], CL_TRUE, CL_MAP_READ, target, sizeof(int), 0, nullptr, nullptr));
+  EXPECT_EQ(*target, 7);
+  for (void* pointer : {holder, static_cast<void*>(target)}) clSVMFree(context_, pointer);
+}
+
 TEST_F(Devices, ATerminatedMapNeitherHoldsItsRegionNorChangesIt) {
   use({kGpu});
   const OwnedMemory memory = buffer(4);
