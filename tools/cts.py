@@ -140,6 +140,8 @@ def run_test(test: Test, vendors: Path, time_limit: float, reduction: int | None
     if reduction and test.suite.folder in REDUCIBLE_FOLDERS:
         options.append(f"-[{reduction}]")
     last_options = ["-internalIterations", str(iterations)] if iterations and test.suite.folder == "c11_atomics" else []
+    # That program reads a name as a filter, and passes with nothing run when no conversion matches it.
+    names = [] if test.suite.folder == "conversions" else [test.name]
 
     test.file("log").parent.mkdir(parents=True, exist_ok=True)
     test.file("json").unlink(missing_ok=True)
@@ -147,7 +149,7 @@ def run_test(test: Test, vendors: Path, time_limit: float, reduction: int | None
     try:
         with test.file("log").open("wb") as log:
             process = subprocess.run(
-                [str(test.program), *options, test.name, *last_options],
+                [str(test.program), *options, *names, *last_options],
                 cwd=test.program.parent,
                 env=environment,
                 stdin=subprocess.DEVNULL,

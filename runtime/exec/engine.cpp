@@ -56,7 +56,8 @@ Engine& Engine::start(unsigned threads, Schedule* (*start_schedule)()) {
   if (engine.workers == nullptr) {
     engine.workers = engine.threads == 1 ? start_single_worker() : start_arena_workers(engine.threads);
   }
-  if (engine.schedule == nullptr) engine.schedule = start_schedule();
+  // Other threads read the field, so it is not written again, not even with null.
+  if (Schedule* started = engine.schedule == nullptr ? start_schedule() : nullptr) engine.schedule = started;
   engine.callbacks.start();
   return engine;
 }

@@ -67,3 +67,12 @@ def test_a_wrong_selection_is_a_usage_error(cts, selector, message):
     result = run(cts, selector)
     assert result.returncode == 2
     assert message in result.stderr
+
+
+def test_conversions_is_not_given_its_own_name_as_a_filter(cts):
+    program = cts / "test_conformance" / "conversions" / "test_conversions"
+    program.parent.mkdir()
+    program.write_text('#!/bin/sh\n[ "$1" = --list ] && printf "\\tconversions\\n" || echo "$@" >arguments\n')
+    program.chmod(0o755)
+    run(cts, "conversions", "--reduction", "8")
+    assert (program.parent / "arguments").read_text() == "-[8]\n"
