@@ -91,7 +91,7 @@ class Checker final : public Observer {
       const StepRef& step = host.order.enqueue(submission);
       const auto* launch = dynamic_cast<const KernelCommand*>(submission.command);
       step->kernel = launch != nullptr ? launch->info().name : "";
-      step->name = launch != nullptr ? fmt::format("kernel '{}'", step->kernel) : function_of(submission.event.type());
+      step->name = name_of(submission.event.type(), submission.command);
       step->frees_svm = submission.event.type() == CL_COMMAND_SVM_FREE;
       step->stack = &stack;
       if (const auto* mapping = dynamic_cast<const MappingCommand*>(submission.command))

@@ -5,6 +5,7 @@
 #include "runtime/core/kernel_command.hpp"
 
 namespace refcl {
+namespace {
 
 std::string_view function_of(cl_command_type type) {
   switch (type) {
@@ -39,6 +40,8 @@ std::string_view function_of(cl_command_type type) {
     default: return "clCreateUserEvent";
   }
 }
+
+}  // namespace
 
 std::string name_of(cl_command_type type, const Command* command) {
   const auto* launch = dynamic_cast<const KernelCommand*>(command);

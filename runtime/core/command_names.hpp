@@ -4,16 +4,12 @@
 #include <CL/cl.h>
 
 #include <string>
-#include <string_view>
 
 #include "runtime/core/command.hpp"
 
 namespace refcl {
 
-// The call that enqueues a command of this type.
-std::string_view function_of(cl_command_type type);
-
-// "kernel 'blur'" for a launch, and otherwise that call.
+// "kernel 'blur'" for a launch, and otherwise the call that enqueues a command of this type.
 std::string name_of(cl_command_type type, const Command* command);
 
 }  // namespace refcl
