@@ -52,6 +52,8 @@ bool prepare_for_refcl(Variables& variables) {
       variables.set(setting.variable, std::filesystem::absolute(value).string());
     }
   }
+  if (const std::string cache = settings_in(variables).cache_folder; !cache.empty())
+    variables.set("REFCL_CACHE", cache);
   std::string devices;
   for (const std::string& name : settings_in(variables).devices) {
     devices += (is_built_in_profile(name) ? name : std::filesystem::absolute(name).string()) + ',';

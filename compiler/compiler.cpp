@@ -52,7 +52,7 @@ constinit LlvmCompiler the_compiler;
 }  // namespace
 }  // namespace refcl::compiler
 
-refcl::compiler::Compiler* refcl_compiler() { return &refcl::compiler::the_compiler; }
+refcl::compiler::Compiler* refcl_compiler(const char*) { return &refcl::compiler::the_compiler; }
 
 // Every destructor that this module, LLVM included, would register for exit is dropped: applications build programs
 // from exit handlers, and exit while another thread compiles. The linker's --wrap chooses the name.

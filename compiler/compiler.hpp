@@ -53,5 +53,6 @@ class Compiler {
 
 }  // namespace refcl::compiler
 
-// The module's only exported symbol. The compiler lives as long as the process.
-extern "C" [[gnu::visibility("default")]] refcl::compiler::Compiler* refcl_compiler();
+// The module's only exported symbol. The compiler lives as long as the process. It keeps what it makes in the folder,
+// unless that name is empty.
+extern "C" [[gnu::visibility("default")]] refcl::compiler::Compiler* refcl_compiler(const char* cache_folder);

@@ -4,6 +4,8 @@ find_package(GTest REQUIRED)
 set(REFCL_TEST_ENVIRONMENT
     "OCL_ICD_VENDORS=set:${PROJECT_BINARY_DIR}/vendors" "OCL_ICD_FILENAMES=unset:" "REFCL_DEVICE=unset:"
     "REFCL_LOG=unset:" "REFCL_THREADS=unset:")
+# Each test really compiles. One that clears the settings still stays out of the user's cache.
+list(APPEND REFCL_TEST_ENVIRONMENT "REFCL_CACHE=set:off" "XDG_CACHE_HOME=set:${PROJECT_BINARY_DIR}/tests/cache")
 
 # refcl_register_test(NAME COMMAND...): any command as a test that runs on this build's driver.
 function(refcl_register_test name)

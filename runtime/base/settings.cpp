@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <stdexcept>
 
 #include "runtime/base/immortal.hpp"
@@ -25,6 +26,13 @@ bool apply_threads(std::string_view value, Settings& settings) {
 bool apply_log(std::string_view value, Settings& settings) {
   if (value != "errors" && value != "calls") return false;
   settings.log = value == "errors" ? LogLevel::errors : LogLevel::calls;
+  return true;
+}
+
+bool apply_cache(std::string_view value, Settings& settings) {
+  std::error_code no_working_folder;
+  if (value != "off") settings.cache_folder = std::filesystem::absolute(value, no_working_folder);
+  settings.caches = !settings.cache_folder.empty();
   return true;
 }
 
@@ -88,6 +96,9 @@ constexpr std::array kTable{
             "How many threads run commands. The default respects CPU affinity and the cgroup's quota.", apply_threads},
     Setting{"REFCL_LOG", "--log", "LEVEL", "'errors' or 'calls'",
             "Prints to standard error why each failed call failed (errors), or every call as well (calls).", apply_log},
+    Setting{"REFCL_CACHE", "--cache", "FOLDER", "the path of a folder, or 'off'",
+            "Where built programs and kernels are kept for later runs. The default is refcl in the XDG cache folder.",
+            apply_cache},
     Setting{"REFCL_DEVICE", "--device", "PROFILE",
             "'cpu', 'gpu', 'minimal' or the path of a profile, or up to 64 of these with commas between them",
             "The devices that the platform offers. The default is cpu; gpu lets GPU-only programs start.",
@@ -143,7 +154,7 @@ Environment read_environment(const char* const* variables) {
     const std::string_view name = entry.substr(0, equals);
     const std::string_view value = entry.substr(equals + 1);
     // Reserved names. Nothing is cached and all code is native, so these ask for nothing that a program could miss.
-    if (name == "REFCL_CACHE" || (name == "REFCL_TARGET" && (value.empty() || value == "native"))) continue;
+    if (name == "REFCL_TARGET" && (value.empty() || value == "native")) continue;
     const auto* setting = std::ranges::find(kTable, name, &Setting::variable);
     if (setting == kTable.end()) {
       result.warnings.push_back(fmt::format("{} is not a setting; did you mean {}?", name, nearest_variable(name)));

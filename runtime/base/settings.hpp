@@ -20,6 +20,8 @@ enum class ScheduleKind { fast, serial, lazy, random };
 struct Settings {
   unsigned threads = 0;  // 0: as many as the process may use
   LogLevel log = LogLevel::off;
+  bool caches = true;
+  std::string cache_folder;                    // absolute; empty for the default
   std::vector<std::string> devices = {"cpu"};  // for load_profile
   ScheduleKind schedule = ScheduleKind::fast;
   std::uint64_t seed = 0;  // of the `random` schedule

@@ -1,6 +1,8 @@
 #include "runtime/exec/modules.hpp"
 
 #include <dlfcn.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -10,6 +12,7 @@
 
 #include "runtime/base/error.hpp"
 #include "runtime/base/log.hpp"
+#include "runtime/base/settings.hpp"
 
 namespace refcl {
 namespace {
@@ -41,6 +44,20 @@ Function* open_module(std::string_view file, const char* symbol, cl_int code) {
   return reinterpret_cast<Function*>(function);
 }
 
+// By the XDG Base Directory Specification. Empty if there is none.
+std::string cache_folder() {
+  const Settings& settings = environment().settings;
+  if (!settings.caches || !settings.cache_folder.empty()) return settings.cache_folder;
+  if (const char* base = std::getenv("XDG_CACHE_HOME"); base != nullptr && base[0] == '/') {
+    return fmt::format("{}/refcl", base);
+  }
+  // sudo may leave HOME as it was, and a .cache that root made there would lock its owner out.
+  const char* home = std::getenv("HOME");
+  struct stat status = {};
+  if (home == nullptr || home[0] != '/' || stat(home, &status) != 0 || status.st_uid != geteuid()) return {};
+  return fmt::format("{}/.cache/refcl", home);
+}
+
 }  // namespace
 
 Workers* start_arena_workers(unsigned threads) {
@@ -57,8 +74,8 @@ compiler::Compiler* CompilerUse::operator->() const {
                "this process was forked while another thread was compiling, so it cannot compile; "
                "fork before the first context, or start the child with exec");
   }
-  static compiler::Compiler* const instance =
-      open_module<decltype(refcl_compiler)>("librefcl-compiler.so", "refcl_compiler", CL_COMPILER_NOT_AVAILABLE)();
+  static compiler::Compiler* const instance = open_module<decltype(refcl_compiler)>(
+      "librefcl-compiler.so", "refcl_compiler", CL_COMPILER_NOT_AVAILABLE)(cache_folder().c_str());
   return instance;
 }
 
