@@ -19,7 +19,9 @@ struct Device {
   std::vector<std::string> features;        // __opencl_c_...
   unsigned sub_group_size = 1;
   std::size_t max_global_variable_size = 0;
-  Checks checks = {};  // counts only where code is generated, so binaries are the same with and without
+  // These two count only where code is generated, so binaries are the same with and without.
+  Checks checks = {};
+  bool poisons_private_memory = false;  // variables start with a pattern that no program would hope for
 };
 
 struct SourceFile {
@@ -53,6 +55,10 @@ struct Kernel {
   bool shows_argument_info = false;  // to clGetKernelArgInfo: only under -cl-kernel-arg-info
   std::size_t local_size = 0;        // bytes of the `local` variables that it reaches
   std::size_t private_size = 0;      // bytes of private variables for one work-item
+  std::size_t constant_size = 0;     // bytes of the `constant` variables that it reaches
+  bool sees_its_group = true;        // false if nothing that it does depends on the local size
+  // A rough upper bound on the instructions of one work-item. There is none if it has a loop, or may block.
+  std::optional<std::size_t> max_steps;
 };
 
 struct Module {
