@@ -1,6 +1,6 @@
 // Explicit conversions (OpenCL C 3.0, 6.4.3). Kernels always run in round-to-nearest mode, so the other roundings are
 // computed. Throughout, D is the destination's element type and S the source's.
-#include "compiler/builtins/families.h"
+#include "compiler/builtins/math/ieee.h"
 
 // Integer to integer. A rounding mode may be named, and has no effect.
 
@@ -28,16 +28,17 @@ FOR_EACH_FORM(FOR_INTEGER_TYPES, FOR_ALL_SIZES, FROM_INTEGERS, INTEGER_TO_INTEGE
 // Floating point to integer. Without `_sat` a value out of range gives an implementation-defined result, which here is
 // the saturated one too.
 
-// The least power of two above the range of the integer type T.
-#define LIMIT(T) (2.0 * (HIGHEST(T) / 2 + 1))
-
-// Only values in range reach the cast, which would make poison of any other. NaN is not below the limit: it gives 0.
-#define TRUNCATE(N, D, S)                                                       \
-  HELPER D##N truncate_to_##D(S##N x) {                                         \
-    const S##N low = (S)LOWEST(D), limit = (S)LIMIT(D);                         \
-    const S##N below_limit = x < limit ? x : (S##N)0;                           \
-    const D##N in_range = CAST_TO(D, N, below_limit > low ? below_limit : low); \
-    return CAST_TO(SIGNED(D), N, x >= limit) ? (D##N)HIGHEST(D) : in_range;     \
+// A cast saturates, and makes 0 of a NaN (passes/define_arithmetic.cpp). For a narrow type, it is cheaper to do that
+// before narrowing: then adding ROUNDER leaves the integer in the low bits.
+#define TRUNCATE(N, D, S)                                        \
+  HELPER D##N truncate_to_##D(S##N x) {                          \
+    if (sizeof(D) >= sizeof(int)) return CAST_TO(D, N, x);       \
+    const S##N low = (S)LOWEST(D), high = (S)HIGHEST(D);         \
+    x = __builtin_elementwise_trunc(x);                          \
+    if (LOWEST(D) < 0) x = x == x ? x : (S##N)0;                 \
+    x = x > low ? x : low;                                       \
+    x = x < high ? x : high;                                     \
+    return CAST_TO(D, N, BITS_AS(SIGNED(S), N, x + ROUNDER(S))); \
   }
 FOR_EACH_FORM(FOR_INTEGER_TYPES, FOR_ALL_SIZES, TRUNCATE, float)
 FOR_EACH_FORM(FOR_INTEGER_TYPES, FOR_ALL_SIZES, TRUNCATE, double)
@@ -80,6 +81,9 @@ FOR_EACH_FORM(FOR_FLOAT_TYPES, FOR_ALL_SIZES, DIRECT)
   BUILTIN D##N convert_##D##N##_rtz(S##N x) { return round_to_##D(x, TOWARD_ZERO); }     \
   BUILTIN D##N convert_##D##N##_rtp(S##N x) { return round_to_##D(x, TOWARD_POSITIVE); } \
   BUILTIN D##N convert_##D##N##_rtn(S##N x) { return round_to_##D(x, TOWARD_NEGATIVE); }
+
+// The least power of two above the range of the integer type T.
+#define LIMIT(T) (2.0 * (HIGHEST(T) / 2 + 1))
 
 // Magnitudes are compared as integers. One that was rounded up beyond their range does not survive the way back.
 #define INTEGER_TO_FLOAT(N, D, S)                                                                          \

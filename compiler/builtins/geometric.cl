@@ -15,34 +15,36 @@
 FOR_FLOAT_AND_DOUBLE(PRODUCTS)
 
 // Whether a sum of squares has neither overflowed nor lost digits to underflow. Only other sums need scaling.
-#define SCALING(T, ...)                                                                   \
-  HELPER bool is_accurate(T sum) {                                                        \
-    return sum >= POWER_OF_TWO(T, 1 - EXPONENT_BIAS(T)) / EPSILON(T) && sum < INFINITY;   \
-  }                                                                                       \
-  HELPER T largest_magnitude(T p) { return fabs(p); }                                     \
-  HELPER T largest_magnitude(T##2 p) { return fmax(fabs(p.y), largest_magnitude(p.x)); }  \
-  HELPER T largest_magnitude(T##3 p) { return fmax(fabs(p.z), largest_magnitude(p.xy)); } \
+#define SCALING(T, ...)                                                                                    \
+  HELPER bool is_accurate(T sum) { return is_between(sum, SMALLEST_NORMAL(T) / EPSILON(T), (T)INFINITY); } \
+  HELPER T largest_magnitude(T p) { return fabs(p); }                                                      \
+  HELPER T largest_magnitude(T##2 p) { return fmax(fabs(p.y), largest_magnitude(p.x)); }                   \
+  HELPER T largest_magnitude(T##3 p) { return fmax(fabs(p.z), largest_magnitude(p.xy)); }                  \
   HELPER T largest_magnitude(T##4 p) { return fmax(fabs(p.w), largest_magnitude(p.xyz)); }
 FOR_FLOAT_AND_DOUBLE(SCALING)
 
 #define LENGTHS(N, T, ...)                                                             \
-  BUILTIN T length(T##N p) {                                                           \
-    if (__builtin_expect(is_accurate(dot(p, p)), true)) {                              \
-      return sqrt(dot(p, p));                                                          \
-    }                                                                                  \
+  HELPER T scaled_length(T##N p) {                                                     \
     const T scale = unit_scale(largest_magnitude(p));                                  \
     return sqrt(dot(p * scale, p * scale)) / scale;                                    \
   }                                                                                    \
+  BUILTIN T length(T##N p) {                                                           \
+    const T sum = dot(p, p);                                                           \
+    const T result = sqrt(sum);                                                        \
+    return RARELY(!is_accurate(sum)) ? scaled_length(p) : result;                      \
+  }                                                                                    \
   BUILTIN T distance(T##N p, T##N q) { return length(p - q); }                         \
-  BUILTIN T##N normalize(T##N p) {                                                     \
-    if (__builtin_expect(is_accurate(dot(p, p)), true)) {                              \
-      return p / sqrt(dot(p, p));                                                      \
-    }                                                                                  \
+  HELPER T##N scaled_direction(T##N p) {                                               \
     const T largest = largest_magnitude(p);                                            \
     const T##N infinite_axes = fabs(p) == INFINITY ? copysign((T##N)1, p) : 0 * p;     \
     const T##N scaled = largest == INFINITY ? infinite_axes : p * unit_scale(largest); \
     const T sum = dot(scaled, scaled);                                                 \
     return sum == 0 ? p : scaled / sqrt(sum);                                          \
+  }                                                                                    \
+  BUILTIN T##N normalize(T##N p) {                                                     \
+    const T sum = dot(p, p);                                                           \
+    const T##N result = p * (1 / sqrt(sum));                                           \
+    return RARELY(!is_accurate(sum)) ? scaled_direction(p) : result;                   \
   }
 FOR_GEOMETRIC_SIZES(LENGTHS, float)
 FOR_GEOMETRIC_SIZES(LENGTHS, double)
@@ -50,7 +52,10 @@ FOR_GEOMETRIC_SIZES(LENGTHS, double)
 #define FAST(N, ...)                                                                 \
   BUILTIN float fast_length(float##N p) { return sqrt(dot(p, p)); }                  \
   BUILTIN float fast_distance(float##N p, float##N q) { return fast_length(p - q); } \
-  BUILTIN float##N fast_normalize(float##N p) { return dot(p, p) < FLT_MIN ? p : p * rsqrt(dot(p, p)); }
+  BUILTIN float##N fast_normalize(float##N p) {                                      \
+    const float sum = dot(p, p);                                                     \
+    return p * rsqrt(sum < FLT_MIN ? 1 : sum);                                       \
+  }
 FOR_GEOMETRIC_SIZES(FAST)
 
 #define THROUGH_FLOAT(N, ...)                                                                       \

@@ -22,6 +22,7 @@ constexpr std::size_t kSymbolsPerModule = 24;
 
 // Only clean-up that suits every target and leaves vectors and control flow as they were written.
 constexpr const char* kPipeline =
+    "function(lower-expect),"
     "cgscc(inline,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg),function-attrs),"
     "globaldce";
 

@@ -11,26 +11,36 @@
 #define FOR_GENTYPES(F, ...) FOR_EACH_FORM(FOR_FLOAT_TYPES, FOR_ALL_SIZES, F, __VA_ARGS__)
 #define FOR_VECTOR_GENTYPES(F, ...) FOR_EACH_FORM(FOR_FLOAT_TYPES, FOR_VECTOR_SIZES, F, __VA_ARGS__)
 
+// The condition of a branch that few arguments take. What follows it replaces a result that has been computed for all.
+#define RARELY(condition) __builtin_expect(condition, false)
+
 // Conversions between half and float, at every size.
 #define HALF_CONVERSIONS(N, ...)                                    \
   HELPER float##N widen(half##N x) { return CAST_TO(float, N, x); } \
   HELPER half##N narrow(float##N x) { return CAST_TO(half, N, x); }
 FOR_ALL_SIZES(HALF_CONVERSIONS)
 
-// The body of a vector form, whose lane `i` is `value`. As a loop, it is unrolled only where the scalar form is small.
-#define RETURN_LANES(T, N, value) \
-  T##N result = 0;                \
-  for (int i = 0; i < N; ++i) {   \
-    result[i] = value;            \
-  }                               \
+// The body of a vector form, whose lanes are LANE(i, ...). Short vectors are spelt out, so that their components stay
+// apart. Long ones loop, and are unrolled only where the scalar form is small.
+#define RETURN_LANES(T, N, LANE, ...) RETURN_LANES_##N(T##N, N, LANE, __VA_ARGS__)
+#define RETURN_LANES_2(V, N, LANE, ...) return (V)(LANE(0, __VA_ARGS__), LANE(1, __VA_ARGS__));
+#define RETURN_LANES_3(V, N, LANE, ...) return (V)(LANE(0, __VA_ARGS__), LANE(1, __VA_ARGS__), LANE(2, __VA_ARGS__));
+#define RETURN_LANES_4(V, N, LANE, ...) \
+  return (V)(LANE(0, __VA_ARGS__), LANE(1, __VA_ARGS__), LANE(2, __VA_ARGS__), LANE(3, __VA_ARGS__));
+#define RETURN_LANES_8(V, N, LANE, ...)                         \
+  V result = 0;                                                 \
+  for (int i = 0; i < N; ++i) result[i] = LANE(i, __VA_ARGS__); \
   return result;
+#define RETURN_LANES_16 RETURN_LANES_8
 
+#define UNARY_LANE(i, name, x) name(x[i])
+#define BINARY_LANE(i, name, x, y) name(x[i], y[i])
 #define LANEWISE_UNARY(N, T, name) \
-  BUILTIN T##N name(T##N x) { RETURN_LANES(T, N, name(x[i])) }
+  BUILTIN T##N name(T##N x) { RETURN_LANES(T, N, UNARY_LANE, name, x) }
 #define LANEWISE_BINARY(N, T, name) \
-  BUILTIN T##N name(T##N x, T##N y) { RETURN_LANES(T, N, name(x[i], y[i])) }
+  BUILTIN T##N name(T##N x, T##N y) { RETURN_LANES(T, N, BINARY_LANE, name, x, y) }
 #define LANEWISE_WITH_INT(N, T, name) \
-  BUILTIN T##N name(T##N x, int##N n) { RETURN_LANES(T, N, name(x[i], n[i])) }
+  BUILTIN T##N name(T##N x, int##N n) { RETURN_LANES(T, N, BINARY_LANE, name, x, n) }
 
 // Each of these completes a function that has its scalar float and double forms. Float has more than twice the digits
 // of half, so the second rounding adds almost nothing to the error.

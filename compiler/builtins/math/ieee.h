@@ -14,6 +14,10 @@
 #define EXPONENT_BIAS_double 1023
 
 #define EPSILON(T) ((T)1 / (T)(1L << FRACTION_BITS(T)))
+#define SMALLEST_NORMAL(T) POWER_OF_TWO(T, 1 - EXPONENT_BIAS(T))
+
+// Adding this to a much smaller number rounds it to an integer, and leaves that in the low bits of the sum.
+#define ROUNDER(T) ((T)1.5 / EPSILON(T))
 
 #define BITS_OF(T, x) __builtin_astype(x, UNSIGNED(T))
 #define FROM_BITS(T, bits) __builtin_astype((UNSIGNED(T))(bits), T)
@@ -25,6 +29,15 @@
 #define POWER_OF_TWO(T, e) FROM_BITS(T, (UNSIGNED(T))((e) + EXPONENT_BIAS(T)) << FRACTION_BITS(T))
 
 HELPER int limit(int value, int bound) { return value < -bound ? -bound : value > bound ? bound : value; }
+
+// Whether low <= x < high, for positive bounds, in one comparison: positive numbers are in the order of their
+// encodings.
+#define RANGES(T, ...)                                                           \
+  HELPER bool is_between(T x, T low, T high) {                                   \
+    return BITS_OF(T, x) - BITS_OF(T, low) < BITS_OF(T, high) - BITS_OF(T, low); \
+  }                                                                              \
+  HELPER bool is_positive_normal(T x) { return is_between(x, SMALLEST_NORMAL(T), (T)INFINITY); }
+FOR_FLOAT_AND_DOUBLE(RANGES)
 
 // The power of two that brings x near 1, where its square neither overflows nor underflows. Its reciprocal is exact.
 #define UNIT_SCALE(T, ...) \

@@ -1,45 +1,92 @@
 // Powers and roots, other than the square root.
-#include "compiler/builtins/math/ieee.h"
+#include "compiler/builtins/math/exponential.h"
+#include "compiler/builtins/math/logarithm.h"
 #include "compiler/builtins/math/sleef.h"
-#include "compiler/builtins/math/wide.h"
 
-UNARY_FROM_SLEEF(cbrt, u10)
-
-HELPER float general_power(float x, float y) {
-  const float magnitude = fabs(x);
-  const bool is_ordinary = magnitude > 0 && magnitude < INFINITY;
-  const double t = y * (is_ordinary ? wide_log2(magnitude) : magnitude == 0 ? -INFINITY : magnitude);
-  // t is a NaN for a NaN, and where it is zero times infinity, whose power is 1.
-  if (t != t) return y == 0 || x == 1 || (x == -1 && y == y) ? 1 : NAN;
-  const struct PowerOfTwo power = wide_exp2(t);
-  const float result = (float)fma(power.scale, power.excess, power.scale);
-  if (!signbit(x)) return result;
-  if (trunc(y) != y) return is_ordinary ? NAN : result;
-  return trunc(y / 2) != y / 2 ? -result : result;
+// x^y for a positive x, both finite. The error of the logarithm is magnified by the size of the power's exponent, so it
+// needs more digits than the result: float works in double, and double in pairs.
+HELPER float ordinary_power(float x, float y) {
+  const double m = significand_of((double)x);
+  const double s = (m - 1) / (m + 1);
+  const double exponent = limit(y * fma(s, short_log2_ratio(s * s), exponent_of((double)x)), 200.0);
+  const double rounded = exponent + ROUNDER(double);
+  const double r = exponent - (rounded - ROUNDER(double));
+  return (float)as_double(as_ulong(fma(short_exp2_tail(r), r, 1.0)) + (as_ulong(rounded) << FRACTION_BITS(double)));
 }
 
-// SLEEF gives infinity for the last millionths of the range of double, which a finite x reaches only if |y| > 1/2.
-HELPER double general_power(double x, double y) {
-  const double power = sleef_pow_u10(x, y);
-  if (__builtin_isinf(power) && fabs(y) > 0.5) {
-    const double root = sleef_pow_u10(fabs(x), y / 2);
-    return copysign(root * root, power);
+// A number with more digits than a double.
+typedef struct {
+  double high;
+  double low;
+} Pair;
+
+HELPER Pair product(Pair a, double b) { return (Pair){a.high * b, fma(a.low, b, fma(a.high, b, -(a.high * b)))}; }
+
+// a * b + c, where c is the larger term by far.
+HELPER Pair small_product_plus(Pair a, double b, Pair c) {
+  const double high = fma(a.high, b, c.high);
+  return (Pair){high, fma(a.low, b, fma(a.high, b, c.high - high) + c.low)};
+}
+
+// log(m) is 2 * atanh(s), with s = (m - 1) / (m + 1). What s loses in rounding is added with the slope of that.
+HELPER Pair log_of_significand(double m) {
+  const double f = m - 1;
+  const double reciprocal = 1 / (m + 1);
+  const double s = f * reciprocal;
+  const double lost = fma(-s, f, fma(s, -2.0, f)) * reciprocal;
+  const Pair square = {s * s, fma(s, s, -(s * s))};
+  const Pair two_thirds = {0x1.5555555555555p-1, 0x1.5555555555555p-55};
+  const Pair tail = small_product_plus(square, long_log_ratio_tail(square.high), two_thirds);
+  const Pair cube = product(square, s);
+  const double slope = fma(square.high, fma(square.high, 2.0, 2.0), 2.0);
+  return small_product_plus(cube, tail.high, (Pair){2 * s, fma(cube.high, tail.low, lost * slope)});
+}
+
+HELPER double ordinary_power(double x, double y) {
+  const bool is_denormal = x < DBL_MIN;
+  x *= is_denormal ? 0x1p52 : 1;
+  const double e = exponent_of(x) - (is_denormal ? 52 : 0);
+  const Pair fraction = log_of_significand(significand_of(x));
+  const double high = fma(e, M_LN2, fraction.high);
+  const double low = fma(e, M_LN2, -high) + fraction.high + fma(e, M_LN2_REST, fraction.low);
+  const Pair exponent = product((Pair){high, low}, y);
+  return scaled_exp(exponent.high, exponent.low, 0);
+}
+
+// The cases of C99, F.9.4.4. `power` is that of |x|, where both are finite and x is not zero.
+#define SPECIAL_POWER(T, ...)                                                      \
+  HELPER T special_power(T x, T y, T power) {                                      \
+    const bool is_ordinary = (x != 0) & (fabs(x) < INFINITY);                      \
+    const T extreme = (fabs(x) > 1) == (y > 0) ? INFINITY : 0;                     \
+    const T magnitude = (is_ordinary & (fabs(y) < INFINITY)) ? power : extreme;      \
+    const bool is_whole = trunc(y) == y;                                           \
+    const bool is_odd = is_whole & (trunc(y / 2) != y / 2);                        \
+    const bool is_one = (y == 0) | (x == 1) | ((x == -1) & (fabs(y) == INFINITY)); \
+    const bool is_nan = (x != x) | (y != y) | ((x < 0) & is_ordinary & !is_whole); \
+    const T number = copysign(magnitude, is_odd ? x : 1);                          \
+    return is_one ? 1 : is_nan ? NAN : number;                                     \
   }
-  return power;
-}
+FOR_FLOAT_AND_DOUBLE(SPECIAL_POWER)
 
-// The first power must be exact even for the largest number. Kernels often write a square as pow(x, 2), and the
-// tests then fold away.
-#define POW(T, ...) \
-  BUILTIN T pow(T x, T y) { return y == 1 ? x : y == 2 ? x * x : general_power(x, y); }
+// The first power must be exact even for the largest number. Kernels often write a square as pow(x, 2), and all else
+// then folds away.
+#define POW(T, ...)                                                                   \
+  BUILTIN T pow(T x, T y) {                                                           \
+    T power = ordinary_power(fabs(x), y);                                             \
+    if (RARELY(!is_between(x, FROM_BITS(T, 1), (T)INFINITY) | !(fabs(y) < INFINITY))) \
+      power = special_power(x, y, power);                                             \
+    const T square = x * x;                                                           \
+    return y == 1 ? x : y == 2 ? square : power;                                      \
+  }
 FOR_FLOAT_AND_DOUBLE(POW)
 COMPLETE_BINARY(pow)
 
 // powr is exp(y * log(x)), so it is a NaN wherever that product is one.
-#define POWR(T, ...)                                                                                       \
-  BUILTIN T powr(T x, T y) {                                                                               \
-    const bool zero_times_infinity = y == 0 ? x == 0 || __builtin_isinf(x) : x == 1 && __builtin_isinf(y); \
-    return x >= 0 && y == y && !zero_times_infinity ? pow(fabs(x), y) : NAN;                               \
+#define POWR(T, ...)                                                                                                 \
+  BUILTIN T powr(T x, T y) {                                                                                         \
+    const bool zero_times_infinity = ((y == 0) & ((x == 0) | (x == INFINITY))) | ((x == 1) & (fabs(y) == INFINITY)); \
+    const T power = pow(fabs(x), y);                                                                                 \
+    return ((x >= 0) & (y == y) & !zero_times_infinity) ? power : NAN;                                                 \
   }
 FOR_FLOAT_AND_DOUBLE(POWR)
 COMPLETE_BINARY(powr)
@@ -75,17 +122,26 @@ HELPER double root_of_magnitude(double x, int n) {
 FOR_FLOAT_AND_DOUBLE(ROOTN)
 COMPLETE_WITH_INT(rootn)
 
-HELPER double diagonal(float x, float y) { return sqrt((double)x * x + (double)y * y); }
-
-HELPER double diagonal(double x, double y) {
-  const double scale = unit_scale(fmax(fabs(x), fabs(y)));
-  const double a = x * scale;
-  const double b = y * scale;
-  return sqrt(a * a + b * b) / scale;
+// A third of the encoding is within 4% of the root. Halley's step and then Newton's make up the rest.
+BUILTIN float cbrt(float x) {
+  const float a = fabs(x);
+  float root = as_float(as_uint(a) / 3 + (uint)((127 * 2.0 / 3 - 1.0 / 30) * 0x1p23));
+  const float cube = root * root * root;
+  root *= fma(a, 2.0f, cube) / fma(cube, 2.0f, a);
+  const float square = root * root;
+  root = fma(fma(square, root, -a) / square, -1.0f / 3, root);
+  const bool is_extreme = (x != 0) & !is_between(a, 0x1p-100f, 0x1p100f);
+  const float result = copysign(x == 0 ? 0 : root, x);
+  return RARELY(is_extreme) ? sleef_cbrt_u10(x) : result;
 }
+BUILTIN double cbrt(double x) { return sleef_cbrt_u10(x); }
+COMPLETE_UNARY(cbrt)
 
 // An infinity wins over a NaN (C99, F.9.4.3).
-#define HYPOT(T, ...) \
-  BUILTIN T hypot(T x, T y) { return __builtin_isinf(x) || __builtin_isinf(y) ? INFINITY : (T)diagonal(x, y); }
+#define HYPOT(T, ...)                                                           \
+  BUILTIN T hypot(T x, T y) {                                                   \
+    const T diagonal = length((T##2)(x, y));                                    \
+    return ((fabs(x) == INFINITY) | (fabs(y) == INFINITY)) ? INFINITY : diagonal; \
+  }
 FOR_FLOAT_AND_DOUBLE(HYPOT)
 COMPLETE_BINARY(hypot)

@@ -1,28 +1,28 @@
-// The native_ and half_ functions. The two families are the same, keep the whole domain and every edge case, and give
-// up accuracy only where SLEEF has a faster form that is within 3.5 ULP.
-#include "compiler/builtins/math/sleef.h"
+// The native_ and half_ functions. Both families are the full functions, with the whole domain and every edge case:
+// giving up digits would save only a few instructions.
+#include "compiler/builtins/math/forms.h"
 
-#define UNARY_OF_FAMILY(family, name, value)               \
-  BUILTIN float family##_##name(float x) { return value; } \
-  FOR_VECTOR_SIZES(LANEWISE_UNARY, float, family##_##name)
-#define UNARY(name, value) UNARY_OF_FAMILY(native, name, value) UNARY_OF_FAMILY(half, name, value)
+#define UNARY_AT_SIZE(N, name, value)                          \
+  BUILTIN float##N native_##name(float##N x) { return value; } \
+  BUILTIN float##N half_##name(float##N x) { return value; }
+#define UNARY(...) FOR_ALL_SIZES(UNARY_AT_SIZE, __VA_ARGS__)
 
-#define BINARY_OF_FAMILY(family, name, value)                       \
-  BUILTIN float family##_##name(float x, float y) { return value; } \
-  FOR_VECTOR_SIZES(LANEWISE_BINARY, float, family##_##name)
-#define BINARY(name, value) BINARY_OF_FAMILY(native, name, value) BINARY_OF_FAMILY(half, name, value)
+#define BINARY_AT_SIZE(N, name, value)                                     \
+  BUILTIN float##N native_##name(float##N x, float##N y) { return value; } \
+  BUILTIN float##N half_##name(float##N x, float##N y) { return value; }
+#define BINARY(...) FOR_ALL_SIZES(BINARY_AT_SIZE, __VA_ARGS__)
 
-UNARY(cos, sleef_cos_u35(x))
+UNARY(cos, cos(x))
 UNARY(exp, exp(x))
 UNARY(exp10, exp10(x))
 UNARY(exp2, exp2(x))
-UNARY(log, sleef_log_u35(x))
+UNARY(log, log(x))
 UNARY(log10, log10(x))
-UNARY(log2, sleef_log2_u35(x))
+UNARY(log2, log2(x))
 UNARY(recip, 1 / x)
 UNARY(rsqrt, rsqrt(x))
-UNARY(sin, sleef_sin_u35(x))
+UNARY(sin, sin(x))
 UNARY(sqrt, sqrt(x))
-UNARY(tan, sleef_tan_u35(x))
+UNARY(tan, tan(x))
 BINARY(divide, x / y)
 BINARY(powr, powr(x, y))

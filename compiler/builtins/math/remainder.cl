@@ -1,59 +1,57 @@
-// fmod, remainder and remquo. Their results are exact, so all three types share the code for double.
-#include "compiler/builtins/math/ieee.h"
+// fmod, remainder and remquo, whose results are exact.
+#include "compiler/builtins/math/toolkit.h"
 
-typedef struct {
-  double quotient;
-  double remainder;
-} Division;
-
-// For x >= 0 and y > 0, both finite, with x / y below 2^53. The rounded quotient is then the whole one or one more,
-// and either leaves a multiple of y's last place that is smaller than y, which the fused operation gives exactly.
-HELPER Division divide_exactly(double x, double y) {
-  const double quotient = trunc(x / y);
-  const double rest = fma(-quotient, y, x);
-  return rest < 0 ? (Division){quotient - 1, rest + y} : (Division){quotient, rest};
-}
-
-// Long division of x >= 0 by y > 0, both finite. The quotient is right modulo 128, which is all that remquo needs.
-HELPER Division divide(double x, double y) {
-  while (x >= y * 0x1p52) {
-    // This step is y times at least 2^7, and leaves the low seven bits of the quotient alone.
-    x = divide_exactly(x, ldexp(y, ilogb(x) - ilogb(y) - 45)).remainder;
+// For x >= 0 and y > 0, both finite, with x / y below 1 / EPSILON. The rounded quotient is then the whole one or one
+// more, and either leaves a multiple of y's last place that is smaller than y, which the fused operation gives exactly.
+#define DIVIDE_EXACTLY(T, ...)                             \
+  HELPER T divide_exactly(T x, T y, private T* quotient) { \
+    const T estimate = trunc(x / y);                       \
+    const T rest = fma(-estimate, y, x);                   \
+    *quotient = estimate - (rest < 0 ? 1 : 0);             \
+    return rest + (rest < 0 ? y : 0);                      \
   }
-  return divide_exactly(x, y);
-}
+FOR_FLOAT_AND_DOUBLE(DIVIDE_EXACTLY)
 
-HELPER bool has_quotient(double x, double y) { return __builtin_isfinite(x) && __builtin_isfinite(y) && y != 0; }
+// Long division of |x| by |y|. A step of the loop takes away y times a multiple of 2^7, so the quotient is right modulo
+// 128, which is all that remquo needs.
+#define DIVIDE(T, ...)                                                                                              \
+  HELPER bool has_quotient(T x, T y) { return (fabs(x) < INFINITY) & (fabs(y) < INFINITY) & (y != 0); }             \
+  HELPER T without_quotient(T x, T y) { return ((fabs(x) < INFINITY) & (fabs(y) == INFINITY)) ? x : NAN; }            \
+  HELPER T divide(T x, T y, private T* quotient) {                                                                  \
+    const T divisor = fabs(y);                                                                                      \
+    T rest = has_quotient(x, y) ? fabs(x) : NAN;                                                                    \
+    while (RARELY(rest >= divisor / EPSILON(T))) {                                                                  \
+      rest = divide_exactly(rest, ldexp(divisor, ilogb(rest) - ilogb(divisor) - (FRACTION_BITS(T) - 7)), quotient); \
+    }                                                                                                               \
+    return divide_exactly(rest, divisor, quotient);                                                                 \
+  }
+FOR_FLOAT_AND_DOUBLE(DIVIDE)
 
-HELPER double without_quotient(double x, double y) { return __builtin_isfinite(x) && __builtin_isinf(y) ? x : NAN; }
-
-BUILTIN double fmod(double x, double y) {
-  return has_quotient(x, y) ? copysign(divide(fabs(x), fabs(y)).remainder, x) : without_quotient(x, y);
-}
-BUILTIN float fmod(float x, float y) { return (float)fmod((double)x, (double)y); }
+#define FMOD(T, ...)                                     \
+  BUILTIN T fmod(T x, T y) {                             \
+    T quotient;                                          \
+    const T rest = copysign(divide(x, y, &quotient), x); \
+    const T otherwise = without_quotient(x, y);          \
+    return has_quotient(x, y) ? rest : otherwise;        \
+  }
+FOR_FLOAT_AND_DOUBLE(FMOD)
 COMPLETE_BINARY(fmod)
 
-BUILTIN double remquo(double x, double y, private int* quotient) {
-  if (!has_quotient(x, y)) {
-    *quotient = 0;
-    return without_quotient(x, y);
+// Doubling the rest is exact or overflows, and compares rightly either way. Halving a denormal divisor would not.
+#define REMQUO(T, ...)                                                               \
+  BUILTIN T remquo(T x, T y, private int* quotient) {                                \
+    T whole;                                                                         \
+    const T rest = divide(x, y, &whole);                                             \
+    const int low_bits = BITS_OF(T, whole + 1 / EPSILON(T)) & 127;                   \
+    const bool round_up = (2 * rest > fabs(y)) | ((2 * rest == fabs(y)) & low_bits); \
+    const int nearest = has_quotient(x, y) ? (low_bits + round_up) & 127 : 0;        \
+    *quotient = (x < 0) != (y < 0) ? -nearest : nearest;                             \
+    const T result = (rest - (round_up ? fabs(y) : 0)) * copysign((T)1, x);          \
+    const T otherwise = without_quotient(x, y);                                      \
+    return has_quotient(x, y) ? result : otherwise;                                  \
   }
-  const double divisor = fabs(y);
-  const Division down = divide(fabs(x), divisor);
-  const int low_bits = (int)(down.quotient - 128 * floor(down.quotient / 128));
-  // Doubling is exact or overflows, and compares rightly either way. Halving a denormal divisor would not.
-  const double twice = 2 * down.remainder;
-  const bool round_up = twice > divisor || (twice == divisor && (low_bits & 1) != 0);
-  const int nearest = (low_bits + round_up) & 127;
-  const double rest = round_up ? down.remainder - divisor : down.remainder;
-  *quotient = (x < 0) != (y < 0) ? -nearest : nearest;
-  return rest * copysign(1.0, x);
-}
-
-#define NARROW_REMQUO(T) \
-  BUILTIN T remquo(T x, T y, private int* quotient) { return (T)(float)remquo((double)x, (double)y, quotient); }
-NARROW_REMQUO(float)
-NARROW_REMQUO(half)
+FOR_FLOAT_AND_DOUBLE(REMQUO)
+BUILTIN half remquo(half x, half y, private int* quotient) { return narrow(remquo(widen(x), widen(y), quotient)); }
 
 #define VECTOR_REMQUO(N, T, ...)                             \
   BUILTIN T##N remquo(T##N x, T##N y, private int##N* out) { \

@@ -22,7 +22,7 @@ COMPLETE_WITH_INT_RESULT(frexp)
   }
 FOR_FLOAT_TYPES(ILOGB)
 #define VECTOR_ILOGB(N, T, ...) \
-  BUILTIN int##N ilogb(T##N x) { RETURN_LANES(int, N, ilogb(x[i])) }
+  BUILTIN int##N ilogb(T##N x) { RETURN_LANES(int, N, UNARY_LANE, ilogb, x) }
 FOR_VECTOR_GENTYPES(VECTOR_ILOGB)
 
 #define LOGB(T, ...) \

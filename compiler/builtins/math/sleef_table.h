@@ -6,40 +6,17 @@
 // of lanes, SLEEF's entry point is `Sleef_finz_<NAME><TYPE><LANES>_<ACCURACY><instruction set>`.
 // clang-format off
 #define REFCL_SLEEF_FUNCTIONS(F)                 \
-  F(acos,   f, u10, 1)    F(acos,   d, u10, 1)   \
-  F(acosh,  f, u10, 1)    F(acosh,  d, u10, 1)   \
-  F(asin,   f, u10, 1)    F(asin,   d, u10, 1)   \
-  F(asinh,  f, u10, 1)    F(asinh,  d, u10, 1)   \
-  F(atan,   f, u10, 1)    F(atan,   d, u10, 1)   \
-  F(atan2,  f, u10, 2)    F(atan2,  d, u10, 2)   \
-  F(atanh,  f, u10, 1)    F(atanh,  d, u10, 1)   \
   F(cbrt,   f, u10, 1)    F(cbrt,   d, u10, 1)   \
   F(cos,    f, u10, 1)    F(cos,    d, u10, 1)   \
-  F(cosh,   f, u10, 1)    F(cosh,   d, u10, 1)   \
-  F(cospi,  f, u05, 1)    F(cospi,  d, u05, 1)   \
-  F(erf,    f, u10, 1)    F(erf,    d, u10, 1)   \
-  F(erfc,   f, u15, 1)    F(erfc,   d, u15, 1)   \
-  F(exp,    f, u10, 1)    F(exp,    d, u10, 1)   \
-  F(exp10,  f, u10, 1)    F(exp10,  d, u10, 1)   \
-  F(exp2,   f, u10, 1)    F(exp2,   d, u10, 1)   \
-  F(expm1,  f, u10, 1)    F(expm1,  d, u10, 1)   \
+                          F(erf,    d, u10, 1)   \
+                          F(erfc,   d, u15, 1)   \
                           F(lgamma, d, u10, 1)   \
   F(log,    f, u10, 1)    F(log,    d, u10, 1)   \
   F(log10,  f, u10, 1)    F(log10,  d, u10, 1)   \
-  F(log1p,  f, u10, 1)    F(log1p,  d, u10, 1)   \
   F(log2,   f, u10, 1)    F(log2,   d, u10, 1)   \
-                          F(pow,    d, u10, 2)   \
   F(sin,    f, u10, 1)    F(sin,    d, u10, 1)   \
-  F(sinh,   f, u10, 1)    F(sinh,   d, u10, 1)   \
-  F(sinpi,  f, u05, 1)    F(sinpi,  d, u05, 1)   \
   F(tan,    f, u10, 1)    F(tan,    d, u10, 1)   \
-                          F(tanh,   d, u10, 1)   \
-                          F(tgamma, d, u10, 1)   \
-  F(cos,    f, u35, 1)                           \
-  F(log,    f, u35, 1)                           \
-  F(log2,   f, u35, 1)                           \
-  F(sin,    f, u35, 1)                           \
-  F(tan,    f, u35, 1)
+                          F(tgamma, d, u10, 1)
 // clang-format on
 
 #define REFCL_SLEEF_SYMBOL(name, type, accuracy) "__refcl_math_" #name #type "_" #accuracy

@@ -1,8 +1,26 @@
 // The error and gamma functions.
+#include "compiler/builtins/math/exponential.h"
 #include "compiler/builtins/math/sleef.h"
 
-UNARY_FROM_SLEEF(erf, u10)
-UNARY_FROM_SLEEF(erfc, u15)
+// At 4, erf has rounded to 1.
+BUILTIN float erf(float x) {
+  const float a = at_most(fabs(x), 4.0f);
+  return copysign(2 * half_expm1(-a * erf_exponent(a)), x);
+}
+BUILTIN double erf(double x) { return sleef_erf_u10(x); }
+COMPLETE_UNARY(erf)
+
+// At 10.1, erfc has rounded to 0.
+BUILTIN float erfc(float x) {
+  const float a = at_most(fabs(x), 10.1f);
+  const float reciprocal = 1 / (a + 2);
+  const float ratio = a * reciprocal;
+  const float gaussian = scaled_exp(-a * a, fma(-a, a, a * a), 1);
+  const float tail = gaussian * fma(ratio * reciprocal, erfc_tail(ratio), reciprocal);
+  return x < 0 ? 2 - tail : tail;
+}
+BUILTIN double erfc(double x) { return sleef_erfc_u15(x); }
+COMPLETE_UNARY(erfc)
 
 // Stirling's leading term stands in where SLEEF's intermediate product overflows. Float goes through double, which
 // leaves it all its digits beside the zeros on the negative axis.

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "tests/compiler/math/evaluation.hpp"
 
@@ -32,6 +33,33 @@ TEST_P(EdgeCases, TheFirstPowerOfTheLargestNumberDoesNotOverflow) {
   const auto results = evaluate(GetParam(), {{"pow(x, y)"}, {"powr(x, y)"}, {"pown(x, n)"}, {"rootn(x, n)"}},
                                 {{.x = largest, .y = 1, .n = 1}});
   for (const std::vector<double>& result : results) EXPECT_EQ(result[0], largest);
+}
+
+// The specification allows an error in these, but programs truncate such results to integers.
+TEST_P(EdgeCases, WholePowersAndTheirInversesAreExact) {
+  const auto expect_exact = [](const std::string& call, int first_base, int last_base) {
+    std::vector<Sample> samples;
+    for (int base = first_base; base <= last_base; ++base) {
+      int n = 1;
+      for (double power = base; power < 1 / GetParam().epsilon(); power *= base, ++n) {
+        samples.push_back({.x = static_cast<double>(base), .y = static_cast<double>(n), .z = power, .n = n});
+      }
+    }
+    const std::vector<double> holds = values_of({call, 1, true}, samples);
+    for (size_t i = 0; i < samples.size(); ++i) EXPECT_EQ(holds[i], 1) << call << " at " << describe(samples[i]);
+  };
+  expect_exact("pow(x, y) == z && pown(x, n) == z", 2, 40);
+  expect_exact("n != 3 || cbrt(z) == x", 2, 40);
+  expect_exact("exp2(y) == z && log2(z) == y", 2, 2);
+  expect_exact("exp10(y) == z && log10(z) == y", 10, 10);
+  expect_exact("rsqrt(z) == exp2(-y)", 4, 4);
+}
+
+TEST_P(EdgeCases, TheDiagonalIsExact) {
+  const auto results = evaluate(GetParam(), {{"atan(x)"}, {"atan2(y, y)"}, {"tanpi(x / 4)"}}, {{.x = 1, .y = 7}});
+  EXPECT_EQ(results[0][0], GetParam().nearest(std::numbers::pi / 4));
+  EXPECT_EQ(results[1][0], GetParam().nearest(std::numbers::pi / 4));
+  EXPECT_EQ(results[2][0], 1);
 }
 
 TEST_P(EdgeCases, NanIsQuietAndCarriesItsCode) {
