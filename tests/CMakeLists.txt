@@ -29,8 +29,8 @@ refcl_add_library(refcl_test_support SOURCES support/kernel_runner.cpp USES Open
 # Sanitizer builds share the optimized build's compiler, so they leave out the tests that only exercise it.
 set(folders runtime icd conformance)
 if(NOT REFCL_SANITIZE)
-  list(APPEND folders compiler/frontend compiler/passes compiler/builtins compiler/math compiler/images check/kernel cli
-       check/corpus applications bench packaging schedule tools)
+  list(APPEND folders compiler/frontend compiler/passes compiler/builtins compiler/math compiler/images compiler/random
+       check/kernel cli check/corpus applications bench packaging schedule tools)
 endif()
 foreach(folder ${folders})
   add_subdirectory(${folder})
