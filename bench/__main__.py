@@ -11,7 +11,7 @@ import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from bench import drivers
+from bench import chart, drivers
 from bench.measures import Measure, Options, all_measures
 from bench.table import Table, Values
 
@@ -22,11 +22,24 @@ def positive(text: str) -> float:
     return float(text)
 
 
+def output_path(text: str) -> Path:
+    """Refused at once, and not after minutes of measuring."""
+    path = Path(text)
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise argparse.ArgumentTypeError(f"cannot write {text}")
+    return path
+
+
 def parse_arguments() -> argparse.Namespace:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     add = parser.add_argument
-    add("patterns", metavar="PATTERN", nargs="*", help="part of a case's name, with wildcards; or kernels, for all")
+    add(
+        "patterns",
+        metavar="PATTERN",
+        nargs="*",
+        help="part of a case's name, with wildcards; or a group: kernels, applications",
+    )
     add("--list", action="store_true", help="print the cases' names")
     add(
         "--peers",
@@ -47,7 +60,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--scale", metavar="FACTOR", type=positive, default=1, help="multiplies each kernel's work (%(default)s)")
     add("--duration", metavar="SECONDS", type=positive, default=0.3, help="how long a case repeats (%(default)s)")
     add("--timeout", metavar="SECONDS", type=positive, default=300, help="for each process (%(default)s)")
-    add("--json", metavar="FILE", type=argparse.FileType("w"), help="also receives the values, in seconds and bytes")
+    add("--json", metavar="FILE", type=output_path, help="also receives the values, in seconds and bytes")
+    add("--load", metavar="FILE", type=Path, help="measure nothing, and show the values that --json has saved")
+    add("--chart", metavar="FILE", type=output_path, help="receives the ratios to the better peer as an SVG picture")
     add("--build", metavar="DIR", type=Path, default=drivers.ROOT / "build", help="refcl's build folder")
     return parser.parse_args()
 
@@ -71,6 +86,28 @@ def choose_measures(arguments: argparse.Namespace) -> dict[str, list[Measure]]:
     return {group: [measure for measure in measures if measure.name in chosen] for group, measures in groups.items()}
 
 
+def load(path: Path) -> tuple[list[drivers.Column], dict[str, Values]]:
+    try:
+        saved = json.loads(path.read_text())
+        columns = [drivers.Column(name, {}, is_peer=name in drivers.PEER_PACKAGES) for name in saved["columns"]]
+        results: dict[str, Values] = {
+            name: [None if value is None else float(value) for value, _ in zip(values, columns, strict=True)]
+            for name, values in saved["results"].items()
+        }
+    except OSError as error:
+        raise drivers.SetUpError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise drivers.SetUpError(f"{path} is not a file that --json has saved") from None
+    return columns, results
+
+
+def save(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise drivers.SetUpError(f"cannot write {path}: {error.strerror}") from None
+
+
 def take(measure: Measure, column: drivers.Column) -> float | None:
     try:
         return measure.take(column)
@@ -86,17 +123,27 @@ def main() -> int:
         print(*(measure.name for measures in groups.values() for measure in measures), sep="\n")
         return 0
 
-    columns = choose_columns(arguments)
+    if arguments.load:
+        columns, saved = load(arguments.load)
+        groups = {group: [m for m in measures if m.name in saved] for group, measures in groups.items()}
+    else:
+        columns, saved = choose_columns(arguments), {}
+    if arguments.chart and not any(column.is_peer for column in columns):
+        raise drivers.SetUpError("--chart needs the peers' columns")
+
     table = Table(columns)
     results: dict[str, Values] = {}
     for group, measures in groups.items():
         for measure in measures:
-            results[measure.name] = [take(measure, column) for column in columns]
+            results[measure.name] = saved.get(measure.name) or [take(measure, column) for column in columns]
             table.print_row(measure.name, measure.unit, results[measure.name])
         table.print_mean(group, [results[measure.name] for measure in measures])
 
     if arguments.json:
-        json.dump({"columns": [column.name for column in columns], "results": results}, arguments.json, indent=1)
+        save(arguments.json, json.dumps({"columns": [column.name for column in columns], "results": results}, indent=1))
+    if arguments.chart:
+        ratios = {name: table.ratios(values)[0] for name, values in results.items()}
+        save(arguments.chart, chart.draw({group: {m.name: ratios[m.name] for m in groups[group]} for group in groups}))
     return 1 if any(None in values for values in results.values()) else 0
 
 

@@ -26,7 +26,12 @@ class Column:
     is_peer: bool = False
 
     def run(self, command: list[str], cache: Path, time_limit: float, stdin: bytes = b"") -> bytes:
-        """Runs a program that sees this driver alone, with its disk caches in `cache`, and returns what it printed."""
+        return self.complete(command, cache, time_limit, stdin).stdout
+
+    def complete(
+        self, command: list[str], cache: Path, time_limit: float, stdin: bytes = b""
+    ) -> subprocess.CompletedProcess[bytes]:
+        """Runs a program that sees this driver alone, with its disk caches in `cache`, and must succeed."""
         environment = {key: value for key, value in os.environ.items() if not key.startswith(("OCL_ICD_", "REFCL_"))}
         environment |= {"XDG_CACHE_HOME": str(cache), "PYOPENCL_NO_CACHE": "1", "PYTHONPATH": str(ROOT)}
         # NumPy's idle threads would compete with the driver's.
@@ -37,7 +42,7 @@ class Column:
             raise MeasurementError(f"did not finish in {time_limit:g} s") from None
         if process.returncode != 0:
             raise MeasurementError(f"exit status {process.returncode}\n{process.stderr.decode(errors='replace')}")
-        return process.stdout
+        return process
 
 
 def refcl_column(build: Path) -> Column:

@@ -1,26 +1,30 @@
-"""Times one kernel case on the only driver that the environment offers.
+"""Times one case on the only driver that the environment offers.
 
-Reads the source and the launches from standard input, and writes the seconds and the output to standard output.
+Reads the arguments of `measure` from standard input, and writes the seconds and the output to standard output.
 """
 
+import ctypes
 import pickle
 import statistics
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 
-from bench.workload import Array, Image, Launch, Local
+from bench.workload import Array, Image, Launch, Local, Routine
+
+C_TYPES = {"int32": ctypes.c_int32, "uint64": ctypes.c_uint64, "float32": ctypes.c_float}
 
 
 class Device:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, options: str) -> None:
         (platform,) = cl.get_platforms()
         self.context = cl.Context(platform.get_devices()[:1])
         self.queue = cl.CommandQueue(self.context)
-        self.program = cl.Program(self.context, source).build()
+        self.program = cl.Program(self.context, source).build(options) if source else None
         self.memory: dict[int, Any] = {}
 
     def upload(self, argument: Array | Image) -> Any:
@@ -39,36 +43,72 @@ class Device:
         cl.enqueue_copy(self.queue, argument, memory)
         return argument
 
-    def prepare(self, launch: Launch) -> Any:
+    def buffer(self, argument: Array | Image) -> Any:
+        if id(argument) not in self.memory:
+            self.memory[id(argument)] = self.upload(argument)
+        return self.memory[id(argument)]
+
+    def prepare_kernel(self, launch: Launch) -> Callable[[], object]:
         kernel = cl.Kernel(self.program, launch.kernel)
         for index, argument in enumerate(launch.arguments):
             if isinstance(argument, Local):
                 kernel.set_arg(index, cl.LocalMemory(argument.size))
-            elif isinstance(argument, np.generic):
-                kernel.set_arg(index, argument)
             else:
-                if id(argument) not in self.memory:
-                    self.memory[id(argument)] = self.upload(argument)
-                kernel.set_arg(index, self.memory[id(argument)])
-        return kernel
+                kernel.set_arg(index, argument if isinstance(argument, np.generic) else self.buffer(argument))
+        return lambda: cl.enqueue_nd_range_kernel(self.queue, kernel, launch.global_size, launch.local_size)
+
+    def prepare_routine(self, routine: Routine) -> Callable[[], object]:
+        function = ctypes.CDLL("libclblast.so.1")[f"CLBlast{routine.name}"]
+        arguments: list[Any] = []
+        for argument in routine.arguments:
+            if isinstance(argument, np.generic):
+                arguments.append(C_TYPES[argument.dtype.name](argument.item()))
+            else:
+                assert isinstance(argument, np.ndarray)
+                arguments.append(ctypes.c_void_p(self.buffer(argument).int_ptr))
+
+        def call() -> None:
+            if status := function(*arguments, ctypes.byref(ctypes.c_void_p(self.queue.int_ptr)), None):
+                sys.exit(f"{routine.name} returned {status}")
+
+        return call
 
 
-def measure(source: str, launches: list[Launch], duration: float) -> tuple[float, Array]:
-    device = Device(source)
-    kernels = [device.prepare(launch) for launch in launches]
+def median_time(run: Callable[[], float], duration: float) -> float:
+    times = [run()]
+    while sum(times) < duration:
+        times.append(run())
+    return statistics.median(times)
+
+
+def idle_time(run: Callable[[], float], duration: float) -> float:
+    """The processor time that all threads use in that long a sleep."""
+    run()
+    start = time.process_time()
+    time.sleep(duration)
+    return time.process_time() - start
+
+
+METHODS = {"median_time": median_time, "idle_time": idle_time}
+
+
+def measure(
+    method: str, duration: float, source: str, options: str, launches: list[Launch | Routine]
+) -> tuple[float, Array]:
+    device = Device(source, options)
+    steps = [
+        device.prepare_kernel(step) if isinstance(step, Launch) else device.prepare_routine(step) for step in launches
+    ]
 
     def run() -> float:
         start = time.perf_counter()
-        for kernel, launch in zip(kernels, launches, strict=True):
-            cl.enqueue_nd_range_kernel(device.queue, kernel, launch.global_size, launch.local_size)
+        for step in steps:
+            step()
         device.queue.finish()
         return time.perf_counter() - start
 
     run()  # Generates the code and touches the memory.
-    times = [run()]
-    while sum(times) < duration:
-        times.append(run())
-    return statistics.median(times), device.download(launches[-1].arguments[0])
+    return METHODS[method](run, duration), device.download(launches[-1].output)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.cases import Case, all_cases
+from bench import video
+from bench.cases import Case, clblast_cases, kernel_cases
 from bench.drivers import Column, MeasurementError
 from bench.workload import Problem, Workload
 
@@ -45,9 +46,9 @@ def make_workload(case: Case, scale: float) -> Workload:
     return case.make(Problem(scale))
 
 
-def time_kernel(options: Options, case: Case, column: Column) -> float:
+def run_case(options: Options, method: str, duration: float, case: Case, column: Column) -> float:
     workload = make_workload(case, options.scale)
-    request = pickle.dumps((case.source.read_text(), workload.launches, options.duration))
+    request = pickle.dumps((method, duration, case.source, workload.options, workload.launches))
     seconds, output = pickle.loads(run_once(options, column, [sys.executable, "-P", "-m", "bench.launcher"], request))
     if wrong := workload.count_wrong(output):
         raise MeasurementError(f"{wrong} of {output.size} elements are wrong")
@@ -77,8 +78,17 @@ def peak_memory(options: Options, column: Column) -> float:
 def all_measures(options: Options) -> dict[str, list[Measure]]:
     """In groups, each of which gets a geometric mean."""
     bind = functools.partial
+    time_case = bind(run_case, options, "median_time", options.duration)
+    kernels = {case.name: case for case in kernel_cases()}
     return {
-        "kernels": [Measure(case.name, "ms", bind(time_kernel, options, case)) for case in all_cases()],
+        "kernels": [Measure(name, "ms", bind(time_case, case)) for name, case in kernels.items()],
+        "applications": [
+            *(Measure(case.name, "ms", bind(time_case, case)) for case in clblast_cases()),
+            *(
+                Measure(f"ffmpeg/{name}", "ms", bind(video.time_frame, name, options.scale, options.time_limit))
+                for name in video.FILTERS
+            ),
+        ],
         "latency": [
             Measure(f"latency/{name}", unit, bind(time_latency, options, name)) for name, unit in LATENCIES.items()
         ],
@@ -87,4 +97,7 @@ def all_measures(options: Options) -> dict[str, list[Measure]]:
             Measure("process/warm_cache", "ms", bind(time_process, options, True)),
         ],
         "memory": [Measure("memory/peak", "MiB", bind(peak_memory, options))],
+        "idle": [
+            Measure("idle/processor_time", "ms", bind(run_case, options, "idle_time", 1, kernels["arithmetic/hash32"]))
+        ],
     }

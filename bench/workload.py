@@ -1,6 +1,7 @@
 """A kernel case as plain data, which is made once and handed to a process for each driver."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,26 +25,45 @@ class Image:
     pixels: Array
 
 
+# An array becomes a buffer.
+Argument = Array | Image | Local | np.generic
+
+
 @dataclass(frozen=True)
 class Launch:
-    """An array among the arguments becomes a buffer. The first argument is the kernel's output."""
+    """The first argument is the kernel's output."""
 
     kernel: str
     global_size: tuple[int, ...]
     local_size: tuple[int, ...] | None
-    arguments: list[Array | Image | Local | np.generic]
+    arguments: list[Argument]
+
+    @property
+    def output(self) -> Argument:
+        return self.arguments[0]
+
+
+@dataclass(frozen=True)
+class Routine:
+    """A call of CLBlast's C interface, less its last two arguments: the queue and the event."""
+
+    name: str
+    output: Array
+    arguments: list[Argument]
 
 
 @dataclass(frozen=True)
 class Workload:
     """Launches that give the same result however often they are repeated."""
 
-    launches: list[Launch]
+    launches: Sequence[Launch | Routine]
     expected: Array
     # Both absolute and relative.
     tolerance: float = 0
     # The share of elements that may differ, where a rounding that OpenCL leaves open decides a branch.
     outliers: float = 0
+    # For the build.
+    options: str = ""
 
     def count_wrong(self, output: Array) -> int:
         actual, expected = output.reshape(self.expected.shape), self.expected
