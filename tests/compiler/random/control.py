@@ -79,7 +79,8 @@ def loop_body(scope: Scope, level: Level, variables: list[Variable]) -> str:
     """A loop that all enter alike may still be left by a few."""
     inner = scope.inner(max(level, scope.any_level()), variables, LOOP_JUMPS)
     exit = optional(jump(inner, LOOP_JUMPS) or "") + "\n" if scope.chance(0.4) else ""
-    return f"{{\n{exit}{block(inner)[2:]}" if scope.chance(0.5) else f"{block(inner)[:-1]}{exit}}}"
+    parts = [exit, block(inner) + "\n", optional("h = h * 31 + 1;") + "\n" if scope.chance(0.7) else ""]
+    return f"{{\n{''.join(scope.random.sample(parts, len(parts)))}}}"
 
 
 def counted_loop(scope: Scope) -> str | None:
@@ -88,13 +89,15 @@ def counted_loop(scope: Scope) -> str | None:
         return None
     random, level, draft = scope.random, scope.any_level(), scope.draft
     k, n, w, type = draft.new_name("k"), draft.new_name("n"), draft.new_name("w"), scope.any_type()
-    limit = draft.known(random.randint(0, 5)) if level == Level.GROUP else f"{expression(scope, UINT, level, 0)} % 6"
+    limit = draft.known(random.choice([0, 1, 2, 3, 3, 4, 4, 5, 5]))
+    if level > Level.GROUP or scope.chance(0.2):
+        limit = f"({expression(scope, UINT, level, 0)} + 3) % 6"
     text = f"int {k} = 0, {n} = {limit};\n"
     variables = [Variable(k, INT, Level.GROUP, writable=False)]
     step, more = f"++{k}", f" && {condition(scope, level, 0)}" * scope.chance(0.25)
     if scope.chance(0.4):
-        text += f"{type} {w} = {expression(scope, type, Level.GROUP, 0)};\n"
-        step = f"({w} = {combine(scope, type, w, convert(scope, k, INT, type))}, {step})"
+        text += optional(f"{type} {w} = {expression(scope, type, Level.GROUP, 0)};") + "\n"
+        step = f"({optional(f'{w} = {combine(scope, type, w, convert(scope, k, INT, type))}, ')}{step})"
         variables.append(Variable(w, type, Level.GROUP, writable=False))
     body = loop_body(scope, level, variables)
     loops = [
