@@ -1,5 +1,5 @@
 // Moves a pixel's channels between memory and a vector in RGBA order. These are the only accesses to an image's
-// storage, and each checks its position first.
+// storage, and none goes outside it.
 #pragma once
 
 #include "compiler/builtins/image/types.h"
@@ -23,10 +23,8 @@ HELPER global uchar* pixel_address(Image image, int3 at) {
          (uint)at.x * (ulong)image->layout.size;
 }
 
-// Signed channels are extended to 32 bits. A pixel outside the image is all zero bits, which is the border colour
-// of every supported format.
-HELPER uint4 load_channels(Image image, int3 at) {
-  if (!contains(image, at)) return 0;
+// Signed channels are extended to 32 bits.
+HELPER uint4 load_channels_inside(Image image, int3 at) {
   const global uchar* pixel = pixel_address(image, at);
   const uint size = image->layout.size;
   if (size == 16) return *(const global Pixel16*)pixel;
@@ -45,6 +43,13 @@ HELPER uint4 load_channels(Image image, int3 at) {
   return (((words >> shift) & components(image->layout.mask)) ^ sign) - sign;  // shifts count modulo 32
 }
 
+// A pixel outside the image is all zero bits, which is the border colour of every supported format.
+HELPER uint4 load_channels(Image image, int3 at, bool is_clamped) {
+  return is_clamped || contains(image, at) ? load_channels_inside(image, at) : 0;
+}
+
+HELPER uint merge(uint4 fields) { return fields.x | fields.y | fields.z | fields.w; }
+
 // A write outside the image is dropped.
 HELPER void store_channels(Image image, int3 at, uint4 channels) {
   if (!contains(image, at)) return;
@@ -59,10 +64,10 @@ HELPER void store_channels(Image image, int3 at, uint4 channels) {
   const uint4 fields = (channels & components(image->layout.write_mask)) << shift;
   if (size == 8) {
     const uint4 low = shift < 32 ? fields : 0;
-    *(global Pixel8*)pixel = (uint2)(__builtin_reduce_or(low), __builtin_reduce_or(fields ^ low));
+    *(global Pixel8*)pixel = (uint2)(merge(low), merge(fields ^ low));
     return;
   }
-  const uint word = __builtin_reduce_or(fields);
+  const uint word = merge(fields);
   if (size == 4) {
     *(global Pixel4*)pixel = word;
   } else if (size == 2) {

@@ -20,7 +20,7 @@
 #define SAMPLERLESS_READ(IMAGE, COORD, DIMENSIONS, NAME, RESULT, KIND)                           \
   BUILTIN RESULT NAME(IMAGE handle, COORD coord) {                                               \
     Image image = __refcl_image(handle);                                                         \
-    return TO_##RESULT(decode_##KIND(image, load_channels(image, position(coord, DIMENSIONS)))); \
+    return TO_##RESULT(decode_##KIND(image, load_channels(image, position(coord, DIMENSIONS), false))); \
   }
 #define SAMPLERLESS_READS(IMAGE, N, DIMENSIONS, ...)                 \
   SAMPLERLESS_READ(read_only IMAGE, int##N, DIMENSIONS, __VA_ARGS__) \

@@ -30,12 +30,16 @@ HELPER float3 unnormalize(Image image, uint sampler, float3 at) {
   return at * __builtin_convertvector(extent(image), float3);
 }
 
+HELPER bool clamps(uint sampler) {
+  const uint mode = sampler & REFCL_SAMPLER_ADDRESS_MASK;
+  return mode == REFCL_SAMPLER_ADDRESS_CLAMP_TO_EDGE || mode == REFCL_SAMPLER_ADDRESS_MIRRORED_REPEAT;
+}
+
 // The specification's address_mode. What it leaves outside the image reads as the border.
 HELPER int3 address(Image image, uint sampler, int3 at, int dimensions) {
-  const uint mode = sampler & REFCL_SAMPLER_ADDRESS_MASK;
   const int3 clamped = clamp_to_edge(image, at);
-  if (mode == REFCL_SAMPLER_ADDRESS_CLAMP_TO_EDGE || mode == REFCL_SAMPLER_ADDRESS_MIRRORED_REPEAT) return clamped;
-  if (mode == REFCL_SAMPLER_ADDRESS_REPEAT) {
+  if (clamps(sampler)) return clamped;
+  if ((sampler & REFCL_SAMPLER_ADDRESS_MASK) == REFCL_SAMPLER_ADDRESS_REPEAT) {
     const int3 size = extent(image);
     at += at < 0 ? size : (at < size ? 0 : -size);
   }
@@ -47,17 +51,17 @@ HELPER int3 with_layer(float3 whole, float3 at, int dimensions) {
   return to_index(is_spatial(dimensions) ? whole : __builtin_elementwise_roundeven(at));
 }
 
-HELPER int3 nearest(Image image, uint sampler, int3 at, int dimensions) {
-  return address(image, sampler, at, dimensions);
+HELPER uint4 nearest(Image image, uint sampler, int3 at, int dimensions) {
+  return load_channels(image, address(image, sampler, at, dimensions), clamps(sampler));
 }
 
-HELPER int3 nearest(Image image, uint sampler, float3 at, int dimensions) {
+HELPER uint4 nearest(Image image, uint sampler, float3 at, int dimensions) {
   const float3 whole = __builtin_elementwise_floor(unnormalize(image, sampler, at));
-  return address(image, sampler, with_layer(whole, at, dimensions), dimensions);
+  return nearest(image, sampler, with_layer(whole, at, dimensions), dimensions);
 }
 
-// The weighted sum of 2, 4 or 8 pixels, in the specification's order. All of a program's reads share one copy.
-static __attribute__((noinline)) float4 filter_linear(Image image, uint sampler, float3 at, int dimensions) {
+// The weighted sum of 2, 4 or 8 pixels, in the specification's order.
+HELPER float4 filter_linear(Image image, uint sampler, float3 at, int dimensions) {
   const float3 centered = unnormalize(image, sampler, at) - 0.5f;
   const float3 whole = __builtin_elementwise_floor(centered);
   const int3 first = with_layer(whole, at, dimensions);
@@ -69,28 +73,28 @@ static __attribute__((noinline)) float4 filter_linear(Image image, uint sampler,
   const float3 low_weight = 1.0f - high_weight;
 
   float4 sum = -0.0f;
-#pragma nounroll
   for (int corner = 0; corner < 1 << dimensions; ++corner) {
     const int3 is_high = ((int3)(1, 2, 4) & corner) != 0;
     const float3 weight = is_high ? high_weight : low_weight;
-    sum += weight.x * weight.y * weight.z * decode_float(image, load_channels(image, is_high ? high : low));
+    const uint4 channels = load_channels(image, is_high ? high : low, clamps(sampler));
+    sum = __builtin_elementwise_fma((float4)(weight.x * weight.y * weight.z), linear_values(image, channels), sum);
   }
-  return sum;
+  return to_color(image, sum);
 }
 
 // The specification defines linear filtering for floating-point coordinates and colours only.
 HELPER float4 sample_float(Image image, uint sampler, int3 at, int dimensions) {
-  return decode_float(image, load_channels(image, nearest(image, sampler, at, dimensions)));
+  return decode_float(image, nearest(image, sampler, at, dimensions));
 }
 
 HELPER float4 sample_float(Image image, uint sampler, float3 at, int dimensions) {
   if (sampler & REFCL_SAMPLER_FILTER_LINEAR) return filter_linear(image, sampler, at, dimensions);
-  return decode_float(image, load_channels(image, nearest(image, sampler, at, dimensions)));
+  return decode_float(image, nearest(image, sampler, at, dimensions));
 }
 
 #define DEFINE_SAMPLE_INTEGER(T)                                                                 \
   HELPER uint4 sample_integer(Image image, uint sampler, T##3 at, int dimensions) {              \
-    return decode_integer(image, load_channels(image, nearest(image, sampler, at, dimensions))); \
+    return decode_integer(image, nearest(image, sampler, at, dimensions)); \
   }
 DEFINE_SAMPLE_INTEGER(int)
 DEFINE_SAMPLE_INTEGER(float)
