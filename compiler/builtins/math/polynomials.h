@@ -253,15 +253,60 @@ HELPER float erf_exponent(float x) {  // relative error below 2^-23
   return fma(fma(fma(odd, x, even), x, 0x1.45f262p-1f), x, 0x1.20dd76p0f);
 }
 
-// With x = a / (a + 2), erfc(a) = e^(-a^2) * (1 - x) * (1 + x * erfc_tail(x)), for 0 <= a <= 10.1.
+// erf(x) = x + x * erf_tail(x^2), for |x| <= 1.
+HELPER double erf_tail(double x) {  // relative error below 2^-56
+  const double square = x * x;
+  double even = 0x1.d6e3ddfeb1f49p-27;
+  even = fma(even, square, 0x1.b97e44280cfb9p-20);
+  even = fma(even, square, 0x1.f9a2b75531772p-14);
+  even = fma(even, square, 0x1.565bccf7e2856p-8);
+  even = fma(even, square, 0x1.ce2f21a0408d1p-4);
+  double odd = -0x1.ab15c51d2ebebp-31;
+  odd = fma(odd, square, -0x1.5bfe76384472p-23);
+  odd = fma(odd, square, -0x1.f4ca204c771c5p-17);
+  odd = fma(odd, square, -0x1.c02db0149d904p-11);
+  odd = fma(odd, square, -0x1.b82ce311ee09bp-6);
+  return fma(fma(fma(odd, x, even), x, -0x1.812746b0379b2p-2), x, 0x1.06eba8214db68p-3);
+}
+
+// With r = a / (a + 2), erfc(a) = e^(-a^2) * (1 - r) * (1 + r * erfc_tail(r - 1/2)), until that underflows.
 HELPER float erfc_tail(float x) {  // relative error below 2^-25
   const float square = x * x;
-  float even = -0x1.a19a38p-7f;
-  even = fma(even, square, 0x1.c6df3p-4f);
-  even = fma(even, square, -0x1.cf261p-5f);
-  even = fma(even, square, 0x1.b48fc8p-3f);
-  float odd = -0x1.5cfbeep-7f;
-  odd = fma(odd, square, -0x1.537abep-4f);
-  odd = fma(odd, square, -0x1.be5074p-4f);
-  return fma(fma(fma(odd, x, even), x, 0x1.f20d12p-2f), x, -0x1.41babep0f);
+  float even = -0x1.2239fap-7f;
+  even = fma(even, square, -0x1.086cd4p-6f);
+  even = fma(even, square, 0x1.9cc9e6p-5f);
+  even = fma(even, square, -0x1.822a9cp-5f);
+  float odd = 0x1.8941b8p-6f;
+  odd = fma(odd, square, -0x1.1c2224p-4f);
+  odd = fma(odd, square, 0x1.b21f92p-4f);
+  odd = fma(odd, square, -0x1.93f192p-3f);
+  return fma(fma(fma(odd, x, even), x, 0x1.2a3f24p-1f), x, -0x1.f4f31cp-1f);
+}
+HELPER double erfc_tail(double x) {  // relative error below 2^-55
+  const double square = x * x;
+  double even = -0x1.64f98501013f5p-6;
+  even = fma(even, square, -0x1.719daab156dp-7);
+  even = fma(even, square, 0x1.179885459a672p-4);
+  even = fma(even, square, -0x1.21fcd87a541e7p-4);
+  even = fma(even, square, 0x1.4ed17fc1cbc15p-6);
+  even = fma(even, square, 0x1.05b713d0cad1ep-5);
+  even = fma(even, square, -0x1.b5aff3dd63473p-5);
+  even = fma(even, square, 0x1.670996cd882d9p-5);
+  even = fma(even, square, -0x1.1a4553c8bd405p-6);
+  even = fma(even, square, -0x1.fa81b25ec4b39p-7);
+  even = fma(even, square, 0x1.9c7d895f3e99fp-5);
+  even = fma(even, square, -0x1.8227b33fe1e1cp-5);
+  double odd = 0x1.9a6d3c8ce9163p-7;
+  odd = fma(odd, square, -0x1.287089d2f56cbp-4);
+  odd = fma(odd, square, 0x1.604d3fa65a039p-4);
+  odd = fma(odd, square, -0x1.813e4baa96152p-6);
+  odd = fma(odd, square, -0x1.56b85db60a2b5p-5);
+  odd = fma(odd, square, 0x1.c82d4558acecbp-5);
+  odd = fma(odd, square, -0x1.9d3dd3f559928p-6);
+  odd = fma(odd, square, -0x1.22493eeff9946p-6);
+  odd = fma(odd, square, 0x1.aa6f4a942a144p-5);
+  odd = fma(odd, square, -0x1.385b8cc9f8089p-4);
+  odd = fma(odd, square, 0x1.b4bfd690d1507p-4);
+  odd = fma(odd, square, -0x1.93fdf2810912bp-3);
+  return fma(fma(fma(odd, x, even), x, 0x1.2a3f2c40b0235p-1), x, -0x1.f4f31c95a7114p-1);
 }

@@ -58,7 +58,7 @@ HELPER double ordinary_power(double x, double y) {
   HELPER T special_power(T x, T y, T power) {                                      \
     const bool is_ordinary = (x != 0) & (fabs(x) < INFINITY);                      \
     const T extreme = (fabs(x) > 1) == (y > 0) ? INFINITY : 0;                     \
-    const T magnitude = (is_ordinary & (fabs(y) < INFINITY)) ? power : extreme;      \
+    const T magnitude = (is_ordinary & (fabs(y) < INFINITY)) ? power : extreme;    \
     const bool is_whole = trunc(y) == y;                                           \
     const bool is_odd = is_whole & (trunc(y / 2) != y / 2);                        \
     const bool is_one = (y == 0) | (x == 1) | ((x == -1) & (fabs(y) == INFINITY)); \
@@ -86,7 +86,7 @@ COMPLETE_BINARY(pow)
   BUILTIN T powr(T x, T y) {                                                                                         \
     const bool zero_times_infinity = ((y == 0) & ((x == 0) | (x == INFINITY))) | ((x == 1) & (fabs(y) == INFINITY)); \
     const T power = pow(fabs(x), y);                                                                                 \
-    return ((x >= 0) & (y == y) & !zero_times_infinity) ? power : NAN;                                                 \
+    return ((x >= 0) & (y == y) & !zero_times_infinity) ? power : NAN;                                               \
   }
 FOR_FLOAT_AND_DOUBLE(POWR)
 COMPLETE_BINARY(powr)
@@ -122,25 +122,34 @@ HELPER double root_of_magnitude(double x, int n) {
 FOR_FLOAT_AND_DOUBLE(ROOTN)
 COMPLETE_WITH_INT(rootn)
 
-// A third of the encoding is within 4% of the root. Halley's step and then Newton's make up the rest.
-BUILTIN float cbrt(float x) {
-  const float a = fabs(x);
-  float root = as_float(as_uint(a) / 3 + (uint)((127 * 2.0 / 3 - 1.0 / 30) * 0x1p23));
-  const float cube = root * root * root;
-  root *= fma(a, 2.0f, cube) / fma(cube, 2.0f, a);
-  const float square = root * root;
-  root = fma(fma(square, root, -a) / square, -1.0f / 3, root);
-  const bool is_extreme = (x != 0) & !is_between(a, 0x1p-100f, 0x1p100f);
-  const float result = copysign(x == 0 ? 0 : root, x);
-  return RARELY(is_extreme) ? sleef_cbrt_u10(x) : result;
-}
-BUILTIN double cbrt(double x) { return sleef_cbrt_u10(x); }
+// A third of the encoding's first word is within 4% of the root. Each of Halley's steps triples the digits, and the
+// last step is Newton's, which rounds better.
+#define CBRT(T, ...)                                                                               \
+  HELPER T rough_cbrt(T a) {                                                                       \
+    const int shift = 8 * (sizeof(T) - sizeof(uint));                                              \
+    const uint bias = (EXPONENT_BIAS(T) * 2.0 / 3 - 1.0 / 30) * (1 << (FRACTION_BITS(T) - shift)); \
+    return FROM_BITS(T, (UNSIGNED(T))((uint)(BITS_OF(T, a) >> shift) / 3 + bias) << shift);        \
+  }                                                                                                \
+  HELPER T halley_step(T root, T a) {                                                              \
+    const T cube = root * root * root;                                                             \
+    return root * (fma(a, (T)2, cube) / fma(cube, (T)2, a));                                       \
+  }                                                                                                \
+  BUILTIN T cbrt(T x) {                                                                            \
+    const T a = fabs(x);                                                                           \
+    T root = halley_step(rough_cbrt(a), a);                                                        \
+    if (sizeof(T) > sizeof(float)) root = halley_step(root, a);                                    \
+    root = fma(fma(root * root, root, -a) / (root * root), (T) - 1 / 3, root);                     \
+    const T result = copysign(x == 0 ? 0 : root, x);                                               \
+    const T far = PER_TYPE(T, 0x1p100, 0x1p900);                                                   \
+    return RARELY((x != 0) & !is_between(a, 1 / far, far)) ? sleef_cbrt_u10(x) : result;           \
+  }
+FOR_FLOAT_AND_DOUBLE(CBRT)
 COMPLETE_UNARY(cbrt)
 
 // An infinity wins over a NaN (C99, F.9.4.3).
-#define HYPOT(T, ...)                                                           \
-  BUILTIN T hypot(T x, T y) {                                                   \
-    const T diagonal = length((T##2)(x, y));                                    \
+#define HYPOT(T, ...)                                                             \
+  BUILTIN T hypot(T x, T y) {                                                     \
+    const T diagonal = length((T##2)(x, y));                                      \
     return ((fabs(x) == INFINITY) | (fabs(y) == INFINITY)) ? INFINITY : diagonal; \
   }
 FOR_FLOAT_AND_DOUBLE(HYPOT)

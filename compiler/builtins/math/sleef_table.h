@@ -8,8 +8,6 @@
 #define REFCL_SLEEF_FUNCTIONS(F)                 \
   F(cbrt,   f, u10, 1)    F(cbrt,   d, u10, 1)   \
   F(cos,    f, u10, 1)    F(cos,    d, u10, 1)   \
-                          F(erf,    d, u10, 1)   \
-                          F(erfc,   d, u15, 1)   \
                           F(lgamma, d, u10, 1)   \
   F(log,    f, u10, 1)    F(log,    d, u10, 1)   \
   F(log10,  f, u10, 1)    F(log10,  d, u10, 1)   \

@@ -2,25 +2,33 @@
 #include "compiler/builtins/math/exponential.h"
 #include "compiler/builtins/math/sleef.h"
 
-// At 4, erf has rounded to 1.
+// At the limit, the result has rounded to 0.
+#define ERFC(T, ...)                                                                                       \
+  HELPER T erfc_of_magnitude(T x) {                                                                        \
+    const T a = at_most(fabs(x), PER_TYPE(T, 10.1, 27.3));                                                 \
+    const T reciprocal = 1 / (a + 2);                                                                      \
+    const T ratio = a * reciprocal;                                                                        \
+    const T twice_gaussian = scaled_exp(-a * a, fma(-a, a, a * a), 1);                                     \
+    return twice_gaussian * fma(ratio * reciprocal, erfc_tail(fma(a, reciprocal, (T) - 0.5)), reciprocal); \
+  }                                                                                                        \
+  BUILTIN T erfc(T x) {                                                                                    \
+    const T tail = erfc_of_magnitude(x);                                                                   \
+    return x < 0 ? 2 - tail : tail;                                                                        \
+  }
+FOR_FLOAT_AND_DOUBLE(ERFC)
+COMPLETE_UNARY(erfc)
+
+// At 4, the result has rounded to 1.
 BUILTIN float erf(float x) {
   const float a = at_most(fabs(x), 4.0f);
   return copysign(2 * half_expm1(-a * erf_exponent(a)), x);
 }
-BUILTIN double erf(double x) { return sleef_erf_u10(x); }
-COMPLETE_UNARY(erf)
-
-// At 10.1, erfc has rounded to 0.
-BUILTIN float erfc(float x) {
-  const float a = at_most(fabs(x), 10.1f);
-  const float reciprocal = 1 / (a + 2);
-  const float ratio = a * reciprocal;
-  const float gaussian = scaled_exp(-a * a, fma(-a, a, a * a), 1);
-  const float tail = gaussian * fma(ratio * reciprocal, erfc_tail(ratio), reciprocal);
-  return x < 0 ? 2 - tail : tail;
+BUILTIN double erf(double x) {
+  const double near = fma(x, erf_tail(x * x), x);
+  const double far = copysign(1 - erfc_of_magnitude(x), x);
+  return fabs(x) < 1 ? near : far;
 }
-BUILTIN double erfc(double x) { return sleef_erfc_u15(x); }
-COMPLETE_UNARY(erfc)
+COMPLETE_UNARY(erf)
 
 // Stirling's leading term stands in where SLEEF's intermediate product overflows. Float goes through double, which
 // leaves it all its digits beside the zeros on the negative axis.
