@@ -1,6 +1,7 @@
 """The rows of the table: what is measured, and how."""
 
 import functools
+import math
 import pickle
 import statistics
 import sys
@@ -10,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import video
+from bench import growth, video
 from bench.cases import Case, clblast_cases, kernel_cases
 from bench.drivers import Column, MeasurementError
 from bench.workload import Problem, Workload
@@ -75,6 +76,11 @@ def peak_memory(options: Options, column: Column) -> float:
     return float(run_once(options, column, [str(options.overheads_program), "one_kernel"]))
 
 
+def time_growth(options: Options, shape: str, factor: int, column: Column) -> float:
+    size = math.ceil(growth.SHAPES[shape].usual_size * factor * options.scale)
+    return float(run_once(options, column, [sys.executable, "-P", "-m", "bench.growth", shape, str(size)]))
+
+
 def all_measures(options: Options) -> dict[str, list[Measure]]:
     """In groups, each of which gets a geometric mean."""
     bind = functools.partial
@@ -95,6 +101,11 @@ def all_measures(options: Options) -> dict[str, list[Measure]]:
         "process": [
             Measure("process/cold_cache", "ms", bind(time_process, options, False)),
             Measure("process/warm_cache", "ms", bind(time_process, options, True)),
+        ],
+        "growth": [
+            Measure(f"growth/{shape}_x{factor}", "ms", bind(time_growth, options, shape, factor))
+            for shape in growth.SHAPES
+            for factor in (1, 10)
         ],
         "memory": [Measure("memory/peak", "MiB", bind(peak_memory, options))],
         "idle": [

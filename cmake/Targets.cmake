@@ -22,6 +22,7 @@ function(refcl_add_module name)
   if(NOT REFCL_SANITIZE)
     target_link_options(${name} PRIVATE LINKER:--no-undefined)
   endif()
-  set_target_properties(${name} PROPERTIES LINK_DEPENDS ${script} INSTALL_RPATH "$ORIGIN")
+  # CMake would otherwise pad the build's run path with empty entries, and those mean the working folder.
+  set_target_properties(${name} PROPERTIES LINK_DEPENDS ${script} INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS ${name} LIBRARY DESTINATION ${REFCL_LIBRARY_FOLDER})
 endfunction()

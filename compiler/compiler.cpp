@@ -1,6 +1,9 @@
-// The entry to librefcl-compiler.so: joins the front end and the JIT.
+// The entry to librefcl-compiler.so: joins the front end, the JIT and the cache.
 #include "compiler/compiler.hpp"
 
+#include <ranges>
+
+#include "compiler/cache/cache.hpp"
 #include "compiler/frontend/binary.hpp"
 #include "compiler/frontend/frontend.hpp"
 #include "compiler/frontend/options.hpp"
@@ -9,8 +12,23 @@
 namespace refcl::compiler {
 namespace {
 
+// Failures are not kept, since their cause may pass, as a lack of memory does.
+template <class Make>
+Result cached(const cache::Slot& slot, Make make) {
+  Surroundings surroundings;
+  std::string log;
+  if (Module module; slot.load(surroundings, log, module) && are_unchanged(surroundings))
+    return {std::make_shared<Module>(std::move(module)), std::move(log)};
+
+  frontend::Outcome made = make();
+  if (made.module && made.surroundings.is_complete) slot.store(made.surroundings, made.log, *made.module);
+  return {std::move(made.module), std::move(made.log)};
+}
+
 class LlvmCompiler final : public Compiler {
  public:
+  explicit LlvmCompiler(const char* cache_folder) : cache_(cache_folder) {}
+
   std::optional<std::string> refuse_options(const Device&, Step step, std::string_view options) override {
     try {
       parse_options(step, options);
@@ -21,17 +39,21 @@ class LlvmCompiler final : public Compiler {
   }
 
   Result build(const Device& device, std::string_view source, std::string_view options) override {
-    return frontend::build(device, source, options);
+    return cached(cache_.slot("build", device, source, options),
+                  [&] { return frontend::build(device, source, options); });
   }
 
   Result compile(const Device& device, std::string_view source, std::string_view options,
                  std::span<const SourceFile> headers) override {
-    return frontend::compile(device, source, options, headers);
+    return cached(cache_.slot("compile", device, source, options, headers),
+                  [&] { return frontend::compile(device, source, options, headers); });
   }
 
   Result link(const Device& device, std::span<const std::shared_ptr<const Module>> inputs,
               std::string_view options) override {
-    return frontend::link(device, inputs, options);
+    const auto modules = inputs | std::views::transform([](const auto& input) -> const Module& { return *input; });
+    return cached(cache_.slot("link", device, modules, options),
+                  [&] { return frontend::link(device, inputs, options); });
   }
 
   std::string save(const Module& module) override { return write_binary(module); }
@@ -43,16 +65,20 @@ class LlvmCompiler final : public Compiler {
   }
 
   std::unique_ptr<Executable> load(const Device& device, std::shared_ptr<const Module> module) override {
-    return jit::load(device, std::move(module));
+    return jit::load(device, std::move(module), cache_);
   }
-};
 
-constinit LlvmCompiler the_compiler;
+ private:
+  const cache::Cache cache_;
+};
 
 }  // namespace
 }  // namespace refcl::compiler
 
-refcl::compiler::Compiler* refcl_compiler(const char*) { return &refcl::compiler::the_compiler; }
+refcl::compiler::Compiler* refcl_compiler(const char* cache_folder) {
+  static refcl::compiler::LlvmCompiler compiler(cache_folder);
+  return &compiler;
+}
 
 // Every destructor that this module, LLVM included, would register for exit is dropped: applications build programs
 // from exit handlers, and exit while another thread compiles. The linker's --wrap chooses the name.

@@ -3,6 +3,8 @@
 
 #include <llvm/Support/MemoryBuffer.h>
 
+#include "compiler/frontend/machine_files.hpp"
+
 namespace refcl::compiler {
 namespace {
 
@@ -26,7 +28,7 @@ std::string with_last_line_ended(std::string text) {
 
 }  // namespace
 
-FileSystem::FileSystem() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {
+FileSystem::FileSystem(Surroundings& record) : ProxyFileSystem(llvm::makeIntrusiveRefCnt<MachineFiles>(record)) {
   // Not the real one's name, which may be gone.
   if (const std::error_code error = memory_.setCurrentWorkingDirectory("/<working folder>"))
     throw std::system_error(error);
@@ -46,8 +48,6 @@ llvm::ErrorOr<llvm::vfs::Status> FileSystem::status(const llvm::Twine& path) {
 
 llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> FileSystem::openFileForRead(const llvm::Twine& path) {
   if (auto file = memory_.openFileForRead(path)) return file;
-  if (const auto found = ProxyFileSystem::status(path); found && found->isOther())
-    return std::make_error_code(std::errc::not_supported);
   return ProxyFileSystem::openFileForRead(path);
 }
 

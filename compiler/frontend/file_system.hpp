@@ -5,12 +5,14 @@
 
 #include <string_view>
 
+#include "compiler/frontend/surroundings.hpp"
+
 namespace refcl::compiler {
 
-// Files in memory, laid over the machine's. Of those it opens only regular ones: reading a device may never end.
+// Files in memory, laid over the machine's.
 class FileSystem final : public llvm::vfs::ProxyFileSystem {
  public:
-  FileSystem();
+  explicit FileSystem(Surroundings& record);
 
   // A relative name is in the working folder. The first file of a name is the one that counts.
   void add(std::string_view name, std::string_view text);

@@ -33,7 +33,8 @@ void log_llvm_error(const llvm::DiagnosticInfo* diagnostic, void* log) {
 // One step's work. Its module is complete unless the log has an error.
 class Job {
  public:
-  Job(const Device& device, Module& module, Log& log) : device_(device), module_(module), log_(log) {
+  Job(const Device& device, Module& module, Surroundings& surroundings, Log& log)
+      : device_(device), module_(module), surroundings_(surroundings), log_(log) {
     context_.setDiagnosticHandlerCallBack(log_llvm_error, &log);
   }
 
@@ -43,7 +44,7 @@ class Job {
     if (!llvm::is_contained(device_.language_versions, version))
       return log_.error(fmt::format("the device does not support OpenCL C {}", version_name(version)));
 
-    auto [ir, sources] = translate(context_, make_dialect(device_, options), source, headers, log_);
+    auto [ir, sources] = translate(context_, make_dialect(device_, options), source, headers, surroundings_, log_);
     if (!ir) return;
     normalize(*ir);
     if (version < 200) require_uniform_groups(*ir);
@@ -108,44 +109,46 @@ class Job {
 
   const Device& device_;
   Module& module_;
+  Surroundings& surroundings_;
   Log& log_;
   llvm::LLVMContext context_;
 };
 
-Result run(const Device& device, llvm::function_ref<void(Job&)> work) {
+Outcome run(const Device& device, llvm::function_ref<void(Job&)> work) {
   auto module = std::make_shared<Module>();
+  Surroundings surroundings;
   Log log;
   try {
     run_on_deep_stack([&] {
-      Job job(device, *module, log);
+      Job job(device, *module, surroundings, log);
       work(job);
     });
   } catch (const std::runtime_error& failure) {
     log.error(failure.what());
   }
-  return {log.failed() ? nullptr : std::move(module), log.text()};
+  return {{log.failed() ? nullptr : std::move(module), log.text()}, std::move(surroundings)};
 }
 
 }  // namespace
 
-Result build(const Device& device, std::string_view source, std::string_view options) {
+Outcome build(const Device& device, std::string_view source, std::string_view options) {
   return run(device, [&](Job& job) { job.compile(Step::build, source, options, {}); });
 }
 
-Result compile(const Device& device, std::string_view source, std::string_view options,
-               std::span<const SourceFile> headers) {
+Outcome compile(const Device& device, std::string_view source, std::string_view options,
+                std::span<const SourceFile> headers) {
   return run(device, [&](Job& job) { job.compile(Step::compile, source, options, headers); });
 }
 
-Result link(const Device& device, std::span<const std::shared_ptr<const Module>> inputs, std::string_view options) {
+Outcome link(const Device& device, std::span<const std::shared_ptr<const Module>> inputs, std::string_view options) {
   return run(device, [&](Job& job) { job.link(Step::link, inputs, options); });
 }
 
-Result rebuild(const Device& device, const std::shared_ptr<const Module>& module, std::string_view options) {
+Outcome rebuild(const Device& device, const std::shared_ptr<const Module>& module, std::string_view options) {
   return run(device, [&](Job& job) { job.rebuild(module, options); });
 }
 
-Result restore(const Device& device, std::string_view binary) {
+Outcome restore(const Device& device, std::string_view binary) {
   return run(device, [&](Job& job) { job.restore(binary); });
 }
 

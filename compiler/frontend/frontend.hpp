@@ -3,14 +3,19 @@
 #pragma once
 
 #include "compiler/compiler.hpp"
+#include "compiler/frontend/surroundings.hpp"
 
 namespace refcl::compiler::frontend {
 
-Result build(const Device& device, std::string_view source, std::string_view options);
-Result compile(const Device& device, std::string_view source, std::string_view options,
-               std::span<const SourceFile> headers);
-Result link(const Device& device, std::span<const std::shared_ptr<const Module>> inputs, std::string_view options);
-Result rebuild(const Device& device, const std::shared_ptr<const Module>& module, std::string_view options);
-Result restore(const Device& device, std::string_view binary);
+struct Outcome : Result {
+  Surroundings surroundings;
+};
+
+Outcome build(const Device& device, std::string_view source, std::string_view options);
+Outcome compile(const Device& device, std::string_view source, std::string_view options,
+                std::span<const SourceFile> headers);
+Outcome link(const Device& device, std::span<const std::shared_ptr<const Module>> inputs, std::string_view options);
+Outcome rebuild(const Device& device, const std::shared_ptr<const Module>& module, std::string_view options);
+Outcome restore(const Device& device, std::string_view binary);
 
 }  // namespace refcl::compiler::frontend

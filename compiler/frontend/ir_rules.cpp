@@ -15,6 +15,7 @@ namespace refcl::compiler {
 namespace {
 
 constexpr llvm::StringLiteral kReservedPrefix = "__refcl_";
+constexpr unsigned kMaxVectorLength = 256;  // with Clang's attributes; OpenCL C's own types end at 16
 constexpr std::string_view kNoAssembly = "refcl does not support inline assembly";
 
 std::string source_name(const llvm::Value& symbol) {
@@ -48,6 +49,11 @@ void check_instruction(const llvm::Instruction& instruction, Log& log) {
   const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
   if (variable != nullptr && !llvm::isa<llvm::ConstantInt>(variable->getArraySize()))
     log.error(place_of(instruction), "OpenCL C does not allow storage whose size is not constant");
+  const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+  const llvm::Type* type = store != nullptr ? store->getValueOperand()->getType() : instruction.getType();
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
+  if (vector != nullptr && vector->getNumElements() > kMaxVectorLength && !log.failed())
+    log.error(place_of(instruction), fmt::format("a vector may have at most {} components", kMaxVectorLength));
 }
 
 void check_definitions(const llvm::Module& ir, Log& log) {

@@ -1,4 +1,5 @@
-// Keeps the bodies of inline functions, gives constant divisions their defined results, and mends event arrays.
+// Keeps the bodies of inline functions, gives constant divisions their defined results, mends event arrays, and
+// refuses huge initializers.
 #include "compiler/frontend/syntax_rules.hpp"
 
 #include <clang/AST/ASTConsumer.h>
@@ -79,6 +80,17 @@ void report_unexplained_error(const clang::RecoveryExpr& expression, clang::Diag
                                                                            "this expression cannot be compiled here"));
 }
 
+// However short its text, an initializer is written out in full, and copied several times on its way to machine code.
+void check_initializer(const clang::Expr& initializer, clang::ASTContext& context) {
+  constexpr unsigned kMaxMebibytes = 256;
+  const auto size = context.getTypeSizeInCharsIfKnown(initializer.getType());
+  if (!size || size->getQuantity() <= std::int64_t{kMaxMebibytes} << 20) return;
+  clang::DiagnosticsEngine& diagnostics = context.getDiagnostics();
+  diagnostics.Report(initializer.getBeginLoc(), diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error,
+                                                                            "an initializer may fill at most %0 MiB"))
+      << kMaxMebibytes;
+}
+
 void rewrite(clang::Stmt* statement, clang::ASTContext& context) {
   if (statement == nullptr) return;
   if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement))
@@ -86,6 +98,8 @@ void rewrite(clang::Stmt* statement, clang::ASTContext& context) {
       if (auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration)) repair_event_array(*variable, context);
   if (const auto* error = llvm::dyn_cast<clang::RecoveryExpr>(statement))
     return report_unexplained_error(*error, context.getDiagnostics());
+  if (llvm::isa<clang::InitListExpr, clang::StringLiteral>(statement))
+    check_initializer(*llvm::cast<clang::Expr>(statement), context);
 
   for (clang::Stmt* child : statement->children()) rewrite(child, context);
   if (auto* block = llvm::dyn_cast<clang::BlockExpr>(statement)) rewrite(block->getBody(), context);
@@ -106,7 +120,9 @@ class SyntaxRules final : public clang::ASTConsumer {
         rewrite(function->getBody(), context);
       }
       auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
-      if (variable != nullptr && variable->getType()->isBlockPointerType()) rewrite(variable->getInit(), context);
+      if (variable == nullptr || !variable->hasInit()) continue;
+      check_initializer(*variable->getInit(), context);
+      if (variable->getType()->isBlockPointerType()) rewrite(variable->getInit(), context);
     }
     return true;
   }

@@ -24,9 +24,17 @@ class SizeLimits final : public clang::PPCallbacks {
     on_any_token(name);
   }
 
+  // A file that includes itself twice doubles the work at each level.
+  void FileChanged(clang::SourceLocation place, FileChangeReason reason, clang::SrcMgr::CharacteristicKind,
+                   clang::FileID) override {
+    if (reason == EnterFile && ++inclusions_ > kMaxInclusions) abandon(place, "the program includes too many files");
+  }
+
+  // A long token counts as several, since ## and # can double its length again and again.
   void on_any_token(const clang::Token& token) {
-    if (++tokens_ > kMaxTokens) abandon(token, "the program's macros expand to too much text");
-    if (deep_stack_used() > kMaxParserStack) abandon(token, "the program nests too deeply");
+    tokens_ += 1 + (token.isAnnotation() ? 0 : token.getLength() / kBytesPerToken);
+    if (tokens_ > kMaxTokens) abandon(token.getLocation(), "the program's macros expand to too much text");
+    if (deep_stack_used() > kMaxParserStack) abandon(token.getLocation(), "the program nests too deeply");
   }
 
   // The parser reads `a + b + c` in a loop, but makes a tree as deep as the expression is long.
@@ -34,22 +42,24 @@ class SizeLimits final : public clang::PPCallbacks {
     if (token.is(tok::l_brace) && (initializer_depth_ > 0 || previous_ == tok::equal)) ++initializer_depth_;
     if (token.is(tok::r_brace) && initializer_depth_ > 0) --initializer_depth_;
     if (token.is(tok::semi) || (token.is(tok::comma) && initializer_depth_ > 0)) expression_length_ = 0;
-    if (++expression_length_ > kMaxExpressionLength) abandon(token, "the expression is too long");
+    if (++expression_length_ > kMaxExpressionLength) abandon(token.getLocation(), "the expression is too long");
     previous_ = token.getKind();
   }
 
  private:
   static constexpr std::size_t kMaxTokens = 30'000'000;
+  static constexpr std::size_t kBytesPerToken = 8;
+  static constexpr std::size_t kMaxInclusions = 100'000;
   static constexpr std::size_t kMaxExpressionLength = 400'000;
   static constexpr std::size_t kMaxParserStack = std::size_t{64} << 20;
 
-  void abandon(const clang::Token& token, std::string_view reason) const {
-    const std::string place = sources_.getExpansionLoc(token.getLocation()).printToString(sources_);
-    abandon_work(std::string(reason) + " at " + place);
+  void abandon(clang::SourceLocation place, std::string_view reason) const {
+    abandon_work(std::string(reason) + " at " + sources_.getExpansionLoc(place).printToString(sources_));
   }
 
   const clang::SourceManager& sources_;
   std::size_t tokens_ = 0;
+  std::size_t inclusions_ = 0;
   std::size_t expression_length_ = 0;
   std::size_t initializer_depth_ = 0;
   tok::TokenKind previous_ = tok::unknown;

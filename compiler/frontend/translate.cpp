@@ -1,16 +1,19 @@
 // Runs Clang in this process.
 #include "compiler/frontend/translate.hpp"
 
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Parse/ParseAST.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/frontend/file_system.hpp"
+#include "compiler/frontend/machine_files.hpp"
 #include "compiler/frontend/syntax_rules.hpp"
 #include "compiler/frontend/token_rules.hpp"
 
@@ -31,10 +34,47 @@ std::vector<SourceFile> files_read(const clang::SourceManager& sources) {
   return files;
 }
 
+// A macro can repeat a warning millions of times. Errors have Clang's own limit.
+class BoundedPrinter final : public clang::TextDiagnosticPrinter {
+ public:
+  BoundedPrinter(llvm::raw_ostream& messages, clang::DiagnosticOptions& options)
+      : TextDiagnosticPrinter(messages, options), messages_(messages) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    if (level != clang::DiagnosticsEngine::Note)
+      is_left_out_ = level < clang::DiagnosticsEngine::Error && messages_.tell() > kMaxWarningBytes;
+    if (!is_left_out_) return TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+    if (!std::exchange(has_said_so_, true)) messages_ << "warning: further warnings are left out\n";
+  }
+
+ private:
+  static constexpr std::uint64_t kMaxWarningBytes = 1 << 20;
+
+  llvm::raw_ostream& messages_;
+  bool is_left_out_ = false;
+  bool has_said_so_ = false;
+};
+
+class ClockWatch final : public clang::PPCallbacks {
+ public:
+  explicit ClockWatch(Surroundings& surroundings) : surroundings_(surroundings) {}
+
+  void MacroExpands(const clang::Token& token, const clang::MacroDefinition& macro, clang::SourceRange,
+                    const clang::MacroArgs*) override {
+    if (!macro.getMacroInfo()->isBuiltinMacro()) return;
+    const llvm::StringRef name = token.getIdentifierInfo()->getName();
+    if (name == "__DATE__" || name == "__TIME__" || name == "__TIMESTAMP__") surroundings_.is_complete = false;
+  }
+
+ private:
+  Surroundings& surroundings_;
+};
+
 // Unlike Clang's own actions, this one runs no pass, and does not move to an 8 MiB stack when it finds itself deep.
 class TranslateAction final : public clang::ASTFrontendAction {
  public:
-  TranslateAction(llvm::LLVMContext& context, Translation& result) : context_(context), result_(result) {}
+  TranslateAction(llvm::LLVMContext& context, Surroundings& surroundings, Translation& result)
+      : context_(context), surroundings_(surroundings), result_(result) {}
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, llvm::StringRef name) override {
@@ -50,12 +90,14 @@ class TranslateAction final : public clang::ASTFrontendAction {
     clang::CompilerInstance& clang = getCompilerInstance();
     clang.createSema(clang::TU_Complete, nullptr);
     install_token_rules(clang.getSema());
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatch>(surroundings_));
     clang::ParseAST(clang.getSema());
     if (clang.getDiagnostics().hasErrorOccurred()) return;
     result_ = {generator_->ReleaseModule(), files_read(clang.getSourceManager())};
   }
 
   llvm::LLVMContext& context_;
+  Surroundings& surroundings_;
   Translation& result_;
   clang::CodeGenerator* generator_ = nullptr;
 };
@@ -74,16 +116,18 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Dialect& dialec
 }
 
 Translation run_clang(llvm::LLVMContext& context, const Dialect& dialect, llvm::IntrusiveRefCntPtr<FileSystem> files,
-                      llvm::raw_ostream& messages) {
+                      Surroundings& surroundings, llvm::raw_ostream& messages) {
   const std::shared_ptr<clang::CompilerInvocation> invocation = make_invocation(dialect, messages);
   if (!invocation) return {};
-  clang::TextDiagnosticPrinter printer(messages, invocation->getDiagnosticOpts());
+  BoundedPrinter printer(messages, invocation->getDiagnosticOpts());
   clang::CompilerInstance clang(invocation);
   clang.setVirtualFileSystem(std::move(files));
   clang.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
+  // `#pragma GCC dependency` compares the ages of files, which are not among the surroundings.
+  clang.getDiagnostics().setSeverity(clang::diag::pp_out_of_date_dependency, clang::diag::Severity::Ignored, {});
 
   Translation result;
-  TranslateAction action(context, result);
+  TranslateAction action(context, surroundings, result);
   if (!clang.createTarget() || !action.BeginSourceFile(clang, clang.getFrontendOpts().Inputs.front())) return {};
   if (llvm::Error error = action.Execute()) messages << llvm::toString(std::move(error)) << '\n';
   action.EndSourceFile();
@@ -93,15 +137,20 @@ Translation run_clang(llvm::LLVMContext& context, const Dialect& dialect, llvm::
 }  // namespace
 
 Translation translate(llvm::LLVMContext& context, const Dialect& dialect, std::string_view source,
-                      std::span<const SourceFile> headers, Log& log) {
-  auto files = llvm::makeIntrusiveRefCnt<FileSystem>();
+                      std::span<const SourceFile> headers, Surroundings& surroundings, Log& log) {
+  const auto is_too_large = [](std::string_view text) { return text.size() > kMaxSourceSize; };
+  if (is_too_large(source) || std::ranges::any_of(headers, is_too_large, &SourceFile::text)) {
+    log.error("the source is larger than " + std::to_string(kMaxSourceSize >> 20) + " MiB");
+    return {};
+  }
+  auto files = llvm::makeIntrusiveRefCnt<FileSystem>(surroundings);
   files->add(kSourceName, source);
   for (const SourceFile& file : dialect.files) files->add(file.name, file.text);
   for (const SourceFile& file : headers) files->add(file.name, file.text);
 
   std::string messages;
   llvm::raw_string_ostream stream(messages);
-  Translation result = run_clang(context, dialect, std::move(files), stream);
+  Translation result = run_clang(context, dialect, std::move(files), surroundings, stream);
   log.append(messages, /*has_errors=*/!result.ir);
   return result;
 }

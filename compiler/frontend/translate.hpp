@@ -8,6 +8,7 @@
 
 #include "compiler/frontend/dialect.hpp"
 #include "compiler/frontend/log.hpp"
+#include "compiler/frontend/surroundings.hpp"
 
 namespace llvm {
 class LLVMContext;
@@ -23,6 +24,6 @@ struct Translation {
 
 // Call it on a deep stack.
 Translation translate(llvm::LLVMContext& context, const Dialect& dialect, std::string_view source,
-                      std::span<const SourceFile> headers, Log& log);
+                      std::span<const SourceFile> headers, Surroundings& surroundings, Log& log);
 
 }  // namespace refcl::compiler

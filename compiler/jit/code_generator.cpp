@@ -14,6 +14,7 @@
 
 #include "compiler/jit/target.hpp"
 #include "compiler/passes/pipeline.hpp"
+#include "compiler/passes/split_long_blocks.hpp"
 
 namespace refcl::compiler::jit {
 namespace {
@@ -57,6 +58,7 @@ class Compilation {
   llvm::TargetMachine& machine() { return *machine_; }
 
   std::string emit_object() {
+    passes::split_long_blocks(*module_);
     // A fault of the passes is better found here than as a crash in the application's process.
     llvm::raw_string_ostream errors(errors_);
     if (llvm::verifyModule(*module_, &errors)) throw std::runtime_error("invalid code was generated: " + errors_);
@@ -101,7 +103,7 @@ KernelObject generate_kernel(const Device& device, const Module& module, const K
   return object;
 }
 
-std::string generate_program_variables(const Module& module) {
+std::string generate_program_variables(const Device&, const Module& module) {
   Compilation compilation(module);
   passes::lower_program_variables(compilation.module(), compilation.machine());
   return compilation.emit_object();

@@ -18,6 +18,6 @@ struct KernelObject {
 
 // Both need a deep stack, and throw std::runtime_error.
 KernelObject generate_kernel(const Device& device, const Module& module, const Kernel& kernel);
-std::string generate_program_variables(const Module& module);
+std::string generate_program_variables(const Device& device, const Module& module);
 
 }  // namespace refcl::compiler::jit

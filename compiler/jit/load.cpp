@@ -1,4 +1,4 @@
-// A program's kernels and variables, each generated and loaded when it is first needed.
+// A program's kernels and variables, each taken from the cache or generated, and loaded, when it is first needed.
 #include "compiler/jit/load.hpp"
 
 #include <atomic>
@@ -10,6 +10,7 @@
 #include "compiler/jit/host_symbols.hpp"
 #include "compiler/jit/loaded_kernel.hpp"
 #include "compiler/jit/loaded_object.hpp"
+#include "compiler/jit/target.hpp"
 #include "compiler/support/deep_stack.hpp"
 
 namespace refcl::compiler::jit {
@@ -37,16 +38,31 @@ class Lazy {
 
 class LazyExecutable final : public Executable {
  public:
-  LazyExecutable(Device device, std::shared_ptr<const Module> module)
-      : device_(std::move(device)), module_(std::move(module)), kernels_(module_->kernels.size()) {}
+  LazyExecutable(Device device, std::shared_ptr<const Module> module, const cache::Cache& cache)
+      : device_(std::move(device)),
+        module_(std::move(module)),
+        cache_(cache),
+        module_digest_(cache::digest_of(cache::encode(*module_))),
+        kernels_(module_->kernels.size()) {}
 
   const KernelCode& code(std::size_t index) override {
     return kernels_.at(index).get([&] { return load_kernel(module_->kernels[index]); });
   }
 
  private:
+  // The generator's arguments are also the key, so it can depend on none that the key lacks.
+  template <class Object, class... Description>
+  Object generated(std::string_view kind, Object (*generate)(const Device&, const Module&, const Description&...),
+                   const Description&... description) const {
+    const cache::Slot slot = cache_.slot(kind, host_processor(), device_, module_digest_, description...);
+    if (Object kept; slot.load(kept)) return kept;
+    Object made = on_deep_stack([&] { return generate(device_, *module_, description...); });
+    slot.store(made);
+    return made;
+  }
+
   std::unique_ptr<LoadedKernel> load_kernel(const Kernel& kernel) try {
-    KernelObject object = on_deep_stack([&] { return generate_kernel(device_, *module_, kernel); });
+    KernelObject object = generated("kernel", generate_kernel, kernel);
     const LoadedObject* variables = object.uses_program_variables ? &program_variables() : nullptr;
     const auto resolve = [&](std::string_view name) {
       const void* variable = variables != nullptr ? variables->find(name) : nullptr;
@@ -60,21 +76,23 @@ class LazyExecutable final : public Executable {
 
   const LoadedObject& program_variables() {
     return variables_.get([&] {
-      const std::string object = on_deep_stack([&] { return generate_program_variables(*module_); });
-      return std::make_unique<LoadedObject>(object, find_host_symbol);
+      return std::make_unique<LoadedObject>(generated("variables", generate_program_variables), find_host_symbol);
     });
   }
 
   const Device device_;
   const std::shared_ptr<const Module> module_;
+  const cache::Cache& cache_;
+  const cache::Digest module_digest_;
   Lazy<LoadedObject> variables_;
   std::vector<Lazy<LoadedKernel>> kernels_;
 };
 
 }  // namespace
 
-std::unique_ptr<Executable> load(const Device& device, std::shared_ptr<const Module> module) {
-  return std::make_unique<LazyExecutable>(device, std::move(module));
+std::unique_ptr<Executable> load(const Device& device, std::shared_ptr<const Module> module,
+                                 const cache::Cache& cache) {
+  return std::make_unique<LazyExecutable>(device, std::move(module), cache);
 }
 
 }  // namespace refcl::compiler::jit

@@ -2,6 +2,7 @@
 // outlive the program, and threads. With memory in this process, linking ends before `link` returns.
 #include "compiler/jit/loaded_object.hpp"
 
+#include <llvm/ExecutionEngine/JITLink/ELF_x86_64.h>
 #include <llvm/ExecutionEngine/JITLink/JITLink.h>
 #include <llvm/Support/Process.h>
 
@@ -63,10 +64,10 @@ class LoadedObject::Linker final : public jitlink::JITLinkContext {
 LoadedObject::LoadedObject(std::string_view bytes, const Resolver& resolve) : memory_(std::make_unique<Memory>()) {
   on_deep_stack([&] {
     const auto names = std::make_shared<llvm::orc::SymbolStringPool>();
-    auto graph = jitlink::createLinkGraphFromObject(llvm::MemoryBufferRef(bytes, "kernel"), names);
+    auto graph = jitlink::createLinkGraphFromELFObject_x86_64(llvm::MemoryBufferRef(bytes, "kernel"), names);
     if (!graph) throw std::runtime_error(llvm::toString(graph.takeError()));
     std::string failure;
-    jitlink::link(std::move(*graph), std::make_unique<Linker>(*this, resolve, failure));
+    jitlink::link_ELF_x86_64(std::move(*graph), std::make_unique<Linker>(*this, resolve, failure));
     if (!failure.empty()) throw std::runtime_error(failure);
   });
 }

@@ -39,6 +39,8 @@ const Processor& processor() {
 
 bool target_has_fma() { return processor().has_fma; }
 
+std::string host_processor() { return processor().name + ',' + processor().features; }
+
 std::unique_ptr<llvm::TargetMachine> create_target_machine() {
   const llvm::Triple triple(llvm::sys::getProcessTriple());
   std::string error;

@@ -8,6 +8,7 @@
 #include "compiler/passes/item_function.hpp"
 #include "compiler/passes/optimizer.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/passes/promote_scalars.hpp"
 
 namespace refcl::compiler::passes {
 namespace {
@@ -67,6 +68,7 @@ class Inliner {
   explicit Inliner(Optimizer& optimizer) : optimizer_(optimizer) {}
 
   void inline_into(llvm::Function& function) {
+    promote_scalars(function);  // less to copy
     const auto calls = calls_of_definitions(function);
     // Backwards, because inlining moves all that follows the call in its block.
     for (llvm::CallInst* call : llvm::reverse(calls)) {

@@ -1,4 +1,5 @@
 refcl_add_gtest(
   frontend_test
-  SOURCES binary_test.cpp fixture.cpp kernel_info_test.cpp language_test.cpp library_test.cpp link_test.cpp options_test.cpp
+  SOURCES binary_test.cpp fixture.cpp kernel_info_test.cpp language_test.cpp library_test.cpp limits_test.cpp
+          link_test.cpp options_test.cpp
   USES refcl_frontend)

@@ -1,6 +1,4 @@
 // Which source builds, what it sees, and what the log says of the rest.
-#include <fmt/core.h>
-
 #include <filesystem>
 #include <fstream>
 
@@ -12,12 +10,6 @@ namespace {
 bool holds(const std::string& condition, std::string_view options = "", const Device& device = full_device()) {
   const Result result = frontend::build(device, "#if " + condition + "\nkernel void k() {}\n#endif", options);
   return !module_of(result)->kernels.empty();
-}
-
-std::string repeated(std::string_view text, int times) {
-  std::string result;
-  while (times-- > 0) result += text;
-  return result;
 }
 
 TEST(Language, TheVersionIsChosenByOptionAndDefaultsToTheHighestBelow2) {
@@ -184,27 +176,6 @@ TEST(Language, WhatRefclCannotRunIsRefusedClearly) {
       build_failure("kernel void k() { enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{}); }", "-cl-std=CL2.0"),
       HasSubstr("does not support device-side enqueue"));
   EXPECT_THAT(build_failure("global char big[65537];", "-cl-std=CL3.0"), HasSubstr("'big' takes 65537 bytes"));
-}
-
-TEST(Language, DeepProgramsBuild) {
-  EXPECT_EQ(build_log("int f(int x) { return x" + repeated("+x", 5000) + "; }"), "");
-  EXPECT_EQ(build_log("int f(int x) { return " + repeated("(", 3000) + "x" + repeated(")", 3000) + "; }"), "");
-  EXPECT_EQ(build_log("constant char table[] = {" + repeated("1,", 250000) + "};"), "");
-}
-
-TEST(Language, NoProgramEndsTheProcess) {
-  EXPECT_THAT(build_failure("int f(int x) { return " + repeated("!", 300000) + "x; }"), HasSubstr("nests too deeply"));
-  EXPECT_THAT(build_failure("#if " + repeated("(", 2000000)), HasSubstr("nests too deeply"));
-  EXPECT_THAT(build_failure("int f(int x) { return x" + repeated("+x", 300000) + "; }"), HasSubstr("too long"));
-  EXPECT_THAT(build_failure("#include \"/dev/zero\""), HasSubstr("/dev/zero"));
-  EXPECT_THAT(build_failure("#include __FILE__"), HasSubstr("nested too deeply"));
-  EXPECT_EQ(build_log("#pragma clang __debug crash\n#pragma clang __debug overflow_stack\n"), "");
-}
-
-TEST(Language, MacrosThatDoubleWithoutEndAreCutOff) {
-  std::string source = "#define M0\n";
-  for (int i = 1; i <= 60; ++i) source += fmt::format("#define M{0} M{1} M{1}\n", i, i - 1);
-  EXPECT_THAT(build_failure(source + "M60"), HasSubstr("too much text"));
 }
 
 class Includes : public ::testing::Test {
