@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/checks.hpp"
+#include "compiler/generation.hpp"
 
 namespace refcl::compiler {
 
@@ -19,9 +20,10 @@ struct Device {
   std::vector<std::string> features;        // __opencl_c_...
   unsigned sub_group_size = 1;
   std::size_t max_global_variable_size = 0;
-  // These two count only where code is generated, so binaries are the same with and without.
+  // These count only where code is generated, so binaries are the same with and without.
   Checks checks = {};
   bool poisons_private_memory = false;  // variables start with a pattern that no program would hope for
+  Generation generation = {};
 };
 
 struct SourceFile {

@@ -21,4 +21,12 @@ class StandardFloatingPoint {
 // One turn of a spin loop.
 inline void relax() noexcept { _mm_pause(); }
 
+// The highest N for which this processor runs x86-64-vN.
+inline unsigned x86_level() {
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("x86-64-v4")) return 4;
+  if (__builtin_cpu_supports("x86-64-v3")) return 3;
+  return __builtin_cpu_supports("x86-64-v2") ? 2 : 1;
+}
+
 }  // namespace refcl

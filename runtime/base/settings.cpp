@@ -10,6 +10,7 @@
 
 #include "runtime/base/immortal.hpp"
 #include "runtime/base/log.hpp"
+#include "runtime/base/processor.hpp"
 #include "runtime/base/words.hpp"
 
 namespace refcl {
@@ -67,6 +68,17 @@ bool apply_schedule(std::string_view value, Settings& settings) {
   return value == "fast" || settings.schedule != ScheduleKind::fast;
 }
 
+bool apply_target(std::string_view value, Settings& settings) {
+  constexpr std::string_view kPrefix = "x86-64-v";
+  if (value == "native") return true;
+  unsigned& level = settings.x86_level;
+  if (!value.starts_with(kPrefix) || !parse_number(value.substr(kPrefix.size()), level) || level < 2 || level > 4) {
+    return false;
+  }
+  if (level > x86_level()) throw std::runtime_error(fmt::format("this processor cannot run code for {}", value));
+  return true;
+}
+
 bool apply_check(std::string_view value, Settings& settings) {
   for (const std::string_view name : split_list(value)) {
     if (name == "all") {
@@ -105,6 +117,9 @@ constexpr std::array kTable{
             apply_device},
     Setting{"REFCL_SCHEDULE", "--schedule", "SCHEDULE", "'fast', 'serial', 'lazy' or 'random:SEED' with a whole number",
             "When and in which order work runs. The default is fast.", apply_schedule},
+    Setting{"REFCL_TARGET", "--target", "TARGET", "'native', 'x86-64-v2', 'x86-64-v3' or 'x86-64-v4'",
+            "The instructions that kernels may use. The default is native. All but x86-64-v2 give the same bits.",
+            apply_target},
     Setting{"REFCL_CHECK", "--check", "KINDS",
             "'all', or a comma-separated list of out-of-bounds, misaligned, access-flags, data-race, "
             "barrier-divergence, uninitialized, command-race, mapped-access, host-pointer, stale-handle, leak and "
@@ -150,11 +165,10 @@ Environment read_environment(const char* const* variables) {
   for (; variables != nullptr && *variables != nullptr; ++variables) {
     const std::string_view entry = *variables;
     const std::size_t equals = entry.find('=');
+    if (entry.starts_with("_REFCL_LANES=")) parse_number(entry.substr(equals + 1), result.settings.lanes);
     if (!entry.starts_with("REFCL_") || equals == std::string_view::npos) continue;
     const std::string_view name = entry.substr(0, equals);
     const std::string_view value = entry.substr(equals + 1);
-    // Reserved names. Nothing is cached and all code is native, so these ask for nothing that a program could miss.
-    if (name == "REFCL_TARGET" && (value.empty() || value == "native")) continue;
     const auto* setting = std::ranges::find(kTable, name, &Setting::variable);
     if (setting == kTable.end()) {
       result.warnings.push_back(fmt::format("{} is not a setting; did you mean {}?", name, nearest_variable(name)));

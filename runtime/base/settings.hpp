@@ -25,6 +25,8 @@ struct Settings {
   std::vector<std::string> devices = {"cpu"};  // for load_profile
   ScheduleKind schedule = ScheduleKind::fast;
   std::uint64_t seed = 0;  // of the `random` schedule
+  unsigned x86_level = 0;  // 3 for x86-64-v3; 0 for native
+  unsigned lanes = 0;      // if not 0, the vectorizer's tests overrule its cost model
   FindingKinds check;
   std::string report;
   Suppressions suppressions;

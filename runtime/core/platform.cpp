@@ -11,6 +11,15 @@
 #include "runtime/profile/profile_text.hpp"
 
 namespace refcl {
+namespace {
+
+// The schedules that decide the order of work-items need them to run one at a time.
+compiler::Generation generation_for(const Settings& settings) {
+  const bool orders_items = settings.schedule == ScheduleKind::serial || settings.schedule == ScheduleKind::random;
+  return {.x86_level = settings.x86_level, .lanes = orders_items ? 1 : settings.lanes};
+}
+
+}  // namespace
 
 Device::Device(Profile profile, unsigned index)
     : Object(Kind::device),
@@ -21,7 +30,8 @@ Device::Device(Profile profile, unsigned index)
                     .features = profile_.opencl_c_features,
                     .sub_group_size = profile_.sub_group_size,
                     .max_global_variable_size = profile_.max_global_variable_size,
-                    .checks = compiler_checks(environment().settings.check)},
+                    .checks = compiler_checks(environment().settings.check),
+                    .generation = generation_for(environment().settings)},
       index_(index) {
   reserve_handle();
 }
