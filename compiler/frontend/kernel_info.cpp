@@ -1,15 +1,19 @@
-// Describes kernels: their attributes, their arguments and the memory that they use.
+// Describes kernels: their attributes, their arguments and what they use.
 #include "compiler/frontend/kernel_info.hpp"
 
 #include <fmt/core.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include <algorithm>
+#include <limits>
 #include <stdexcept>
 
 #include "compiler/abi/launch.hpp"
@@ -116,52 +120,94 @@ std::size_t append(std::size_t end, std::size_t size, llvm::Align alignment) {
   return llvm::SaturatingAdd(std::max<std::size_t>(end, llvm::alignTo(end, alignment)), size);
 }
 
-// The memory that a call of a function needs, with all that it calls.
-class MemoryUse {
- public:
-  std::size_t private_size(const llvm::Function& function) { return of(function).private_size; }
+constexpr std::size_t kUnbounded = std::numeric_limits<std::size_t>::max();
 
-  std::size_t local_size(const llvm::Function& function) {
-    const llvm::DataLayout& layout = function.getDataLayout();
+bool has_loop(const llvm::Function& function) {
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+  llvm::FindFunctionBackedges(function, back_edges);
+  return !back_edges.empty();
+}
+
+// These are in the name of every built-in that tells of, or works with, a work-group or a sub-group.
+bool shows_the_group(const llvm::Function& built_in) {
+  const llvm::StringRef name = built_in.getName();
+  return name.contains("group") || name.contains("local_") || name.contains("barrier");
+}
+
+std::size_t steps_of_built_in(const llvm::CallBase& call) {
+  constexpr std::size_t kBytesInAStep = 16;
+  constexpr std::size_t kStepsForAComponent = 32;
+  if (const auto* bytes = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) {
+    const auto* length = llvm::dyn_cast<llvm::ConstantInt>(bytes->getLength());
+    return length != nullptr ? length->getZExtValue() / kBytesInAStep : kUnbounded;
+  }
+  const llvm::StringRef name = call.getCalledFunction()->getName();
+  if (name.contains("printf") || name.contains("async_work_group")) return kUnbounded;
+  if (call.getCalledFunction()->isIntrinsic() || name.contains("get_")) return 0;
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(call.getType());
+  return kStepsForAComponent * (vector != nullptr ? vector->getNumElements() : 1);
+}
+
+// Private variables that are used by name become registers.
+bool costs_nothing(const llvm::Instruction& instruction) {
+  const llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction);
+  return llvm::isa<llvm::AllocaInst>(address != nullptr ? address : &instruction) || instruction.isLifetimeStartOrEnd();
+}
+
+// What a call of a function needs and does, with all that it calls.
+struct Use {
+  std::size_t private_size = 0;
+  llvm::SetVector<const llvm::GlobalVariable*> variables;
+  bool calls_group_function = false;
+  std::size_t steps = 0;
+
+  // Those that Clang made, for strings and initializers, do not count.
+  std::size_t size_of_variables(spir::AddressSpace space) const {
     std::size_t size = 0;
-    for (const llvm::GlobalVariable* variable : of(function).local_variables)
-      size = append(size, layout.getTypeAllocSize(variable->getValueType()), variable->getAlign().valueOrOne());
+    for (const llvm::GlobalVariable* variable : variables) {
+      if (variable->getAddressSpace() != space || variable->hasPrivateLinkage()) continue;
+      size = append(size, variable->getDataLayout().getTypeAllocSize(variable->getValueType()),
+                    variable->getAlign().valueOrOne());
+    }
     return size;
   }
 
- private:
-  struct Use {
-    std::size_t private_size = 0;
-    llvm::SetVector<const llvm::GlobalVariable*> local_variables;
-  };
-
-  static void add_local_variables(const llvm::User& user, Use& use) {
+  void add_variables_in(const llvm::User& user) {
     for (const llvm::Value* value : user.operand_values()) {
-      if (const auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(value)) add_local_variables(*expression, use);
-      const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value);
-      if (variable != nullptr && variable->getAddressSpace() == spir::kLocal) use.local_variables.insert(variable);
+      if (llvm::isa<llvm::ConstantExpr>(value)) add_variables_in(*llvm::cast<llvm::User>(value));
+      if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value)) variables.insert(variable);
     }
   }
+};
 
+class Uses {
+ public:
+  // Valid until the next call.
   const Use& of(const llvm::Function& function) {
     if (const auto known = uses_.find(&function); known != uses_.end()) return known->second;
-    Use use;
+    Use use{.calls_group_function = function.isDeclaration() && shows_the_group(function),
+            .steps = !function.isDeclaration() && has_loop(function) ? kUnbounded : 0};
     std::size_t deepest_call = 0;
     for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-      add_local_variables(instruction, use);
+      use.add_variables_in(instruction);
+      if (!costs_nothing(instruction)) use.steps = llvm::SaturatingAdd(use.steps, std::size_t{1});
       if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
         if (const auto size = variable->getAllocationSize(function.getDataLayout()))
           use.private_size = append(use.private_size, *size, variable->getAlign());
       } else if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
         const Use& callee = of(*call->getCalledFunction());
         deepest_call = std::max(deepest_call, callee.private_size);
-        use.local_variables.insert_range(callee.local_variables);
+        use.variables.insert_range(callee.variables);
+        use.calls_group_function |= callee.calls_group_function;
+        use.steps = llvm::SaturatingAdd(
+            use.steps, call->getCalledFunction()->isDeclaration() ? steps_of_built_in(*call) : callee.steps);
       }
     }
     use.private_size = llvm::SaturatingAdd(use.private_size, deepest_call);
     return uses_[&function] = std::move(use);
   }
 
+ private:
   llvm::DenseMap<const llvm::Function*, Use> uses_;
 };
 
@@ -176,22 +222,27 @@ void show_argument_info(llvm::Module& ir) {
 
 std::vector<Kernel> describe_kernels(const llvm::Module& ir) {
   std::vector<Kernel> kernels;
-  MemoryUse memory;
+  Uses uses;
   for (const llvm::Function& function : ir) {
     if (!spir::is_kernel(function)) continue;
+    const Use& use = uses.of(function);
     Kernel& kernel = kernels.emplace_back(Kernel{
         .name = function.getName().str(),
         .attributes = attributes(function),
         .required_group_size = sizes_attribute(function, "reqd_work_group_size"),
         .needs_uniform_groups = ir.getModuleFlag(kUniformGroupsFlag) != nullptr,
         .shows_argument_info = function.hasFnAttribute(kArgumentInfoAttribute),
-        .local_size = memory.local_size(function),
-        .private_size = memory.private_size(function),
+        .local_size = use.size_of_variables(spir::kLocal),
+        .private_size = use.private_size,
+        .constant_size = use.size_of_variables(spir::kConstant),
+        .max_steps = use.steps != kUnbounded ? std::optional(use.steps) : std::nullopt,
     });
     for (const llvm::Argument& parameter : function.args()) {
       const Argument& argument = kernel.arguments.emplace_back(describe_argument(parameter, kernel.arguments_size));
       kernel.arguments_size = argument.offset + argument.size;
     }
+    kernel.sees_its_group = use.calls_group_function || kernel.local_size != 0 || kernel.required_group_size ||
+                            std::ranges::count(kernel.arguments, Argument::Kind::local_pointer, &Argument::kind) != 0;
   }
   return kernels;
 }

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <utility>
 
+#include "runtime/base/processor.hpp"
+
 namespace refcl {
 
 template <class State>
@@ -18,13 +20,13 @@ class Guarded {
 
   template <class Action>
   auto with_lock(Action&& action) {
-    const std::scoped_lock lock(mutex_);
+    const std::unique_lock lock = acquire();
     return action(state_);
   }
 
   template <class Action>
   auto with_lock(Action&& action) const {
-    const std::scoped_lock lock(mutex_);
+    const std::unique_lock lock = acquire();
     return action(state_);
   }
 
@@ -35,6 +37,16 @@ class Guarded {
   }
 
  private:
+  // Most holders are done within a few dozen instructions, and sleeping would cost them a system call too.
+  std::unique_lock<std::mutex> acquire() const {
+    constexpr int kTries = 32;
+    for (int tries = 0; tries < kTries; ++tries) {
+      if (mutex_.try_lock()) return {mutex_, std::adopt_lock};
+      relax();
+    }
+    return std::unique_lock(mutex_);
+  }
+
   mutable std::mutex mutex_;
   State state_;
 };

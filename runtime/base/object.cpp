@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <mutex>
 #include <new>
 #include <thread>
@@ -30,8 +31,10 @@ std::atomic<std::uint16_t> fork_depth = 0;
 
 struct Slot {
   const void* dispatch = dispatch_table.load();  // cl_khr_icd: first in every handle
-  Slot* next_free = nullptr;                     // under the table's lock
-  std::uint64_t freed_at = 0;                    // likewise: the last serial number by then
+  // While it is free, and under the lock of whatever holds it then:
+  Slot* next_in_batch = nullptr;
+  Slot* next_batch = nullptr;  // of the first in a batch
+  std::uint64_t freed_at = 0;  // likewise: the last serial number by then
   const std::uint16_t depth = fork_depth.load();
   SpinLock lock;  // guards the rest
   bool handed_out = false;
@@ -41,6 +44,11 @@ struct Slot {
 
 namespace {
 
+// Each thread takes its slots from one of many shards and returns them there. Only whole batches travel between a
+// shard and the table, so threads that make events at the same time seldom meet.
+constexpr std::size_t kShards = 64;
+constexpr std::size_t kBatch = 64;
+
 class HandleTable {
  public:
   struct Allocation {
@@ -49,19 +57,19 @@ class HandleTable {
   };
 
   Allocation allocate() {
-    const std::scoped_lock lock(mutex_);
-    if (oldest_free_ == nullptr || last_serial_ - oldest_free_->freed_at < kHandleQuarantine) {
-      return {fresh_slot(), ++last_serial_};
-    }
-    return {std::exchange(oldest_free_, oldest_free_->next_free), ++last_serial_};
+    Shard& shard = own_shard();
+    const std::scoped_lock lock(shard.lock);
+    if (shard.stock == nullptr) restock(shard);
+    return {std::exchange(shard.stock, shard.stock->next_in_batch), ++shard.last_serial};
   }
 
   void free(Slot* slot) noexcept {
-    const std::scoped_lock lock(mutex_);
-    slot->next_free = nullptr;
-    slot->freed_at = last_serial_;
-    (oldest_free_ == nullptr ? oldest_free_ : newest_free_->next_free) = slot;
-    newest_free_ = slot;
+    Shard& shard = own_shard();
+    const std::scoped_lock lock(shard.lock);
+    slot->next_in_batch = std::exchange(shard.returned, slot);
+    if (++shard.returned_count < kBatch) return;
+    shard.returned_count = 0;
+    quarantine(std::exchange(shard.returned, nullptr));
   }
 
   Slot* slot_at(const void* address) const noexcept {
@@ -74,7 +82,10 @@ class HandleTable {
     return nullptr;
   }
 
-  void lock_for_fork() noexcept { mutex_.lock(); }
+  void lock_for_fork() noexcept {
+    for (Shard& shard : shards_) shard.lock.lock();
+    mutex_.lock();
+  }
 
   void unlock_after_fork(bool in_child) noexcept {
     if (in_child) {
@@ -82,27 +93,73 @@ class HandleTable {
       oldest_free_ = nullptr;
     }
     mutex_.unlock();
+    for (Shard& shard : shards_) {
+      if (in_child) shard.forget_slots();
+      shard.lock.unlock();
+    }
   }
 
  private:
+  struct alignas(64) Shard {
+    SpinLock lock;
+    Slot* stock = nullptr;
+    std::uint64_t last_serial = 0;
+    Slot* returned = nullptr;
+    std::size_t returned_count = 0;
+
+    void forget_slots() {
+      stock = returned = nullptr;
+      returned_count = 0;
+    }
+  };
+
   // Each chunk is four times the one before, so that a look-up has few to search.
   struct Chunk {
     Slot* slots = nullptr;
     std::atomic<std::size_t> used = 0;
   };
 
+  Shard& own_shard() noexcept {
+    thread_local const std::size_t index = threads_seen_++ % kShards;
+    return shards_[index];
+  }
+
+  void restock(Shard& shard) {
+    // Serial numbers are counted when a shard gets them, which is before their objects are made.
+    constexpr std::uint64_t kWait = kHandleQuarantine + kShards * kBatch;
+    const std::scoped_lock lock(mutex_);
+    if (oldest_free_ != nullptr && last_serial_ - oldest_free_->freed_at >= kWait) {
+      shard.stock = std::exchange(oldest_free_, oldest_free_->next_batch);
+    } else {
+      shard.stock = fresh_batch();
+    }
+    shard.last_serial = std::exchange(last_serial_, last_serial_ + kBatch);
+  }
+
+  void quarantine(Slot* batch) noexcept {
+    const std::scoped_lock lock(mutex_);
+    batch->next_batch = nullptr;
+    batch->freed_at = last_serial_;
+    (oldest_free_ == nullptr ? oldest_free_ : newest_free_->next_batch) = batch;
+    newest_free_ = batch;
+  }
+
   std::size_t capacity() const { return std::size_t{1024} << (2 * current_); }
 
-  Slot* fresh_slot() {
+  Slot* fresh_batch() {
     if (chunks_[current_].used == capacity()) ++current_;
     Chunk& chunk = chunks_.at(current_);
     if (chunk.slots == nullptr) chunk.slots = std::allocator<Slot>().allocate(capacity());
-    Slot* slot = std::construct_at(chunk.slots + chunk.used);
-    chunk.used.fetch_add(1, std::memory_order_release);
-    return slot;
+    Slot* batch = chunk.slots + chunk.used;
+    std::uninitialized_default_construct_n(batch, kBatch);
+    for (std::size_t i = 1; i < kBatch; ++i) batch[i - 1].next_in_batch = batch + i;
+    chunk.used.fetch_add(kBatch, std::memory_order_release);
+    return batch;
   }
 
-  std::mutex mutex_;
+  std::array<Shard, kShards> shards_;
+  std::atomic<std::size_t> threads_seen_ = 0;
+  std::mutex mutex_;  // guards the rest, and is taken inside a shard's
   std::array<Chunk, 16> chunks_;
   std::size_t current_ = 0;
   Slot* oldest_free_ = nullptr;

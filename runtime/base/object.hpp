@@ -20,7 +20,7 @@ enum class Kind : std::uint8_t { platform, device, context, queue, memory, sampl
 // "command-queue", as the specification has it.
 std::string_view name_of(Kind kind);
 
-// How many later handles are made before a freed one's address is used again.
+// The fewest later handles that are made before a freed one's address is used again.
 inline constexpr std::size_t kHandleQuarantine = 131072;
 
 struct Slot;

@@ -8,6 +8,11 @@
 
 namespace refcl {
 
+// `alignment` is a power of two.
+inline std::byte* align_up(std::byte* address, std::size_t alignment) {
+  return address + (-reinterpret_cast<std::uintptr_t>(address) & (alignment - 1));
+}
+
 class Storage final : public RefCounted {
  public:
   // Zeroed bytes, or null if the host has none to give. `alignment` is a power of two.

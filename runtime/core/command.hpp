@@ -15,7 +15,7 @@ class Command {
   enum class Place {
     nowhere,        // it has no work
     any_thread,     // a worker, or the thread that blocks for it
-    worker,         // it fans out
+    worker,         // a kernel: a worker, or a thread with a deep stack that waits for it
     callbacks,      // the application's code
     native_kernel,  // likewise
   };
@@ -23,6 +23,9 @@ class Command {
   virtual ~Command() = default;
 
   virtual Place place() const = 0;
+
+  // Whether it is certain to end within some microseconds, about what handing it to another thread costs.
+  virtual bool is_brief() const { return false; }
 
   // All that it may touch.
   virtual std::vector<Operand> operands() const = 0;

@@ -1,18 +1,22 @@
 #include "runtime/core/command_event.hpp"
 
-#include "runtime/base/clock.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/base/log.hpp"
 #include "runtime/base/settings.hpp"
+#include "runtime/base/spin.hpp"
 #include "runtime/core/queue.hpp"
 #include "runtime/core/schedule.hpp"
 #include "runtime/core/svm_residence.hpp"
+#include "runtime/exec/run_kernel.hpp"
 
 namespace refcl {
 namespace {
 
 // A worker goes on with a successor, which costs far less than a new task, but not for ever: others wait too.
 constexpr int kMaxCommandsInOneTask = 64;
+
+// The usual call after a launch is a wait. A thread that then runs the kernel itself needs no waking when it ends.
+constexpr std::uint64_t kReservationNanoseconds = 4'000;
 
 }  // namespace
 
@@ -64,19 +68,31 @@ void CommandEvent::submit(const Submission& submission, std::span<const Ref<Even
   };
   link_all(wait_list, Edge::Kind::wait_list);
   link_all(earlier, Edge::Kind::queue_order);
-  if (!is_held(submission)) let_go(submission.caller_waits && schedule() == nullptr);
+  if (is_held(submission) || !end_hold()) return;
+  if (may_run_in_enqueue(submission.caller_waits)) return run_alone();
+  if (has_work() && command_->place() == Command::Place::worker && context().engine().threads > 1) {
+    reserved_until_ = now_nanoseconds() + kReservationNanoseconds;
+  }
+  start();
 }
 
-void CommandEvent::release_hold() noexcept { let_go(false); }
+void CommandEvent::release_hold() noexcept {
+  if (end_hold()) start();
+}
 
-void CommandEvent::let_go(bool may_run_here) noexcept {
+// True if that makes the command ready.
+bool CommandEvent::end_hold() noexcept {
   stamp(&ProfilingTimes::submitted);
   advance(CL_SUBMITTED);
-  if (!arrive(Edge::Kind::queue_order, CL_COMPLETE)) return;
-  if (may_run_here && has_work() && command_->place() == Command::Place::any_thread) return run_alone();
-  TaskList ready;
-  ready.push(*this);
-  start_all(ready, false);
+  return arrive(Edge::Kind::queue_order, CL_COMPLETE);
+}
+
+bool CommandEvent::may_run_in_enqueue(bool caller_waits) const noexcept {
+  if (schedule() != nullptr || !has_work()) return false;
+  // With second copies, even a short command moves whole SVM allocations.
+  const bool is_brief = command_->is_brief() && !context().svm().has_second_copies();
+  if (command_->place() == Command::Place::any_thread) return is_brief || caller_waits;
+  return is_brief && can_run_kernels();
 }
 
 // A failure in the wait list ends the wait for the rest of that list, which may never finish. The queue's order still
@@ -99,7 +115,7 @@ bool CommandEvent::arrive(Edge::Kind kind, cl_int status) noexcept {
 void CommandEvent::release_successors(Edge* edges, cl_int status) noexcept {
   TaskList ready;
   follow(edges, status, ready);
-  start_all(ready, false);
+  start_all(ready);
 }
 
 // The list of ready commands needs no references: a command's queue holds it until it has finished.
@@ -111,16 +127,17 @@ void CommandEvent::follow(Edge* edges, cl_int status, TaskList& ready) noexcept 
   }
 }
 
-// Commands with nothing to do finish here, and add to the list, so a chain of any length needs no stack. With
-// `keep_one`, returns a command for the calling worker to run next.
-CommandEvent* CommandEvent::start_all(TaskList& ready, bool keep_one) noexcept {
+// Commands with nothing to do finish here, and add to the list, so a chain of any length needs no stack. Returns the
+// first that the calling thread can run and wants to, if there is one.
+template <class Wanted>
+CommandEvent* CommandEvent::start_all_but_one(TaskList& ready, Wanted&& is_wanted) noexcept {
   CommandEvent* kept = nullptr;
   while (!ready.empty()) {
     auto& event = static_cast<CommandEvent&>(ready.pop());
     if (event.is_taken()) continue;
     if (!event.has_work()) {
       event.execute(ready);
-    } else if (keep_one && kept == nullptr && event.command_->place() <= Command::Place::worker) {
+    } else if (kept == nullptr && event.command_->place() <= Command::Place::worker && is_wanted(event)) {
       kept = &event;
     } else {
       event.send_to_its_place(ready);
@@ -129,13 +146,23 @@ CommandEvent* CommandEvent::start_all(TaskList& ready, bool keep_one) noexcept {
   return kept;
 }
 
+void CommandEvent::start_all(TaskList& ready) noexcept {
+  start_all_but_one(ready, [](const CommandEvent& /*event*/) { return false; });
+}
+
+void CommandEvent::start() noexcept {
+  TaskList ready;
+  ready.push(*this);
+  start_all(ready);
+}
+
 void CommandEvent::send_to_its_place(TaskList& ready) noexcept {
   Engine& engine = context().engine();
   try {
     switch (command_->place()) {
       case Command::Place::nowhere:
       case Command::Place::any_thread:
-      case Command::Place::worker: return engine.workers->submit(*this);
+      case Command::Place::worker: return offer(*engine.workers);
       case Command::Place::callbacks: return engine.callbacks.post([this] { run_alone(); });
       case Command::Place::native_kernel:
         engine.native_kernels.start();
@@ -147,26 +174,58 @@ void CommandEvent::send_to_its_place(TaskList& ready) noexcept {
   }
 }
 
+// The task has a reference, because it may come up after another thread has finished the command.
+void CommandEvent::offer(Workers& workers) {
+  Ref<CommandEvent> for_the_task(this);
+  is_offered_ = true;
+  try {
+    workers.submit(*this);
+    for_the_task.leak();
+  } catch (...) {
+    if (claim()) throw;
+  }
+}
+
 void CommandEvent::start_here() noexcept {
   if (!has_work() || command_->place() <= Command::Place::worker) return run_alone();
   TaskList ready;
   send_to_its_place(ready);
-  start_all(ready, false);
+  start_all(ready);
 }
 
 void CommandEvent::run() noexcept {
-  CommandEvent* next = this;
+  spin_until(reserved_until_, [&] { return !is_offered_; });
+  CommandEvent* next = Ref<CommandEvent>::adopt(this)->claim() ? this : nullptr;
   for (int count = 1; next != nullptr; ++count) {
     TaskList ready;
     next->execute(ready);
-    next = start_all(ready, count < kMaxCommandsInOneTask);
+    next = start_all_but_one(ready, [&](const CommandEvent& /*event*/) { return count < kMaxCommandsInOneTask; });
+  }
+}
+
+bool CommandEvent::cannot_finish_before(const CommandEvent& other) const noexcept {
+  return &other == this || (follows_all_earlier_ && other.queue_ == queue_ && other.number_ < number_);
+}
+
+// The thread runs only what it would have to wait for anyway: any other command might never end.
+void CommandEvent::help() noexcept {
+  if (schedule() != nullptr || !can_run_kernels()) return;
+  const Ref<CommandEvent> first = is_offered_ ? Ref(this) : queue_->oldest();
+  if (!first || !first->is_offered_ || !cannot_finish_before(*first)) return;
+  const Workers::Seat seat = context().engine().workers->try_seat();
+  if (!seat || !first->claim()) return;
+  Dispatcher::step_aside();
+  for (CommandEvent* next = first.get(); next != nullptr;) {
+    TaskList ready;
+    next->execute(ready);
+    next = start_all_but_one(ready, [&](const CommandEvent& event) { return cannot_finish_before(event); });
   }
 }
 
 void CommandEvent::run_alone() noexcept {
   TaskList ready;
   execute(ready);
-  start_all(ready, false);
+  start_all(ready);
 }
 
 // May free this event.

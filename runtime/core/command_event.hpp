@@ -1,4 +1,7 @@
 // An enqueued command as a node of the task graph: it counts its unfinished predecessors, and runs at zero.
+//
+// It runs within its enqueue if it is ready by then and brief. Otherwise it is offered to the workers, and goes to
+// whichever thread claims it first: a worker, or one that waits for it.
 #pragma once
 
 #include <list>
@@ -55,18 +58,26 @@ class CommandEvent final : public Event, private Task {
   void submit(const Submission& submission, std::span<const Ref<Event>> earlier) noexcept;
   bool is_held(const Submission& submission) noexcept;
   bool is_taken() noexcept;
-  void let_go(bool may_run_here) noexcept;
+  bool may_run_in_enqueue(bool caller_waits) const noexcept;
+  bool end_hold() noexcept;
 
   // A predecessor has finished. True the one time that the command becomes ready by it.
   bool arrive(Edge::Kind kind, cl_int status) noexcept;
 
   static void follow(Edge* edges, cl_int status, TaskList& ready) noexcept;
-  static CommandEvent* start_all(TaskList& ready, bool keep_one) noexcept;
+  template <class Wanted>
+  static CommandEvent* start_all_but_one(TaskList& ready, Wanted&& is_wanted) noexcept;
+  static void start_all(TaskList& ready) noexcept;
+  void start() noexcept;
   bool has_work() const noexcept {
     return command_ != nullptr && command_->place() != Command::Place::nowhere && outcome_ == CL_COMPLETE;
   }
   void send_to_its_place(TaskList& ready) noexcept;
+  void offer(Workers& workers);
+  bool claim() noexcept { return is_offered_.exchange(false); }
+  bool cannot_finish_before(const CommandEvent& other) const noexcept;
   void run() noexcept override;
+  void help() noexcept override;
   void run_alone() noexcept;
   void execute(TaskList& ready) noexcept;
   void run_command();
@@ -79,9 +90,12 @@ class CommandEvent final : public Event, private Task {
   Guarded<Pending> pending_;
   cl_int outcome_ = CL_COMPLETE;
   std::optional<ProfilingTimes> times_;
+  std::atomic<bool> is_offered_ = false;
+  std::uint64_t reserved_until_ = 0;  // the time before which workers leave it to a thread that comes to wait
 
-  // Under the queue's lock.
+  // Set under the queue's lock.
   std::list<Ref<CommandEvent>>::iterator position_;
+  std::uint64_t number_ = 0;  // in the order of its queue
   bool follows_all_earlier_ = false;
 };
 

@@ -6,7 +6,7 @@
 
 namespace refcl {
 
-// Local memory, and the number and size of arguments. Throws CL_OUT_OF_RESOURCES.
+// Local memory, constant variables, and the number and size of arguments. Throws CL_OUT_OF_RESOURCES.
 void require_arguments_fit(const Kernel& kernel, const Device& device);
 
 // The same for one buffer behind a `constant` pointer.

@@ -1,19 +1,12 @@
 #include "runtime/core/event.hpp"
 
-#include "runtime/base/clock.hpp"
 #include "runtime/base/error.hpp"
-#include "runtime/base/processor.hpp"
+#include "runtime/base/spin.hpp"
 #include "runtime/core/activity.hpp"
 #include "runtime/core/command_event.hpp"
 #include "runtime/core/schedule.hpp"
 
 namespace refcl {
-namespace {
-
-// About what going to sleep and waking up costs.
-constexpr std::uint64_t kSpinNanoseconds = 20'000;
-
-}  // namespace
 
 Event::Event(Ref<Context> context, cl_command_type type, cl_int status)
     : Object(kKind), context_(std::move(context)), type_(type), state_({.status = status, .last_reached = status}) {}
@@ -47,11 +40,11 @@ cl_int Event::wait() {
   return outcome;
 }
 
-void Event::block() const {
-  if (!has_finished_ && context_->engine().threads > 1) {
-    const std::uint64_t end = now_nanoseconds() + kSpinNanoseconds;
-    while (!has_finished_ && now_nanoseconds() < end) relax();
-  }
+void Event::block() {
+  if (has_finished_) return;
+  help();
+  if (context_->engine().threads > 1)
+    spin_until(now_nanoseconds() + kSpinNanoseconds, [&] { return has_finished_.load(); });
   if (!has_finished_) {
     Dispatcher::step_aside();
     state_.wait(finished_, [](const State& state) { return state.status <= CL_COMPLETE; });
@@ -68,7 +61,7 @@ void Event::on_status(cl_int trigger, std::function<void(Event&, cl_int)> callba
     // A callback that comes after the failure learns of it, whatever the command had reached before.
     one.emplace_back([self = Ref(this), callback = std::move(callback), trigger, known = state.status] {
       if (self->schedule() != nullptr) self->schedule()->before_callback();
-      const cl_int status = known < 0 ? known : self->status_for(trigger);
+      const cl_int status = known < 0 ? known : known <= trigger ? trigger : self->status_for(trigger);
       tell_observers(&Observer::learnt, *self, status, Observer::Knowledge::synchronized);
       const Activity activity(Activity::Kind::callback, "event callback", self.get());
       callback(*self, status);

@@ -59,6 +59,9 @@ class Event : public Object {
   // Moves the status and posts the callbacks that are then due. If that finishes the event, returns its edges.
   Edge* advance(cl_int status) noexcept;
 
+  // From a thread that is about to wait: does what it can of the work that it would wait for.
+  virtual void help() noexcept {}
+
  private:
   struct State {
     cl_int status;
@@ -68,14 +71,14 @@ class Event : public Object {
     Edge* last_edge = nullptr;
   };
 
-  void block() const;
+  void block();
   cl_int status_for(cl_int trigger) const;
 
   const Ref<Context> context_;
   const cl_command_type type_;
   Guarded<State> state_;
   mutable std::condition_variable finished_;
-  std::atomic<bool> has_finished_ = false;  // a hint for spinning; the state has the truth
+  std::atomic<bool> has_finished_ = false;  // set a moment after the state says so
 };
 
 class UserEvent final : public Event {

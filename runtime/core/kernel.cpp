@@ -49,7 +49,7 @@ Kernel::Kernel(const Program::Attachment& attachment, std::string_view name)
 Ref<Kernel> Kernel::clone() const {
   Ref<Kernel> copy = make_ref<Kernel>(attachment_, info_->name);
   copy->bindings_ = bindings_;
-  copy->values_ = values_;
+  copy->values_ = ArgumentBlock(values_);
   copy->indirect_svm_ = indirect_svm_;
   return copy;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <memory>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -11,23 +12,26 @@
 
 namespace refcl {
 
-// The bytes of abi::Launch::arguments.
+// The bytes of abi::Launch::arguments. Each launch copies them, and aligned allocation is several times slower than
+// the plain kind, so they are aligned within a larger block.
 class ArgumentBlock {
  public:
-  explicit ArgumentBlock(std::size_t size) : lines_((size + abi::kAlignment - 1) / abi::kAlignment) {}
+  explicit ArgumentBlock(std::size_t size)
+      : size_(size), block_(std::make_unique<std::byte[]>(size + abi::kAlignment)) {}
+  ArgumentBlock(const ArgumentBlock& other) : ArgumentBlock(other.size_) { std::memcpy(start(), other.start(), size_); }
+  ArgumentBlock& operator=(ArgumentBlock&& other) noexcept = default;
 
-  const std::byte* data() const { return reinterpret_cast<const std::byte*>(lines_.data()); }
+  const std::byte* data() const { return start(); }
 
   void store(const compiler::Argument& argument, const void* value) {
-    if (argument.size == 0) return;
-    std::memcpy(reinterpret_cast<std::byte*>(lines_.data()) + argument.offset, value, argument.size);
+    if (argument.size != 0) std::memcpy(start() + argument.offset, value, argument.size);
   }
 
  private:
-  struct alignas(abi::kAlignment) Line {
-    std::byte bytes[abi::kAlignment];
-  };
-  std::vector<Line> lines_;
+  std::byte* start() const { return align_up(block_.get(), abi::kAlignment); }
+
+  std::size_t size_;
+  std::unique_ptr<std::byte[]> block_;
 };
 
 // As the specification allows, setting an argument is not safe against other uses of the same kernel object.

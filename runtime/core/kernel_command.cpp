@@ -7,17 +7,40 @@
 #include "runtime/exec/run_kernel.hpp"
 
 namespace refcl {
+namespace {
+
+// Schedules and checks show the order of work-items, so under them a launch keeps the groups that it is said to have.
+Grouping grouping_in(const Context& context, const Device& device) {
+  const bool is_watched = context.engine().schedule != nullptr || device.for_compiler().checks.any();
+  return {context.draw(), is_watched ? 0 : context.engine().threads};
+}
+
+// Only a bound will do. A kernel whose last launch was short may run for an hour, or until the host tells it to stop.
+bool is_surely_brief(const compiler::Kernel& kernel, const abi::Launch& launch, std::uint64_t local_bytes) {
+  constexpr std::uint64_t kMostSteps = 50'000;
+  constexpr std::uint64_t kStepsOfAGroup = 50;
+  constexpr std::uint64_t kBytesClearedInAStep = 16;
+  const std::uint64_t items = launch.global_size[0] * launch.global_size[1] * launch.global_size[2];
+  if (!kernel.max_steps || *kernel.max_steps > kMostSteps || items > kMostSteps) return false;
+  const std::uint64_t groups = launch.group_count[0] * launch.group_count[1] * launch.group_count[2];
+  return items * *kernel.max_steps + groups * (kStepsOfAGroup + local_bytes / kBytesClearedInAStep) <= kMostSteps;
+}
+
+}  // namespace
 
 KernelCommand::KernelCommand(const Kernel& kernel, const Device& device, const NdRange& range)
     : context_(kernel.context()),
       instance_(kernel.on(device)),
-      launch_(plan_launch(range, instance_.info(), device.profile(), context_.draw())),
-      arguments_(kernel.values()) {
+      launch_(plan_launch(range, instance_.info(), device.profile(), grouping_in(context_, device))),
+      arguments_(kernel.values()),
+      has_local_size_(range.local != nullptr) {
   require_arguments_fit(kernel, device);
   capture_arguments(kernel, device);
   launch_.order_seed = context_.draw().value_or(0);
   launch_.arguments = arguments_.data();
   if (std::ranges::count(launch_.group_count, 0) == 0) code_ = &instance_.executable->code(instance_.index);
+  is_brief_ = !device.for_compiler().checks.any() &&
+              is_surely_brief(info(), launch_, info().local_size + launch_.local_arguments_size);
 }
 
 void KernelCommand::capture_arguments(const Kernel& kernel, const Device& device) {
@@ -87,6 +110,14 @@ std::vector<Operand> KernelCommand::operands() const {
   return operands;
 }
 
-void KernelCommand::run(Workers& workers) { run_kernel(workers, *code_, launch_); }
+void KernelCommand::run(Workers& workers) {
+  if (is_brief_) return run_kernel_alone(*code_, launch_);
+  // Groups that wait for each other need a thread each, so there can be no more of them than threads.
+  if (has_local_size_ &&
+      launch_.group_count[0] * launch_.group_count[1] * launch_.group_count[2] <= context_.engine().threads) {
+    return run_kernel(workers, *code_, launch_);
+  }
+  run_kernel_as_it_pays(workers, *code_, launch_);
+}
 
 }  // namespace refcl

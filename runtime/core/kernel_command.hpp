@@ -21,6 +21,7 @@ class KernelCommand final : public Command {
   KernelCommand(const Kernel& kernel, const Device& device, const NdRange& range);
 
   Place place() const override { return code_ != nullptr ? Place::worker : Place::nowhere; }
+  bool is_brief() const override { return is_brief_; }
   std::vector<Operand> operands() const override;
   void run(Workers& workers) override;
 
@@ -38,9 +39,11 @@ class KernelCommand final : public Command {
   const Kernel::Instance instance_;
   abi::Launch launch_;
   ArgumentBlock arguments_;
+  const bool has_local_size_;
   std::vector<Target> targets_;
   std::vector<Ref<Storage>> indirect_svm_;
   const compiler::KernelCode* code_ = nullptr;  // null if there is no work-item
+  bool is_brief_ = false;
 };
 
 }  // namespace refcl

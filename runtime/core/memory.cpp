@@ -1,10 +1,17 @@
 #include "runtime/core/memory.hpp"
 
-#include <cstring>
-
 #include "runtime/base/error.hpp"
+#include "runtime/exec/bulk_bytes.hpp"
 
 namespace refcl {
+namespace {
+
+void copy_from_host(const Memory& memory, const void* host_pointer) {
+  copy(*memory.context().engine().workers, Region::linear(host_pointer, memory.size()),
+       Region::linear(memory.data(), memory.size()));
+}
+
+}  // namespace
 
 Memory::Memory(const Ref<Context>& context, cl_mem_flags flags, std::size_t size, void* host_pointer,
                MemoryProperties properties)
@@ -26,7 +33,7 @@ Memory::Memory(const Ref<Context>& context, cl_mem_flags flags, std::size_t size
   if (storage_) return;
   storage_ = is_separate ? context->allocate_on_device(size) : Storage::borrow(host_pointer, size);
   data_ = storage_->data();
-  if (is_separate) std::memcpy(data_, host_pointer, size);
+  if (is_separate) copy_from_host(*this, host_pointer);
 }
 
 Memory::Memory(const Ref<Memory>& parent, cl_mem_flags flags, std::size_t offset, std::size_t size,
@@ -46,7 +53,7 @@ Memory::~Memory() { mappings().remove_all(this); }
 Buffer::Buffer(const Ref<Context>& context, cl_mem_flags flags, std::size_t size, void* host_pointer,
                MemoryProperties properties)
     : Memory(context, flags, size, host_pointer, std::move(properties)) {
-  if ((flags & CL_MEM_COPY_HOST_PTR) != 0) std::memcpy(data(), host_pointer, size);
+  if ((flags & CL_MEM_COPY_HOST_PTR) != 0) copy_from_host(*this, host_pointer);
 }
 
 void Buffer::require_usable_on(const Device& device) const {

@@ -17,12 +17,22 @@ struct NdRange {
   const std::size_t* local;
 };
 
-// A launch with its sizes filled in. If a global size is zero, so is the number of groups. Throws the
-// specification's errors. A number from the schedule picks the local size among all that are legal.
-abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, const Profile& profile,
-                        std::optional<std::uint64_t> draw);
+// What decides the groups, apart from the application and the profile.
+struct Grouping {
+  std::optional<std::uint64_t> draw;  // from the schedule: picks a missing local size among all that are legal
+  // If not 0, a kernel that cannot tell how its work-items are grouped gets the groups that suit vectors and this many
+  // threads, whatever the application asked for.
+  unsigned threads = 0;
+};
 
-// Divides the global size, and depends on nothing but it and the profile, so that every host gives the same bits.
-std::array<std::uint64_t, 3> default_local_size(const std::array<std::uint64_t, 3>& global, const Profile& profile);
+// A launch with its sizes filled in. If a global size is zero, so is the number of groups. Throws the
+// specification's errors.
+abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, const Profile& profile,
+                        const Grouping& grouping);
+
+// Depends on nothing but its arguments, so that every host gives the same bits. Unless `must_divide`, an awkward global
+// size gets a shorter last group in x.
+std::array<std::uint64_t, 3> default_local_size(const std::array<std::uint64_t, 3>& global, const Profile& profile,
+                                                bool must_divide);
 
 }  // namespace refcl

@@ -45,6 +45,7 @@ void Queue::enqueue(const Ref<CommandEvent>& event, std::span<const Ref<Event>> 
     }
     event->edges_.resize(wait_list.size() + earlier.size());
     event->position_ = state.unfinished.insert(state.unfinished.end(), event);
+    event->number_ = ++state.enqueued;
     event->follows_all_earlier_ = follows_all;
     if (is_barrier) state.barrier = event.get();
     tell_observers(&Observer::enqueued, submission);
@@ -66,6 +67,11 @@ void Queue::finish() {
   flush();
   for (const Ref<Event>& event : last) event->wait();
   tell_observers(&Observer::finish_ended, *this);
+}
+
+Ref<CommandEvent> Queue::oldest() const {
+  return state_.with_lock(
+      [](const State& state) { return state.unfinished.empty() ? nullptr : state.unfinished.front(); });
 }
 
 void Queue::retire(CommandEvent& event) noexcept {

@@ -34,6 +34,9 @@ class Queue final : public Object {
   // Flushes, and waits for every command enqueued so far.
   void finish();
 
+  // The oldest unfinished command, or null.
+  Ref<CommandEvent> oldest() const;
+
   // Forgets a command that has finished. May free the command and this queue.
   void retire(CommandEvent& event) noexcept;
 
@@ -41,6 +44,7 @@ class Queue final : public Object {
   struct State {
     std::list<Ref<CommandEvent>> unfinished;  // oldest first
     CommandEvent* barrier = nullptr;          // the newest among them
+    std::uint64_t enqueued = 0;
 
     std::vector<Ref<Event>> frontier() const;
   };

@@ -7,6 +7,7 @@
 
 #include "runtime/core/command.hpp"
 #include "runtime/core/operand.hpp"
+#include "runtime/exec/bulk_bytes.hpp"
 
 namespace refcl {
 
@@ -19,8 +20,9 @@ class CopyCommand final : public Command {
   const Operand& to() const { return to_; }
 
   Place place() const override { return Place::any_thread; }
+  bool is_brief() const override { return is_small(from_.region); }
   std::vector<Operand> operands() const override { return {from_, to_}; }
-  void run(Workers& /*workers*/) override { copy(from_.region, to_.region); }
+  void run(Workers& workers) override { copy(workers, from_.region, to_.region); }
 
  private:
   const Operand from_;
@@ -39,8 +41,9 @@ class FillCommand final : public Command {
   const Operand& target() const { return target_; }
 
   Place place() const override { return Place::any_thread; }
+  bool is_brief() const override { return is_small(target_.region); }
   std::vector<Operand> operands() const override { return {target_}; }
-  void run(Workers& /*workers*/) override { fill(target_.region, pattern_.data(), pattern_size_); }
+  void run(Workers& workers) override { fill(workers, target_.region, pattern_.data(), pattern_size_); }
 
  private:
   const Operand target_;
@@ -65,15 +68,16 @@ class MappingCommand final : public Command {
         mapping_->host.start != mapping_->device.start || second_copy_of(*operand_.storage()) != nullptr;
     return copies ? Place::any_thread : Place::nowhere;
   }
+  bool is_brief() const override { return is_small(mapping_->device); }
   std::vector<Operand> operands() const override { return {operand_}; }
 
-  void run(Workers& /*workers*/) override {
+  void run(Workers& workers) override {
     const bool maps = direction_ == Direction::map;
     if (SecondCopy* second = second_copy_of(*operand_.storage())) {
       return maps ? second->map(mapping_) : second->unmap(mapping_);
     }
-    if (maps && mapping_->shows_contents()) copy(mapping_->device, mapping_->host);
-    if (!maps && mapping_->takes_changes()) copy(mapping_->host, mapping_->device);
+    if (maps && mapping_->shows_contents()) copy(workers, mapping_->device, mapping_->host);
+    if (!maps && mapping_->takes_changes()) copy(workers, mapping_->host, mapping_->device);
   }
 
   void terminate() noexcept override {

@@ -1,6 +1,9 @@
 #include "runtime/exec/dispatcher.hpp"
 
+#include <sched.h>
+
 #include "runtime/base/log.hpp"
+#include "runtime/base/spin.hpp"
 #include "runtime/exec/thread.hpp"
 
 namespace refcl {
@@ -21,9 +24,13 @@ void Dispatcher::start() {
 
 void Dispatcher::post(Callbacks&& callbacks) noexcept {
   if (callbacks.empty()) return;
-  const std::scoped_lock lock(mutex_);
-  due_.splice(due_.end(), callbacks);
-  summon();
+  {
+    const std::scoped_lock lock(mutex_);
+    due_.splice(due_.end(), callbacks);
+    posters_cpu_ = sched_getcpu();
+    summon();
+  }
+  ++posts_;  // only now, so that a lingering thread finds the lock free
 }
 
 void Dispatcher::step_aside() noexcept {
@@ -43,7 +50,7 @@ void Dispatcher::add_thread() {
 
 // Keeps the invariant that while callbacks are due, some thread is about to take the turn or is timing it.
 void Dispatcher::summon() noexcept {
-  if (due_.empty() || (turn_ != 0 && watching_ != 0)) return;
+  if (due_.empty() || is_lingering_ || (turn_ != 0 && watching_ != 0)) return;
   if (idle_ != 0) {
     changed_.notify_one();
     return;
@@ -67,10 +74,25 @@ void Dispatcher::serve() {
       --watching_;
     } else {
       run_next(lock);
+      if (due_.empty() && !is_lingering_ && sched_getcpu() != posters_cpu_) linger(lock);
     }
   }
   --idle_;
   --threads_;
+}
+
+// The application often answers a callback with work that has another, so a thread stays awake for a moment. On the
+// poster's own CPU that would only keep it waiting.
+void Dispatcher::linger(std::unique_lock<std::mutex>& lock) {
+  const std::uint64_t deadline = now_nanoseconds() + kSpinNanoseconds;
+  is_lingering_ = true;
+  do {
+    const std::uint64_t seen = posts_;
+    lock.unlock();
+    spin_until(deadline, [&] { return posts_ != seen; });
+    lock.lock();
+  } while (due_.empty() && now_nanoseconds() < deadline);
+  is_lingering_ = false;
 }
 
 void Dispatcher::run_next(std::unique_lock<std::mutex>& lock) {

@@ -4,6 +4,7 @@
 // loses the turn to a spare thread when it blocks in the driver, or when it has run for a second.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -39,6 +40,7 @@ class Dispatcher {
   void add_thread();
   void serve();
   void run_next(std::unique_lock<std::mutex>& lock);
+  void linger(std::unique_lock<std::mutex>& lock);
   void summon() noexcept;
 
   const char* const thread_name_;
@@ -51,6 +53,9 @@ class Dispatcher {
   unsigned threads_ = 0;
   unsigned idle_ = 0;      // threads that are not in a callback
   unsigned watching_ = 0;  // those of them that wait for the turn to run out
+  int posters_cpu_ = -1;
+  bool is_lingering_ = false;  // one of them is awake, and watches `posts_`
+  std::atomic<std::uint64_t> posts_ = 0;
 };
 
 }  // namespace refcl

@@ -1,36 +1,64 @@
 #include "runtime/exec/run_kernel.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
 #include <new>
 
 #include "compiler/abi/permutation.hpp"
+#include "runtime/base/clock.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/base/processor.hpp"
 #include "runtime/base/storage.hpp"
 #include "runtime/exec/kernel_output.hpp"
+#include "runtime/exec/thread.hpp"
 
 namespace refcl {
 namespace {
+
+// The storage that each thread keeps until it ends. Not a thread_local: one with a destructor takes the dynamic
+// loader's lock at its first use, and an application that launches from a library's constructor holds that lock.
+class KeptStorage {
+ public:
+  KeptStorage() noexcept : has_key_(pthread_key_create(&key_, drop) == 0) {}
+
+  Storage* get() const noexcept { return has_key_ ? static_cast<Storage*>(pthread_getspecific(key_)) : nullptr; }
+
+  void replace(const Ref<Storage>& storage) const noexcept {
+    Storage* old = get();
+    if (!has_key_ || pthread_setspecific(key_, storage.get()) != 0) return;
+    storage->add_reference();
+    if (old != nullptr) drop(old);
+  }
+
+ private:
+  static void drop(void* storage) { static_cast<Storage*>(storage)->drop_reference(); }
+
+  pthread_key_t key_ = {};
+  const bool has_key_;
+};
 
 // A thread keeps scratch of ordinary size from one launch to the next, and gives larger storage back.
 Ref<Storage> scratch_of(std::size_t size) noexcept {
   constexpr std::size_t kLeast = std::size_t{64} << 10;
   constexpr std::size_t kMostKept = std::size_t{32} << 20;
-  // A thread_local with a destructor takes the dynamic loader's lock at its first use. An application that launches
-  // from a library's constructor holds that lock while it waits. Workers never end, so nothing is lost.
-  thread_local Storage* kept = nullptr;
+  static const KeptStorage kept;
+  if (Storage* known = kept.get(); known != nullptr && known->size() >= size) return Ref(known);
   try {
     if (size > kMostKept) return Storage::allocate(size, abi::kAlignment);
-    if (kept == nullptr || kept->size() < size) {
-      const auto outgrown = Ref<Storage>::adopt(std::exchange(kept, nullptr));
-      kept = Storage::allocate(std::bit_ceil(std::max(size, kLeast)), abi::kAlignment).leak();
-    }
-    return Ref(kept);
+    Ref<Storage> fresh = Storage::allocate(std::bit_ceil(std::max(size, kLeast)), abi::kAlignment);
+    if (fresh) kept.replace(fresh);
+    return fresh;
   } catch (const std::bad_alloc&) {
     return nullptr;
   }
+}
+
+std::uint64_t groups_of(const abi::Launch& launch) {
+  return launch.group_count[0] * launch.group_count[1] * launch.group_count[2];
 }
 
 class GroupLoop final : public Loop {
@@ -65,17 +93,79 @@ class GroupLoop final : public Loop {
   std::atomic<bool> starved_ = false;
 };
 
+// How long a kernel's work-items took when they were last timed. It is only a guess, so kernels may share an entry.
+class Pace {
+ public:
+  Pace(const compiler::KernelCode& code, const abi::Launch& launch)
+      : nanoseconds_per_item_(entries_[reinterpret_cast<std::uintptr_t>(&code) % entries_.size()].value),
+        items_in_group_(static_cast<float>(launch.local_size[0] * launch.local_size[1] * launch.local_size[2])) {}
+
+  void note(std::uint64_t groups, std::uint64_t nanoseconds) {
+    nanoseconds_per_item_.store(static_cast<float>(nanoseconds + 1) / items_in(groups), std::memory_order_relaxed);
+  }
+
+  bool promises(std::uint64_t groups, std::uint64_t nanoseconds) const {
+    const float time = nanoseconds_per_item_.load(std::memory_order_relaxed) * items_in(groups);
+    return time > 0 && time < static_cast<float>(nanoseconds);
+  }
+
+ private:
+  struct alignas(64) Entry {
+    std::atomic<float> value;  // 0 if there is no timing yet
+  };
+  static inline std::array<Entry, 251> entries_;
+
+  float items_in(std::uint64_t groups) const { return items_in_group_ * static_cast<float>(groups); }
+
+  std::atomic<float>& nanoseconds_per_item_;
+  const float items_in_group_;
+};
+
 }  // namespace
 
 void run_kernel(Workers& workers, const compiler::KernelCode& code, const abi::Launch& launch) {
-  const std::uint64_t groups = launch.group_count[0] * launch.group_count[1] * launch.group_count[2];
+  if (groups_of(launch) == 1) return run_kernel_alone(code, launch);
   GroupLoop loop(code, launch);
-  if (groups == 1) {
-    loop.run(0, 1);
-  } else {
-    workers.parallel_for(groups, loop);
-  }
+  workers.parallel_for(groups_of(launch), loop);
   loop.require_all_ran();
 }
+
+void run_kernel_as_it_pays(Workers& workers, const compiler::KernelCode& code, const abi::Launch& launch) {
+  constexpr std::uint64_t kLeastSharedNanoseconds = 10'000;
+  const std::uint64_t groups = groups_of(launch);
+  if (groups == 1) return run_kernel_alone(code, launch);
+  Pace pace(code, launch);
+  GroupLoop loop(code, launch);
+  const auto run_timed = [&](std::uint64_t begin, std::uint64_t end) {
+    const std::uint64_t start = now_nanoseconds();
+    loop.run(begin, end);
+    pace.note(end - begin, now_nanoseconds() - start);
+  };
+
+  const std::uint64_t start = now_nanoseconds();
+  std::uint64_t done = 0;
+  while (done < groups && pace.promises(groups - done, kLeastSharedNanoseconds)) {
+    const std::uint64_t end = std::min(groups, 4 * done + 1);  // each step tests the guess
+    run_timed(std::exchange(done, end), end);
+  }
+  if (done < groups) {
+    LoopOf rest([&](std::uint64_t begin, std::uint64_t end) {
+      begin == 0 ? run_timed(done, done + end) : loop.run(done + begin, done + end);
+    });
+    workers.parallel_for(groups - done, rest);
+  }
+  // One piece shows the pace without the cost of sharing, but the others may have had more to do.
+  if (const std::uint64_t time = now_nanoseconds() - start; time > 5 * kLeastSharedNanoseconds) pace.note(groups, time);
+  loop.require_all_ran();
+}
+
+void run_kernel_alone(const compiler::KernelCode& code, const abi::Launch& launch) {
+  GroupLoop loop(code, launch);
+  loop.run(0, groups_of(launch));
+  loop.require_all_ran();
+}
+
+// Twice what the kernel may take, for what lies between here and there.
+bool can_run_kernels() noexcept { return stack_left() >= 2 * abi::kStackSize; }
 
 }  // namespace refcl

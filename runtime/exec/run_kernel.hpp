@@ -6,8 +6,18 @@
 
 namespace refcl {
 
-// From within a task. Returns when every group has run and its printf text is written.
+// Returns when every group has run and its printf text is written.
 // Throws CL_OUT_OF_RESOURCES if the groups' private memory cannot be had.
 void run_kernel(Workers& workers, const compiler::KernelCode& code, const abi::Launch& launch);
+
+// The same, unless its last launch suggests that the calling thread would be done before help arrives. Help is then
+// called only if that proves wrong, so no group may wait for a later one.
+void run_kernel_as_it_pays(Workers& workers, const compiler::KernelCode& code, const abi::Launch& launch);
+
+// The same on the calling thread alone.
+void run_kernel_alone(const compiler::KernelCode& code, const abi::Launch& launch);
+
+// Whether the calling thread has the stack for these. A worker always has.
+bool can_run_kernels() noexcept;
 
 }  // namespace refcl

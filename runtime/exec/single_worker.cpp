@@ -25,6 +25,7 @@ class SingleWorker final : public Workers {
   [[noreturn]] void serve() {
     while (true) {
       tasks_.wait(submitted_, [](const TaskList& tasks) { return !tasks.empty(); });
+      const Seat seat = await_seat();
       tasks_.with_lock([](TaskList& tasks) { return &tasks.pop(); })->run();
     }
   }

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <csignal>
+#include <cstdint>
 #include <memory>
 #include <system_error>
 
@@ -34,7 +35,28 @@ sigset_t asynchronous_signals() {
   return signals;
 }
 
+struct Stack {
+  void* lowest = nullptr;
+  std::size_t size = 0;
+};
+
+Stack stack_of_this_thread() {
+  Stack stack;
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return stack;
+  pthread_attr_getstack(&attributes, &stack.lowest, &stack.size);
+  pthread_attr_destroy(&attributes);
+  return stack;
+}
+
 }  // namespace
+
+std::size_t stack_left() noexcept {
+  thread_local const Stack stack = stack_of_this_thread();
+  const auto left =
+      reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - reinterpret_cast<std::uintptr_t>(stack.lowest);
+  return left < stack.size ? left : 0;
+}
 
 void leave_signals_to_the_application() noexcept {
   const sigset_t blocked = asynchronous_signals();

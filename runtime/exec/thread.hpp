@@ -1,6 +1,7 @@
-// Threads of the driver's own.
+// Threads of the driver's own, and what it needs to know of the application's.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 
 namespace refcl {
@@ -11,5 +12,8 @@ void start_thread(const char* name, std::function<void()> body);
 
 // For a thread that something else has started for the driver.
 void leave_signals_to_the_application() noexcept;
+
+// The bytes left on the calling thread's stack. None on a stack whose bounds are unknown, such as a coroutine's.
+std::size_t stack_left() noexcept;
 
 }  // namespace refcl

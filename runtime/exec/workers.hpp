@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
+#include <utility>
 
 namespace refcl {
 
@@ -45,17 +47,41 @@ class Loop {
   ~Loop() = default;
 };
 
+template <class Body>
+class LoopOf final : public Loop {
+ public:
+  explicit LoopOf(Body body) : body_(std::move(body)) {}
+  void run(std::uint64_t begin, std::uint64_t end) noexcept override { body_(begin, end); }
+
+ private:
+  Body body_;
+};
+
 // Workers live as long as the process.
+//
+// One of their places is a seat that a thread of the application may take, to do work that it would otherwise sleep
+// through. A thread of the driver's stands in when none does, so the number of threads at work stays the same.
 class Workers {
  public:
+  using Seat = std::unique_lock<std::recursive_mutex>;
+
   // The task runs with no further call. If this throws, it was not taken.
   virtual void submit(Task& task) = 0;
 
-  // From within a task: runs pieces that together cover [0, count), and returns when all are done.
+  // Runs pieces that together cover [0, count), and returns when all are done. A caller that is not within a task gets
+  // help only if it has the seat or can take it.
   virtual void parallel_for(std::uint64_t count, Loop& loop) = 0;
+
+  // Never waits. The result converts to false if another thread has the seat.
+  Seat try_seat() noexcept { return {seat_, std::try_to_lock}; }
 
  protected:
   ~Workers() = default;
+
+  Seat await_seat() { return Seat(seat_); }
+
+ private:
+  std::recursive_mutex seat_;
 };
 
 // One thread that takes tasks in turn. It needs no oneTBB, which makes no progress in a forked child.

@@ -13,3 +13,10 @@ set_property(TEST process_test APPEND PROPERTY ENVIRONMENT_MODIFICATION REFCL_TH
 add_test(NAME process_test_lazy COMMAND process_test --gtest_filter=*SharedQueue*)
 set_tests_properties(process_test_lazy PROPERTIES TIMEOUT 300
                      ENVIRONMENT_MODIFICATION "${REFCL_TEST_ENVIRONMENT};REFCL_SCHEDULE=set:lazy")
+
+# The sanitizers have threads of their own, and cannot see into the packaged oneTBB.
+if(NOT REFCL_SANITIZE)
+  find_package(TBB REQUIRED)
+  refcl_add_gtest(launch_path_test SOURCES launch_path_test.cpp shared_tbb_test.cpp USES refcl_test_support TBB::tbb)
+  set_property(TEST launch_path_test APPEND PROPERTY ENVIRONMENT_MODIFICATION REFCL_THREADS=set:2)
+endif()

@@ -74,6 +74,12 @@ TEST_F(Devices, TheGpuEnforcesItsLocalAndConstantMemory) {
   EXPECT_EQ(launch(kernel(with_constants(9)), buffer(64 * kKibibyte)), CL_SUCCESS);
   EXPECT_EQ(launch(kernel(with_constants(1)), buffer(64 * kKibibyte + 1)), CL_OUT_OF_RESOURCES);
   EXPECT_EQ(launch(kernel(with_constants(10)), buffer(4)), CL_OUT_OF_RESOURCES);
+
+  const auto with_table = [](int size) {
+    return "constant char t[" + std::to_string(size) + "] = {1}; kernel void k(global int* p) { *p = t[*p]; }";
+  };
+  EXPECT_EQ(launch(kernel(with_table(64 * kKibibyte)), buffer(4)), CL_SUCCESS);
+  EXPECT_EQ(launch(kernel(with_table(64 * kKibibyte + 1)), buffer(4)), CL_OUT_OF_RESOURCES);
 }
 
 TEST_F(Devices, MinimalRunsOutOfMemoryAndRecovers) {

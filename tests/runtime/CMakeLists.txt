@@ -1,3 +1,4 @@
 refcl_add_gtest(runtime_test
-  SOURCES bytes_test.cpp handles_test.cpp launch_test.cpp profile_test.cpp settings_test.cpp
+  SOURCES bulk_bytes_test.cpp bytes_test.cpp handles_test.cpp launch_test.cpp profile_test.cpp settings_test.cpp
+          thread_test.cpp
   USES refcl_core refcl_check_base)

@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <set>
+#include <thread>
 #include <vector>
 
 #include "runtime/base/object.hpp"
@@ -43,7 +45,22 @@ TEST(Handles, AreReusedOnlyAfterTheQuarantine) {
   const void* first = short_lived();
   size_t later = 0;
   while (later < 2 * kHandleQuarantine && short_lived() != first) ++later;
-  EXPECT_EQ(later, kHandleQuarantine);
+  EXPECT_GE(later, kHandleQuarantine);
+  EXPECT_LT(later, kHandleQuarantine + kHandleQuarantine / 16);
+}
+
+TEST(Handles, ThoseThatOneThreadFreesServeAnother) {
+  std::set<const void*> handles;
+  for (int round = 0; round < 20; ++round) {
+    std::vector<Ref<Thing>> things(kHandleQuarantine / 8);
+    for (Ref<Thing>& thing : things) {
+      thing = make_ref<Thing>();
+      thing->reserve_handle();
+      handles.insert(thing->handle());
+    }
+    std::thread([&] { things.clear(); }).join();
+  }
+  EXPECT_LT(handles.size(), 2 * kHandleQuarantine);
 }
 
 TEST(Handles, StayStaleWhenManyAreFreedAtOnce) {

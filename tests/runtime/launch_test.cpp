@@ -40,10 +40,40 @@ TEST(Launch, LocalSizeObeysTheProfileAndTheKernel) {
 
 TEST(Launch, DefaultLocalSizeIsPartOfTheResultAndStaysAsItIs) {
   const Profile profile = load_profile("cpu");
-  EXPECT_EQ(default_local_size({1 << 20, 1, 1}, profile), (Sizes{256, 1, 1}));
-  EXPECT_EQ(default_local_size({1024, 1, 1}, profile), (Sizes{32, 1, 1}));
-  EXPECT_EQ(default_local_size({1920, 1080, 1}, profile), (Sizes{240, 1, 1}));
-  EXPECT_EQ(default_local_size({1009, 64, 1}, profile), (Sizes{1, 64, 1}));
+  const auto local_size = [&](const Sizes& global) { return default_local_size(global, profile, true); };
+  EXPECT_EQ(local_size({1 << 20, 1, 1}), (Sizes{1024, 1, 1}));
+  EXPECT_EQ(local_size({1'000'000, 1, 1}), (Sizes{320, 1, 1}));
+  EXPECT_EQ(local_size({100'000, 1, 1}), (Sizes{500, 1, 1}));
+  EXPECT_EQ(local_size({1024, 1, 1}), (Sizes{64, 1, 1}));
+  EXPECT_EQ(local_size({64, 1, 1}), (Sizes{16, 1, 1}));
+  EXPECT_EQ(local_size({1920, 1080, 1}), (Sizes{192, 4, 1}));
+  EXPECT_EQ(local_size({1009, 64, 1}), (Sizes{1009, 1, 1}));
+  EXPECT_EQ(local_size({100'003, 1, 1}), (Sizes{1, 1, 1}));
+  EXPECT_EQ(default_local_size({100'003, 1, 1}, profile, false), (Sizes{512, 1, 1}));
+}
+
+TEST(Launch, DefaultLocalSizesAreLegal) {
+  for (const char* name : {"cpu", "gpu", "minimal"}) {
+    const Profile profile = load_profile(name);
+    for (std::uint64_t x = 1; x < 2100; x += 1 + x / 100) {
+      for (const Sizes& global : {Sizes{x, 1, 1}, Sizes{x, 600, 1}, Sizes{2, x, 3}, Sizes{1, 1, 64 * x}}) {
+        EXPECT_NO_THROW(plan_launch({3, nullptr, global.data(), nullptr}, {}, profile, {}));
+      }
+    }
+  }
+}
+
+TEST(Launch, RegroupingJoinsWholeGroupsAndLeavesEnoughForAllThreads) {
+  const Profile profile = load_profile("cpu");
+  const auto regrouped = [&](const Sizes& global, const Sizes& local) {
+    const NdRange range = {3, nullptr, global.data(), local.data()};
+    return plan_launch(range, {.sees_its_group = false}, profile, {.threads = 2}).local_size;
+  };
+  EXPECT_EQ(regrouped({1 << 20, 1, 1}, {1, 1, 1}), (Sizes{1024, 1, 1}));
+  EXPECT_EQ(regrouped({1024, 1024, 1}, {16, 16, 1}), (Sizes{64, 16, 1}));
+  EXPECT_EQ(regrouped({3000, 1, 1}, {3, 1, 1}), (Sizes{24, 1, 1}));
+  EXPECT_EQ(regrouped({1024, 1024, 1}, {64, 1, 1}), (Sizes{256, 4, 1}));
+  EXPECT_EQ(regrouped({100, 1, 1}, {1, 1, 1}), (Sizes{1, 1, 1}));
 }
 
 TEST(Launch, DrawnLocalSizesAreLegalAndVaried) {
@@ -51,7 +81,7 @@ TEST(Launch, DrawnLocalSizesAreLegalAndVaried) {
   const Sizes global = {96, 35, 256};
   std::set<Sizes> seen;
   for (std::uint64_t draw = 0; draw < 500; ++draw) {
-    seen.insert(plan_launch({3, nullptr, global.data(), nullptr}, {}, profile, draw * 7919).local_size);
+    seen.insert(plan_launch({3, nullptr, global.data(), nullptr}, {}, profile, {draw * 7919}).local_size);
   }
   EXPECT_GT(seen.size(), 50U);
   for (const Sizes& local : seen) EXPECT_EQ(code_of({}, global, local), CL_SUCCESS);

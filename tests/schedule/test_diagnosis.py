@@ -38,8 +38,8 @@ def test_the_timeout_ends_a_program_that_never_reaches_the_driver():
     assert refcl("run", "--timeout", "500", "--", "sh", "-c", "exit 3").returncode == 3
 
 
-def timeline_of(name, path):
-    assert passes(name, "right", timeline=path)
+def timeline_of(name, path, **settings):
+    assert passes(name, "right", timeline=path, **settings)
     return json.loads(path.read_text())["traceEvents"]
 
 
@@ -51,7 +51,8 @@ def test_the_timeline_has_queues_commands_dependencies_and_builds(tmp_path):
     assert marker["ts"] + marker["dur"] <= barrier["ts"]
     assert [event["tid"] for event in events if event["ph"] in "sf"] == [marker["tid"], barrier["tid"]]
 
-    names = [event["name"] for event in timeline_of("group-order", tmp_path / "timeline.json")]
+    # Under `lazy` the kernel cannot have finished before the wait.
+    names = [event["name"] for event in timeline_of("group-order", tmp_path / "timeline.json", schedule="lazy")]
     assert {"build", "code for k", "kernel 'k'", "wait"} <= set(names)
     assert marker["name"] not in names
 

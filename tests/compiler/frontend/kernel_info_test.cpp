@@ -72,6 +72,41 @@ TEST(KernelInfo, MemorySizesFollowCalls) {
   EXPECT_THAT(each(module->kernels, &Kernel::private_size), ElementsAre(4000, 4000, 0));
 }
 
+TEST(KernelInfo, ConstantSizeCountsTheVariablesThatAKernelReaches) {
+  const auto module = built(R"(
+      constant int table[100] = {1};
+      constant int unused[7] = {1};
+      int f(int i) { return table[i]; }
+      kernel void both(global int* out) { constant int own[2] = {1, 2}; *out = f(*out) + own[*out]; }
+      kernel void neither(global int* out) { int copied[9] = {1, 2, 3, 4, 5, 6, 7, 8, 9}; printf("%d", copied[*out]); })");
+  EXPECT_THAT(each(module->kernels, &Kernel::constant_size), ElementsAre(408, 0));
+}
+
+Kernel kernel_that_calls(const std::string& body) {
+  return first_kernel("void f(global int* p) { " + body + "; } kernel void k(global int* p) { f(p); }",
+                      "-cl-std=CL3.0");
+}
+
+TEST(KernelInfo, AKernelSeesItsGroupThroughAnyFunctionOrMemoryOfTheGroup) {
+  for (const char* body : {"*p = get_local_id(0)", "*p = get_local_size(0)", "*p = get_enqueued_local_size(0)",
+                           "*p = get_local_linear_id()", "*p = get_group_id(0)", "*p = get_num_groups(0)",
+                           "barrier(CLK_GLOBAL_MEM_FENCE)"}) {
+    EXPECT_TRUE(kernel_that_calls(body).sees_its_group) << body;
+  }
+  EXPECT_TRUE(first_kernel("kernel void k(local int* p) {}").sees_its_group);
+  EXPECT_TRUE(first_kernel("kernel void k() { local int x; x = 1; }").sees_its_group);
+  EXPECT_TRUE(first_kernel("__attribute__((reqd_work_group_size(2, 1, 1))) kernel void k() {}").sees_its_group);
+  EXPECT_FALSE(kernel_that_calls("p[get_global_id(0)] = get_global_size(0)").sees_its_group);
+}
+
+TEST(KernelInfo, StepsHaveABoundOnlyWithoutLoopsAndOutput) {
+  for (const char* body : {"while (*p) {}", "again: if (*p) goto again", R"(printf("x"))"}) {
+    EXPECT_EQ(kernel_that_calls(body).max_steps, std::nullopt) << body;
+  }
+  EXPECT_LT(kernel_that_calls("do { ++p[get_global_id(0)]; } while (0)").max_steps.value(), 30U);
+  EXPECT_GT(kernel_that_calls("int large[100000] = {0}; *p = large[*p]").max_steps.value(), 10'000U);
+}
+
 TEST(KernelInfo, GroupsMayBeNonUniformFromVersion2) {
   EXPECT_TRUE(first_kernel("kernel void k() {}").needs_uniform_groups);
   EXPECT_FALSE(first_kernel("kernel void k() {}", "-cl-std=CL2.0").needs_uniform_groups);
