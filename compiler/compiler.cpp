@@ -12,7 +12,7 @@
 namespace refcl::compiler {
 namespace {
 
-// Failures are not kept, since their cause may pass, as a lack of memory does.
+// Failures are not kept: one may come from a limit that is lower in this process than in the next.
 template <class Make>
 Result cached(const cache::Slot& slot, Make make) {
   Surroundings surroundings;

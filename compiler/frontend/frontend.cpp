@@ -123,6 +123,8 @@ Outcome run(const Device& device, llvm::function_ref<void(Job&)> work) {
       Job job(device, *module, surroundings, log);
       work(job);
     });
+  } catch (const std::system_error&) {
+    throw;  // no fault of the program's
   } catch (const std::runtime_error& failure) {
     log.error(failure.what());
   }

@@ -1,5 +1,5 @@
-// The steps that make a Module, as compiler.hpp describes them. Each runs on a deep stack, and reports any failure
-// in its result.
+// The steps that make a Module, as compiler.hpp describes them. Each runs on a deep stack, and reports any fault of
+// the program in its result. A lack of memory or of threads is thrown.
 #pragma once
 
 #include "compiler/compiler.hpp"

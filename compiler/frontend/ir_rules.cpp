@@ -16,6 +16,7 @@ namespace {
 
 constexpr llvm::StringLiteral kReservedPrefix = "__refcl_";
 constexpr unsigned kMaxVectorLength = 256;  // with Clang's attributes; OpenCL C's own types end at 16
+constexpr unsigned kMaxCallDepth = 2000;
 constexpr std::string_view kNoAssembly = "refcl does not support inline assembly";
 
 std::string source_name(const llvm::Value& symbol) {
@@ -80,28 +81,36 @@ void check_call_types(const llvm::Module& ir, Log& log) {
   }
 }
 
-class RecursionCheck {
+class CallCheck {
  public:
-  explicit RecursionCheck(Log& log) : log_(log) {}
+  explicit CallCheck(Log& log) : log_(log) {}
 
-  void visit(const llvm::Function& function) {
-    if (!visited_.insert(&function).second) return;
+  // Returns the length of the longest chain of calls that starts in the function.
+  unsigned visit(const llvm::Function& function) {
+    if (const auto known = depths_.find(&function); known != depths_.end()) return known->second;
+    depths_[&function] = 0;
     active_.insert(&function);
+    unsigned depth = 0;
     for (const llvm::Instruction& instruction : llvm::instructions(function)) {
       const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
       const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-      if (callee == nullptr) continue;
+      if (callee == nullptr || callee->isDeclaration()) continue;
       if (active_.contains(callee))
         log_.error(place_of(*call),
                    fmt::format("recursive call to '{}': OpenCL C does not allow recursion", source_name(*callee)));
-      visit(*callee);
+      depth = std::max(depth, 1 + (active_.size() <= kLongestChain ? visit(*callee) : kLongestChain));
+      if (depth > kLongestChain && !log_.failed())
+        log_.error(place_of(*call), fmt::format("calls may nest at most {} deep", kMaxCallDepth));
     }
     active_.erase(&function);
+    return depths_[&function] = depth;
   }
 
  private:
+  static constexpr unsigned kLongestChain = kMaxCallDepth + 1;  // a kernel first calls its own body
+
   Log& log_;
-  llvm::DenseSet<const llvm::Function*> visited_;
+  llvm::DenseMap<const llvm::Function*, unsigned> depths_;
   llvm::DenseSet<const llvm::Function*> active_;
 };
 
@@ -134,9 +143,9 @@ void check_executable(const llvm::Module& ir, const Device& device, Log& log) {
   check_definitions(ir, log);
   check_call_types(ir, log);
   check_variable_sizes(ir, device, log);
-  RecursionCheck recursion(log);
+  CallCheck calls(log);
   for (const llvm::Function& function : ir)
-    if (spir::is_kernel(function)) recursion.visit(function);
+    if (spir::is_kernel(function)) calls.visit(function);
 }
 
 }  // namespace refcl::compiler

@@ -12,6 +12,41 @@ namespace {
 
 namespace tok = clang::tok;
 
+// The parser reads `a + b + c` in a loop, but makes a tree as deep as the expression is long. Of the elements of an
+// initializer, or the statements inside an expression, only the longest adds to that depth.
+class ExpressionLength {
+ public:
+  // Returns the length so far.
+  std::size_t add(tok::TokenKind token) {
+    const bool in_list = !brackets_.empty() && brackets_.back().is_list;
+    const bool opens_list = token == tok::l_brace && (in_list || previous_ == tok::equal);
+    previous_ = token;
+    if (token == tok::l_paren || token == tok::l_square || opens_list ||
+        (token == tok::l_brace && !brackets_.empty())) {
+      brackets_.push_back({.is_list = opens_list, .start = length_});
+    } else if (brackets_.empty()) {
+      if (token == tok::semi) length_ = 0;
+    } else if (token == tok::r_paren || token == tok::r_square || token == tok::r_brace) {
+      length_ = std::max(length_, brackets_.pop_back_val().longest);
+    } else if (token == tok::semi || (token == tok::comma && in_list)) {
+      Bracket& bracket = brackets_.back();
+      bracket.longest = std::max(bracket.longest, std::exchange(length_, bracket.start));
+    }
+    return ++length_;
+  }
+
+ private:
+  struct Bracket {
+    bool is_list;
+    std::size_t start;
+    std::size_t longest = 0;
+  };
+
+  llvm::SmallVector<Bracket> brackets_;  // those inside the expression that are open
+  std::size_t length_ = 0;
+  tok::TokenKind previous_ = tok::unknown;
+};
+
 // Clang recurses over whatever nests, with no check, and a macro can double its size with each line. Each limit is far
 // beyond any real program, and leaves the later phases, whose frames are larger than the parser's, room on the stack.
 class SizeLimits final : public clang::PPCallbacks {
@@ -34,35 +69,29 @@ class SizeLimits final : public clang::PPCallbacks {
   void on_any_token(const clang::Token& token) {
     tokens_ += 1 + (token.isAnnotation() ? 0 : token.getLength() / kBytesPerToken);
     if (tokens_ > kMaxTokens) abandon(token.getLocation(), "the program's macros expand to too much text");
-    if (deep_stack_used() > kMaxParserStack) abandon(token.getLocation(), "the program nests too deeply");
+    if (deep_stack_used() > max_parser_stack_) abandon(token.getLocation(), "the program nests too deeply");
   }
 
-  // The parser reads `a + b + c` in a loop, but makes a tree as deep as the expression is long.
   void on_parsed_token(const clang::Token& token) {
-    if (token.is(tok::l_brace) && (initializer_depth_ > 0 || previous_ == tok::equal)) ++initializer_depth_;
-    if (token.is(tok::r_brace) && initializer_depth_ > 0) --initializer_depth_;
-    if (token.is(tok::semi) || (token.is(tok::comma) && initializer_depth_ > 0)) expression_length_ = 0;
-    if (++expression_length_ > kMaxExpressionLength) abandon(token.getLocation(), "the expression is too long");
-    previous_ = token.getKind();
+    if (expression_.add(token.getKind()) > max_expression_length_)
+      abandon(token.getLocation(), "the expression is too long");
   }
 
  private:
   static constexpr std::size_t kMaxTokens = 30'000'000;
   static constexpr std::size_t kBytesPerToken = 8;
   static constexpr std::size_t kMaxInclusions = 100'000;
-  static constexpr std::size_t kMaxExpressionLength = 400'000;
-  static constexpr std::size_t kMaxParserStack = std::size_t{64} << 20;
 
   void abandon(clang::SourceLocation place, std::string_view reason) const {
     abandon_work(std::string(reason) + " at " + sources_.getExpansionLoc(place).printToString(sources_));
   }
 
   const clang::SourceManager& sources_;
+  const std::size_t max_parser_stack_ = deep_stack_size() / 8;
+  const std::size_t max_expression_length_ = 400'000 * deep_stack_size() / kFullStackSize;
   std::size_t tokens_ = 0;
   std::size_t inclusions_ = 0;
-  std::size_t expression_length_ = 0;
-  std::size_t initializer_depth_ = 0;
-  tok::TokenKind previous_ = tok::unknown;
+  ExpressionLength expression_;
 };
 
 // OpenCL C 2.0 has no way to leave out pipes or device-side enqueue, so Clang takes them or fails obscurely.

@@ -2,6 +2,7 @@
 #include "compiler/support/deep_stack.hpp"
 
 #include <pthread.h>
+#include <sys/mman.h>
 
 #include <cfenv>
 #include <csetjmp>
@@ -16,12 +17,12 @@
 namespace refcl::compiler {
 namespace {
 
-// Address space, not memory: only the pages that are touched count.
-constexpr std::size_t kStackSize = std::size_t{512} << 20;
+constexpr std::size_t kSmallestStackSize = std::size_t{16} << 20;
 
 struct Job {
   const std::function<void()>* work;
   std::exception_ptr failure;
+  std::size_t stack_size = kFullStackSize;
   const char* stack_base = nullptr;
   std::jmp_buf escape;
 };
@@ -50,17 +51,33 @@ sigset_t asynchronous_signals() {
   return signals;
 }
 
-pthread_t start_thread(Job& job) {
+bool has_address_space(std::size_t size) {
+  void* probe = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return probe != MAP_FAILED && munmap(probe, size) == 0;
+}
+
+int try_to_start(Job& job, pthread_t& thread) {
   const sigset_t blocked = asynchronous_signals();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackSize);
+  pthread_attr_setstacksize(&attributes, job.stack_size);
   pthread_attr_setsigmask_np(&attributes, &blocked);
-  pthread_t thread{};
   const int error = pthread_create(&thread, &attributes, run_job, &job);
   pthread_attr_destroy(&attributes);
-  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start the compiler's thread");
-  return thread;
+  return error;
+}
+
+// A stack costs address space, and memory only where it is touched. Under a cap on that space, it takes no more than
+// a quarter of what is left.
+pthread_t start_thread(Job& job) {
+  int error = 0;
+  for (pthread_t thread{}; job.stack_size >= kSmallestStackSize; job.stack_size /= 2) {
+    if (!has_address_space(4 * job.stack_size)) continue;
+    error = try_to_start(job, thread);
+    if (error == 0) return thread;
+  }
+  if (error == 0) throw std::bad_alloc();
+  throw std::system_error(error, std::generic_category(), "cannot start the compiler's thread");
 }
 
 }  // namespace
@@ -77,6 +94,14 @@ void abandon_work(std::string_view reason) {
   current_job->failure = std::make_exception_ptr(std::runtime_error(std::string(reason)));
   std::longjmp(current_job->escape, 1);
 }
+
+void abandon_work_for_lack_of_memory() {
+  if (current_job == nullptr) return;
+  current_job->failure = std::make_exception_ptr(std::bad_alloc());
+  std::longjmp(current_job->escape, 1);
+}
+
+std::size_t deep_stack_size() { return current_job != nullptr ? current_job->stack_size : 0; }
 
 std::size_t deep_stack_used() {
   if (current_job == nullptr) return 0;

@@ -13,9 +13,8 @@ namespace refcl::compiler {
 void set_up_llvm() {
   static std::once_flag once;
   std::call_once(once, [] {
-    const llvm::fatal_error_handler_t handler = [](void*, const char* reason, bool) { abandon_work(reason); };
-    llvm::install_fatal_error_handler(handler);
-    llvm::install_bad_alloc_error_handler(handler);
+    llvm::install_fatal_error_handler([](void*, const char* reason, bool) { abandon_work(reason); });
+    llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { abandon_work_for_lack_of_memory(); });
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
   });

@@ -90,7 +90,7 @@ def test_source_options_and_embedded_headers_are_in_the_key(run):
     assert [run(kernel("N", '#include "embedded.h"'), "", f"#define N {n}") for n in "12"] == ["1", "2"]
 
 
-@pytest.mark.parametrize("setting", ["REFCL_CHECK=misaligned", "REFCL_DEVICE=gpu"])
+@pytest.mark.parametrize("setting", ["REFCL_CHECK=misaligned", "REFCL_TARGET=x86-64-v2", "REFCL_DEVICE=gpu"])
 def test_code_is_not_shared_between_settings_that_change_it(run, setting):
     run(kernel(1))
     assert run(kernel(1), **dict([setting.split("=")])) == "1"

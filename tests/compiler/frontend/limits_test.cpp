@@ -1,10 +1,12 @@
 // Large programs build, and those that would take the application down are refused with the reason.
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <filesystem>
 #include <fstream>
 
+#include "compiler/support/deep_stack.hpp"
 #include "tests/compiler/frontend/fixture.hpp"
 
 namespace refcl::compiler {
@@ -31,10 +33,39 @@ TEST(Limits, NoProgramEndsTheProcess) {
   EXPECT_EQ(build_log("#pragma clang __debug crash\n#pragma clang __debug overflow_stack\n"), "");
 }
 
+TEST(Limits, CommasAndSemicolonsInsideAnExpressionDoNotEndIt) {
+  EXPECT_THAT(build_failure("void f(int x) { int a[] = {(" + repeated("x,", 300000) + "x)}; }"), HasSubstr("too long"));
+  EXPECT_THAT(build_failure("int f(int x) { return x" + repeated("+({x;})", 70000) + "; }"), HasSubstr("too long"));
+  EXPECT_EQ(build_log("constant char table[][2] = {" + repeated("{(1), 2},", 60000) + "};"), "");
+}
+
+// A line for each number from 1 to `length`, where {0} is the number and {1} the one before.
+std::string chain(const char* line, int length) {
+  std::string source;
+  for (int i = 1; i <= length; ++i) source += fmt::format(fmt::runtime(line), i, i - 1) + '\n';
+  return source;
+}
+
+TEST(Limits, StructuresNestUpToALimit) {
+  const char* line = "struct S{0} {{ struct S{1} a[1]; }};";
+  EXPECT_EQ(build_log("struct S0 { int a; };" + chain(line, 3999)), "");
+  EXPECT_THAT(build_failure("struct S0 { int a; };" + chain(line, 4000)),
+              HasSubstr("nest too deeply at <source>:4000"));
+  EXPECT_THAT(build_failure("struct S0 {};" + chain("struct S{0} {{ struct S{1} a, b; }};", 60)),
+              HasSubstr("too many members"));
+}
+
+TEST(Limits, CallsNestUpToALimit) {
+  const auto source = [](int depth) {
+    return "void f0() {}" + chain("void f{0}() {{ f{1}(); }}", depth - 1) +
+           fmt::format("kernel void k() {{ f5(); f{}(); }}", depth - 1);
+  };
+  EXPECT_EQ(build_log(source(2000)), "");
+  for (const int depth : {2001, 3000}) EXPECT_THAT(build_failure(source(depth)), HasSubstr("at most 2000 deep"));
+}
+
 TEST(Limits, MacrosThatDoubleWithoutEndAreCutOff) {
-  std::string source = "#define M0\n";
-  for (int i = 1; i <= 60; ++i) source += fmt::format("#define M{0} M{1} M{1}\n", i, i - 1);
-  EXPECT_THAT(build_failure(source + "M60"), HasSubstr("too much text"));
+  EXPECT_THAT(build_failure("#define M0\n" + chain("#define M{0} M{1} M{1}", 60) + "M60"), HasSubstr("too much text"));
 }
 
 TEST(Limits, TokensThatDoubleWithoutEndAreCutOff) {
@@ -73,6 +104,43 @@ TEST(Limits, TheLogOfEndlessWarningsIsCutButKeepsItsErrors) {
   const std::string log = build_failure("void f(int x) {\n" + repeated("x == 1;\n", 10000) + "oops; }");
   EXPECT_LT(log.size(), 1'100'000);
   EXPECT_THAT(log.substr(log.size() - 300), AllOf(HasSubstr("further warnings are left out"), HasSubstr("'oops'")));
+}
+
+class AddressSpaceCap {
+ public:
+  explicit AddressSpaceCap(rlim_t mebibytes_left) {
+    rlim_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    getrlimit(RLIMIT_AS, &before_);
+    const rlimit cap = {pages * getpagesize() + (mebibytes_left << 20), before_.rlim_max};
+    setrlimit(RLIMIT_AS, &cap);
+  }
+  ~AddressSpaceCap() { setrlimit(RLIMIT_AS, &before_); }
+
+ private:
+  rlimit before_ = {};
+};
+
+TEST(Limits, WithLittleMemoryABuildWorksOrThrowsAndTheNextOneWorks) {
+  {
+    const AddressSpaceCap cap(20);
+    EXPECT_THROW(built("kernel void k() {}"), std::bad_alloc);
+  }
+  const AddressSpaceCap cap(200);
+  EXPECT_THROW(built("constant char a[] = {[0 ... 50000000] = 1};"), std::bad_alloc);
+  EXPECT_THAT(build_failure("int f(int x) { return x" + repeated("+x", 100000) + "; }"), HasSubstr("too long"));
+  EXPECT_EQ(build_log("int f(int x) { return x" + repeated("+x", 12000) + "; }"), "");
+}
+
+TEST(Limits, ALackOfMemoryRunsNoDestructorOfTheWork) {
+  bool is_destroyed = false;
+  const auto work = [&] {
+    const auto mark = [](bool* flag) { *flag = true; };
+    const std::unique_ptr<bool, decltype(mark)> guard(&is_destroyed);
+    const std::vector<char> huge(std::size_t{1} << 60);
+  };
+  EXPECT_THROW(run_on_deep_stack(work), std::bad_alloc);
+  EXPECT_FALSE(is_destroyed);
 }
 
 }  // namespace

@@ -78,5 +78,17 @@ TEST(GeneratedCode, DoesNotDoubleWithEachLevelOfCalls) {
   EXPECT_THAT(out, ElementsAre(38));
 }
 
+TEST(GeneratedCode, KeepsItsMeaningWhereALongBlockIsCut) {
+  std::string source = "kernel void k(global uint* out) { uint first = *out, x = first;";
+  cl_uint expected = 7;
+  for (cl_uint step = 1; step <= 600; ++step) {
+    source += fmt::format("x = x * x + (x >> 9 ^ {}u);", step);
+    expected = expected * expected + (expected >> 9 ^ step);
+  }
+  std::vector<cl_uint> out = {7};
+  Program(source + "*out = x + first; }").run("k", {{1}}, out);
+  EXPECT_THAT(out, ElementsAre(expected + 7));
+}
+
 }  // namespace
 }  // namespace refcl::test

@@ -16,6 +16,7 @@
 #include "compiler/module.hpp"
 #include "compiler/passes/optimizer.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/passes/promote_scalars.hpp"
 #include "compiler/support/llvm_setup.hpp"
 
 namespace refcl::compiler::passes {
@@ -73,6 +74,7 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"lower_printf", [&] { lower_printf(module); }},
       {"wrap_kernel", [&] { wrap_kernel(*kernel, describe(*kernel)); }},
       {"place_local_variables", [&] { place_local_variables(module, layout); }},
+      {"promote_scalars", [&] { promote_scalars(*item); }},
       {"inline_calls", [&] { inline_calls(*item, optimizer); }},
       {"bind_work_item", [&] { bind_work_item(*item, kSubGroupSize); }},
       {"optimize", [&] { optimizer.optimize(*item); }},
