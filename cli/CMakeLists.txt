@@ -13,6 +13,16 @@ target_compile_options(refcl-command PRIVATE -O0)  # optimizing CLI11 takes long
 set_target_properties(refcl-command PROPERTIES OUTPUT_NAME refcl RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS refcl-command RUNTIME DESTINATION bin)
 
+target_sources(refcl-command PRIVATE help/completion.cpp help/manual_page.cpp)
+set(manual ${PROJECT_BINARY_DIR}/share/man/man1)
+set(completions ${PROJECT_BINARY_DIR}/share/bash-completion/completions)
+add_custom_command(TARGET refcl-command POST_BUILD VERBATIM
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${manual} ${completions}
+  COMMAND refcl-command --print-manual-page > ${manual}/refcl.1
+  COMMAND refcl-command --print-bash-completion > ${completions}/refcl
+  BYPRODUCTS ${manual}/refcl.1 ${completions}/refcl)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share)
+
 # What loads a driver is a program of its own, so that none is ever loaded into the command.
 foreach(name describe platforms)
   add_executable(refcl-${name} ${name}.cpp)

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "cli/help/help.hpp"
 #include "cli/subcommand.hpp"
 #include "cli/support/exit_status.hpp"
 #include "runtime/base/log.hpp"
@@ -26,6 +27,9 @@ int dispatch(int argc, char** argv) {
   command.set_version_flag("--version", "refcl " REFCL_VERSION);
   command.footer(kExamples);
   command.require_subcommand(0, 1);
+  // For the build, which installs what they print.
+  const CLI::Option* wants_manual = command.add_flag("--print-manual-page")->group("");
+  const CLI::Option* wants_completion = command.add_flag("--print-bash-completion")->group("");
   const std::vector<Subcommand> subcommands{add_run(command), add_check(command), add_shake(command),
                                             add_conform(command), add_profile(command)};
 
@@ -39,6 +43,10 @@ int dispatch(int argc, char** argv) {
     throw UsageError("{}; see --help", error.what());
   }
 
+  if (*wants_manual || *wants_completion) {
+    std::cout << (*wants_manual ? manual_page(command) : bash_completion(command));
+    return kSuccess;
+  }
   for (const Subcommand& subcommand : subcommands) {
     if (subcommand.parser->parsed()) return subcommand.execute({tail, argv + argc});
   }
