@@ -25,8 +25,8 @@ struct Span {
   std::uint32_t region;
 };
 
-// Takes the span through its region. Returns the region that they all enter next, or kDiverged, and then each one's
-// is in refcl_group::next_regions.
+// Takes the span through its region. Returns the region that they all enter next, or kDiverged if they may differ,
+// and then each one's is in refcl_group::next_regions.
 //
 // `saved` keeps values from one region to the next: first those that are the same in all work-items, then an array
 // for each of the others. The first kind is read from `uniforms`, a copy that the caller makes between regions,

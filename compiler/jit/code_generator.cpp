@@ -9,6 +9,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include <map>
 #include <mutex>
 #include <stdexcept>
 
@@ -22,31 +23,32 @@ namespace {
 // Lends out target machines, whose tables take longer to set up than a small kernel takes to optimize.
 class BorrowedMachine {
  public:
-  BorrowedMachine() : machine_(take_idle()) {
-    if (machine_ == nullptr) machine_ = create_target_machine();
+  explicit BorrowedMachine(unsigned level) : level_(level), machine_(take_idle()) {
+    if (machine_ == nullptr) machine_ = create_target_machine(level);
   }
   ~BorrowedMachine() {
     const std::lock_guard lock(mutex);
-    idle.push_back(std::move(machine_));
+    idle[level_].push_back(std::move(machine_));
   }
 
   llvm::TargetMachine& operator*() const { return *machine_; }
 
  private:
-  static std::unique_ptr<llvm::TargetMachine> take_idle() {
+  std::unique_ptr<llvm::TargetMachine> take_idle() const {
     const std::lock_guard lock(mutex);
-    return idle.empty() ? nullptr : idle.pop_back_val();
+    return idle[level_].empty() ? nullptr : idle[level_].pop_back_val();
   }
 
   static inline std::mutex mutex;
-  static inline llvm::SmallVector<std::unique_ptr<llvm::TargetMachine>> idle;
+  static inline std::map<unsigned, llvm::SmallVector<std::unique_ptr<llvm::TargetMachine>>> idle;
 
+  const unsigned level_;
   std::unique_ptr<llvm::TargetMachine> machine_;
 };
 
 class Compilation {
  public:
-  explicit Compilation(const Module& source) {
+  Compilation(const Device& device, const Module& source) : machine_(device.generation.x86_level) {
     context_.setDiscardValueNames(true);
     context_.setDiagnosticHandlerCallBack(note_error, &errors_);
     auto module = llvm::getLazyBitcodeModule(llvm::MemoryBufferRef(source.bitcode, "program"), context_, true);
@@ -63,6 +65,7 @@ class Compilation {
     llvm::raw_string_ostream errors(errors_);
     if (llvm::verifyModule(*module_, &errors)) throw std::runtime_error("invalid code was generated: " + errors_);
 
+    if (const char* dump = getenv("DUMP_IR")) { std::error_code e; llvm::raw_fd_ostream o(dump, e); module_->print(o, nullptr); } // DEBUG
     llvm::SmallString<0> object;
     llvm::raw_svector_ostream stream(object);
     llvm::legacy::PassManager passes;
@@ -71,6 +74,7 @@ class Compilation {
     }
     passes.run(*module_);
     if (!errors_.empty()) throw std::runtime_error(errors_);
+    if (const char* dump = getenv("DUMP_O")) { std::error_code e; llvm::raw_fd_ostream o(dump, e); o << object; } // DEBUG
     return std::string(object);
   }
 
@@ -91,10 +95,10 @@ class Compilation {
 
 }  // namespace
 
-KernelObject generate_kernel(const Device& device, const Module& module, const Kernel& kernel) {
-  Compilation compilation(module);
+KernelObject generate_kernel(const Device& device, const Module& module, const Kernel& kernel, const Specialization& specialization) {
+  Compilation compilation(device, module);
   auto [layout, check_tables] =
-      passes::lower_kernel(compilation.module(), kernel, module.sources, device, compilation.machine());
+      passes::lower_kernel(compilation.module(), kernel, module.sources, device, specialization, compilation.machine());
   KernelObject object{.layout = layout, .check_tables = std::move(check_tables)};
   object.uses_program_variables = llvm::any_of(compilation.module().globals(), [](const auto& variable) {
     return variable.isDeclarationForLinker() && variable.isConstantUsed();
@@ -103,8 +107,8 @@ KernelObject generate_kernel(const Device& device, const Module& module, const K
   return object;
 }
 
-std::string generate_program_variables(const Device&, const Module& module) {
-  Compilation compilation(module);
+std::string generate_program_variables(const Device& device, const Module& module) {
+  Compilation compilation(device, module);
   passes::lower_program_variables(compilation.module(), compilation.machine());
   return compilation.emit_object();
 }

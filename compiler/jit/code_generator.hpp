@@ -6,6 +6,7 @@
 #include "compiler/abi/check_tables.hpp"
 #include "compiler/abi/region.hpp"
 #include "compiler/module.hpp"
+#include "compiler/specialization.hpp"
 
 namespace refcl::compiler::jit {
 
@@ -17,7 +18,8 @@ struct KernelObject {
 };
 
 // Both need a deep stack, and throw std::runtime_error.
-KernelObject generate_kernel(const Device& device, const Module& module, const Kernel& kernel);
+KernelObject generate_kernel(const Device& device, const Module& module, const Kernel& kernel,
+                             const Specialization& specialization);
 std::string generate_program_variables(const Device& device, const Module& module);
 
 }  // namespace refcl::compiler::jit

@@ -19,7 +19,9 @@ std::uint32_t pass_region(const GroupScheduler& state, const abi::Span& span) {
 }
 
 void end_round(const GroupScheduler& state) {
-  if (state.layout.uniforms_size != 0) std::memcpy(state.uniforms, state.saved, state.layout.uniforms_size);
+  // The size is in whole cache lines, and usually one, for which a call would be slow.
+  for (std::uint64_t at = 0; at < state.layout.uniforms_size; at += 64)
+    std::memcpy(state.uniforms + at, state.saved + at, 64);
 }
 
 std::array<std::uint64_t, 3> local_id(const refcl_group& group, std::uint64_t linear_id) {
@@ -74,6 +76,10 @@ void GroupScheduler::run() const {
   abi::Span all{.first = 0, .end = items, .first_local_id = {}, .region = abi::kEntryRegion};
   do {
     all.region = pass_region(*this, all);
+    // Vector code leaves it to this loop to see whether the work-items agree.
+    if (all.region == abi::kDiverged && std::ranges::equal(next_regions.first(items - 1), next_regions.subspan(1))) {
+      all.region = next_regions.front();
+    }
     if (all.region == abi::kReturned) return;
     end_round(*this);
   } while (all.region != abi::kDiverged);

@@ -11,7 +11,6 @@
 #include "compiler/abi/printf.hpp"
 #include "compiler/builtins/math/symbols.hpp"
 #include "compiler/jit/printf.hpp"
-#include "compiler/jit/target.hpp"
 
 // The C compiler's support routines, which no header declares. Only their addresses are taken.
 // clang-format off
@@ -47,7 +46,7 @@ const void* hook_address(Result (abi::check::Checker::*)(Parameters...) noexcept
 
 Symbols list_symbols() {
   // clang-format off
-  Symbols symbols = {
+  return {
       {abi::kPrintfFunction, address<abi::PrintfFunction>(kernel_printf)},
       ENTRY(memcpy) ENTRY(memmove) ENTRY(memset)
       EXACT(ceil, double) EXACT(floor, double) EXACT(trunc, double) EXACT(round, double) EXACT(roundeven, double)
@@ -58,13 +57,14 @@ Symbols list_symbols() {
       REFCL_FOR_CHECK_HOOKS(HOOK)
   };
   // clang-format on
-  for (const MathSymbol& symbol : math_symbols(target_has_fma())) symbols.emplace(symbol.name, symbol.address);
-  return symbols;
 }
 
 }  // namespace
 
-const void* find_host_symbol(std::string_view name) {
+const void* find_host_symbol(std::string_view name, bool has_fma) {
+  for (const MathSymbol& symbol : math_symbols(has_fma)) {
+    if (name == symbol.name) return symbol.address;
+  }
   static std::once_flag once;  // visible to ThreadSanitizer, unlike a static's own guard
   static Symbols symbols;
   std::call_once(once, [] { symbols = list_symbols(); });

@@ -6,6 +6,6 @@
 namespace refcl::compiler::jit {
 
 // Null if the name is not on the list.
-const void* find_host_symbol(std::string_view name);
+const void* find_host_symbol(std::string_view name, bool has_fma);
 
 }  // namespace refcl::compiler::jit

@@ -1,7 +1,6 @@
 // A program's kernels and variables, each taken from the cache or generated, and loaded, when it is first needed.
 #include "compiler/jit/load.hpp"
 
-#include <atomic>
 #include <mutex>
 #include <stdexcept>
 #include <vector>
@@ -11,30 +10,11 @@
 #include "compiler/jit/loaded_kernel.hpp"
 #include "compiler/jit/loaded_object.hpp"
 #include "compiler/jit/target.hpp"
+#include "compiler/jit/variants.hpp"
 #include "compiler/support/deep_stack.hpp"
 
 namespace refcl::compiler::jit {
 namespace {
-
-// Made by the first thread that asks, while others wait. After a failure, the next one tries again.
-template <class T>
-class Lazy {
- public:
-  template <class Make>
-  const T& get(Make make) {
-    if (!is_made_.load(std::memory_order_acquire)) {
-      const std::lock_guard lock(mutex_);
-      if (value_ == nullptr) value_ = make();
-      is_made_.store(true, std::memory_order_release);
-    }
-    return *value_;
-  }
-
- private:
-  std::atomic<bool> is_made_ = false;
-  std::mutex mutex_;
-  std::unique_ptr<T> value_;
-};
 
 class LazyExecutable final : public Executable {
  public:
@@ -45,8 +25,14 @@ class LazyExecutable final : public Executable {
         module_digest_(cache::digest_of(cache::encode(*module_))),
         kernels_(module_->kernels.size()) {}
 
-  const KernelCode& code(std::size_t index) override {
-    return kernels_.at(index).get([&] { return load_kernel(module_->kernels[index]); });
+  const KernelCode& code(std::size_t index, const abi::Launch& launch) override {
+    const Kernel& kernel = module_->kernels.at(index);
+    const Specialization specialization = kernels_[index].choose(device_, kernel, launch);
+    return kernels_[index].find_or_make(specialization, [&] { return load_kernel(kernel, specialization); });
+  }
+
+  const KernelCode* existing_code(std::size_t index, const abi::Launch& launch) const noexcept override {
+    return kernels_[index].find(kernels_[index].choose(device_, module_->kernels[index], launch));
   }
 
  private:
@@ -61,12 +47,12 @@ class LazyExecutable final : public Executable {
     return made;
   }
 
-  std::unique_ptr<LoadedKernel> load_kernel(const Kernel& kernel) try {
-    KernelObject object = generated("kernel", generate_kernel, kernel);
+  std::unique_ptr<LoadedKernel> load_kernel(const Kernel& kernel, const Specialization& specialization) try {
+    KernelObject object = generated("kernel", generate_kernel, kernel, specialization);
     const LoadedObject* variables = object.uses_program_variables ? &program_variables() : nullptr;
     const auto resolve = [&](std::string_view name) {
       const void* variable = variables != nullptr ? variables->find(name) : nullptr;
-      return variable != nullptr ? variable : find_host_symbol(name);
+      return variable != nullptr ? variable : host_symbol(name);
     };
     return std::make_unique<LoadedKernel>(std::make_unique<LoadedObject>(object.bytes, resolve), object.layout,
                                           std::move(object.check_tables));
@@ -74,18 +60,26 @@ class LazyExecutable final : public Executable {
     throw std::runtime_error("no code for kernel '" + kernel.name + "': " + error.what());
   }
 
+  const void* host_symbol(std::string_view name) const {
+    return find_host_symbol(name, target_has_fma(device_.generation.x86_level));
+  }
+
   const LoadedObject& program_variables() {
-    return variables_.get([&] {
-      return std::make_unique<LoadedObject>(generated("variables", generate_program_variables), find_host_symbol);
-    });
+    const std::lock_guard lock(variables_mutex_);
+    if (variables_ == nullptr) {
+      variables_ = std::make_unique<LoadedObject>(generated("variables", generate_program_variables),
+                                                  [&](std::string_view name) { return host_symbol(name); });
+    }
+    return *variables_;
   }
 
   const Device device_;
   const std::shared_ptr<const Module> module_;
   const cache::Cache& cache_;
   const cache::Digest module_digest_;
-  Lazy<LoadedObject> variables_;
-  std::vector<Lazy<LoadedKernel>> kernels_;
+  std::mutex variables_mutex_;
+  std::unique_ptr<LoadedObject> variables_;
+  std::vector<Variants> kernels_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "compiler/jit/loaded_kernel.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 #include <utility>
 
@@ -108,7 +109,20 @@ std::size_t LoadedKernel::scratch_size(const abi::Launch& launch) const noexcept
   return scratch.size + (scratch.alignment - abi::kAlignment);
 }
 
+bool LoadedKernel::is_hot() const {
+  constexpr std::chrono::milliseconds kHot(2);
+  return std::chrono::nanoseconds(nanoseconds_.load(std::memory_order_relaxed)) >= kHot;
+}
+
 void LoadedKernel::run(const abi::Launch& launch, const abi::GroupRange& range) const noexcept {
+  if (is_hot()) return run_groups(launch, range);
+  const auto start = std::chrono::steady_clock::now();
+  run_groups(launch, range);
+  nanoseconds_.fetch_add(std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count(),
+                         std::memory_order_relaxed);
+}
+
+void LoadedKernel::run_groups(const abi::Launch& launch, const abi::GroupRange& range) const noexcept {
   if (range.first_group >= range.end_group) return;
   const ScratchLayout scratch(layout_, launch);
   const std::uintptr_t base = round_up(reinterpret_cast<std::uintptr_t>(range.scratch), scratch.alignment);

@@ -1,6 +1,7 @@
 // A kernel's machine code, and the loop that takes work-groups through it.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 
@@ -19,11 +20,17 @@ class LoadedKernel final : public KernelCode {
   void run(const abi::Launch& launch, const abi::GroupRange& range) const noexcept override;
   const abi::check::Tables* check_tables() const noexcept override { return check_tables_ ? &*check_tables_ : nullptr; }
 
+  // Whether it has run for about as long as better code would take to generate.
+  bool is_hot() const;
+
  private:
+  void run_groups(const abi::Launch& launch, const abi::GroupRange& range) const noexcept;
+
   std::unique_ptr<LoadedObject> object_;
   abi::RegionFunction* const* regions_;
   abi::KernelLayout layout_;
   std::optional<abi::check::Tables> check_tables_;
+  mutable std::atomic<std::int64_t> nanoseconds_ = 0;
 };
 
 }  // namespace refcl::compiler::jit

@@ -37,19 +37,22 @@ const Processor& processor() {
 
 }  // namespace
 
-bool target_has_fma() { return processor().has_fma; }
+bool target_has_fma(unsigned level) { return level != 0 ? level >= 3 : processor().has_fma; }
 
 std::string host_processor() { return processor().name + ',' + processor().features; }
 
-std::unique_ptr<llvm::TargetMachine> create_target_machine() {
+std::unique_ptr<llvm::TargetMachine> create_target_machine(unsigned level) {
   const llvm::Triple triple(llvm::sys::getProcessTriple());
   std::string error;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
   if (target == nullptr) throw std::runtime_error(error);
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
-  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, processor().name, processor().features, options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
+  const std::string name = level != 0 ? "x86-64-v" + std::to_string(level) : processor().name;
+  // The vectorizer decides where to gather. Without this, LLVM would replace a masked gather by a branch for each lane.
+  const std::string features = (level != 0 ? "" : processor().features + ',') + "+fast-gather";
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(triple, name, features, options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
 }
 
 }  // namespace refcl::compiler::jit

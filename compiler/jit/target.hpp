@@ -10,12 +10,13 @@ class TargetMachine;
 
 namespace refcl::compiler::jit {
 
-bool target_has_fma();
+// `level` is as Generation::x86_level.
+bool target_has_fma(unsigned level);
 
 // All that generated code can assume about this machine: its processor's name and features.
 std::string host_processor();
 
 // For one thread at a time. LLVM must be set up.
-std::unique_ptr<llvm::TargetMachine> create_target_machine();
+std::unique_ptr<llvm::TargetMachine> create_target_machine(unsigned level);
 
 }  // namespace refcl::compiler::jit

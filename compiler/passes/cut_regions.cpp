@@ -33,6 +33,7 @@ struct LiveValue {
   llvm::SmallVector<unsigned> saved_at;  // barriers
   llvm::SmallVector<unsigned> restored_at;
   bool is_uniform = false;
+  std::optional<vectorize::Shape> shape;
   std::uint64_t offset = 0;  // among the uniforms, or of its array in units of the group's capacity
 };
 
@@ -103,13 +104,14 @@ std::optional<LiveValue> plan(llvm::Instruction& value, const Barriers& barriers
   return live;
 }
 
-std::vector<LiveValue> find_live_values(llvm::Function& item, const Barriers& barriers) {
-  const Uniformity uniformity(item, barriers);
+std::vector<LiveValue> find_live_values(llvm::Function& item, const Barriers& barriers, const Uniformity& uniformity,
+                                        const SavedShapes& shapes) {
   std::vector<LiveValue> values;
   for (llvm::Instruction& value : llvm::instructions(item)) {
     if (llvm::isa<llvm::AllocaInst>(value) || !value.isUsedOutsideOfBlock(value.getParent())) continue;
     if (std::optional<LiveValue> live = plan(value, barriers)) {
       live->is_uniform = uniformity.is_uniform_at_barriers(value);
+      if (shapes.contains(&value) && !live->is_uniform) live->shape = shapes.at(&value);
       values.push_back(std::move(*live));
     }
   }
@@ -169,14 +171,19 @@ class Cutter {
     return builder_.CreateInBoundsGEP(live.value->getType(), array, item_.getArg(kLinearId));
   }
 
+  llvm::Value* reload(const LiveValue& live) {
+    llvm::LoadInst* load = builder_.CreateAlignedLoad(live.value->getType(), address(live, kUniforms), llvm::Align(1),
+                                                      live.value->getName());
+    if (live.shape) vectorize::note_shape(*load, *live.shape);
+    return load;
+  }
+
   // The value after each barrier at which it is restored.
   llvm::SmallVector<llvm::Value*> restore(const LiveValue& live) {
     llvm::SmallVector<llvm::Value*> values;
     for (const unsigned barrier : live.restored_at) {
       builder_.SetInsertPoint(resumptions_[barrier]);
-      values.push_back(live.recipe.empty() ? builder_.CreateAlignedLoad(live.value->getType(), address(live, kUniforms),
-                                                                        llvm::Align(1), live.value->getName())
-                                           : recompute(builder_, live.recipe));
+      values.push_back(live.recipe.empty() ? reload(live) : recompute(builder_, live.recipe));
     }
     return values;
   }
@@ -218,14 +225,15 @@ class Cutter {
 
 }  // namespace
 
-unsigned cut_regions(llvm::Function& item, abi::KernelLayout& layout) {
+Regions cut_regions(llvm::Function& item, abi::KernelLayout& layout, const SavedShapes& shapes) {
   const Barriers barriers(item);
-  if (barriers.blocks().empty()) return 1;
-  std::vector<LiveValue> values = find_live_values(item, barriers);
+  if (barriers.blocks().empty()) return {};
+  const Uniformity uniformity(item, barriers);
+  std::vector<LiveValue> values = find_live_values(item, barriers, uniformity, shapes);
   assign_offsets(values, layout);
   Cutter(item, barriers, layout).cut(values);
   layout.first_sub_group_region = 1 + barriers.work_group_count();
-  return 1 + barriers.blocks().size();
+  return {static_cast<unsigned>(1 + barriers.blocks().size()), uniformity.is_unanimous()};
 }
 
 }  // namespace refcl::compiler::passes

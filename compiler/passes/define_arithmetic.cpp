@@ -16,7 +16,8 @@ void replace(llvm::Instruction& old, llvm::Value* value) {
   old.eraseFromParent();
 }
 
-// Dividing by 1 instead gives x / 0 = x, x % 0 = 0, MIN / -1 = MIN and MIN % -1 = 0.
+// Dividing by 1 instead, of -x for x / -1, gives x / 0 = x, x % 0 = 0, MIN / -1 = MIN and MIN % -1 = 0.
+// The tests look at the divisor alone, which is often the same in all work-items.
 void guard_division(llvm::Instruction& division, bool is_signed) {
   const auto* known = llvm::dyn_cast<llvm::Constant>(division.getOperand(1));
   if (known != nullptr && known->getType()->isVectorTy()) known = known->getSplatValue();
@@ -26,16 +27,13 @@ void guard_division(llvm::Instruction& division, bool is_signed) {
   llvm::Type* type = division.getType();
   // Frozen, so that the test and the division see the same value even if it is poison.
   llvm::Value* divisor = builder.CreateFreeze(division.getOperand(1));
-  llvm::Value* would_trap = builder.CreateIsNull(divisor);
-  if (is_signed) {
-    llvm::Value* dividend = builder.CreateFreeze(division.getOperand(0));
-    division.setOperand(0, dividend);
-    const llvm::APInt least = llvm::APInt::getSignedMinValue(type->getScalarSizeInBits());
-    llvm::Value* is_least = builder.CreateICmpEQ(dividend, llvm::ConstantInt::get(type, least));
-    llvm::Value* is_minus_one = builder.CreateICmpEQ(divisor, llvm::Constant::getAllOnesValue(type));
-    would_trap = builder.CreateOr(would_trap, builder.CreateAnd(is_least, is_minus_one));
-  }
-  division.setOperand(1, builder.CreateSelect(would_trap, llvm::ConstantInt::get(type, 1), divisor));
+  llvm::Value* is_minus_one = builder.CreateICmpEQ(divisor, llvm::Constant::getAllOnesValue(type));
+  llvm::Value* may_trap = builder.CreateIsNull(divisor);
+  if (is_signed) may_trap = builder.CreateOr(may_trap, is_minus_one);
+  division.setOperand(1, builder.CreateSelect(may_trap, llvm::ConstantInt::get(type, 1), divisor));
+  if (division.getOpcode() != llvm::Instruction::SDiv) return;
+  llvm::Value* dividend = division.getOperand(0);
+  division.setOperand(0, builder.CreateSelect(is_minus_one, builder.CreateNeg(dividend), dividend));
 }
 
 // Out of range, the result is the implementation's to define (OpenCL C, "Out-of-Range Behavior and Saturated

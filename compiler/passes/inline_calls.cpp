@@ -16,6 +16,7 @@ namespace {
 // In instructions: a function this small is always inlined, and a larger one if all its copies add no more than this.
 constexpr std::uint64_t kSmallFunction = 40;
 constexpr std::uint64_t kGrowthPerFunction = 3000;
+constexpr std::uint64_t kGrowthPerWideFunction = 12000;
 
 llvm::SmallVector<llvm::CallInst*> calls_of_definitions(llvm::Function& function) {
   llvm::SmallVector<llvm::CallInst*> calls;
@@ -57,15 +58,15 @@ std::uint64_t frame_size(const llvm::Function& function) {
   return size;
 }
 
-bool is_worth_inlining(const llvm::Function& function) {
+bool is_worth_inlining(const llvm::Function& function, std::uint64_t growth) {
   if (function.hasFnAttribute(llvm::Attribute::NoInline)) return false;
   const std::uint64_t size = function.getInstructionCount();
-  return size <= kSmallFunction || size * (function.getNumUses() - 1) <= kGrowthPerFunction;
+  return size <= kSmallFunction || size * (function.getNumUses() - 1) <= growth;
 }
 
 class Inliner {
  public:
-  explicit Inliner(Optimizer& optimizer) : optimizer_(optimizer) {}
+  Inliner(Optimizer& optimizer, std::uint64_t growth) : optimizer_(optimizer), growth_(growth) {}
 
   void inline_into(llvm::Function& function) {
     promote_scalars(function);  // less to copy
@@ -99,13 +100,14 @@ class Inliner {
     if (!function.hasOneUse() || function.hasFnAttribute(llvm::Attribute::NoInline)) optimizer_.tidy(function);
 
     const std::uint64_t frame = frame_size(function);
-    const bool inlines = is_worth_inlining(function) || frame > stack_left_ || needs_work_item(function);
+    const bool inlines = is_worth_inlining(function, growth_) || frame > stack_left_ || needs_work_item(function);
     if (!inlines) stack_left_ -= frame;
     (inlines ? inlined_ : called_).insert(&function);
     return inlines;
   }
 
   Optimizer& optimizer_;
+  const std::uint64_t growth_;
   llvm::SmallPtrSet<llvm::Function*, 16> started_;
   llvm::SmallPtrSet<llvm::Function*, 16> inlined_;
   llvm::SmallPtrSet<llvm::Function*, 16> called_;
@@ -114,8 +116,8 @@ class Inliner {
 
 }  // namespace
 
-void inline_calls(llvm::Function& item, Optimizer& optimizer) {
-  Inliner inliner(optimizer);
+void inline_calls(llvm::Function& item, Optimizer& optimizer, bool is_wide) {
+  Inliner inliner(optimizer, is_wide ? kGrowthPerWideFunction : kGrowthPerFunction);
   inliner.inline_into(item);
   inliner.erase_all_but_called(item);
 }

@@ -14,7 +14,8 @@ struct NamedType {
   llvm::Type* type;
 };
 
-llvm::Function& create_function(llvm::Module& module, const llvm::Twine& name, llvm::ArrayRef<NamedType> further) {
+llvm::Function& create_function(llvm::Module& module, const llvm::Twine& name, llvm::Type* result,
+                                llvm::ArrayRef<NamedType> further) {
   llvm::IRBuilder<> builder(module.getContext());
   llvm::SmallVector<NamedType> parameters = {{"group", builder.getPtrTy(spir::kConstant)},
                                              {"arguments", builder.getPtrTy()},
@@ -24,7 +25,7 @@ llvm::Function& create_function(llvm::Module& module, const llvm::Twine& name, l
   llvm::SmallVector<llvm::Type*> types;
   for (const NamedType& parameter : parameters) types.push_back(parameter.type);
 
-  auto* function = llvm::Function::Create(llvm::FunctionType::get(builder.getInt32Ty(), types, false),
+  auto* function = llvm::Function::Create(llvm::FunctionType::get(result, types, false),
                                           llvm::GlobalValue::InternalLinkage, name, module);
   function->setDoesNotThrow();
   function->addFnAttr(llvm::Attribute::NullPointerIsValid);
@@ -49,11 +50,27 @@ bool calls(const llvm::Instruction& instruction, llvm::StringRef name) {
 llvm::Function& create_item_function(llvm::Module& module) {
   llvm::Type* id = llvm::Type::getInt64Ty(module.getContext());
   llvm::Type* region = llvm::Type::getInt32Ty(module.getContext());
-  return create_function(module, "item", {{"x", id}, {"y", id}, {"z", id}, {"linear_id", id}, {"region", region}});
+  return create_function(module, "item", region,
+                         {{"x", id}, {"y", id}, {"z", id}, {"linear_id", id}, {"region", region}});
 }
 
-llvm::Function& create_region_function(llvm::Module& module, const llvm::Twine& name) {
-  return create_function(module, name, {{"span", llvm::PointerType::getUnqual(module.getContext())}});
+llvm::Function& create_region_function(llvm::Function& item, const llvm::Twine& name) {
+  llvm::Function& function = create_function(*item.getParent(), name, item.getReturnType(), {{"span", item.getType()}});
+  function.addDereferenceableParamAttr(kArguments, item.getParamDereferenceableBytes(kArguments));
+  return function;
+}
+
+llvm::Function& create_tile_function(llvm::Function& item) {
+  llvm::SmallVector<NamedType> numbers;
+  for (const char* name : {"x", "y", "z", "column", "row", "room", "width", "items"}) {
+    numbers.push_back({name, item.getArg(kIdX)->getType()});
+  }
+  llvm::Function& function =
+      create_function(*item.getParent(), "tile", llvm::Type::getVoidTy(item.getContext()), numbers);
+  // The region function says it of the same pointers, and inlining would spell it out on each access.
+  for (const Parameter pointer : {kGroup, kArguments, kUniforms, kSaved})
+    function.removeParamAttr(pointer, llvm::Attribute::NoAlias);
+  return function;
 }
 
 llvm::Value* call_group_intrinsic(llvm::IRBuilder<>& builder) {

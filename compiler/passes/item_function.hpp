@@ -38,7 +38,11 @@ inline constexpr std::uint64_t kStackBudget = 128 << 10;
 llvm::Function& create_item_function(llvm::Module& module);
 
 // A function of the type abi::RegionFunction.
-llvm::Function& create_region_function(llvm::Module& module, const llvm::Twine& name);
+llvm::Function& create_region_function(llvm::Function& item, const llvm::Twine& name);
+
+// A function with the item function's parameters up to kIdZ, which then are the ids of a tile's first work-item, and
+// after them those of vectorize::TileParameter.
+llvm::Function& create_tile_function(llvm::Function& item);
 
 // The address of the refcl_group, in any function, before `bind_work_item`.
 llvm::Value* call_group_intrinsic(llvm::IRBuilder<>& builder);

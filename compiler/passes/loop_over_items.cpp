@@ -1,11 +1,7 @@
-// Builds the region functions: loops that take a span of work-items through one region, one at a time.
-#include <llvm/ADT/DepthFirstIterator.h>
-#include <llvm/IR/CFG.h>
-#include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/Cloning.h>
-
+// Builds a scalar region function: loops that take a span of work-items through one region, one at a time.
 #include "compiler/passes/item_function.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/passes/region_code.hpp"
 
 namespace refcl::compiler::passes {
 namespace {
@@ -18,7 +14,10 @@ class ItemLoops {
   // Their body is the part of the item function that can follow the block.
   void build(const llvm::BasicBlock& start) {
     open_loops();
-    llvm::Value* next_region = copy_body(start);
+    llvm::Value* next_region =
+        copy_region(builder_, start,
+                    {function_.getArg(kGroup), function_.getArg(kArguments), function_.getArg(kUniforms),
+                     function_.getArg(kSaved), x_, y_, z_, linear_id_, region_});
     llvm::BasicBlock* last_block = builder_.GetInsertBlock();
     close_loops();
     builder_.CreateRet(llvm::isa<llvm::Constant>(next_region) ? next_region : track(next_region, *last_block));
@@ -74,59 +73,6 @@ class ItemLoops {
     linear_id_ = add(row_start_, x_, "linear_id");
   }
 
-  // Returns the work-item's next region. Inlining would do as well, but it reads all regions for each one.
-  llvm::Value* copy_body(const llvm::BasicBlock& start) {
-    llvm::ValueToValueMapTy copies;
-    llvm::SmallVector<llvm::BasicBlock*> body;
-    for (const llvm::BasicBlock* original : llvm::depth_first(&start)) {
-      copies[original] = body.emplace_back(llvm::CloneBasicBlock(original, copies, "", &function_));
-    }
-    for (llvm::BasicBlock* copy : body) {
-      for (llvm::PHINode& phi : copy->phis()) {
-        phi.removeIncomingValueIf([&](unsigned index) { return copies.count(phi.getIncomingBlock(index)) == 0; });
-      }
-    }
-    map_parameters_and_variables(*start.getParent(), copies);
-    llvm::remapInstructionsInBlocks(body, copies);
-    builder_.CreateBr(body.front());
-    return join_returns(body);
-  }
-
-  void map_parameters_and_variables(const llvm::Function& item, llvm::ValueToValueMapTy& copies) {
-    for (const Parameter same : {kGroup, kArguments, kUniforms, kSaved}) {
-      copies[item.getArg(same)] = function_.getArg(same);
-    }
-    copies[item.getArg(kIdX)] = x_;
-    copies[item.getArg(kIdY)] = y_;
-    copies[item.getArg(kIdZ)] = z_;
-    copies[item.getArg(kLinearId)] = linear_id_;
-    copies[item.getArg(kRegion)] = region_;
-    for (const llvm::Instruction& original : item.getEntryBlock()) {
-      if (!llvm::isa<llvm::AllocaInst>(original)) continue;
-      llvm::WeakTrackingVH& copy = copies[&original];
-      if (copy == nullptr) copy = builder_.Insert(original.clone(), original.getName());
-      llvm::cast<llvm::Instruction>(copy)->moveBefore(function_.getEntryBlock().begin());
-    }
-  }
-
-  llvm::Value* join_returns(llvm::ArrayRef<llvm::BasicBlock*> body) {
-    llvm::BasicBlock* join = block("next_item");
-    builder_.SetInsertPoint(join);
-    llvm::PHINode* result = builder_.CreatePHI(builder_.getInt32Ty(), 2, "next_region");
-    for (llvm::BasicBlock* copy : body) {
-      auto* exit = llvm::dyn_cast<llvm::ReturnInst>(copy->getTerminator());
-      if (exit == nullptr) continue;
-      result->addIncoming(exit->getReturnValue(), copy);
-      exit->eraseFromParent();
-      llvm::BranchInst::Create(join, copy);
-    }
-    const bool ever_ends = result->getNumIncomingValues() != 0;
-    llvm::Value* only = ever_ends ? result->hasConstantValue() : builder_.getInt32(abi::kReturned);
-    if (only == nullptr) return result;
-    result->eraseFromParent();
-    return only;
-  }
-
   void close_loops() {
     llvm::BasicBlock* next_row = block("next_row");
     llvm::BasicBlock* done = block("done");
@@ -161,9 +107,7 @@ class ItemLoops {
   llvm::Value* track(llvm::Value* next_region, llvm::BasicBlock& last_block) {
     llvm::BasicBlock* done = builder_.GetInsertBlock();
     builder_.SetInsertPoint(last_block.getTerminator());
-    llvm::Value* array = load_field(builder_, builder_.getPtrTy(), function_.getArg(kGroup),
-                                    offsetof(refcl_group, next_regions), "next_regions");
-    builder_.CreateStore(next_region, builder_.CreateInBoundsGEP(next_region->getType(), array, linear_id_));
+    builder_.CreateStore(next_region, next_region_address(builder_, linear_id_));
     llvm::Value* all = reduce(llvm::Instruction::And, next_region, "all");
     llvm::Value* any = reduce(llvm::Instruction::Or, next_region, "any");
     builder_.SetInsertPoint(done);
@@ -185,45 +129,12 @@ class ItemLoops {
   llvm::PHINode* z_ = nullptr;
 };
 
-// Regions overlap: after each of n barriers that can be skipped, the other n - 1 follow. If copies would take that
-// much, the regions share one function instead.
-bool regions_can_have_own_code(const llvm::Function& item) {
-  constexpr std::uint64_t kGrowthFactor = 4;
-  constexpr std::uint64_t kFreeGrowth = 2000;
-  const std::uint64_t limit = kGrowthFactor * item.getInstructionCount() + kFreeGrowth;
-  std::uint64_t size = 0;
-  for (const llvm::BasicBlock* start : llvm::successors(&item.getEntryBlock())) {
-    for (const llvm::BasicBlock* block : llvm::depth_first(start)) size += block->size();
-    if (size > limit) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
-std::vector<llvm::Function*> loop_over_items(llvm::Function& item, unsigned region_count) {
-  llvm::Module& module = *item.getParent();
-  std::vector<llvm::Function*> functions;
-  const auto add_function = [&](const llvm::BasicBlock& start) {
-    llvm::Function& function = create_region_function(module, "region." + llvm::Twine(functions.size()));
-    function.addDereferenceableParamAttr(kArguments, item.getParamDereferenceableBytes(kArguments));
-    ItemLoops(function).build(start);
-    functions.push_back(&function);
-  };
-  if (region_count > 1 && regions_can_have_own_code(item)) {
-    for (const llvm::BasicBlock* start : llvm::successors(&item.getEntryBlock())) add_function(*start);
-  } else {
-    add_function(item.getEntryBlock());
-  }
-
-  llvm::SmallVector<llvm::Constant*> entries(functions.begin(), functions.end());
-  entries.resize(region_count, functions.front());
-  auto* type = llvm::ArrayType::get(item.getType(), region_count);
-  auto* table = llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal(abi::kRegionTable, type));
-  table->setInitializer(llvm::ConstantArray::get(type, entries));
-  table->setConstant(true);
-  item.eraseFromParent();
-  return functions;
+llvm::Function& loop_over_items(llvm::Function& item, const llvm::BasicBlock& start) {
+  llvm::Function& function = create_region_function(item, "items");
+  ItemLoops(function).build(start);
+  return function;
 }
 
 }  // namespace refcl::compiler::passes

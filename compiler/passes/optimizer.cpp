@@ -18,10 +18,11 @@ constexpr const char* kTidy = "sroa,early-cse,simplifycfg";
 constexpr const char* kSimplify = "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>";
 // Unrolling short loops lets the arrays that they index become registers.
 constexpr const char* kLoops =
-    "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion,loop-unroll-full),"
+    "loop(loop-rotate),loop-mssa(licm),loop(indvars,loop-deletion,loop-unroll-full),"
     "sroa,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>";
 constexpr const char* kFinish = "adce,simplifycfg";
-constexpr const char* kItemLoop = "loop-mssa(licm),early-cse,adce,simplifycfg";
+constexpr const char* kScalarize = "scalarizer,early-cse,adce";
+constexpr const char* kItemLoop = "adce,simplifycfg,loop-mssa(licm),early-cse,adce,simplifycfg";
 
 // Sinking an instruction past a barrier would keep all its operands for each work-item, instead of its result.
 void forbid_sinking() {
@@ -82,6 +83,8 @@ void Optimizer::optimize(llvm::Function& function) {
   if (has_loop(function)) runner_->run(function, kLoops);
   runner_->run(function, kFinish);
 }
+
+void Optimizer::scalarize(llvm::Function& function) { runner_->run(function, kScalarize); }
 
 void Optimizer::optimize_item_loop(llvm::Function& function) { runner_->run(function, kItemLoop); }
 

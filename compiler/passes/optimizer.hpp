@@ -21,6 +21,9 @@ class Optimizer {
   // The work on one work-item's code. Barriers are still calls here, which nothing is moved across.
   void optimize(llvm::Function& function);
 
+  // Turns operations on vector types into operations on their components. Accesses stay whole.
+  void scalarize(llvm::Function& function);
+
   // Takes what all work-items have in common out of a region function's loop.
   void optimize_item_loop(llvm::Function& function);
 

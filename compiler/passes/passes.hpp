@@ -2,11 +2,14 @@
 // All throw std::runtime_error for a program that cannot be made to run.
 #pragma once
 
-#include <vector>
+#include <llvm/ADT/DenseMap.h>
 
 #include "compiler/abi/region.hpp"
+#include "compiler/specialization.hpp"
+#include "compiler/vectorize/shape.hpp"
 
 namespace llvm {
+class BasicBlock;
 class Function;
 class Module;
 class TargetMachine;
@@ -14,7 +17,10 @@ class TargetMachine;
 
 namespace refcl::compiler {
 struct Kernel;
+namespace vectorize {
+struct Request;
 }
+}  // namespace refcl::compiler
 
 namespace refcl::compiler::passes {
 
@@ -50,19 +56,41 @@ void place_local_variables(llvm::Module& module, abi::KernelLayout& layout);
 llvm::Function& wrap_kernel(llvm::Function& kernel, const Kernel& description);
 
 // Inlines every function that needs its work-item or much stack, and others while the code stays in proportion.
-void inline_calls(llvm::Function& item, Optimizer& optimizer);
+// Vector code makes a call for each lane, so it is allowed to grow more.
+void inline_calls(llvm::Function& item, Optimizer& optimizer, bool is_wide);
 
 // Replaces the intrinsics that identify the work-item with the item function's parameters.
 void bind_work_item(llvm::Function& item, unsigned sub_group_size);
 
+// specialize.cpp: puts in what is known of the refcl_group's fields, and for the item function of its ids too.
+void specialize_fields(llvm::Function& function, const Specialization& known);
+void specialize(llvm::Function& item, const Specialization& known);
+
 // Moves private variables that are large, or live across a barrier, to refcl_group::private_memory.
-void place_private_variables(llvm::Function& item, abi::KernelLayout& layout);
+// Returns false if the work-items must then take turns, because they share one copy of a variable.
+bool place_private_variables(llvm::Function& item, abi::KernelLayout& layout, bool is_wide);
+
+using SavedShapes = llvm::DenseMap<const llvm::Value*, vectorize::Shape>;
+SavedShapes shapes_at_barriers(llvm::Function& item);
+
+struct Regions {
+  unsigned count = 1;
+  bool is_unanimous = true;  // all work-items of a group are sure to go from each region to the same next one
+};
 
 // Makes the item function run one region (see abi/region.hpp) and return the next. Its entry block then branches to
-// the regions in their order, if there are several. Returns the number of regions.
-unsigned cut_regions(llvm::Function& item, abi::KernelLayout& layout);
+// the regions in their order, if there are several.
+Regions cut_regions(llvm::Function& item, abi::KernelLayout& layout, const SavedShapes& shapes);
 
-// Replaces the item function with abi::kRegionTable and its functions, which loop over work-items. Returns those.
-std::vector<llvm::Function*> loop_over_items(llvm::Function& item, unsigned region_count);
+// Replaces the item function with abi::kRegionTable and its functions. Without `wide`, all are scalar.
+void build_regions(llvm::Function& item, const Regions& regions, const vectorize::Request* wide, Optimizer& optimizer);
+
+// Those functions, for the region that begins at `start`. The second is null where scalar code is better. It passes
+// any span but the whole group on to `scalar`, which it needs unless the regions are unanimous.
+llvm::Function& loop_over_items(llvm::Function& item, const llvm::BasicBlock& start);
+llvm::Function* loop_over_tiles(llvm::Function& item, const llvm::BasicBlock& start, const vectorize::Request& request,
+                                llvm::Function* scalar);
+
+void lower_local_atomics(llvm::Function& function);
 
 }  // namespace refcl::compiler::passes

@@ -6,11 +6,14 @@
 
 #include <stdexcept>
 
+#include "compiler/abi/printf.hpp"
 #include "compiler/check/instrument.hpp"
 #include "compiler/library/library.hpp"
+#include "compiler/passes/item_function.hpp"
 #include "compiler/passes/optimizer.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/passes/withdraw_promises.hpp"
+#include "compiler/vectorize/vectorize.hpp"
 
 namespace refcl::compiler::passes {
 namespace {
@@ -43,7 +46,7 @@ void prepare(llvm::Module& module, const llvm::TargetMachine& machine, bool is_c
 }  // namespace
 
 LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std::vector<SourceFile>& sources,
-                           const Device& device, llvm::TargetMachine& machine) {
+                           const Device& device, const Specialization& specialization, llvm::TargetMachine& machine) {
   LoweredKernel lowered;
   abi::KernelLayout& layout = lowered.layout;
   Optimizer optimizer(machine);
@@ -53,22 +56,28 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
   if (device.checks.any()) lowered.check_tables = add_checks(function, sources, device);
   prepare(module, machine, device.checks.any());
 
+  // What one work-item prints should stay together.
+  bool is_wide = specialization.is_wide() && module.getFunction(abi::kPrintfFunction) == nullptr;
   llvm::Function& item = wrap_kernel(function, kernel);
   place_local_variables(module, layout);
-  inline_calls(item, optimizer);
+  inline_calls(item, optimizer, is_wide);
   bind_work_item(item, device.sub_group_size);
+  if (specialization.is_wide()) {
+    optimizer.tidy(item);
+    specialize(item, specialization);
+  }
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     optimizer.optimize(function);
     remove_traps(function);
   }
 
-  place_private_variables(item, layout);
-  const unsigned region_count = cut_regions(item, layout);
-  for (llvm::Function* region : loop_over_items(item, region_count)) {
-    optimizer.optimize_item_loop(*region);
-    remove_traps(*region);
-  }
+  is_wide &= place_private_variables(item, layout, is_wide);
+  const Regions regions = cut_regions(item, layout, is_wide ? shapes_at_barriers(item) : SavedShapes());
+  const auto scalarize = [&](llvm::Function& tile) { optimizer.scalarize(tile); };
+  const vectorize::Request request{vectorize::Simd(machine), specialization, device.generation.lanes, kStackBudget,
+                                   scalarize};
+  build_regions(item, regions, is_wide ? &request : nullptr, optimizer);
   return lowered;
 }
 

@@ -4,6 +4,7 @@
 #include "compiler/abi/check_tables.hpp"
 #include "compiler/abi/region.hpp"
 #include "compiler/module.hpp"
+#include "compiler/specialization.hpp"
 
 namespace llvm {
 class Module;
@@ -19,7 +20,7 @@ struct LoweredKernel {
 
 // Leaves the module defining abi::kRegionTable for one kernel. Throws std::runtime_error.
 LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std::vector<SourceFile>& sources,
-                           const Device& device, llvm::TargetMachine& machine);
+                           const Device& device, const Specialization& specialization, llvm::TargetMachine& machine);
 
 // Leaves the module defining the variables that lowered kernels refer to.
 void lower_program_variables(llvm::Module& module, const llvm::TargetMachine& machine);

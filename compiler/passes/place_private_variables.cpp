@@ -6,6 +6,7 @@
 #include "compiler/passes/item_function.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/passes/variable_area.hpp"
+#include "compiler/vectorize/interleave.hpp"
 
 namespace refcl::compiler::passes {
 namespace {
@@ -84,17 +85,26 @@ struct Placement {
   llvm::SmallVector<std::pair<llvm::AllocaInst*, std::uint64_t>> variables;
 
   void add(llvm::AllocaInst& variable) {
+    erase_lifetime_markers(variable);
     variables.emplace_back(&variable, area.add(size_of(variable), variable.getAlign()));
   }
 
   void move_to(llvm::IRBuilder<>& builder, llvm::Value* base) const {
     for (const auto& [variable, offset] : variables) {
-      erase_lifetime_markers(*variable);
       llvm::Value* address = builder.CreateInBoundsPtrAdd(base, builder.getInt64(offset));
       address->takeName(variable);
       variable->replaceAllUsesWith(address);
       variable->eraseFromParent();
     }
+  }
+
+  void interleave_at(llvm::IRBuilder<>& builder, llvm::Value* base, llvm::Value* items, llvm::Value* item) const {
+    llvm::SmallVector<llvm::Value*> firsts;
+    for (const auto& [variable, offset] : variables) {
+      llvm::Value* all = builder.CreatePtrAdd(base, builder.CreateMul(items, builder.getInt64(offset)));
+      firsts.push_back(builder.CreateGEP(builder.getIntNTy(8 * vectorize::element_size(*variable)), all, item));
+    }
+    for (const auto [placed, first] : llvm::zip(variables, firsts)) vectorize::move_interleaved(*placed.first, first, items);
   }
 };
 
@@ -111,17 +121,18 @@ llvm::SmallVector<llvm::AllocaInst*> gather_variables(llvm::Function& item) {
 
 }  // namespace
 
-void place_private_variables(llvm::Function& item, abi::KernelLayout& layout) {
+bool place_private_variables(llvm::Function& item, abi::KernelLayout& layout, bool is_wide) {
   const auto variables = gather_variables(item);
-  if (variables.empty()) return;
+  if (variables.empty()) return true;
   const Barriers barriers(item);
   Placement per_group;
   Placement per_item;
+  Placement interleaved;
   std::uint64_t stack_left = kStackBudget;
   for (llvm::AllocaInst* variable : variables) {
     const std::uint64_t on_stack = size_of(*variable) + variable->getAlign().value();
     if (crosses_barrier(*variable, barriers)) {
-      per_item.add(*variable);
+      (is_wide && vectorize::element_size(*variable) != 0 ? interleaved : per_item).add(*variable);
     } else if (on_stack > stack_left) {
       per_group.add(*variable);
     } else {
@@ -130,21 +141,28 @@ void place_private_variables(llvm::Function& item, abi::KernelLayout& layout) {
       if (!barriers.blocks().empty()) erase_lifetime_markers(*variable);
     }
   }
-  if (per_group.variables.empty() && per_item.variables.empty()) return;
+  if (per_group.variables.empty() && per_item.variables.empty() && interleaved.variables.empty()) return true;
 
   const llvm::Align alignment = std::max(per_group.area.alignment(), per_item.area.alignment());
+  const std::uint64_t frame_size = llvm::alignTo(per_item.area.size(), per_item.area.alignment());
   layout.alignment = std::max(layout.alignment, alignment.value());
   layout.private_size_per_group = llvm::alignTo(per_group.area.size(), alignment);
-  layout.private_size_per_item = llvm::alignTo(per_item.area.size(), per_item.area.alignment());
+  layout.private_size_per_item = frame_size + interleaved.area.size();
 
   llvm::IRBuilder<> builder(&*item.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  llvm::Value* base =
-      load_field(builder, builder.getPtrTy(), item.getArg(kGroup), offsetof(refcl_group, private_memory), "private");
+  const auto field = [&](llvm::Type* type, std::size_t offset, const char* name) {
+    return load_field(builder, type, item.getArg(kGroup), offset, name);
+  };
+  llvm::Value* base = field(builder.getPtrTy(), offsetof(refcl_group, private_memory), "private");
   per_group.move_to(builder, base);
-  if (per_item.variables.empty()) return;
   llvm::Value* frames = builder.CreateInBoundsPtrAdd(base, builder.getInt64(layout.private_size_per_group), "frames");
-  llvm::Type* frame = llvm::ArrayType::get(builder.getInt8Ty(), layout.private_size_per_item);
+  llvm::Type* frame = llvm::ArrayType::get(builder.getInt8Ty(), frame_size);
   per_item.move_to(builder, builder.CreateInBoundsGEP(frame, frames, item.getArg(kLinearId), "frame"));
+  if (!interleaved.variables.empty()) {
+    llvm::Value* capacity = field(builder.getInt64Ty(), offsetof(refcl_group, capacity), "capacity");
+    interleaved.interleave_at(builder, builder.CreateInBoundsGEP(frame, frames, capacity), capacity, item.getArg(kLinearId));
+  }
+  return per_group.variables.empty();
 }
 
 }  // namespace refcl::compiler::passes

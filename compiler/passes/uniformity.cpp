@@ -34,6 +34,7 @@ Uniformity::Uniformity(llvm::Function& item, const Barriers& barriers) {
     for (const llvm::BasicBlock* way : llvm::successors(block)) {
       if (before_barriers.contains(way)) ways.push_back(way);
     }
+    if (!ways.empty() && ways.size() < llvm::succ_size(block)) may_return_early_ = true;
     if (llvm::all_equal(ways)) return;
     const llvm::BasicBlock* join = post_dominators.getNode(block)->getIDom()->getBlock();
     for (const llvm::BasicBlock* apart : blocks_after(ways, [&](const auto* other) { return other == join; })) {

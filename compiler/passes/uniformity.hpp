@@ -17,9 +17,13 @@ class Uniformity {
     return in_lockstep_ && !varying_.contains(&value);
   }
 
+  // Whether, beyond that, no work-item returns while another goes on to a barrier.
+  bool is_unanimous() const { return in_lockstep_ && !may_return_early_; }
+
  private:
   llvm::SmallPtrSet<const llvm::Value*, 32> varying_;
   bool in_lockstep_ = true;
+  bool may_return_early_ = false;
 };
 
 }  // namespace refcl::compiler::passes

@@ -38,7 +38,7 @@ KernelCommand::KernelCommand(const Kernel& kernel, const Device& device, const N
   capture_arguments(kernel, device);
   launch_.order_seed = context_.draw().value_or(0);
   launch_.arguments = arguments_.data();
-  if (std::ranges::count(launch_.group_count, 0) == 0) code_ = &instance_.executable->code(instance_.index);
+  if (std::ranges::count(launch_.group_count, 0) == 0) code_ = &instance_.executable->code(instance_.index, launch_);
   is_brief_ = !device.for_compiler().checks.any() &&
               is_surely_brief(info(), launch_, info().local_size + launch_.local_arguments_size);
 }

@@ -36,8 +36,7 @@ std::vector<SharedModule> link_inputs(std::span<const Ref<Program>> programs, co
 
 }  // namespace
 
-LoadedModule::LoadedModule(const Device& device, SharedModule module)
-    : module_(std::move(module)), code_(module_->kernels.size()) {
+LoadedModule::LoadedModule(const Device& device, SharedModule module) : module_(std::move(module)) {
   executable_ = CompilerUse()->load(device.for_compiler(), module_);
 }
 
@@ -46,13 +45,12 @@ LoadedModule::~LoadedModule() {
   executable_.reset();
 }
 
-const compiler::KernelCode& LoadedModule::code(std::size_t kernel) {
-  if (const compiler::KernelCode* known = code_[kernel]) return *known;
+const compiler::KernelCode& LoadedModule::code(std::size_t kernel, const abi::Launch& launch) {
+  if (const compiler::KernelCode* known = executable_->existing_code(kernel, launch)) return *known;
   const std::string name = "code for " + kernels()[kernel].name;
   const Activity activity(Activity::Kind::build, name);
   const CompilerUse use;
-  code_[kernel] = &executable_->code(kernel);
-  return *code_[kernel];
+  return executable_->code(kernel, launch);
 }
 
 Program::Program(const Ref<Context>& context, std::string source)

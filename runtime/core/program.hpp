@@ -23,13 +23,12 @@ class LoadedModule {
 
   const std::vector<compiler::Kernel>& kernels() const { return module_->kernels; }
 
-  // Generates the code at the first call.
-  const compiler::KernelCode& code(std::size_t kernel);
+  // Generates the code if no launch like this one has come before.
+  const compiler::KernelCode& code(std::size_t kernel, const abi::Launch& launch);
 
  private:
   const SharedModule module_;
   std::unique_ptr<compiler::Executable> executable_;
-  std::vector<std::atomic<const compiler::KernelCode*>> code_;
 };
 
 struct Build {

@@ -1,5 +1,5 @@
 // run_pass FILE: applies the pass that the file's first line names ("; PASS: name") to its IR, and prints the result.
-// A pass on the item function takes @item, and one on the kernel takes @kernel.
+// A pass on the item function takes @item, one on the kernel takes @kernel, and the vectorizer takes @tile.
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -14,10 +14,12 @@
 #include "compiler/check/steps.hpp"
 #include "compiler/jit/target.hpp"
 #include "compiler/module.hpp"
+#include "compiler/passes/item_function.hpp"
 #include "compiler/passes/optimizer.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/passes/promote_scalars.hpp"
 #include "compiler/support/llvm_setup.hpp"
+#include "compiler/vectorize/vectorize.hpp"
 
 namespace refcl::compiler::passes {
 namespace {
@@ -50,8 +52,18 @@ void print_written_arguments(const llvm::Function& kernel) {
   llvm::outs() << "\n";
 }
 
+// 0 lanes leave the tile to the cost model.
+void vectorize_tile(llvm::Module& module, const llvm::TargetMachine& machine, Optimizer& optimizer, unsigned lanes) {
+  const auto scalarize = [&](llvm::Function& function) { optimizer.scalarize(function); };
+  const Specialization groups{.row_length = 64, .row_multiple = 64};
+  llvm::Function& function = *module.getFunction("tile");
+  const auto tile = vectorize::vectorize(function, {vectorize::Simd(machine), groups, lanes, kStackBudget, scalarize});
+  llvm::outs() << (tile ? "; vector code\n" : "; scalar code\n");
+  optimizer.optimize_item_loop(function);
+}
+
 void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& layout) {
-  const auto machine = jit::create_target_machine();
+  const auto machine = jit::create_target_machine(3);
   Optimizer optimizer(*machine);
   llvm::Function* item = module.getFunction("item");
   llvm::Function* kernel = module.getFunction("kernel");
@@ -75,12 +87,14 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"wrap_kernel", [&] { wrap_kernel(*kernel, describe(*kernel)); }},
       {"place_local_variables", [&] { place_local_variables(module, layout); }},
       {"promote_scalars", [&] { promote_scalars(*item); }},
-      {"inline_calls", [&] { inline_calls(*item, optimizer); }},
+      {"inline_calls", [&] { inline_calls(*item, optimizer, false); }},
       {"bind_work_item", [&] { bind_work_item(*item, kSubGroupSize); }},
       {"optimize", [&] { optimizer.optimize(*item); }},
-      {"place_private_variables", [&] { place_private_variables(*item, layout); }},
-      {"cut_regions", [&] { cut_regions(*item, layout); }},
-      {"loop_over_items", [&] { loop_over_items(*item, cut_regions(*item, layout)); }},
+      {"place_private_variables", [&] { place_private_variables(*item, layout, false); }},
+      {"cut_regions", [&] { cut_regions(*item, layout, SavedShapes()); }},
+      {"vectorize", [&] { vectorize_tile(module, *machine, optimizer, 8); }},
+      {"vectorize_if_faster", [&] { vectorize_tile(module, *machine, optimizer, 0); }},
+      {"build_regions", [&] { build_regions(*item, cut_regions(*item, layout, SavedShapes()), nullptr, optimizer); }},
   };
   passes.at(pass)();
 }

@@ -20,7 +20,7 @@ def compare(*arguments):
 
 
 def test_serial_and_fast_give_the_same_bits():
-    status, output = compare("0:300", "--target", "native")
+    status, output = compare("0:300", "--rotate")
     assert status == 0, output
     assert output.startswith("300 kernels")
 

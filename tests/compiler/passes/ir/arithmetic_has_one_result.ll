@@ -1,10 +1,12 @@
 ; PASS: define_arithmetic
 
 ; CHECK-LABEL: @divide(
+; CHECK: [[NEGATES:%.*]] = icmp eq <2 x i32> {{.*}}, splat (i32 -1)
 ; CHECK: icmp eq <2 x i32> {{.*}}, zeroinitializer
-; CHECK: icmp eq <2 x i32> {{.*}}, splat (i32 -2147483648)
 ; CHECK: [[DIVISOR:%.*]] = select <2 x i1> {{.*}}, <2 x i32> splat (i32 1)
-; CHECK: sdiv <2 x i32> {{.*}}, [[DIVISOR]]
+; CHECK: [[NEGATIVE:%.*]] = sub <2 x i32> zeroinitializer, %a
+; CHECK: [[DIVIDEND:%.*]] = select <2 x i1> [[NEGATES]], <2 x i32> [[NEGATIVE]], <2 x i32> %a
+; CHECK: sdiv <2 x i32> [[DIVIDEND]], [[DIVISOR]]
 define <2 x i32> @divide(<2 x i32> %a, <2 x i32> %b) {
   %result = sdiv <2 x i32> %a, %b
   ret <2 x i32> %result

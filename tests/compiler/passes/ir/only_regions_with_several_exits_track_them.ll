@@ -1,11 +1,11 @@
-; PASS: loop_over_items
-; CHECK: @__refcl_regions = constant [2 x ptr] [ptr @region.0, ptr @region.1]
+; PASS: build_regions
+; CHECK: @__refcl_regions = constant [2 x ptr] [ptr @items, ptr @items.1]
 ; CHECK-NOT: @item
-; CHECK: define internal i32 @region.0(
+; CHECK: define internal i32 @items(
 ; CHECK-NOT: call void @after
 ; CHECK: %next_regions = load ptr
 ; CHECK: select i1 {{.*}}, i32 -1
-; CHECK: define internal i32 @region.1(
+; CHECK: define internal i32 @items.1(
 ; CHECK-NOT: next_regions
 ; CHECK: call void @after(i64 %x)
 ; CHECK-NOT: next_regions

@@ -1,0 +1,67 @@
+// Chooses the form of an access from its type and from the shape of its address.
+#include "compiler/vectorize/access_plan.hpp"
+
+#include <llvm/IR/DataLayout.h>
+#include <llvm/IR/Instructions.h>
+
+namespace refcl::compiler::vectorize {
+namespace {
+
+// In words. Beyond it, most of what a strided load fetched would be thrown away.
+constexpr std::int64_t kLongestStride = 4;
+constexpr unsigned kQuadSize = 16;
+
+}  // namespace
+
+AccessPlan::AccessPlan(const llvm::Instruction& access, const Divergence& divergence, const Simd& simd)
+    : is_store(llvm::isa<llvm::StoreInst>(access)),
+      address(divergence.shape(llvm::getLoadStorePointerOperand(&access))) {
+  const llvm::DataLayout& types = access.getDataLayout();
+  llvm::Type* type = llvm::getLoadStoreType(&access);
+  size = types.getTypeStoreSize(type);
+  const Shape own = divergence.shape(&access);
+  if (!own.is_varying()) {
+    form = Form::scalar;
+    return;
+  }
+
+  const std::uint64_t leaf_bits =
+      type->isIntegerTy(1) ? 8 : types.getTypeSizeInBits(type->getScalarType()).getFixedValue();
+  if (type->isAggregateType() || !llvm::is_contained({8U, 16U, 32U, 64U}, leaf_bits)) return;
+  const bool has_quads = leaf_bits <= 32 && (size % kQuadSize == 0 || (size == 12 && leaf_bits == 32));
+  word_size = has_quads ? 4 : size <= 8 && llvm::isPowerOf2_64(size) ? size : leaf_bits / 8;
+  words = size / word_size;
+  const bool is_leaf = word_size * 8 == leaf_bits && !type->isIntegerTy(1);
+  word = is_leaf ? type->getScalarType() : llvm::Type::getIntNTy(access.getContext(), word_size * 8);
+  form = has_quads && (is_store || address.is_varying() || address.stride != 0) ? Form::quads : choose_form(simd);
+}
+
+AccessPlan::Form AccessPlan::choose_form(const Simd& simd) const {
+  if (!address.is_varying()) {
+    const std::int64_t step = word_size;
+    if (address.stride == 0) return is_store ? Form::looped : Form::broadcast;
+    if (words == 1 && (address.stride == step || address.stride == -step)) return Form::contiguous;
+    const bool is_dense = address.stride >= std::int64_t(size) && address.stride <= kLongestStride * step;
+    if (!is_store && is_dense && address.stride % step == 0) return Form::strided;
+  }
+  return can_gather(simd) ? Form::gathered : Form::separate;
+}
+
+bool AccessPlan::can_gather(const Simd& simd) const {
+  return word_size >= 4 && words <= 4 && (is_store ? simd.has_mask_registers : simd.has_gathers);
+}
+
+// Without mask registers, some processors take dozens of cycles for a masked store, whatever the mask.
+bool AccessPlan::takes_mask(const Simd& simd) const {
+  if (form == Form::contiguous) return simd.has_mask_registers || (!is_store && can_gather(simd));
+  return form == Form::scalar || form == Form::gathered || form == Form::looped;
+}
+
+AccessPlan AccessPlan::fallback(const Simd& simd) const {
+  AccessPlan plan = *this;
+  if (form == Form::contiguous && !address.is_guarded() && word_size >= 4 && simd.has_gathers) return plan;
+  plan.form = can_gather(simd) ? Form::gathered : Form::looped;
+  return plan;
+}
+
+}  // namespace refcl::compiler::vectorize

@@ -1,0 +1,41 @@
+// The best way to make one load or store for a whole row. The cost model and the code both follow it.
+#pragma once
+
+#include "compiler/vectorize/divergence.hpp"
+
+namespace refcl::compiler::vectorize {
+
+struct AccessPlan {
+  enum class Form {
+    scalar,      // one access serves the row
+    broadcast,   // likewise, if the address's guard holds
+    contiguous,  // forwards or backwards
+    strided,     // a load of all that lies between the first lane and the last, then shuffles
+    quads,       // 16 bytes for each lane, then a transposition
+    gathered,    // or scattered, by the processor
+    separate,    // one access for each lane, in a straight line
+    looped,      // one for each active lane
+  };
+
+  AccessPlan(const llvm::Instruction& access, const Divergence& divergence, const Simd& simd);
+
+  // The form for the case that the address's guard fails, or that a lane is inactive and the first form has no mask.
+  AccessPlan fallback(const Simd& simd) const;
+
+  bool takes_mask(const Simd& simd) const;
+
+  Form form = Form::looped;
+  bool is_store;
+  Shape address;
+  std::uint64_t size;  // the bytes of one work-item's value
+  // The value goes as this many integers or leaves, one after another.
+  llvm::Type* word = nullptr;
+  unsigned words = 0;
+  unsigned word_size = 0;
+
+ private:
+  bool can_gather(const Simd& simd) const;
+  Form choose_form(const Simd& simd) const;
+};
+
+}  // namespace refcl::compiler::vectorize

@@ -1,0 +1,247 @@
+// Loads and stores, in the forms of access_plan.hpp. None touches a byte for an inactive lane, and where two lanes
+// store to one place the later one wins.
+#include <llvm/Analysis/VectorUtils.h>
+
+#include "compiler/vectorize/access_plan.hpp"
+#include "compiler/vectorize/wide_code.hpp"
+
+namespace refcl::compiler::vectorize {
+namespace {
+
+using Form = AccessPlan::Form;
+
+constexpr llvm::Align kAnyAddress;
+
+// Within each four lanes, vector i gets lane i of all four vectors. Doing it twice undoes it.
+Leaves transpose(Builder& builder, llvm::ArrayRef<llvm::Value*> vectors, unsigned width) {
+  const auto mix = [&](llvm::Value* left, llvm::Value* right, std::array<unsigned, 4> pattern) {
+    llvm::SmallVector<int> chosen;
+    for (unsigned lane = 0; lane < width; ++lane) {
+      chosen.push_back(static_cast<int>(lane / 4 * 4 + pattern[lane % 4] % 4 + pattern[lane % 4] / 4 * width));
+    }
+    return builder.CreateShuffleVector(left, right, chosen);
+  };
+  Leaves results;
+  for (const unsigned half : {0U, 2U}) {
+    llvm::Value* first = mix(vectors[0], vectors[1], {half, half + 4, half + 1, half + 5});
+    llvm::Value* second = mix(vectors[2], vectors[3], {half, half + 4, half + 1, half + 5});
+    results.append({mix(first, second, {0, 1, 4, 5}), mix(first, second, {2, 3, 6, 7})});
+  }
+  return results;
+}
+
+// One row of one access. `lanes` is null if all are active.
+class RowAccess {
+ public:
+  RowAccess(WideCode& code, llvm::Instruction& access, const AccessPlan& plan, unsigned row, llvm::Value* lanes)
+      : code_(code),
+        builder_(code.builder),
+        plan_(plan),
+        pointer_(llvm::getLoadStorePointerOperand(&access)),
+        width_(code.tile.width),
+        row_(row),
+        lanes_(lanes) {}
+
+  Leaves load() {
+    if (plan_.form == Form::strided) return load_strided();
+    if (plan_.form == Form::quads) return load_quads();
+    Leaves words;
+    for (unsigned word = 0; word < plan_.words; ++word) words.push_back(load_word(word));
+    return words;
+  }
+
+  void store(llvm::ArrayRef<llvm::Value*> words) {
+    if (plan_.form == Form::quads) return store_quads(words);
+    for (unsigned word = 0; word < plan_.words; ++word) store_word(word, words[word]);
+  }
+
+ private:
+  llvm::Value* advance(llvm::Value* pointer, std::int64_t bytes) {
+    return bytes == 0 ? pointer : builder_.CreatePtrAdd(pointer, builder_.getInt64(bytes));
+  }
+
+  // Takes the lane out as early as can be: an index is narrower than an address.
+  llvm::Value* in_lane(llvm::Value* value, unsigned lane) {
+    if (code_.shape(value).is_same_in_row()) return code_.base(value, row_);
+    if (!llvm::isa<llvm::GetElementPtrInst, llvm::SExtInst, llvm::ZExtInst>(value)) {
+      return builder_.CreateExtractElement(code_.vector(value, row_), lane);
+    }
+    llvm::Instruction* copy = llvm::cast<llvm::Instruction>(value)->clone();
+    for (llvm::Use& operand : copy->operands()) operand = in_lane(operand, lane);
+    return builder_.Insert(copy);
+  }
+
+  llvm::Value* address(unsigned lane, unsigned word) {
+    const std::int64_t offset = word * plan_.word_size;
+    if (plan_.address.is_varying()) return advance(in_lane(pointer_, lane), offset);
+    return advance(code_.base(pointer_, row_),
+                   static_cast<std::int64_t>(std::uint64_t{lane} * plan_.address.stride + offset));
+  }
+
+  llvm::Value* addresses(unsigned word) { return advance(code_.vector(pointer_, row_), word * plan_.word_size); }
+
+  // Of a contiguous access.
+  llvm::Value* lowest_address() { return address(plan_.address.stride > 0 ? 0 : width_ - 1, 0); }
+  llvm::Value* in_order(llvm::Value* vector) {
+    return plan_.address.stride > 0 ? vector : builder_.CreateVectorReverse(vector);
+  }
+
+  llvm::Value* load_run(llvm::Value* address, unsigned words) {
+    return builder_.CreateAlignedLoad(llvm::FixedVectorType::get(plan_.word, words), address, kAnyAddress);
+  }
+
+  llvm::Value* load_word(unsigned word) {
+    llvm::Type* type = code_.wide(plan_.word);
+    llvm::Value* zero = llvm::Constant::getNullValue(type);
+    if (plan_.form == Form::gathered)
+      return builder_.CreateMaskedGather(type, addresses(word), kAnyAddress, lanes_, zero);
+    if (plan_.form == Form::broadcast)
+      return code_.splat(builder_.CreateAlignedLoad(plan_.word, address(0, word), kAnyAddress));
+    if (plan_.form == Form::contiguous) {
+      if (lanes_ == nullptr) return in_order(load_run(lowest_address(), width_));
+      return in_order(builder_.CreateMaskedLoad(type, lowest_address(), kAnyAddress, in_order(lanes_), zero));
+    }
+    llvm::Value* result = llvm::PoisonValue::get(type);
+    for (unsigned lane = 0; lane < width_; ++lane) {
+      result = builder_.CreateInsertElement(
+          result, builder_.CreateAlignedLoad(plan_.word, address(lane, word), kAnyAddress), lane);
+    }
+    return result;
+  }
+
+  void store_word(unsigned word, llvm::Value* values) {
+    if (plan_.form == Form::gathered) {
+      builder_.CreateMaskedScatter(values, addresses(word), kAnyAddress, lanes_);
+    } else if (plan_.form == Form::separate) {
+      for (unsigned lane = 0; lane < width_; ++lane) {
+        builder_.CreateAlignedStore(builder_.CreateExtractElement(values, lane), address(lane, word), kAnyAddress);
+      }
+    } else if (lanes_ != nullptr) {
+      builder_.CreateMaskedStore(in_order(values), lowest_address(), kAnyAddress, in_order(lanes_));
+    } else {
+      builder_.CreateAlignedStore(in_order(values), lowest_address(), kAnyAddress);
+    }
+  }
+
+  // A register at a time. The last run is moved back so that it ends with the last lane's last word.
+  Leaves load_strided() {
+    const unsigned stride = plan_.address.stride / plan_.word_size;
+    const unsigned chunk = std::min({width_, 16U, code_.simd.register_bits / 8 / plan_.word_size});
+    const unsigned overlap = stride - plan_.words;
+    llvm::SmallVector<Leaves> pieces(plan_.words);
+    for (unsigned first = 0; first < width_; first += chunk) {
+      Leaves runs;
+      for (unsigned run = 0; run < stride; ++run) {
+        runs.push_back(load_run(address(first, run * chunk - (run + 1 == stride ? overlap : 0)), chunk));
+      }
+      llvm::Value* whole = concatenate(builder_, runs);
+      for (unsigned word = 0; word < plan_.words; ++word) {
+        llvm::SmallVector<int, 16> chosen = llvm::createStrideMask(word, stride, chunk);
+        for (int& place : chosen)
+          place += place >= static_cast<int>((stride - 1) * chunk) ? static_cast<int>(overlap) : 0;
+        pieces[word].push_back(builder_.CreateShuffleVector(whole, chosen));
+      }
+    }
+    Leaves words;
+    for (const Leaves& parts : pieces) words.push_back(concatenate(builder_, parts));
+    return words;
+  }
+
+  Leaves load_quads() {
+    Leaves words;
+    for (unsigned first = 0; first < plan_.words; first += 4) {
+      const unsigned count = std::min(4U, plan_.words);
+      Leaves vectors;
+      for (unsigned turn = 0; turn < 4; ++turn) {
+        Leaves quads;
+        for (unsigned lane = turn; lane < width_; lane += 4) {
+          quads.push_back(builder_.CreateShuffleVector(load_run(address(lane, first), count),
+                                                       llvm::createSequentialMask(0, count, 4 - count)));
+        }
+        vectors.push_back(concatenate(builder_, quads));
+      }
+      words.append(transpose(builder_, vectors, width_));
+    }
+    words.truncate(plan_.words);
+    return words;
+  }
+
+  void store_quads(llvm::ArrayRef<llvm::Value*> words) {
+    const unsigned count = std::min(4U, plan_.words);
+    llvm::SmallVector<Leaves> quads;
+    for (unsigned first = 0; first < plan_.words; first += 4) {
+      Leaves vectors(words.slice(first, count));
+      vectors.resize(4, vectors.back());
+      quads.push_back(transpose(builder_, vectors, width_));
+    }
+    for (unsigned lane = 0; lane < width_; ++lane) {
+      for (const auto [index, vectors] : llvm::enumerate(quads)) {
+        builder_.CreateAlignedStore(slice(builder_, vectors[lane % 4], lane / 4 * 4, count), address(lane, 4 * index),
+                                    kAnyAddress);
+      }
+    }
+  }
+
+  WideCode& code_;
+  Builder& builder_;
+  const AccessPlan& plan_;
+  llvm::Value* const pointer_;
+  const unsigned width_;
+  const unsigned row_;
+  llvm::Value* const lanes_;
+};
+
+// A row with no active lane may have any address, so it gets a harmless one.
+void emit_scalar(WideCode& code, llvm::Instruction& access) {
+  const Shape shape = code.shape(&access);
+  const unsigned place = llvm::isa<llvm::StoreInst>(access) ? 1 : 0;
+  for (unsigned row = 0; row < code.rows(shape); ++row) {
+    llvm::Instruction* copy = access.clone();
+    for (llvm::Use& operand : copy->operands()) operand = code.base(operand, row);
+    if (shape.by_row && !code.has_all_lanes()) {
+      llvm::Value* pointer = copy->getOperand(place);
+      llvm::Value* spare = code.builder.CreateAddrSpaceCast(code.buffer(0), pointer->getType());
+      copy->setOperand(place, code.builder.CreateSelect(code.any(code.mask[row]), pointer, spare));
+      copy->dropUnknownNonDebugMetadata();
+    }
+    code.define_base(access, row, code.builder.Insert(copy, access.getName()));
+  }
+}
+
+Leaves emit_rows(WideCode& code, llvm::Instruction& access, const AccessPlan& plan, bool is_masked) {
+  if (plan.form == Form::looped) return run_for_each_lane(code, access);
+  Builder& builder = code.builder;
+  const Shape shape = code.shape(&access);
+  llvm::Type* type = llvm::getLoadStoreType(&access);
+  Leaves results;
+  for (unsigned row = 0; row < code.rows(shape); ++row) {
+    RowAccess words(code, access, plan, row, is_masked && !code.has_all_lanes() ? code.lanes_for(shape, row) : nullptr);
+    if (plan.is_store) {
+      words.store(recast(builder, code.leaves(access.getOperand(0), row), plan.word, plan.words));
+    } else {
+      results.append(recast(builder, words.load(), type->getScalarType(), leaf_count(type)));
+    }
+  }
+  return results;
+}
+
+}  // namespace
+
+void widen_access(WideCode& code, llvm::Instruction& access) {
+  const AccessPlan plan(access, code.divergence, code.simd);
+  if (plan.form == Form::scalar) return emit_scalar(code, access);
+
+  llvm::Value* condition = code.builder.getTrue();
+  if (plan.form != Form::gathered && plan.form != Form::looped) {
+    if (!plan.takes_mask(code.simd)) condition = code.all(code.mask);
+    for (unsigned row = 0; row < code.rows(plan.address); ++row) {
+      condition = code.both(condition, code.guard(llvm::getLoadStorePointerOperand(&access), row));
+    }
+  }
+  define_rows(code, access,
+              code.choose(
+                  condition, [&] { return emit_rows(code, access, plan, plan.takes_mask(code.simd)); },
+                  [&] { return emit_rows(code, access, plan.fallback(code.simd), true); }));
+}
+
+}  // namespace refcl::compiler::vectorize

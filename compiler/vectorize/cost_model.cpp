@@ -1,0 +1,271 @@
+// A block takes the time to issue its instructions, and a part of the latency of its longest chain of them.
+// A larger tile shares that latency and the uniform work among more work-items, until it runs out of registers.
+#include "compiler/vectorize/cost_model.hpp"
+
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/BranchProbabilityInfo.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <cmath>
+
+#include "compiler/vectorize/access_plan.hpp"
+#include "compiler/vectorize/wide_code.hpp"
+
+namespace refcl::compiler::vectorize {
+namespace {
+
+// Work is in instructions of which a processor issues this many in a cycle.
+constexpr double kIssueRate = 3;
+constexpr double kDivision = 12;
+constexpr double kCall = 60;
+constexpr double kAtomic = 20;
+constexpr double kMisprediction = 8;  // on average, for a branch that depends on the work-item
+constexpr double kLaneLoop = 4;       // for each lane, beside the instruction itself
+constexpr double kItemLoop = 3;
+constexpr double kGuardFailure = 0.1;
+
+// The part of a chain's latency that the processor cannot fill with the next iteration, or the next work-item.
+constexpr double kExposedInLoop = 0.6;
+constexpr double kExposedOutside = 0.25;
+
+bool is_division(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return instruction.getOpcode() == llvm::Instruction::FDiv ||
+         (instruction.isIntDivRem() && !llvm::isa<llvm::Constant>(instruction.getOperand(1))) ||
+         (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::sqrt);
+}
+
+bool is_real_call(const llvm::Instruction& instruction) {
+  return llvm::isa<llvm::CallInst>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction);
+}
+
+bool only_renames(const llvm::Instruction& instruction) {
+  return llvm::isa<llvm::PHINode, llvm::FreezeInst, llvm::AddrSpaceCastInst, llvm::AllocaInst, llvm::ExtractValueInst,
+                   llvm::InsertValueInst, llvm::LifetimeIntrinsic, llvm::PtrToIntInst, llvm::IntToPtrInst>(instruction);
+}
+
+// Scalar code has these for nothing, as part of an address.
+bool is_addressing(const llvm::Instruction& instruction) {
+  return llvm::isa<llvm::GetElementPtrInst, llvm::SExtInst, llvm::ZExtInst, llvm::TruncInst>(instruction);
+}
+
+double latency(const llvm::Instruction& instruction) {
+  if (only_renames(instruction) ||
+      llvm::isa<llvm::BitCastInst, llvm::ExtractElementInst, llvm::InsertElementInst>(instruction))
+    return 0;
+  if (is_division(instruction)) return 15;
+  if (llvm::isa<llvm::LoadInst>(instruction)) return 5;
+  const bool is_real = instruction.getType()->isFPOrFPVectorTy() && !llvm::isa<llvm::SelectInst>(instruction);
+  return is_real || instruction.getOpcode() == llvm::Instruction::Mul ? 4 : 1;
+}
+
+double longest_chain(const llvm::BasicBlock& block) {
+  llvm::DenseMap<const llvm::Value*, double> ready;
+  double longest = 0;
+  for (const llvm::Instruction& instruction : block) {
+    double start = 0;
+    for (const llvm::Value* operand : instruction.operand_values()) start = std::max(start, ready.lookup(operand));
+    longest = std::max(longest, ready[&instruction] = start + latency(instruction));
+  }
+  return longest;
+}
+
+double bits_in(llvm::Type* type) {
+  double bits = 0;
+  for (const llvm::Type* leaf : leaf_types(type))
+    bits += leaf->isPointerTy() ? 64 : leaf->isIntegerTy(1) ? 8 : leaf->getScalarSizeInBits();
+  return bits;
+}
+
+// Of the result or the first operand, whichever is larger.
+double bits_handled(const llvm::Instruction& instruction) {
+  const bool has_source = llvm::isa<llvm::CmpInst, llvm::CastInst, llvm::StoreInst>(instruction);
+  return std::max(bits_in(instruction.getType()), has_source ? bits_in(instruction.getOperand(0)->getType()) : 0);
+}
+
+double scalar_work(const llvm::Instruction& instruction, const Simd& simd) {
+  if (only_renames(instruction) || is_addressing(instruction)) return 0;
+  if (is_real_call(instruction)) return kCall;
+  if (instruction.isAtomic()) return llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) ? 1 : kAtomic;
+  const double registers = std::max(1.0, bits_handled(instruction) / simd.register_bits);
+  return registers * (is_division(instruction) ? kDivision : instruction.isIntDivRem() ? 4 : 1);
+}
+
+class TileCost {
+ public:
+  TileCost(const Divergence& divergence, const Simd& simd)
+      : divergence_(divergence), tile_(divergence.tile()), simd_(simd) {}
+
+  double work(const llvm::Instruction& instruction) const {
+    const Shape shape = divergence_.shape(&instruction);
+    const double rows = shape.by_row ? tile_.rows : 1;
+    if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) && !instruction.isAtomic()) {
+      return rows * access(AccessPlan(instruction, divergence_, simd_), instruction);
+    }
+    if (!shape.is_varying()) return rows * (scalar_work(instruction, simd_) + (shape.is_guarded() ? 2 : 0));
+    if (instruction.isTerminator()) return 3 + rows * 2 * mask_registers() * instruction.getNumSuccessors();
+    if (llvm::isa<llvm::PHINode>(instruction)) {
+      const bool blends = divergence_.merges(divergence_.tree().node_of(*instruction.getParent()));
+      return blends ? rows * registers(bits_handled(instruction)) * instruction.getNumOperands() : 0;
+    }
+    if (has_vector_form(instruction, divergence_)) return rows * operation(instruction);
+    if (can_combine_atomics(instruction, divergence_)) return 2 * kAtomic + tile_.items() / 2.0;
+    return rows * tile_.width * (kLaneLoop + scalar_work(instruction, simd_));
+  }
+
+  // The most registers that the block's own values need at once.
+  double pressure(const llvm::BasicBlock& block) const {
+    llvm::SmallPtrSet<const llvm::Value*, 32> live;
+    double now = 0;
+    const auto need = [&](const llvm::Value* value) {
+      const auto* source = llvm::dyn_cast<llvm::Instruction>(value);
+      if (source != nullptr && source->getParent() == &block && live.insert(value).second) now += held(*value);
+    };
+    for (const llvm::Instruction& instruction : block) {
+      const auto outlives = [&](const llvm::User* user) {
+        return llvm::isa<llvm::PHINode>(user) || llvm::cast<llvm::Instruction>(user)->getParent() != &block;
+      };
+      if (llvm::any_of(instruction.users(), outlives)) need(&instruction);
+    }
+    double most = now;
+    for (const llvm::Instruction& instruction : llvm::reverse(block)) {
+      if (llvm::isa<llvm::PHINode>(instruction)) break;
+      if (live.erase(&instruction)) now -= held(instruction);
+      for (const llvm::Value* operand : instruction.operand_values()) need(operand);
+      most = std::max(most, now);
+    }
+    return most;
+  }
+
+ private:
+  double registers(double bits) const { return std::max(1.0, tile_.width * bits / simd_.register_bits); }
+  double mask_registers() const { return simd_.has_mask_registers ? 1 : registers(32); }
+
+  double held(const llvm::Value& value) const {
+    const Shape shape = divergence_.shape(&value);
+    if (!shape.is_varying()) return 0;
+    const double rows = shape.by_row ? tile_.rows : 1;
+    if (value.getType()->isIntegerTy(1)) return simd_.has_mask_registers ? 0 : rows * mask_registers();
+    return rows * registers(bits_in(value.getType()));
+  }
+
+  double operation(const llvm::Instruction& instruction) const {
+    if (only_renames(instruction) ||
+        llvm::isa<llvm::BitCastInst, llvm::ExtractElementInst, llvm::InsertElementInst>(instruction))
+      return 0;
+    const double bits = bits_handled(instruction);
+    const auto has_long = [](const llvm::Value* value) { return value->getType()->isIntegerTy(64); };
+    if (instruction.isIntDivRem() && has_long(&instruction)) return tile_.width * (3 + scalar_work(instruction, simd_));
+    if (is_division(instruction))
+      return kDivision * (instruction.isIntDivRem() ? 1.5 * registers(2 * bits) : registers(bits));
+    if (instruction.isIntDivRem()) return 8 * registers(bits);
+    const bool converts_long =
+        llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst, llvm::FPToSIInst, llvm::FPToUIInst>(instruction) &&
+        (has_long(&instruction) || has_long(instruction.getOperand(0)));
+    if (converts_long && !simd_.has_mask_registers) return 4 * tile_.width;
+    const bool multiplies_long = instruction.getOpcode() == llvm::Instruction::Mul && has_long(&instruction);
+    return registers(bits) * (multiplies_long ? (simd_.has_mask_registers ? 3 : 6) : 1);
+  }
+
+  double access(const AccessPlan& plan, const llvm::Instruction& instruction) const {
+    const double first = form(plan, instruction);
+    return plan.address.is_guarded() ? first + 2 + kGuardFailure * form(plan.fallback(simd_), instruction) : first;
+  }
+
+  double form(const AccessPlan& plan, const llvm::Instruction& instruction) const {
+    using Form = AccessPlan::Form;
+    const double run = registers(8.0 * plan.word_size);
+    const double indices = plan.address.is_varying() ? tile_.width : 0;
+    switch (plan.form) {
+      case Form::scalar: return scalar_work(instruction, simd_);
+      case Form::broadcast: return plan.words;
+      case Form::contiguous: return run;
+      case Form::strided: return run * static_cast<double>(plan.address.stride) / plan.word_size * (1 + plan.words);
+      case Form::quads: return plan.words * (tile_.width / 4.0 + 2.5 * run) + indices;
+      case Form::gathered: return plan.words * tile_.width * (plan.is_store ? 3.0 : 2.5);
+      case Form::separate: return plan.words * tile_.width * 2.0 + indices;
+      case Form::looped: break;
+    }
+    // Where work-items store to one address, only one is active as a rule.
+    return (plan.address.is_same_in_row() ? 3 : tile_.width) * (kLaneLoop + 2.0 * plan.words);
+  }
+
+  const Divergence& divergence_;
+  const Tile tile_;
+  const Simd& simd_;
+};
+
+double cycles(const Node& node, double work) {
+  return work / kIssueRate + longest_chain(*node.block) * (node.parent != nullptr ? kExposedInLoop : kExposedOutside);
+}
+
+// It leaves the loop over work-items, in scalar code as in vector code.
+bool is_hoisted(const llvm::Instruction& instruction, const Node& node, const Divergence& divergence) {
+  return node.parent == nullptr && divergence.shape(&instruction).is_uniform();
+}
+
+}  // namespace
+
+CostModel::CostModel(const Structure& structure, const Simd& simd) : structure_(structure), simd_(simd) {
+  const llvm::Function& function = structure.function();
+  const llvm::BranchProbabilityInfo odds(function, structure.loops());
+  const llvm::BlockFrequencyInfo frequencies(function, odds, structure.loops());
+  const auto entry = static_cast<double>(frequencies.getEntryFreq().getFrequency());
+  for (const llvm::BasicBlock& block : function) {
+    frequencies_[&block] = std::max(1.0, static_cast<double>(frequencies.getBlockFreq(&block).getFrequency())) / entry;
+  }
+}
+
+Cost CostModel::scalar() const {
+  const Divergence divergence = structure_.divergence({.width = 4});
+  Cost cost{.cycles = kItemLoop / kIssueRate};
+  for (const Node* node : divergence.tree().order()) {
+    if (node->is_loop()) continue;
+    double work = 0;
+    for (const llvm::Instruction& instruction : *node->block) {
+      if (!is_hoisted(instruction, *node, divergence)) work += scalar_work(instruction, simd_);
+    }
+    cost.size += work;
+    if (divergence.splits(*node) && !node->leaves_parent) work += kMisprediction / 2;
+    cost.cycles += frequencies_.lookup(node->block) * cycles(*node, work);
+  }
+  return cost;
+}
+
+Cost CostModel::of(const Tile& tile) const {
+  const Divergence divergence = structure_.divergence(tile);
+  const TileCost costs(divergence, simd_);
+  Cost cost{.cycles = kItemLoop / kIssueRate};
+  // How much more often a tile runs each node than one work-item does.
+  std::vector<double> excess(divergence.tree().order().size(), 1);
+  for (const Node* node : divergence.tree().order()) {
+    const double frequency = frequencies_.lookup(node->block);
+    double& factor = excess[node->position];
+    if (&divergence.owner(*node) != node) {
+      factor = excess[divergence.owner(*node).position];
+    } else if (node->dominator != nullptr) {
+      const Node& before = *node->dominator;
+      const double entries = frequencies_.lookup(before.is_loop() ? before.loop->getLoopPreheader() : before.block);
+      factor = excess[before.position] * std::clamp(entries / frequency, 1.0, tile.items() / 2.0);
+    } else if (node->parent != nullptr) {
+      factor = excess[node->parent->position] * std::pow(tile.items(), 0.2);  // all wait for the slowest lane
+    }
+    if (node->is_loop()) continue;
+
+    double work = 0;
+    for (const llvm::Instruction& instruction : *node->block) {
+      if (is_hoisted(instruction, *node, divergence)) continue;
+      const double own = costs.work(instruction);
+      work += own;
+      cost.size += std::min(own, 3.0 * tile.items());
+    }
+    const double pressure = costs.pressure(*node->block) + simd_.registers / 8.0;
+    cost.stack = std::max(cost.stack, pressure * simd_.register_bits / 8);
+    work *= 1 + std::max(0.0, 1 - simd_.registers / pressure);
+    cost.cycles += factor * frequency * cycles(*node, work);
+  }
+  cost.cycles /= tile.items();
+  return cost;
+}
+
+}  // namespace refcl::compiler::vectorize

@@ -1,0 +1,27 @@
+// Rough estimates of a function's time, to choose between scalar code and tiles of several sizes.
+#pragma once
+
+#include "compiler/vectorize/structure.hpp"
+
+namespace refcl::compiler::vectorize {
+
+struct Cost {
+  double cycles;  // for one work-item
+  double size;    // machine instructions, which is also what decides the time that compiling takes
+  double stack;   // bytes of values that may have to be spilled at once
+};
+
+class CostModel {
+ public:
+  CostModel(const Structure& structure, const Simd& simd);
+
+  Cost scalar() const;
+  Cost of(const Tile& tile) const;
+
+ private:
+  const Structure& structure_;
+  const Simd& simd_;
+  llvm::DenseMap<const llvm::BasicBlock*, double> frequencies_;  // runs for each run of the function
+};
+
+}  // namespace refcl::compiler::vectorize

@@ -1,0 +1,112 @@
+// Two rewritings of index arithmetic, after which the rules of shape.cpp see more.
+#include <llvm/Analysis/Utils/Local.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "compiler/vectorize/structure.hpp"
+
+namespace refcl::compiler::vectorize {
+namespace {
+
+// Whatever tile is chosen later, what has a stride in it has one in this.
+constexpr Tile kSmallestTile = {.width = 4, .rows = 2};
+
+// `(long)(a + b)` becomes `(long)a + (long)b` where the sum cannot overflow, down to ids that were 64 bits to start
+// with.
+class Extension {
+ public:
+  Extension(llvm::CastInst& cast, const Divergence& divergence)
+      : builder_(&cast), divergence_(divergence), type_(cast.getType()) {}
+
+  llvm::Value* of(llvm::Value* value, bool is_signed, unsigned depth = 0) {
+    constexpr unsigned kDeepest = 6;
+    auto* step = llvm::dyn_cast<llvm::Instruction>(value);
+    const Shape shape = divergence_.shape(value);
+    if (step != nullptr && shape.stride != 0 && depth < kDeepest) {
+      const auto operand = [&](unsigned index) { return of(step->getOperand(index), is_signed, depth + 1); };
+      const auto* bits = llvm::dyn_cast<llvm::PossiblyDisjointInst>(step);
+      const bool is_sum = bits != nullptr && bits->isDisjoint();
+      if (is_sum || (llvm::isa<llvm::BinaryOperator>(step) && keeps_value(*step, is_signed))) {
+        llvm::Value* left = operand(0);
+        const auto operation = is_sum ? llvm::Instruction::Add : llvm::cast<llvm::BinaryOperator>(step)->getOpcode();
+        return builder_.CreateBinOp(operation, left, operand(1));
+      }
+      if (llvm::isa<llvm::TruncInst>(step) && keeps_value(*step, is_signed)) value = step->getOperand(0);
+    }
+    return builder_.CreateIntCast(value, type_, is_signed);
+  }
+
+  static bool keeps_value(const llvm::Instruction& step, bool is_signed) {
+    if (!llvm::isa<llvm::OverflowingBinaryOperator, llvm::TruncInst>(step)) return false;
+    return is_signed ? step.hasNoSignedWrap() : step.hasNoUnsignedWrap();
+  }
+
+ private:
+  llvm::IRBuilder<> builder_;
+  const Divergence& divergence_;
+  llvm::Type* const type_;
+};
+
+void distribute_extensions(llvm::Function& function, const Divergence& divergence) {
+  llvm::SmallVector<std::pair<llvm::Instruction*, llvm::Value*>> replacements;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    const Shape shape = divergence.shape(&instruction);
+    if (!llvm::isa<llvm::SExtInst, llvm::ZExtInst>(instruction) || !shape.is_guarded() || shape.stride == 0) continue;
+    const auto* source = llvm::dyn_cast<llvm::Instruction>(instruction.getOperand(0));
+    const bool is_signed = llvm::isa<llvm::SExtInst>(instruction) ||
+                           (instruction.hasNonNeg() && source != nullptr && Extension::keeps_value(*source, true));
+    Extension extension(llvm::cast<llvm::CastInst>(instruction), divergence);
+    replacements.emplace_back(&instruction, extension.of(instruction.getOperand(0), is_signed));
+  }
+  for (const auto& [cast, replacement] : replacements) {
+    cast->replaceAllUsesWith(replacement);
+    cast->eraseFromParent();
+  }
+}
+
+// A phi cannot be guarded. But one that only counts on from a guarded start is that start plus a uniform counter.
+bool split_induction(llvm::PHINode& phi, const llvm::Loop& loop, const Divergence& divergence) {
+  llvm::Value* start = phi.getIncomingValueForBlock(loop.getLoopPreheader());
+  auto* next = llvm::dyn_cast<llvm::Instruction>(phi.getIncomingValueForBlock(loop.getLoopLatch()));
+  if (!divergence.shape(start).is_guarded() || next == nullptr || next->getNumOperands() != 2) return false;
+  const bool is_pointer = llvm::isa<llvm::GetElementPtrInst>(next);
+  const unsigned own = next->getOperand(0) == &phi ? 0 : 1;
+  if ((!is_pointer && next->getOpcode() != llvm::Instruction::Add) || next->getOperand(own) != &phi ||
+      !divergence.shape(next->getOperand(1 - own)).is_same_in_row()) {
+    return false;
+  }
+
+  llvm::IRBuilder<> builder(next);
+  llvm::Value* step =
+      is_pointer ? llvm::emitGEPOffset(&builder, next->getDataLayout(), next, true) : next->getOperand(1 - own);
+  llvm::PHINode* counter = llvm::PHINode::Create(step->getType(), 2, "counter", phi.getIterator());
+  counter->addIncoming(llvm::Constant::getNullValue(step->getType()), loop.getLoopPreheader());
+  counter->addIncoming(builder.CreateAdd(counter, step), loop.getLoopLatch());
+  builder.SetInsertPoint(loop.getHeader()->getFirstNonPHIIt());
+  phi.replaceAllUsesWith(is_pointer ? builder.CreatePtrAdd(start, counter) : builder.CreateAdd(start, counter));
+  return true;
+}
+
+bool split_inductions(const llvm::LoopInfo& loops, const Divergence& divergence) {
+  llvm::SmallVector<llvm::PHINode*> split;
+  for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    for (llvm::PHINode& phi : loop->getHeader()->phis()) {
+      if (split_induction(phi, *loop, divergence)) split.push_back(&phi);
+    }
+  }
+  for (llvm::PHINode* phi : split) phi->eraseFromParent();
+  return !split.empty();
+}
+
+}  // namespace
+
+void expose_strides(const Structure& structure) {
+  distribute_extensions(structure.function(), structure.divergence(kSmallestTile));
+  // An inner loop's start gets its shape only when the outer loop's counter has been split.
+  constexpr unsigned kDeepestNest = 3;
+  for (unsigned round = 0; round < kDeepestNest && !structure.loops().empty(); ++round) {
+    if (!split_inductions(structure.loops(), structure.divergence(kSmallestTile))) break;
+  }
+}
+
+}  // namespace refcl::compiler::vectorize

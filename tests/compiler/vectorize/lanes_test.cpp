@@ -1,0 +1,151 @@
+// Kernels that break a vectorizer's guesses. CTest runs them with the cost model and with tiles of forced sizes.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <climits>
+#include <numeric>
+
+#include "tests/support/kernel_runner.hpp"
+
+namespace refcl::test {
+namespace {
+
+using ::testing::ElementsAreArray;
+
+// Enough for vector code at the first launch.
+constexpr size_t kItems = 8192;
+
+template <class Function>
+auto tabulate(size_t count, Function function) {
+  std::vector<decltype(function(0))> values(count);
+  for (size_t index = 0; index < count; ++index) values[index] = function(static_cast<int>(index));
+  return values;
+}
+
+std::vector<int> counting(size_t count) {
+  return tabulate(count, [](int index) { return index; });
+}
+
+// out[i] is the expression, in which in[k] is k.
+std::vector<int> evaluate(const std::string& expression, int n) {
+  const Program program(
+      "kernel void k(global int* out, global const int* in, int n) { int i = get_global_id(0); out[i] = " + expression +
+      "; }");
+  std::vector<int> out(kItems);
+  program.run("k", {{kItems}}, out, counting(4 * kItems), n);
+  return out;
+}
+
+#define EXPECT_AS_ON_THE_HOST(expression, value)                                              \
+  EXPECT_EQ(evaluate(#expression, value),                                                     \
+            tabulate(kItems, [n = (value), in = counting(4 * kItems)](int i) -> int { return (expression); }))
+
+using std::max;
+using std::min;
+using uchar = unsigned char;
+
+TEST(Lanes, IndicesThatWrapWithinATile) {
+  EXPECT_AS_ON_THE_HOST(in[(uchar)(i + n)], 3);
+  EXPECT_AS_ON_THE_HOST(in[128 + (signed char)(i + n)], 5);
+  EXPECT_AS_ON_THE_HOST(in[(i + n) & 127], 61);
+  EXPECT_AS_ON_THE_HOST(in[i ^ n], 5);
+  EXPECT_AS_ON_THE_HOST(in[i ^ n], 256);
+  EXPECT_AS_ON_THE_HOST(in[i | n], 2);
+}
+
+TEST(Lanes, IndicesThatAreDividedOrClamped) {
+  for (const int divisor : {1, 7, 100, -100}) {
+    EXPECT_AS_ON_THE_HOST(in[9000 + (i - 50) / n], divisor);
+    EXPECT_AS_ON_THE_HOST(in[100 + (i - 50) % n], divisor);
+  }
+  EXPECT_AS_ON_THE_HOST(in[min(max(i - n, 0), 8000)], 3);
+  EXPECT_AS_ON_THE_HOST(in[(i + n) >> 7], 3);
+}
+
+TEST(Lanes, StridesOfEveryKind) {
+  EXPECT_AS_ON_THE_HOST(in[n - i], 8191);
+  EXPECT_AS_ON_THE_HOST(in[2 * i + n] + in[3 * i] + in[4 * i + 3], 1);
+  EXPECT_AS_ON_THE_HOST(in[n * i], 3);
+  EXPECT_AS_ON_THE_HOST(in[n - 2 * i], 20000);
+}
+
+TEST(Lanes, InactiveLanesNeitherDivideNorLoad) {
+  EXPECT_AS_ON_THE_HOST(i % 5 != 0 ? n / (i % 5) : 0, INT_MAX);
+  EXPECT_AS_ON_THE_HOST(i % 3 != 0 ? (int)(n * 1000000L / (i % 3) % 1009) : 0, INT_MIN);
+  EXPECT_AS_ON_THE_HOST(i % 16 == 0 ? in[i % 16 * 100000000L + n] : i, 9);
+}
+
+TEST(Lanes, OneCounterGivesEachWorkItemItsOwnTicket) {
+  const Program program(R"(
+    kernel void k(global int* tickets, global int* counter) {
+      int i = get_global_id(0);
+      tickets[i] = i % 4 == 1 ? -1 : atomic_inc(counter);
+      atomic_max(counter + 1, i ^ 77);
+    })");
+  std::vector<int> tickets(kItems);
+  std::vector<int> counter(2);
+  program.run("k", {{kItems}}, tickets, counter);
+  std::erase(tickets, -1);
+  std::ranges::sort(tickets);
+  EXPECT_EQ(tickets, counting(kItems / 4 * 3));
+  EXPECT_THAT(counter, ElementsAreArray({kItems / 4 * 3, kItems - 1}));
+}
+
+TEST(Lanes, ASpinLockDoesNotWaitForALaneOfItsOwnTile) {
+  const Program program(R"(
+    kernel void k(global int* lock, volatile global int* sum) {
+      while (atomic_cmpxchg(lock, 0, 1) != 0) {}
+      *sum += 2;
+      atomic_xchg(lock, 0);
+    })");
+  std::vector<int> lock(1);
+  std::vector<int> sum(1);
+  program.run("k", {{kItems}}, lock, sum);
+  EXPECT_EQ(sum[0], 2 * kItems);
+}
+
+TEST(Lanes, EveryLocalSizeGetsCodeThatFitsIt) {
+  const Program program(R"(
+    kernel void k(global int* out) {
+      local int ids[256];
+      int size = get_local_size(0) * get_local_size(1), own = get_local_linear_id();
+      ids[own] = own;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_global_linear_id()] = ids[size - 1 - own] + own + 1000 * get_local_size(0);
+    })");
+  constexpr size_t kSide = 96;
+  for (const size_t width : {16, 64, 32, 8, 24, 5, 1, 48, 17, 16}) {
+    for (const size_t height : {4, 3}) {
+      std::vector<int> out(kSide * kSide);
+      program.run("k", {{kSide, kSide}, {width, height}}, out);
+      const auto expected = tabulate(out.size(), [&](int index) {
+        const size_t own_width = std::min(width, kSide - index % kSide / width * width);
+        return static_cast<int>(own_width * height - 1 + 1000 * own_width);
+      });
+      EXPECT_EQ(out, expected) << width << " x " << height;
+    }
+  }
+}
+
+TEST(Lanes, IdsMayOutgrowAnIntInALaterLaunch) {
+  const Program program(R"(
+    kernel void k(global long* out) { out[get_global_id(0) - get_global_offset(0)] = (int)get_global_id(0); })");
+  for (const size_t offset : {0UL, (1UL << 31) - 100, (1UL << 32) - 100}) {
+    std::vector<long> out(kItems);
+    program.run("k", {{kItems}, {}, {offset}}, out);
+    EXPECT_EQ(out, tabulate(kItems, [&](int index) -> long { return static_cast<int>(offset + index); }));
+  }
+}
+
+TEST(Lanes, ScalarAndVectorCodeShareTheProgramsVariables) {
+  const Program program(R"(
+    global int total = 5;
+    kernel void k(global int* out) { atomic_max(out, atomic_inc(&total)); })");
+  std::vector<int> out(1);
+  for (const size_t items : {size_t{3}, kItems, size_t{3}}) program.run("k", {{items}}, out);
+  EXPECT_EQ(out[0], 5 + kItems + 5);
+}
+
+}  // namespace
+}  // namespace refcl::test
