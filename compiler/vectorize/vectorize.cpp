@@ -4,7 +4,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/Format.h> // DEBUG
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/vectorize/cost_model.hpp"
@@ -36,11 +35,14 @@ bool may_wait(const Structure& structure) {
   return llvm::any_of(llvm::instructions(structure.function()), [&](const llvm::Instruction& instruction) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-    const auto watches = [](const llvm::Instruction& step) { return (step.isAtomic() || step.isVolatile()) && !step.use_empty(); };
+    const auto watches = [](const llvm::Instruction& step) {
+      return (step.isAtomic() || step.isVolatile()) && !step.use_empty();
+    };
     const auto calls_on = [](const llvm::Instruction& step) {
       return llvm::isa<llvm::CallInst>(step) && !llvm::isa<llvm::IntrinsicInst>(step) && step.mayReadFromMemory();
     };
-    if (callee != nullptr && llvm::any_of(llvm::instructions(*callee), [&](const auto& step) { return watches(step) || calls_on(step); })) {
+    if (callee != nullptr &&
+        llvm::any_of(llvm::instructions(*callee), [&](const auto& step) { return watches(step) || calls_on(step); })) {
       return true;
     }
     return watches(instruction) && structure.loops().getLoopFor(instruction.getParent()) != nullptr;
@@ -48,7 +50,8 @@ bool may_wait(const Structure& structure) {
 }
 
 bool fits_buffers(const llvm::Instruction& instruction) {
-  llvm::Type* type = llvm::isa<llvm::StoreInst>(instruction) ? llvm::getLoadStoreType(&instruction) : instruction.getType();
+  llvm::Type* type =
+      llvm::isa<llvm::StoreInst>(instruction) ? llvm::getLoadStoreType(&instruction) : instruction.getType();
   return leaf_count(type) <= kMostLeaves && llvm::all_of(leaf_types(type), [](const llvm::Type* leaf) {
            return leaf->getPrimitiveSizeInBits() <= 8 * kLargestLeaf;
          });
@@ -59,7 +62,8 @@ void drop_hints(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     instruction.setMetadata(llvm::LLVMContext::MD_noalias, nullptr);
     instruction.setMetadata(llvm::LLVMContext::MD_alias_scope, nullptr);
-    if (llvm::isa<llvm::LifetimeIntrinsic, llvm::AssumeInst, llvm::NoAliasScopeDeclInst>(instruction)) instruction.eraseFromParent();
+    if (llvm::isa<llvm::LifetimeIntrinsic, llvm::AssumeInst, llvm::NoAliasScopeDeclInst>(instruction))
+      instruction.eraseFromParent();
   }
 }
 
@@ -72,13 +76,17 @@ std::uint64_t multiply_variables(llvm::Function& function) {
   std::uint64_t total = 0;
   for (llvm::AllocaInst* variable : variables) {
     Builder builder(variable);
-    const std::uint64_t size = llvm::alignTo(*variable->getAllocationSize(function.getDataLayout()), variable->getAlign());
-    llvm::AllocaInst* all = builder.CreateAlloca(llvm::ArrayType::get(builder.getInt8Ty(), size), parameter(function, kItems));
+    const std::uint64_t size =
+        llvm::alignTo(*variable->getAllocationSize(function.getDataLayout()), variable->getAlign());
+    llvm::AllocaInst* all =
+        builder.CreateAlloca(llvm::ArrayType::get(builder.getInt8Ty(), size), parameter(function, kItems));
     all->setAlignment(std::max(variable->getAlign(), llvm::Align(64)));
     note_shape(*all, {});
-    llvm::Value* item = builder.CreateAdd(builder.CreateMul(parameter(function, kRow), parameter(function, kWidth)), parameter(function, kColumn));
+    llvm::Value* item = builder.CreateAdd(builder.CreateMul(parameter(function, kRow), parameter(function, kWidth)),
+                                          parameter(function, kColumn));
     const unsigned element = element_size(*variable);
-    llvm::Value* own = builder.CreatePtrAdd(all, builder.CreateMul(item, builder.getInt64(element != 0 ? element : size)));
+    llvm::Value* own =
+        builder.CreatePtrAdd(all, builder.CreateMul(item, builder.getInt64(element != 0 ? element : size)));
     if (element != 0) {
       move_interleaved(*variable, own, parameter(function, kItems));
     } else {
@@ -99,10 +107,12 @@ double waste(const Tile& tile, const Specialization& groups) {
   return kCostOfMask * static_cast<double>(llvm::alignTo(length, tile.width)) / length;
 }
 
-std::optional<Tile> choose_tile(const Structure& structure, const Request& request, double scalar_cycles, std::uint64_t private_size) {
+std::optional<Tile> choose_tile(const Structure& structure, const Request& request, double scalar_cycles,
+                                std::uint64_t private_size) {
   const Specialization& groups = request.groups;
   const auto has_room = [&](const Tile& tile, const Cost& cost) {
-    return private_size * tile.items() <= request.stack_budget && cost.size <= kLargestSize && cost.stack <= kLargestSpill;
+    return private_size * tile.items() <= request.stack_budget && cost.size <= kLargestSize &&
+           cost.stack <= kLargestSpill;
   };
   const CostModel model(structure, request.simd);
   if (request.lanes != 0) {
@@ -116,11 +126,11 @@ std::optional<Tile> choose_tile(const Structure& structure, const Request& reque
   const unsigned narrowest = std::min(request.simd.words(), groups.row_length);
   for (unsigned items = narrowest; items <= kLargestTile; items *= 2) {
     const double to_beat = best_cycles * kWorthwhile;
-    for (Tile tile{items, 1}; tile.width >= narrowest && tile.rows <= groups.rows_multiple; tile.width /= 2, tile.rows *= 2) {
+    for (Tile tile{items, 1}; tile.width >= narrowest && tile.rows <= groups.rows_multiple;
+         tile.width /= 2, tile.rows *= 2) {
       if (tile.width > groups.row_length) continue;
       const Cost cost = model.of(tile);
       const double cycles = cost.cycles * waste(tile, groups);
-      if (getenv("DUMP_COST")) llvm::errs() << tile.width << "x" << tile.rows << " " << llvm::format("%.2f scalar %.2f size %.0f\n", cycles, scalar_cycles, cost.size); // DEBUG
       if (!has_room(tile, cost) || (items > narrowest && cost.size > kGenerousSize)) return best;
       if (cycles >= std::min(to_beat, best_cycles)) continue;
       best = tile;
@@ -139,18 +149,22 @@ void add_row_end_test(llvm::Function& function) {
   builder.CreateRetVoid();
   entry.getTerminator()->eraseFromParent();
   builder.SetInsertPoint(&entry);
-  const auto narrow = [&](TileParameter which) { return builder.CreateTrunc(parameter(function, which), builder.getInt32Ty()); };
+  const auto narrow = [&](TileParameter which) {
+    return builder.CreateTrunc(parameter(function, which), builder.getInt32Ty());
+  };
   llvm::Value* column = narrow(kColumn);
   builder.CreateCondBr(builder.CreateICmpSLT(column, narrow(kRoom)), body, beyond);
 }
 
 void replace_body(llvm::Function& function, const Tile& tile, const Simd& simd) {
-  llvm::Function* wide = llvm::Function::Create(function.getFunctionType(), function.getLinkage(), "", function.getParent());
+  llvm::Function* wide =
+      llvm::Function::Create(function.getFunctionType(), function.getLinkage(), "", function.getParent());
   linearize(*wide, Structure::of(function, ids_of(function))->divergence(tile), simd,
             parameter(function, kColumn)->getArgNo(), parameter(function, kRow)->getArgNo());
   function.dropAllReferences();
   function.splice(function.end(), wide);
-  for (auto [temporary, lasting] : llvm::zip_equal(wide->args(), function.args())) temporary.replaceAllUsesWith(&lasting);
+  for (auto [temporary, lasting] : llvm::zip_equal(wide->args(), function.args()))
+    temporary.replaceAllUsesWith(&lasting);
   wide->eraseFromParent();
 }
 
@@ -160,7 +174,8 @@ std::optional<Tile> vectorize(llvm::Function& function, const Request& request) 
   if (function.getInstructionCount() > kLargestSize / 2) return std::nullopt;
   drop_hints(function);
   std::unique_ptr<Structure> structure = Structure::of(function, ids_of(function));
-  if (structure == nullptr || may_wait(*structure) || !llvm::all_of(llvm::instructions(function), fits_buffers)) return std::nullopt;
+  if (structure == nullptr || may_wait(*structure) || !llvm::all_of(llvm::instructions(function), fits_buffers))
+    return std::nullopt;
   const double scalar_cycles = CostModel(*structure, request.simd).scalar().cycles;
 
   const std::uint64_t private_size = multiply_variables(function);
@@ -168,7 +183,6 @@ std::optional<Tile> vectorize(llvm::Function& function, const Request& request) 
   structure = Structure::of(function, ids_of(function));
   expose_strides(*structure);
   const std::optional<Tile> tile = choose_tile(*structure, request, scalar_cycles, private_size);
-  if (getenv("DUMP_TILE")) llvm::errs() << "tile " << (tile ? tile->width : 0) << "x" << (tile ? tile->rows : 0) << "\n"; // DEBUG
   if (!tile) return std::nullopt;
 
   Builder builder(function.getContext());
