@@ -42,7 +42,8 @@ cl_device_id find_device(std::string_view platform_name, size_t index) {
     break;
   }
   if (index >= std::min<size_t>(count, devices.size()))
-    throw UsageError("--index is {}, but {} has {} devices", index, platform_name, count);
+    throw UsageError("--index is {}, but {} has {} device{}, counted from 0", index, platform_name, count,
+                     count == 1 ? "" : "s");
   return devices[index];
 }
 

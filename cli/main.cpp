@@ -6,6 +6,7 @@
 #include "cli/subcommand.hpp"
 #include "cli/support/exit_status.hpp"
 #include "runtime/base/log.hpp"
+#include "runtime/base/words.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -21,6 +22,31 @@ constexpr const char* kExamples = R"(Examples:
                                          compare two drivers on some of them
 
 'refcl SUBCOMMAND --help' lists a subcommand's options.)";
+
+[[noreturn]] void refuse_subcommand(const CLI::App& command, std::string_view word) {
+  std::vector<std::string_view> names;
+  for (const CLI::App* subcommand : command.get_subcommands({})) names.emplace_back(subcommand->get_name());
+  if (word == "help" || word == "version") throw UsageError("'{0}' is no subcommand; try 'refcl --{0}'", word);
+  if (word.find_first_of("./") != std::string_view::npos)
+    throw UsageError("'{0}' is no subcommand; to run it, try 'refcl run -- {0}'", word);
+  throw UsageError("'{}' is no subcommand; did you mean {}? 'refcl --help' lists them", word,
+                   nearest_word(word, names));
+}
+
+// In plainer words than the parser's, and with the help that fits.
+[[noreturn]] void refuse(const CLI::App& command, const CLI::ParseError& error) {
+  const std::vector<CLI::App*> chosen = command.get_subcommands();
+  const std::vector<std::string> spare = command.remaining(/*recurse=*/true);
+  if (chosen.empty() && !spare.empty() && !spare.front().starts_with('-')) refuse_subcommand(command, spare.front());
+  const std::string name = chosen.empty() ? "refcl" : "refcl " + chosen.front()->get_name();
+  std::string reason = error.what();
+  if (dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && !spare.empty()) {
+    reason = fmt::format("{} does not take '{}'", name, spare.front());
+  } else if (dynamic_cast<const CLI::ArgumentMismatch*>(&error) != nullptr && reason.ends_with(" missing")) {
+    reason = reason.substr(0, reason.find(':')) + " needs a value";
+  }
+  throw UsageError("{}; see '{} --help'", reason, name);
+}
 
 int dispatch(int argc, char** argv) {
   CLI::App command("refcl, a reference OpenCL 3.0 driver for the CPU.", "refcl");
@@ -40,7 +66,7 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return command.exit(request);
   } catch (const CLI::ParseError& error) {
-    throw UsageError("{}; see --help", error.what());
+    refuse(command, error);
   }
 
   if (*wants_manual || *wants_completion) {

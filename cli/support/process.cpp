@@ -82,6 +82,15 @@ bool is_news_to(pid_t child, const siginfo_t& info) {
   return info.si_signo != SIGCHLD && info.si_pid != child;
 }
 
+std::string remedy(const std::string& program, int error) {
+  const bool exists = access(program.c_str(), F_OK) == 0;
+  if (error != ENOENT) return "name a file that is executable";
+  if (program.find('/') == std::string::npos && exists) return fmt::format("for the one here, write './{}'", program);
+  if (exists) return "its interpreter or loader is missing";
+  if (program.find(' ') != std::string::npos) return "give the program and each argument as separate words";
+  return "give its path, or put its folder on PATH";
+}
+
 }  // namespace
 
 std::string Finished::ending() const {
@@ -115,7 +124,8 @@ Finished run_process(const std::vector<std::string>& words, const Variables& var
 int replace_process(const std::vector<std::string>& words, const Variables& variables) {
   execvpe(words.front().c_str(), c_strings(words).data(), c_strings(variables.entries()).data());
   const int error = errno;
-  print_message(fmt::format("error: cannot run '{}': {}", words.front(), std::strerror(error)));
+  print_message(
+      fmt::format("error: cannot run '{}': {}; {}", words.front(), std::strerror(error), remedy(words.front(), error)));
   return error == ENOENT ? kNotFound : kNotExecutable;
 }
 

@@ -3,12 +3,20 @@
 #include <algorithm>
 #include <cstdio>
 #include <stdexcept>
+#include <string_view>
 
 #include "examples/demo/pipeline.hpp"
 #include "examples/demo/reference.hpp"
 
 namespace demo {
 namespace {
+
+constexpr const char* kUsage = R"(usage: refcl-demo [OUTPUT.png]
+Filters a picture on refcl, checks it and saves it, by default as refcl-demo.png.
+
+Example:
+  refcl run -- refcl-demo glow.png
+)";
 
 cl::Device find_refcl() {
   cl_uint count = 0;
@@ -67,8 +75,9 @@ void run_demo(const char* path) {
 
 int main(int argc, char** argv) {
   if (argc > 2 || (argc == 2 && argv[1][0] == '-')) {
-    std::fputs("usage: refcl-demo [OUTPUT.png]\n", stderr);
-    return 2;
+    const bool is_asked = argv[1] == std::string_view("--help");
+    std::fputs(demo::kUsage, is_asked ? stdout : stderr);
+    return is_asked ? 0 : 2;
   }
   try {
     demo::run_demo(argc == 2 ? argv[1] : "refcl-demo.png");

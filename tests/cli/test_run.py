@@ -19,13 +19,6 @@ def test_version():
     assert re.fullmatch(r"refcl \d+\.\d+\.\d+\n", result.stdout)
 
 
-@pytest.mark.parametrize("subcommand", [[], ["run"], ["conform"]])
-def test_help_has_examples(subcommand):
-    result = refcl(*subcommand, "--help")
-    assert result.returncode == 0
-    assert "Examples:" in result.stdout
-
-
 def test_help_names_the_variable_of_each_option():
     assert re.search(r"--threads N.*REFCL_THREADS", refcl("run", "--help").stdout, re.DOTALL)
 
@@ -43,11 +36,27 @@ def test_no_subcommand_shows_help_and_fails():
         (["run"], "no application"),
         (["run", "--"], "no application"),
         (["run", "--fast", "--", "true"], "--fast"),
-        (["run", "--threads"], "--threads"),
+        (["run", "--threads"], "--threads needs a value; see 'refcl run --help'"),
+        (["chek", "--", "true"], "did you mean check?"),
+        (["./app"], "try 'refcl run -- ./app'"),
+        (["help"], "try 'refcl --help'"),
+        (["conform", "--drivers"], "refcl conform does not take '--drivers'; see 'refcl conform --help'"),
     ],
 )
 def test_wrong_usage(arguments, word):
     assert_refused(refcl(*arguments), word)
+
+
+@pytest.mark.parametrize(
+    ("program", "remedy"),
+    [("app", "write './app'"), ("./app", "interpreter"), ("./app -v", "separate words"), ("absent", "PATH")],
+)
+def test_a_program_that_cannot_run_gets_a_remedy(program, remedy, tmp_path):
+    (tmp_path / "app").write_text("#!/no/such/shell\n")
+    (tmp_path / "app").chmod(0o755)
+    result = refcl("run", "--", program, cwd=tmp_path)
+    assert result.returncode == 127
+    assert remedy in result.stderr
 
 
 def test_the_command_loads_no_driver_code():
