@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "cli/check/sarif.hpp"
 #include "cli/support/driver.hpp"
 #include "cli/support/exit_status.hpp"
 #include "cli/support/installation.hpp"
@@ -41,9 +40,6 @@ std::vector<std::string> application_words(const CLI::App& parser, const std::ve
 }
 
 bool prepare_for_refcl(Variables& variables) {
-  if (const std::string report = variables.get(kReportVariable); is_sarif(report)) {
-    throw UsageError("only 'refcl check' writes SARIF; use it for '{}', or name a .jsonl file", report);
-  }
   // The driver warns of misspelt names when the application loads it.
   if (!settings_are_right(variables)) return false;
   for (const Setting& setting : setting_table()) {

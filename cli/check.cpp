@@ -9,6 +9,7 @@
 #include "cli/support/journal.hpp"
 #include "cli/support/process.hpp"
 #include "runtime/base/log.hpp"
+#include "runtime/base/report_name.hpp"
 
 namespace refcl::cli {
 namespace {

@@ -9,6 +9,7 @@
 #include "cli/support/exit_status.hpp"
 #include "cli/support/parallel.hpp"
 #include "cli/support/shard.hpp"
+#include "runtime/base/host.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -31,7 +32,7 @@ struct Options {
   std::optional<std::string> junit;
   bool list = false;
   unsigned repeat = 1;
-  unsigned jobs = usable_cpus();
+  unsigned jobs = host_share().cpus;
   double timeout = 30;
 };
 

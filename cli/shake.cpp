@@ -10,6 +10,7 @@
 #include "cli/support/parallel.hpp"
 #include "cli/support/shard.hpp"
 #include "cli/support/text.hpp"
+#include "runtime/base/host.hpp"
 #include "runtime/base/log.hpp"
 
 namespace refcl::cli {
@@ -32,7 +33,7 @@ constexpr std::string_view kTimeoutVariable = "REFCL_TIMEOUT";
 
 struct Options {
   unsigned runs = 20;
-  unsigned jobs = usable_cpus();
+  unsigned jobs = host_share().cpus;
   std::string shard = "1/1";
   std::optional<std::string> junit;
 };
@@ -72,13 +73,22 @@ void show_progress(std::size_t done, std::size_t total) {
   fmt::print(stderr, "\r\033[K{}", done == total ? "" : bar);
 }
 
+// Nothing tells how long it should take, so it has no limit unless the user gave one.
+Run run_first(const std::string& schedule, const std::vector<std::string>& words, const Variables& variables) {
+  std::future<Run> run = std::async(std::launch::async, run_under, schedule, words, variables);
+  if (variables.get(kTimeoutVariable).empty() && run.wait_for(std::chrono::minutes(1)) != std::future_status::ready) {
+    print_message("the first run has taken a minute so far; if it hangs, --timeout SECONDS says what it waits for");
+  }
+  return run.get();
+}
+
 // Up to the first that fails.
 std::vector<Run> run_all(const std::vector<std::string>& schedules, const std::vector<std::string>& words,
                          Variables& variables, unsigned jobs) {
   const bool has_limit = !variables.get(kTimeoutVariable).empty();
   if (!has_limit && schedules.front() == "lazy") variables.set(kTimeoutVariable, "600");
   show_progress(0, schedules.size());
-  std::vector<Run> runs = {run_under(schedules.front(), words, variables)};
+  std::vector<Run> runs = {run_first(schedules.front(), words, variables)};
   if (!has_limit)
     variables.set(kTimeoutVariable, fmt::format("{:.0f}", 10 * runs.front().finished.duration.count() + 10));
 

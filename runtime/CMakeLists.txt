@@ -22,8 +22,8 @@ refcl_add_library(refcl_profile
 target_include_directories(refcl_profile SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 refcl_add_library(refcl_exec
-  SOURCES exec/bulk_bytes.cpp exec/dispatcher.cpp exec/engine.cpp exec/kernel_output.cpp exec/modules.cpp
-          exec/run_kernel.cpp exec/single_worker.cpp exec/thread.cpp
+  SOURCES exec/bulk_bytes.cpp exec/crew.cpp exec/dispatcher.cpp exec/engine.cpp exec/kernel_output.cpp
+          exec/modules.cpp exec/run_kernel.cpp exec/single_worker.cpp exec/thread.cpp
   USES refcl_base ${CMAKE_DL_LIBS})
 
 find_package(TBB REQUIRED)

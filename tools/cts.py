@@ -54,6 +54,7 @@ DEFAULT_SUITES = [*map(Suite, OTHER_FOLDERS.split() + IMAGE_FOLDERS), Suite("sub
 EXTRA_SUITES = [
     *(Suite(folder, option="use_pitches") for folder in PIXEL_FOLDERS),
     *(Suite(folder, option="max_images") for folder in IMAGE_FOLDERS),
+    *(Suite(folder, device) for folder in ("api", "buffers", "computeinfo", "events") for device in ("gpu", "minimal")),
 ]
 # This program lists one test, which holds all its conversions.
 TIME_LIMIT_FACTORS = {"conversions": 8}
@@ -193,7 +194,7 @@ def parse_arguments() -> argparse.Namespace:
         "selectors",
         metavar="SUITE[:TEST]",
         nargs="*",
-        help="such as basic, images, 'api:get_*', or the image programs' further modes '*+use_pitches', '*+max_images'",
+        help="such as basic, images, 'api:get_*', or the modes '*+gpu', '*+minimal', '*+use_pitches', '*+max_images'",
     )
     parser.add_argument("--results", metavar="DIR", type=Path, default=BUILD / "cts", help="for logs and outcomes")
     parser.add_argument("--vendors", metavar="DIR", type=Path, default=BUILD / "vendors", help="the driver's .icd")

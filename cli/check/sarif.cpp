@@ -190,11 +190,6 @@ class Results {
 
 }  // namespace
 
-bool is_sarif(const std::string& path) {
-  const fs::path name = path.ends_with(".json") ? fs::path(path).stem() : fs::path(path);
-  return strcasecmp(name.extension().c_str(), ".sarif") == 0;
-}
-
 std::string to_sarif(const std::vector<std::string>& findings, bool has_checked) {
   Results results;
   for (const std::string& line : findings) results.add(Json::parse(line));

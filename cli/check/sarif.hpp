@@ -6,9 +6,6 @@
 
 namespace refcl::cli {
 
-// Whether a report of this name is to be SARIF.
-bool is_sarif(const std::string& path);
-
 // Each finding is a JSON object, as in a JSON Lines report. Files under the current folder get relative addresses.
 std::string to_sarif(const std::vector<std::string>& findings, bool has_checked);
 

@@ -1,8 +1,6 @@
 // Runs jobs side by side and reports them in order.
 #pragma once
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <future>
@@ -10,11 +8,6 @@
 #include <vector>
 
 namespace refcl::cli {
-
-inline unsigned usable_cpus() {
-  cpu_set_t set;
-  return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
-}
 
 // Calls produce(i) for each i below `count` on `jobs` threads, and consume(result) on this thread in the order of i.
 template <class Produce, class Consume>

@@ -21,10 +21,13 @@ void allow_any_address(Access& access) {
   access.setMetadata(llvm::LLVMContext::MD_nontemporal, nullptr);
 }
 
+// As an integer or a floating-point number of any size, it is neither zero nor small.
+constexpr std::uint8_t kPoison = 0x5b;
+
 // A branch on a value that was never set would let the optimizer delete both of its sides.
-void zero_small_variable(llvm::AllocaInst& variable) {
+void initialize(llvm::AllocaInst& variable, bool poisons) {
   const std::optional<llvm::TypeSize> size = variable.getAllocationSize(variable.getDataLayout());
-  if (!size || *size > kLargestZeroedVariable) return;
+  if (!size || (*size > kLargestZeroedVariable && !poisons)) return;
   llvm::SmallVector<llvm::Instruction*> births;
   for (llvm::User* user : variable.users()) {
     auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user);
@@ -34,8 +37,8 @@ void zero_small_variable(llvm::AllocaInst& variable) {
   for (llvm::Instruction* birth : births) {
     llvm::IRBuilder<> builder(birth->getNextNode());
     llvm::Type* type = variable.getAllocatedType();
-    if (type->isAggregateType()) {
-      builder.CreateMemSet(&variable, builder.getInt8(0), *size, variable.getAlign());
+    if (poisons || type->isAggregateType()) {
+      builder.CreateMemSet(&variable, builder.getInt8(poisons ? kPoison : 0), *size, variable.getAlign());
     } else {
       builder.CreateAlignedStore(llvm::Constant::getNullValue(type), &variable, variable.getAlign());
     }
@@ -44,13 +47,13 @@ void zero_small_variable(llvm::AllocaInst& variable) {
 
 }  // namespace
 
-void drop_assumptions(llvm::Module& module) {
+void drop_assumptions(llvm::Module& module, bool poisons_variables) {
   withdraw_promises(module);
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) allow_any_address(*load);
       if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) allow_any_address(*store);
-      if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) zero_small_variable(*variable);
+      if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) initialize(*variable, poisons_variables);
     }
   }
 }

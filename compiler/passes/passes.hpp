@@ -37,8 +37,9 @@ void lower_handles(llvm::Module& module);
 // Makes a spir64 module one for the machine. Types keep their layout, and pointers their address spaces.
 void retarget(llvm::Module& module, const llvm::TargetMachine& machine);
 
-// Takes away what would let the optimizer turn a common mistake into a fault or into missing code.
-void drop_assumptions(llvm::Module& module);
+// Takes away what would let the optimizer turn a common mistake into a fault or into missing code. Small variables
+// start as zero, or with `poisons_variables` all start with a pattern that no program would hope for.
+void drop_assumptions(llvm::Module& module, bool poisons_variables = false);
 
 // Makes a function return wherever it would trap or run off its end.
 void remove_traps(llvm::Function& function);

@@ -36,10 +36,10 @@ abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFi
 }
 
 // For the host, and with every operation's meaning fixed.
-void prepare(llvm::Module& module, const llvm::TargetMachine& machine, bool is_checked) {
+void prepare(llvm::Module& module, const llvm::TargetMachine& machine, const Device& device) {
   retarget(module, machine);
-  drop_assumptions(module);
-  if (!is_checked) define_arithmetic(module);
+  drop_assumptions(module, device.poisons_private_memory);
+  if (!device.checks.any()) define_arithmetic(module);
   lower_printf(module);
 }
 
@@ -54,7 +54,7 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
   if (device.checks.any()) check::mark_program(module);
   llvm::Function& function = gather(module, kernel);
   if (device.checks.any()) lowered.check_tables = add_checks(function, sources, device);
-  prepare(module, machine, device.checks.any());
+  prepare(module, machine, device);
 
   // What one work-item prints should stay together.
   bool is_wide = specialization.is_wide() && module.getFunction(abi::kPrintfFunction) == nullptr;

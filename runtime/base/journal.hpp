@@ -12,4 +12,7 @@ inline constexpr const char* kJournalVariable = "_REFCL_JOURNAL";
 // all its processes, and otherwise from each one's first context.
 inline constexpr const char* kStartVariable = "_REFCL_START";
 
+// The exit status of a process whose time has run out, as that of timeout(1).
+inline constexpr int kTimedOut = 124;
+
 }  // namespace refcl

@@ -11,6 +11,7 @@
 #include "runtime/base/immortal.hpp"
 #include "runtime/base/log.hpp"
 #include "runtime/base/processor.hpp"
+#include "runtime/base/report_name.hpp"
 #include "runtime/base/words.hpp"
 
 namespace refcl {
@@ -93,7 +94,7 @@ bool apply_check(std::string_view value, Settings& settings) {
 }
 
 bool apply_report(std::string_view value, Settings& settings) {
-  if (value.ends_with(".sarif")) throw std::runtime_error("only 'refcl check' writes SARIF; name a .jsonl file");
+  if (is_sarif(value)) throw std::runtime_error("only 'refcl check' writes SARIF; name a .jsonl file");
   settings.report = value;
   return true;
 }

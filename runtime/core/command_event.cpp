@@ -193,14 +193,16 @@ void CommandEvent::start_here() noexcept {
   start_all(ready);
 }
 
-void CommandEvent::run() noexcept {
+bool CommandEvent::run() noexcept {
   spin_until(reserved_until_, [&] { return !is_offered_; });
-  CommandEvent* next = Ref<CommandEvent>::adopt(this)->claim() ? this : nullptr;
+  if (!Ref<CommandEvent>::adopt(this)->claim()) return false;
+  CommandEvent* next = this;
   for (int count = 1; next != nullptr; ++count) {
     TaskList ready;
     next->execute(ready);
     next = start_all_but_one(ready, [&](const CommandEvent& /*event*/) { return count < kMaxCommandsInOneTask; });
   }
+  return true;
 }
 
 bool CommandEvent::cannot_finish_before(const CommandEvent& other) const noexcept {
@@ -212,8 +214,10 @@ void CommandEvent::help() noexcept {
   if (schedule() != nullptr || !can_run_kernels()) return;
   const Ref<CommandEvent> first = is_offered_ ? Ref(this) : queue_->oldest();
   if (!first || !first->is_offered_ || !cannot_finish_before(*first)) return;
-  const Workers::Seat seat = context().engine().workers->try_seat();
+  Workers& workers = *context().engine().workers;
+  const Workers::Seat seat = workers.try_seat();
   if (!seat || !first->claim()) return;
+  workers.withdraw();
   Dispatcher::step_aside();
   for (CommandEvent* next = first.get(); next != nullptr;) {
     TaskList ready;

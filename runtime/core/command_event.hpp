@@ -76,7 +76,7 @@ class CommandEvent final : public Event, private Task {
   void offer(Workers& workers);
   bool claim() noexcept { return is_offered_.exchange(false); }
   bool cannot_finish_before(const CommandEvent& other) const noexcept;
-  void run() noexcept override;
+  bool run() noexcept override;
   void help() noexcept override;
   void run_alone() noexcept;
   void execute(TaskList& ready) noexcept;

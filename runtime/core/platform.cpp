@@ -31,6 +31,7 @@ Device::Device(Profile profile, unsigned index)
                     .sub_group_size = profile_.sub_group_size,
                     .max_global_variable_size = profile_.max_global_variable_size,
                     .checks = compiler_checks(environment().settings.check),
+                    .poisons_private_memory = environment().settings.schedule == ScheduleKind::random,
                     .generation = generation_for(environment().settings)},
       index_(index) {
   reserve_handle();

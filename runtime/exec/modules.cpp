@@ -1,6 +1,7 @@
 #include "runtime/exec/modules.hpp"
 
 #include <dlfcn.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -34,10 +35,22 @@ const std::array<char, PATH_MAX> driver_path = [] {
   throw Error(code, reason);
 }
 
+// A library that runs out of memory while it loads ends the process.
+void require_room_for(const std::string& path) {
+  constexpr std::size_t kRoomToStart = std::size_t{16} << 20;
+  struct stat status = {};
+  if (stat(path.c_str(), &status) != 0) return;
+  const std::size_t size = static_cast<std::size_t>(status.st_size) + kRoomToStart;
+  void* room = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  require(room != MAP_FAILED, CL_OUT_OF_HOST_MEMORY, "there is no room to load {}", path);
+  munmap(room, size);
+}
+
 template <class Function>
 Function* open_module(std::string_view file, const char* symbol, cl_int code) {
   const std::string_view driver = driver_path.data();
   const std::string path = fmt::format("{}{}", driver.substr(0, driver.rfind('/') + 1), file);
+  require_room_for(path);
   void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   void* function = library == nullptr ? nullptr : dlsym(library, symbol);
   if (function == nullptr) fail_aloud(code, fmt::format("{}; is refcl installed completely?", dlerror()));

@@ -58,11 +58,6 @@ std::size_t stack_left() noexcept {
   return left < stack.size ? left : 0;
 }
 
-void leave_signals_to_the_application() noexcept {
-  const sigset_t blocked = asynchronous_signals();
-  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
-}
-
 void start_thread(const char* name, std::function<void()> body) {
   auto start = std::make_unique<Start>(Start{name, std::move(body)});
   pthread_attr_t attributes;

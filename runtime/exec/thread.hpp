@@ -10,9 +10,6 @@ namespace refcl {
 // Throws if the system refuses.
 void start_thread(const char* name, std::function<void()> body);
 
-// For a thread that something else has started for the driver.
-void leave_signals_to_the_application() noexcept;
-
 // The bytes left on the calling thread's stack. None on a stack whose bounds are unknown, such as a coroutine's.
 std::size_t stack_left() noexcept;
 

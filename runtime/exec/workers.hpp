@@ -9,7 +9,8 @@ namespace refcl {
 
 class Task {
  public:
-  virtual void run() noexcept = 0;
+  // Returns false if another thread has done its work, and has withdrawn it.
+  virtual bool run() noexcept = 0;
 
   Task* next_task = nullptr;  // for whichever list holds the task
 
@@ -67,6 +68,9 @@ class Workers {
 
   // The task runs with no further call. If this throws, it was not taken.
   virtual void submit(Task& task) = 0;
+
+  // The caller does the work of a task that was submitted. The task still comes up, but needs no thread of its own.
+  virtual void withdraw() noexcept {}
 
   // Runs pieces that together cover [0, count), and returns when all are done. A caller that is not within a task gets
   // help only if it has the seat or can take it.

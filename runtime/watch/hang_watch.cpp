@@ -7,6 +7,7 @@
 #include <set>
 #include <thread>
 
+#include "runtime/base/journal.hpp"
 #include "runtime/base/log.hpp"
 #include "runtime/check/call_stack.hpp"
 #include "runtime/check/finding_views.hpp"
@@ -19,7 +20,6 @@
 namespace refcl {
 namespace {
 
-constexpr int kTimedOut = 124;
 constexpr std::size_t kMostLines = 12;  // of one chain of commands
 
 struct Node;

@@ -1,14 +1,11 @@
 // stress COMMANDS [SEED]: eight threads play random episodes on shared queues, and resident memory must stay flat.
 // The seed fixes what each thread does, though not how the threads interleave.
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
-#include <charconv>
-#include <fstream>
 #include <span>
 #include <thread>
 
+#include "tests/conformance/numbers.hpp"
 #include "tests/conformance/stress_episode.hpp"
 
 namespace refcl::conformance {
@@ -21,14 +18,6 @@ constexpr size_t kSamples = 20;
 constexpr size_t kLeastCommandsToJudge = 1'000'000;
 // For heaps and spare threads: less than 9 bytes a command in the shortest run, and 1 in a run of ten million.
 constexpr double kAllowedGrowthMiB = 4;
-
-double resident_mib() {
-  size_t mapped = 0;
-  size_t resident = 0;
-  std::ifstream("/proc/self/statm") >> mapped >> resident;
-  expect(resident > 0, "cannot read /proc/self/statm");
-  return static_cast<double>(resident * sysconf(_SC_PAGESIZE)) / (1 << 20);
-}
 
 void expect_flat(std::span<const double> samples, size_t commands) {
 #if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
@@ -78,23 +67,12 @@ void stress(size_t commands, unsigned seed) {
   expect_flat(samples, commands);
 }
 
-template <class Number>
-bool parse(std::string_view text, Number& number) {
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end();
-}
-
 }  // namespace
 }  // namespace refcl::conformance
 
 int main(int argc, char** argv) {
   using namespace refcl::conformance;
-  size_t commands = 0;
-  unsigned seed = 1;
-  if (argc < 2 || argc > 3 || !parse(argv[1], commands) || commands == 0 || (argc == 3 && !parse(argv[2], seed))) {
-    fmt::print(stderr, "usage: stress COMMANDS [SEED]\n");
-    return 2;
-  }
-  stress(commands, seed);
+  const auto [commands, seed] = read_numbers<2>(argc, argv, "stress COMMANDS [SEED]", {0, 1});
+  stress(commands, static_cast<unsigned>(seed));
   return conclude();
 }

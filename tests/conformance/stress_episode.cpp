@@ -1,8 +1,11 @@
 #include "tests/conformance/stress_episode.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <deque>
+#include <fstream>
 
 namespace refcl::conformance {
 namespace {
@@ -252,5 +255,13 @@ Event Stage::exchange(Event event, size_t place) {
 }
 
 size_t play_episode(Stage& stage, std::mt19937& random) { return Episode(stage, random).play(); }
+
+double resident_mib() {
+  size_t mapped = 0;
+  size_t resident = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident;
+  expect(resident > 0, "cannot read /proc/self/statm");
+  return static_cast<double>(resident * sysconf(_SC_PAGESIZE)) / (1 << 20);
+}
 
 }  // namespace refcl::conformance

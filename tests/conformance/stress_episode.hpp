@@ -29,4 +29,7 @@ struct Stage {
 // Enqueues a chain, waits for it and its callbacks, and checks it. Returns the number of commands.
 size_t play_episode(Stage& stage, std::mt19937& random);
 
+// The memory that this process has in use.
+double resident_mib();
+
 }  // namespace refcl::conformance

@@ -1,4 +1,4 @@
-// An application that uses oneTBB shares its threads with the driver.
+// The driver beside an application that uses oneTBB too.
 #include <gtest/gtest.h>
 #include <oneapi/tbb/task_arena.h>
 

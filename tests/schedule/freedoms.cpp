@@ -130,6 +130,10 @@ bool unwritten_local_memory(bool right) {
                    {{8}, {8}});
 }
 
+bool unwritten_variable(bool right) {
+  return counts_up(std::string("float sum") + (right ? " = 0" : "") + "; sum += i; out[i] = sum;", {{8}});
+}
+
 // A command waits for an event of a queue that nobody flushes.
 bool flush(bool right) {
   const OwnedQueue other(clCreateCommandQueue(context(), device(), 0, nullptr));
@@ -214,6 +218,7 @@ int main(int count, char** arguments) {
       {"item-order", item_order},
       {"local-size", local_size},
       {"unwritten-local-memory", unwritten_local_memory},
+      {"unwritten-variable", unwritten_variable},
       {"flush", flush},
       {"user-event", user_event},
       {"endless-kernel", endless_kernel},

@@ -7,7 +7,8 @@ import pytest
 from programs import FREEDOMS, passes, refcl, run
 
 SEPARATE_MEMORY = ["mapping-is-a-copy", "changes-arrive-at-the-unmap", "svm-is-a-copy"]
-UNTIMED = [*SEPARATE_MEMORY, "unwritten-buffer", "group-order", "item-order", "local-size", "unwritten-local-memory"]
+UNWRITTEN = ["unwritten-buffer", "unwritten-local-memory", "unwritten-variable"]
+UNTIMED = [*SEPARATE_MEMORY, *UNWRITTEN, "group-order", "item-order", "local-size"]
 REPEATABLE = [*UNTIMED, "command-order", "transfer-time"]
 PROGRAMS = [*REPEATABLE, "callback-time"]
 

@@ -1,0 +1,56 @@
+#include "runtime/exec/crew.hpp"
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <thread>
+
+#include "runtime/base/immortal.hpp"
+
+namespace refcl {
+namespace {
+
+constexpr int kSize = 9;
+
+// Each thread stays at work for as long as any is needed.
+struct Site {
+  Site() { crew.start(); }
+
+  void await(int count) const {
+    for (int rank = 0; rank < count; ++rank) {
+      while (!is_at_work[rank]) std::this_thread::yield();
+    }
+  }
+
+  void need(int count) {
+    is_open = true;
+    crew.need_more(count);
+    await(count);
+    crew.need_fewer(count);
+    is_open = false;
+    is_open.notify_all();
+    for (const std::atomic<bool>& flag : is_at_work) {
+      while (flag) std::this_thread::yield();
+    }
+  }
+
+  std::atomic<bool> is_open = false;
+  std::array<std::atomic<bool>, kSize> is_at_work = {};
+  std::array<std::atomic<bool>, kSize> has_worked = {};
+  Crew crew{kSize, [this](int rank) {
+              has_worked[rank] = is_at_work[rank] = true;
+              is_open.wait(true);
+              is_at_work[rank] = false;
+            }};
+};
+
+TEST(Crew, AsManyThreadsComeAsAreNeededAndNoMore) {
+  static Immortal<Site> site;
+  for (int count = 1; count <= kSize; ++count) {
+    for (int round = 0; round < 5; ++round) site->need(count);
+    for (int rank = 0; rank < kSize; ++rank) EXPECT_EQ(site->has_worked[rank], rank < count) << rank;
+  }
+}
+
+}  // namespace
+}  // namespace refcl
