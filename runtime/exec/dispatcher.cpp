@@ -24,22 +24,20 @@ void Dispatcher::start() {
 
 void Dispatcher::post(Callbacks&& callbacks) noexcept {
   if (callbacks.empty()) return;
-  {
-    const std::scoped_lock lock(mutex_);
-    due_.splice(due_.end(), callbacks);
-    posters_cpu_ = sched_getcpu();
-    summon();
-  }
+  std::unique_lock lock(mutex_);
+  due_.splice(due_.end(), callbacks);
+  posters_cpu_ = sched_getcpu();
+  summon_and_unlock(lock);
   ++posts_;  // only now, so that a lingering thread finds the lock free
 }
 
 void Dispatcher::step_aside() noexcept {
   Dispatcher* self = running.dispatcher;
   if (self == nullptr) return;
-  const std::scoped_lock lock(self->mutex_);
+  std::unique_lock lock(self->mutex_);
   if (self->turn_ != running.turn) return;
   self->turn_ = 0;
-  self->summon();
+  self->summon_and_unlock(lock);
 }
 
 void Dispatcher::add_thread() {
@@ -49,17 +47,16 @@ void Dispatcher::add_thread() {
 }
 
 // Keeps the invariant that while callbacks are due, some thread is about to take the turn or is timing it.
-void Dispatcher::summon() noexcept {
-  if (due_.empty() || is_lingering_ || (turn_ != 0 && watching_ != 0)) return;
-  if (idle_ != 0) {
-    changed_.notify_one();
-    return;
-  }
+// A thread that woke on this core with the lock still held would only go back to sleep on it.
+void Dispatcher::summon_and_unlock(std::unique_lock<std::mutex>& lock) noexcept {
+  const bool is_needed = !due_.empty() && !is_lingering_ && (turn_ == 0 || watching_ == 0);
   try {
-    add_thread();
+    if (is_needed && idle_ == 0) add_thread();
   } catch (const std::exception&) {
     if (turn_ == 0) print_message("warning: no thread can be started, so callbacks wait behind one that is blocked");
   }
+  lock.unlock();
+  if (is_needed) changed_.notify_one();
 }
 
 void Dispatcher::serve() {
@@ -102,9 +99,8 @@ void Dispatcher::run_next(std::unique_lock<std::mutex>& lock) {
   turn_start_ = Clock::now();
   running = {this, turn_};
   --idle_;
-  summon();
+  summon_and_unlock(lock);
 
-  lock.unlock();
   next.front()();
   next.clear();  // may drop the last reference to an object, which may post
   lock.lock();

@@ -41,7 +41,7 @@ class Dispatcher {
   void serve();
   void run_next(std::unique_lock<std::mutex>& lock);
   void linger(std::unique_lock<std::mutex>& lock);
-  void summon() noexcept;
+  void summon_and_unlock(std::unique_lock<std::mutex>& lock) noexcept;
 
   const char* const thread_name_;
   std::mutex mutex_;

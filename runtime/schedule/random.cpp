@@ -43,32 +43,40 @@ struct QueuePriority {
   std::uint64_t value;
 };
 
-// Puts a thread to sleep now and then, so that it loses a race that it usually wins.
+// Puts a thread to sleep now and then, so that it loses a race that it usually wins. The first sleeps outlast a program's
+// "short sleep" even on a busy machine. Later ones are short and rare, or a program with many callbacks would crawl.
 class Dawdler {
  public:
-  explicit Dawdler(std::uint64_t seed) : numbers_(std::mt19937_64(seed)) {}
+  explicit Dawdler(std::uint64_t seed) : state_({std::mt19937_64(seed)}) {}
 
   void maybe_sleep() {
-    constexpr std::uint64_t kOften = 32;  // later sleeps are rare, or a program with many callbacks would crawl
-    const std::uint64_t odds = ++occasions_ <= kOften ? 2 : 1024;
-    if (numbers_.with_lock([](std::mt19937_64& numbers) { return numbers(); }) % odds == 0)
-      std::this_thread::sleep_for(20ms);
+    std::this_thread::sleep_for(state_.with_lock([](State& state) {
+      constexpr std::uint64_t kOften = 32;
+      ++state.occasions;
+      const std::uint64_t odds = state.occasions == 1 ? 1 : state.occasions <= kOften ? 2 : 1024;
+      return state.numbers() % odds == 0 ? std::exchange(state.sleep, std::max(state.sleep / 2, 20ms)) : 0ms;
+    }));
   }
 
  private:
-  Guarded<std::mt19937_64> numbers_;
-  std::atomic<std::uint64_t> occasions_ = 0;
+  struct State {
+    std::mt19937_64 numbers;
+    std::uint64_t occasions = 0;
+    std::chrono::milliseconds sleep = 240ms;
+  };
+
+  Guarded<State> state_;
 };
 
 class RandomSchedule final : public Schedule {
  public:
   explicit RandomSchedule(std::uint64_t seed)
       : numbers_(seed),
-        // Consecutive seeds go through all pairs of the two, so that a few runs try each.
+        // Consecutive seeds go through all combinations of the three, so that a few runs try each.
         early_percent_(std::array{0U, 100U, 0U, 40U}[seed % 4]),
         order_(static_cast<Order>(seed % 3)),
-        registering_(numbers_()),
-        dispatching_(numbers_()) {
+        callbacks_come_late_(seed % 5 % 2 == 1),
+        dawdler_(numbers_()) {
     start_thread("refcl-schedule", [this] { serve(); });
   }
 
@@ -128,10 +136,12 @@ class RandomSchedule final : public Schedule {
     }
     work_added();
     changed_.notify_one();
-    registering_.maybe_sleep();
+    if (!callbacks_come_late_) dawdler_.maybe_sleep();
   }
 
-  void before_callback() override { dispatching_.maybe_sleep(); }
+  void before_callback() override {
+    if (callbacks_come_late_) dawdler_.maybe_sleep();
+  }
 
   std::optional<std::uint64_t> draw() override {
     const std::scoped_lock lock(mutex_);
@@ -202,8 +212,8 @@ class RandomSchedule final : public Schedule {
   std::mt19937_64 numbers_;  // the standard fixes its sequence, though not those of its distributions
   const unsigned early_percent_;
   const Order order_;
-  Dawdler registering_;
-  Dawdler dispatching_;
+  const bool callbacks_come_late_;  // or else early: before the call that registers them has returned
+  Dawdler dawdler_;
 
   std::condition_variable changed_;
   std::condition_variable rested_;

@@ -9,8 +9,7 @@ from programs import FREEDOMS, passes, refcl, run
 SEPARATE_MEMORY = ["mapping-is-a-copy", "changes-arrive-at-the-unmap", "svm-is-a-copy"]
 UNWRITTEN = ["unwritten-buffer", "unwritten-local-memory", "unwritten-variable"]
 UNTIMED = [*SEPARATE_MEMORY, *UNWRITTEN, "group-order", "item-order", "local-size"]
-REPEATABLE = [*UNTIMED, "command-order", "transfer-time"]
-PROGRAMS = [*REPEATABLE, "callback-time"]
+PROGRAMS = [*UNTIMED, "command-order", "transfer-time", "callback-time"]
 
 
 @pytest.mark.parametrize("name", UNTIMED)
@@ -23,8 +22,7 @@ def test_shake_exposes_the_wrong_program_and_prints_one_setting_that_repeats_it(
     result = refcl("shake", "--", FREEDOMS, name, "wrong")
     assert result.returncode == 66, result.stderr
     (schedule,) = re.findall(r"REFCL_SCHEDULE=(\S+)", result.stderr)
-    if name in REPEATABLE:
-        assert not any(passes(name, "wrong", schedule=schedule) for _ in range(3))
+    assert not any(passes(name, "wrong", schedule=schedule) for _ in range(3))
 
 
 @pytest.mark.parametrize("name", [*PROGRAMS, "flush", "user-event", "endless-callback"])
