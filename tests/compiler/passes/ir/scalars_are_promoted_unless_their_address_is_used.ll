@@ -5,7 +5,7 @@
 ; CHECK-NEXT: %punned = alloca i32
 ; CHECK-NEXT: %volatile = alloca i32
 ; CHECK-NOT: alloca
-; CHECK: [[SUM:%.*]] = phi i32 [ 0, %entry ], [ %next, %loop ]
+; CHECK: [[SUM:%.*]] = phi i32 [ %next, %loop ], [ 0, %entry ]
 ; CHECK-NEXT: %next = add i32 [[SUM]], 1
 ; CHECK: ret i32 %next
 define i32 @item(ptr %out, i1 %again) {
