@@ -1,6 +1,7 @@
 # Language, warnings, sanitizers and the layout of the build folder, which mirrors an installation.
 
 set(REFCL_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+option(REFCL_FUZZ "Instrument all code for libFuzzer, and build the fuzzers" OFF)
 set(REFCL_PREBUILT_COMPILER "" CACHE FILEPATH
     "A librefcl-compiler.so to use instead of building one. The packaged LLVM cannot be mixed with sanitized code.")
 
@@ -31,6 +32,9 @@ if(REFCL_SANITIZE)
   add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer -fsanitize=${REFCL_SANITIZE}
                       -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${REFCL_SANITIZE})
+endif()
+if(REFCL_FUZZ)
+  add_compile_options(-fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
 endif()
 
 set(REFCL_LIBRARY_FOLDER lib/refcl)
