@@ -1,19 +1,30 @@
-// What one form of a kernel's code may assume of the launches that it serves. The default assumes nothing.
+// What one form of a kernel's code may assume of the launches that it serves, and how much effort goes into it.
 #pragma once
 
 #include <array>
+#include <cstdint>
 
 namespace refcl::compiler {
 
 struct Specialization {
-  bool is_wide() const { return row_length != 0; }
+  enum class Form : std::uint8_t {
+    quick,   // scalar, lightly optimized, and for any launch
+    scalar,  // one work-item at a time, with LLVM's optimizations of loops
+    vector,  // tiles of work-items, in the regions where the cost model expects a gain
+  };
+
+  // A group's size in one dimension, as powers of two no larger than a tile needs.
+  struct Side {
+    bool operator==(const Side&) const = default;
+
+    unsigned length = 1;    // rounded up
+    unsigned multiple = 1;  // divides the size of every group
+  };
+
   bool operator==(const Specialization&) const = default;
 
-  // Of a group's size in x and y, as powers of two no larger than a tile needs. 0 asks for scalar code.
-  unsigned row_length = 0;  // rounded up
-  unsigned row_multiple = 1;
-  unsigned rows_multiple = 1;
-
+  Form form = Form::quick;
+  std::array<Side, 2> sides = {};
   std::array<unsigned, 3> local_size = {};  // of every group, or zeros
   bool has_small_ids = false;               // all ids and sizes are under kSmallIdLimit
 };

@@ -27,12 +27,11 @@ class LazyExecutable final : public Executable {
 
   const KernelCode& code(std::size_t index, const abi::Launch& launch) override {
     const Kernel& kernel = module_->kernels.at(index);
-    const Specialization specialization = kernels_[index].choose(device_, kernel, launch);
-    return kernels_[index].find_or_make(specialization, [&] { return load_kernel(kernel, specialization); });
+    return kernels_[index].find_or_make(device_, kernel, launch, [&](const Specialization& specialization) { return load_kernel(kernel, specialization); });
   }
 
   const KernelCode* existing_code(std::size_t index, const abi::Launch& launch) const noexcept override {
-    return kernels_[index].find(kernels_[index].choose(device_, module_->kernels[index], launch));
+    return kernels_[index].find(device_, module_->kernels[index], launch);
   }
 
  private:

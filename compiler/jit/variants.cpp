@@ -1,84 +1,105 @@
-// Vector code takes two or three times as long to generate as scalar code, and serves only some sizes of group.
-// Most launches of a test suite never earn that back, so small ones get it only after scalar code has run for a while.
+// Fast code takes two or three times as long to generate as quick code, and serves only some sizes of group.
+// Most launches of a test suite never earn that back, so small ones get it only after quick code has run for a while.
 #include "compiler/jit/variants.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "compiler/vectorize/tile.hpp"
 
 namespace refcl::compiler::jit {
 namespace {
 
-constexpr std::uint64_t kLargeLaunch = 4096;  // work-items
-constexpr std::uint64_t kShortestRow = 4;
-constexpr std::uint64_t kMostRows = 4;
+using Form = Specialization::Form;
 
-// A program that tries many local sizes gets code for this many, and then code that serves several each.
-constexpr unsigned kMostFixedSizes = 4;
+// In work-items: launches that get fast code at once, and those that also get its rival at once.
+constexpr std::uint64_t kLargeLaunch = 4096;
+constexpr std::uint64_t kVeryLargeLaunch = 65536;
 
-// The checks that keep state rely on work-items running one at a time.
-bool can_be_wide(const Device& device, const abi::Launch& launch) {
-  const unsigned lanes = device.generation.lanes;
-  return lanes != 1 && !device.checks.needs_shadows() && !device.checks.divergence && launch.order_seed == 0 &&
-         (lanes != 0 || launch.local_size[0] >= kShortestRow);
+// A program that tries many sizes gets code that is cut to measure this often, and then code that serves many each.
+constexpr unsigned kMostExactVariants = 5;
+
+constexpr std::array<std::uint64_t, 2> kLongestSides = {vectorize::kLargestTile, 16};
+
+// The checks that keep state, and a schedule's order, rely on work-items running one at a time.
+bool must_be_quick(const Device& device, const abi::Launch& launch) {
+  return device.generation.lanes == Generation::kOnlyQuickCode || device.checks.needs_shadows() || device.checks.divergence || launch.order_seed != 0;
 }
 
-// The largest power of two up to `limit` that divides the size of every group, the last one too.
-unsigned multiple(const abi::Launch& launch, int dimension, std::uint64_t limit) {
-  return std::uint64_t{1} << std::countr_zero(launch.local_size[dimension] | launch.global_size[dimension] | limit);
-}
+std::uint64_t items_in(const abi::Launch& launch) { return launch.global_size[0] * launch.global_size[1] * launch.global_size[2]; }
 
-Specialization wide_for(const abi::Launch& launch, bool fixes_size) {
-  constexpr std::uint64_t kLongest = vectorize::kLargestTile;
-  Specialization wide{
-      .row_length = static_cast<unsigned>(std::bit_ceil(std::min(launch.local_size[0], kLongest))),
-      .row_multiple = multiple(launch, 0, kLongest),
-      .rows_multiple = multiple(launch, 1, kMostRows),
-      .has_small_ids = launch.local_size[0] * launch.local_size[1] * launch.local_size[2] < kSmallIdLimit};
+Specialization fast_for(const abi::Launch& launch, bool is_exact, bool fixes_size) {
+  Specialization fast{.form = Form::vector,
+                      .has_small_ids = launch.local_size[0] * launch.local_size[1] * launch.local_size[2] < kSmallIdLimit};
+  for (int dimension = 0; dimension < (is_exact ? 2 : 1); ++dimension) {
+    const std::uint64_t size = launch.local_size[dimension];
+    const std::uint64_t limit = kLongestSides[dimension];
+    fast.sides[dimension] = {.length = static_cast<unsigned>(std::bit_ceil(std::min(size, limit))),
+                             .multiple = is_exact ? 1U << std::countr_zero(size | launch.global_size[dimension] | limit) : 1};
+  }
   for (int dimension = 0; dimension < 3; ++dimension) {
     const std::uint64_t size = launch.global_size[dimension];
-    wide.has_small_ids &= size < kSmallIdLimit && launch.global_offset[dimension] < kSmallIdLimit - size;
+    fast.has_small_ids &= size < kSmallIdLimit && launch.global_offset[dimension] < kSmallIdLimit - size;
     fixes_size &= launch.group_count[dimension] * launch.local_size[dimension] == size;
   }
-  if (fixes_size && wide.has_small_ids) std::ranges::copy(launch.local_size, wide.local_size.begin());
-  return wide;
+  if (is_exact && fixes_size && fast.has_small_ids) std::ranges::copy(launch.local_size, fast.local_size.begin());
+  return fast;
+}
+
+bool needs_rival(const LoadedKernel& code, const Device& device, const abi::Launch& launch) {
+  return code.may_lose_to_scalar() && (code.is_hot() || items_in(launch) >= kVeryLargeLaunch || device.generation.lanes == Generation::kFastCodeAtOnce);
 }
 
 }  // namespace
 
-const LoadedKernel* Variants::find(const Specialization& specialization) const {
-  for (const Variant* variant = newest_.load(std::memory_order_acquire); variant != nullptr;
-       variant = variant->older.get()) {
-    if (variant->specialization == specialization) return variant->code.get();
-  }
-  return nullptr;
-}
-
-const LoadedKernel& Variants::find_or_make(const Specialization& specialization, Make make) {
-  const std::lock_guard lock(mutex_);
-  if (const LoadedKernel* code = find(specialization)) return *code;
-  auto variant = std::make_unique<Variant>(Variant{.specialization = specialization, .code = make()});
-  variant->fixed_sizes = (owner_ != nullptr ? owner_->fixed_sizes : 0) + (specialization.local_size[0] != 0 ? 1 : 0);
-  variant->older = std::move(owner_);
-  owner_ = std::move(variant);
-  newest_.store(owner_.get(), std::memory_order_release);
-  return *owner_->code;
+Variants::Variant* Variants::variant_for(const Specialization& specialization) const {
+  Variant* variant = newest_.load(std::memory_order_acquire);
+  while (variant != nullptr && variant->specialization != specialization) variant = variant->older.get();
+  return variant;
 }
 
 Specialization Variants::choose(const Device& device, const Kernel& kernel, const abi::Launch& launch) const {
-  if (!can_be_wide(device, launch)) return {};
-  const Specialization wide = wide_for(launch, kernel.sees_its_group);
-  if (find(wide) != nullptr) return wide;
-
-  const std::uint64_t items = launch.global_size[0] * launch.global_size[1] * launch.global_size[2];
-  if (device.generation.lanes == 0 && items < kLargeLaunch) {
-    const LoadedKernel* scalar = find({});
-    if (scalar == nullptr || !scalar->is_hot()) return {};
+  if (must_be_quick(device, launch)) return {};
+  Specialization exact = fast_for(launch, true, kernel.sees_its_group);
+  if (device.generation.lanes == Generation::kOnlyScalarCode) exact.form = Form::scalar;
+  if (variant_for(exact) != nullptr) return exact;
+  if (device.generation.lanes == Generation::kAsItPays && items_in(launch) < kLargeLaunch) {
+    const Variant* quick = variant_for({});
+    if (quick == nullptr || !quick->code->is_hot()) return {};
   }
   const Variant* newest = newest_.load(std::memory_order_acquire);
-  return newest != nullptr && newest->fixed_sizes >= kMostFixedSizes ? wide_for(launch, false) : wide;
+  return newest != nullptr && newest->number + 1 >= kMostExactVariants ? fast_for(launch, false, false) : exact;
+}
+
+const KernelCode* Variants::find(const Device& device, const Kernel& kernel, const abi::Launch& launch) const {
+  const Variant* variant = variant_for(choose(device, kernel, launch));
+  if (variant == nullptr) return nullptr;
+  if (variant->has_contest.load(std::memory_order_acquire)) return variant->contest.get();
+  return needs_rival(*variant->code, device, launch) ? nullptr : variant->code.get();
+}
+
+const KernelCode& Variants::find_or_make(const Device& device, const Kernel& kernel, const abi::Launch& launch, Make make) {
+  const std::lock_guard lock(mutex_);
+  Specialization specialization = choose(device, kernel, launch);
+  Variant* variant = variant_for(specialization);
+  if (variant == nullptr) {
+    auto fresh = std::make_unique<Variant>();
+    fresh->specialization = specialization;
+    fresh->code = make(specialization);
+    fresh->number = owner_ != nullptr ? owner_->number + 1 : 0;
+    fresh->older = std::exchange(owner_, nullptr);
+    owner_ = std::move(fresh);
+    variant = owner_.get();
+    newest_.store(variant, std::memory_order_release);
+  }
+  if (!needs_rival(*variant->code, device, launch) && variant->contest == nullptr) return *variant->code;
+  if (variant->contest == nullptr) {
+    specialization.form = Form::scalar;
+    variant->rival = make(specialization);
+    variant->contest = std::make_unique<Contest>(*variant->code, *variant->rival);
+    variant->has_contest.store(true, std::memory_order_release);
+  }
+  return *variant->contest;
 }
 
 }  // namespace refcl::compiler::jit

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 
+#include "compiler/jit/contest.hpp"
 #include "compiler/jit/loaded_kernel.hpp"
 #include "compiler/module.hpp"
 #include "compiler/specialization.hpp"
@@ -15,26 +16,31 @@ namespace refcl::compiler::jit {
 
 class Variants {
  public:
-  using Make = llvm::function_ref<std::unique_ptr<LoadedKernel>()>;
+  using Make = llvm::function_ref<std::unique_ptr<LoadedKernel>(const Specialization&)>;
 
-  // These two take no lock.
-  Specialization choose(const Device& device, const Kernel& kernel, const abi::Launch& launch) const;
-  const LoadedKernel* find(const Specialization& specialization) const;
+  // Takes no lock. Null if code has to be made first.
+  const KernelCode* find(const Device& device, const Kernel& kernel, const abi::Launch& launch) const;
 
-  // While one thread makes the code, others wait; after a failure the next tries again.
-  const LoadedKernel& find_or_make(const Specialization& specialization, Make make);
+  // While one thread makes code, others wait; after a failure the next tries again.
+  const KernelCode& find_or_make(const Device& device, const Kernel& kernel, const abi::Launch& launch, Make make);
 
  private:
   struct Variant {
     Specialization specialization;
     std::unique_ptr<LoadedKernel> code;
+    std::unique_ptr<LoadedKernel> rival;  // scalar code for the same launches
+    std::unique_ptr<Contest> contest;
+    std::atomic<bool> has_contest = false;  // publishes the two above
     std::unique_ptr<Variant> older;
-    unsigned fixed_sizes;  // how many, of this and the older ones, have a local size
+    unsigned number = 0;  // how many are older
   };
+
+  Specialization choose(const Device& device, const Kernel& kernel, const abi::Launch& launch) const;
+  Variant* variant_for(const Specialization& specialization) const;
 
   std::mutex mutex_;
   std::unique_ptr<Variant> owner_;
-  std::atomic<const Variant*> newest_ = nullptr;
+  std::atomic<Variant*> newest_ = nullptr;
 };
 
 }  // namespace refcl::compiler::jit

@@ -76,22 +76,20 @@ void leave_parts_to(Builder& builder, llvm::Function& scalar, llvm::Value* items
   builder.SetInsertPoint(whole);
 }
 
-llvm::CallInst* call_for_each_tile(Builder& builder, llvm::Function& body, const vectorize::Tile& tile,
+llvm::CallInst* call_for_each_tile(Builder& builder, llvm::Function& body, const vectorize::Result& form,
                                    llvm::ArrayRef<llvm::Value*> sizes) {
   const llvm::Function& function = *builder.GetInsertBlock()->getParent();
+  const unsigned along = form.is_along_y ? 1 : 0;
   llvm::CallInst* call = nullptr;
   count(builder, sizes[2], 1, [&](llvm::Value* z) {
-    count(builder, sizes[1], tile.rows, [&](llvm::Value* y) {
-      count(builder, sizes[0], tile.width, [&](llvm::Value* x) {
-        llvm::SmallVector<llvm::Value*> arguments = {function.getArg(kGroup),
-                                                     function.getArg(kArguments),
-                                                     function.getArg(kUniforms),
-                                                     function.getArg(kSaved),
-                                                     x,
-                                                     y,
-                                                     z};
-        arguments.resize(body.arg_size(), builder.getInt64(0));
-        arguments[body.arg_size() - vectorize::kRoom] = builder.CreateSub(sizes[0], x);
+    count(builder, sizes[1 - along], form.tile.rows, [&](llvm::Value* row) {
+      count(builder, sizes[along], form.tile.width, [&](llvm::Value* column) {
+        llvm::SmallVector<llvm::Value*> arguments(body.arg_size(), builder.getInt64(0));
+        for (const Parameter pointer : {kGroup, kArguments, kUniforms, kSaved}) arguments[pointer] = function.getArg(pointer);
+        arguments[kIdX + along] = column;
+        arguments[kIdY - along] = row;
+        arguments[kIdZ] = z;
+        arguments[body.arg_size() - vectorize::kRoom] = builder.CreateSub(sizes[along], column);
         call = builder.CreateCall(&body, arguments);
       });
     });
@@ -99,25 +97,14 @@ llvm::CallInst* call_for_each_tile(Builder& builder, llvm::Function& body, const
   return call;
 }
 
-}  // namespace
-
-llvm::Function* loop_over_tiles(llvm::Function& item, const llvm::BasicBlock& start, const vectorize::Request& request,
-                                llvm::Function* scalar) {
-  llvm::Function& body = create_tile_function(item);
-  llvm::Value* next = fill_tile_function(body, start, scalar == nullptr);
-  specialize_fields(body, request.groups);
-  const std::optional<vectorize::Tile> tile = vectorize::vectorize(body, request);
-  if (!tile) {
-    body.eraseFromParent();
-    return nullptr;
-  }
-
+// Uses up the tile function. `next` is as fill_tile_function returned it.
+llvm::Function& wrap_in_loops(llvm::Function& item, llvm::Function& body, llvm::Value* next, const vectorize::Result& form, const Specialization& groups, llvm::Function* scalar) {
   llvm::Function& function = create_region_function(item, "tiles");
   Builder builder(add_block(function, "entry"));
   const std::array sizes = {local_size(builder, 0), local_size(builder, 1), local_size(builder, 2)};
   if (scalar != nullptr)
     leave_parts_to(builder, *scalar, builder.CreateMul(builder.CreateMul(sizes[0], sizes[1]), sizes[2]));
-  llvm::CallInst* call = call_for_each_tile(builder, body, *tile, sizes);
+  llvm::CallInst* call = call_for_each_tile(builder, body, form, sizes);
   if (next == nullptr && scalar != nullptr) next = builder.getInt32(abi::kDiverged);
   if (next == nullptr)
     next = builder.CreateLoad(builder.getInt32Ty(), next_region_address(builder, builder.getInt64(0)));
@@ -126,12 +113,32 @@ llvm::Function* loop_over_tiles(llvm::Function& item, const llvm::BasicBlock& st
   llvm::InlineFunctionInfo info;
   llvm::InlineFunction(*call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
   body.eraseFromParent();
-  specialize_fields(function, request.groups);
+  specialize_fields(function, groups);
+  return function;
+}
+
+}  // namespace
+
+llvm::Function& loop_over_group(llvm::Function& item, const llvm::BasicBlock& start, const Specialization& groups) {
+  llvm::Function& body = create_tile_function(item);
+  return wrap_in_loops(item, body, fill_tile_function(body, start, true), {}, groups, nullptr);
+}
+
+std::optional<Tiles> loop_over_tiles(llvm::Function& item, const llvm::BasicBlock& start, const vectorize::Request& request, llvm::Function* scalar) {
+  llvm::Function& body = create_tile_function(item);
+  llvm::Value* next = fill_tile_function(body, start, scalar == nullptr);
+  specialize_fields(body, request.groups);
+  const std::optional<vectorize::Result> form = vectorize::vectorize(body, request);
+  if (!form) {
+    body.eraseFromParent();
+    return std::nullopt;
+  }
+  llvm::Function& function = wrap_in_loops(item, body, next, *form, request.groups, scalar);
   // Otherwise LLVM may prefer halves of the widest registers.
   for (const char* name : {"prefer-vector-width", "min-legal-vector-width"}) {
     function.addFnAttr(name, std::to_string(request.simd.register_bits));
   }
-  return &function;
+  return Tiles{&function, form->may_lose_to_scalar};
 }
 
 }  // namespace refcl::compiler::passes

@@ -23,6 +23,13 @@ constexpr const char* kLoops =
 constexpr const char* kFinish = "adce,simplifycfg";
 constexpr const char* kScalarize = "scalarizer,early-cse,adce";
 constexpr const char* kItemLoop = "adce,simplifycfg,loop-mssa(licm),early-cse,adce,simplifycfg";
+constexpr const char* kHotLoops =
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm,simple-loop-unswitch<nontrivial>),simplifycfg,loop(loop-rotate,indvars),"
+    "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,loop-unroll<O2>,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
+
+// In instructions. Several of those passes take more than linear time.
+constexpr unsigned kLargestHotFunction = 3000;
 
 // Sinking an instruction past a barrier would keep all its operands for each work-item, instead of its result.
 void forbid_sinking() {
@@ -87,5 +94,9 @@ void Optimizer::optimize(llvm::Function& function) {
 void Optimizer::scalarize(llvm::Function& function) { runner_->run(function, kScalarize); }
 
 void Optimizer::optimize_item_loop(llvm::Function& function) { runner_->run(function, kItemLoop); }
+
+void Optimizer::optimize_loops(llvm::Function& function) {
+  if (function.getInstructionCount() <= kLargestHotFunction && has_loop(function)) runner_->run(function, kHotLoops);
+}
 
 }  // namespace refcl::compiler::passes

@@ -27,6 +27,9 @@ class Optimizer {
   // Takes what all work-items have in common out of a region function's loop.
   void optimize_item_loop(llvm::Function& function);
 
+  // LLVM's vectorizers and unrolling, for scalar code that will run for long. None reorders floating-point operations.
+  void optimize_loops(llvm::Function& function);
+
  private:
   class Runner;
   std::unique_ptr<Runner> runner_;

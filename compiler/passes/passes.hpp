@@ -67,6 +67,9 @@ void bind_work_item(llvm::Function& item, unsigned sub_group_size);
 void specialize_fields(llvm::Function& function, const Specialization& known);
 void specialize(llvm::Function& item, const Specialization& known);
 
+// Adds in the narrow type where a sum is widened only to be cut again.
+void narrow_sums(llvm::Function& function);
+
 // Moves private variables that are large, or live across a barrier, to refcl_group::private_memory.
 // Returns false if the work-items must then take turns, because they share one copy of a variable.
 bool place_private_variables(llvm::Function& item, abi::KernelLayout& layout, bool is_wide);
@@ -83,14 +86,22 @@ struct Regions {
 // the regions in their order, if there are several.
 Regions cut_regions(llvm::Function& item, abi::KernelLayout& layout, const SavedShapes& shapes);
 
-// Replaces the item function with abi::kRegionTable and its functions. Without `wide`, all are scalar.
-void build_regions(llvm::Function& item, const Regions& regions, const vectorize::Request* wide, Optimizer& optimizer);
+// Replaces the item function with abi::kRegionTable and its functions, in the form that the request names.
+// Returns abi::KernelLayout::may_lose_to_scalar.
+bool build_regions(llvm::Function& item, const Regions& regions, const vectorize::Request& request, Optimizer& optimizer);
 
-// Those functions, for the region that begins at `start`. The second is null where scalar code is better. It passes
-// any span but the whole group on to `scalar`, which it needs unless the regions are unanimous.
+// Those functions, for the region that begins at `start`. This one takes any span of work-items.
 llvm::Function& loop_over_items(llvm::Function& item, const llvm::BasicBlock& start);
-llvm::Function* loop_over_tiles(llvm::Function& item, const llvm::BasicBlock& start, const vectorize::Request& request,
-                                llvm::Function* scalar);
+
+struct Tiles {
+  llvm::Function* function;
+  bool may_lose_to_scalar;
+};
+
+// loop_over_tiles.cpp: these take only whole groups. The second gives nothing where scalar code is better. It passes
+// any other span on to `scalar`, which it needs unless the regions are unanimous.
+llvm::Function& loop_over_group(llvm::Function& item, const llvm::BasicBlock& start, const Specialization& groups);
+std::optional<Tiles> loop_over_tiles(llvm::Function& item, const llvm::BasicBlock& start, const vectorize::Request& request, llvm::Function* scalar);
 
 void lower_local_atomics(llvm::Function& function);
 

@@ -56,28 +56,37 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
   if (device.checks.any()) lowered.check_tables = add_checks(function, sources, device);
   prepare(module, machine, device);
 
+  using Form = Specialization::Form;
+  Specialization groups = specialization;
   // What one work-item prints should stay together.
-  bool is_wide = specialization.is_wide() && module.getFunction(abi::kPrintfFunction) == nullptr;
+  if (module.getFunction(abi::kPrintfFunction) != nullptr) groups.form = std::min(groups.form, Form::scalar);
   llvm::Function& item = wrap_kernel(function, kernel);
   place_local_variables(module, layout);
-  inline_calls(item, optimizer, is_wide);
+  inline_calls(item, optimizer, groups.form == Form::vector);
   bind_work_item(item, device.sub_group_size);
-  if (specialization.is_wide()) {
+  if (groups.form != Form::quick) {
     optimizer.tidy(item);
+    narrow_sums(item);
     specialize(item, specialization);
   }
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     optimizer.optimize(function);
+    if (groups.form != Form::quick && &function != &item) optimizer.optimize_loops(function);
     remove_traps(function);
   }
 
-  is_wide &= place_private_variables(item, layout, is_wide);
-  const Regions regions = cut_regions(item, layout, is_wide ? shapes_at_barriers(item) : SavedShapes());
+  if (!place_private_variables(item, layout, groups.form == Form::vector)) groups.form = std::min(groups.form, Form::scalar);
+  const Regions regions = cut_regions(item, layout, groups.form == Form::vector ? shapes_at_barriers(item) : SavedShapes());
   const auto scalarize = [&](llvm::Function& tile) { optimizer.scalarize(tile); };
-  const vectorize::Request request{vectorize::Simd(machine), specialization, device.generation.lanes, kStackBudget,
-                                   scalarize};
-  build_regions(item, regions, is_wide ? &request : nullptr, optimizer);
+  const vectorize::Request request{.simd = vectorize::Simd(machine),
+                                   .groups = groups,
+                                   .lanes = device.generation.forced_width(),
+                                   .stack_budget = kStackBudget,
+                                   .may_turn = regions.count == 1,  // saved values lie in the order of x
+                                   .scalarize = scalarize};
+  // Each form of instrumented code has its own tables, so a launch must keep to one.
+  layout.may_lose_to_scalar = build_regions(item, regions, request, optimizer) && !device.checks.any();
   return lowered;
 }
 

@@ -42,7 +42,7 @@ AccessPlan::Form AccessPlan::choose_form(const Simd& simd) const {
     if (address.stride == 0) return is_store ? Form::looped : Form::broadcast;
     if (words == 1 && (address.stride == step || address.stride == -step)) return Form::contiguous;
     const bool is_dense = address.stride >= std::int64_t(size) && address.stride <= kLongestStride * step;
-    if (!is_store && is_dense && address.stride % step == 0) return Form::strided;
+    if ((!is_store || simd.has_mask_registers) && is_dense && address.stride % step == 0) return Form::strided;
   }
   return can_gather(simd) ? Form::gathered : Form::separate;
 }

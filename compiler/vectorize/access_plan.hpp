@@ -10,7 +10,7 @@ struct AccessPlan {
     scalar,      // one access serves the row
     broadcast,   // likewise, if the address's guard holds
     contiguous,  // forwards or backwards
-    strided,     // a load of all that lies between the first lane and the last, then shuffles
+    strided,     // shuffles, and an access of all from the first lane to the last; a store masks the gaps
     quads,       // 16 bytes for each lane, then a transposition
     gathered,    // or scattered, by the processor
     separate,    // one access for each lane, in a straight line

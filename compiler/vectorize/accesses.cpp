@@ -51,6 +51,7 @@ class RowAccess {
   }
 
   void store(llvm::ArrayRef<llvm::Value*> words) {
+    if (plan_.form == Form::strided) return store_strided(words);
     if (plan_.form == Form::quads) return store_quads(words);
     for (unsigned word = 0; word < plan_.words; ++word) store_word(word, words[word]);
   }
@@ -145,6 +146,22 @@ class RowAccess {
     Leaves words;
     for (const Leaves& parts : pieces) words.push_back(concatenate(builder_, parts));
     return words;
+  }
+
+  void store_strided(llvm::ArrayRef<llvm::Value*> words) {
+    const unsigned stride = plan_.address.stride / plan_.word_size;
+    const unsigned chunk = std::min(width_, code_.simd.register_bits / 8 / plan_.word_size);
+    llvm::Value* whole = concatenate(builder_, words);
+    for (unsigned first = 0; first < width_ * stride; first += chunk) {
+      llvm::SmallVector<int> chosen;
+      llvm::SmallVector<llvm::Constant*> is_written;
+      for (unsigned place = first; place < first + chunk; ++place) {
+        const unsigned word = place % stride;
+        chosen.push_back(word < plan_.words ? static_cast<int>(word * width_ + place / stride) : llvm::PoisonMaskElem);
+        is_written.push_back(builder_.getInt1(word < plan_.words));
+      }
+      builder_.CreateMaskedStore(builder_.CreateShuffleVector(whole, chosen), address(0, first), kAnyAddress, llvm::ConstantVector::get(is_written));
+    }
   }
 
   Leaves load_quads() {

@@ -1,4 +1,4 @@
-// A block takes the time to issue its instructions, and a part of the latency of its longest chain of them.
+// A block takes the time to issue its instructions, or to wait for its chains of them, whichever is longer.
 // A larger tile shares that latency and the uniform work among more work-items, until it runs out of registers.
 #include "compiler/vectorize/cost_model.hpp"
 
@@ -25,8 +25,11 @@ constexpr double kItemLoop = 3;
 constexpr double kGuardFailure = 0.1;
 
 // The part of a chain's latency that the processor cannot fill with the next iteration, or the next work-item.
-constexpr double kExposedInLoop = 0.6;
-constexpr double kExposedOutside = 0.25;
+constexpr double kExposed = 0.3;
+// Waiting and issuing never overlap perfectly.
+constexpr double kOverlapLoss = 0.2;
+// A cycle for each of two vector units, where the scalar ones issue three.
+constexpr double kVectorWork = 1.5;
 
 bool is_division(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
@@ -70,6 +73,27 @@ double longest_chain(const llvm::BasicBlock& block) {
   return longest;
 }
 
+// By how much each iteration must end later than the one before, because it needs that one's values.
+double recurrence(const llvm::Loop& loop, const ControlTree& tree) {
+  const Node& whole = *tree.node_of(*loop.getHeader()).parent;
+  llvm::DenseMap<const llvm::Value*, double> ready;
+  llvm::DenseMap<const llvm::Value*, double> growth;
+  for (int iteration = 0; iteration < 3; ++iteration) {
+    for (const Node* node : tree.order().slice(whole.position, whole.end - whole.position)) {
+      if (node->parent != &whole || node->is_loop()) continue;
+      for (const llvm::Instruction& instruction : *node->block) {
+        double start = 0;
+        for (const llvm::Value* operand : instruction.operand_values()) start = std::max(start, ready.lookup(operand));
+        const double end = start + latency(instruction);
+        growth[&instruction] = end - std::exchange(ready[&instruction], end);
+      }
+    }
+  }
+  double most = 0;
+  for (const llvm::PHINode& phi : loop.getHeader()->phis()) most = std::max(most, growth.lookup(&phi));
+  return most;
+}
+
 double bits_in(llvm::Type* type) {
   double bits = 0;
   for (const llvm::Type* leaf : leaf_types(type))
@@ -93,8 +117,8 @@ double scalar_work(const llvm::Instruction& instruction, const Simd& simd) {
 
 class TileCost {
  public:
-  TileCost(const Divergence& divergence, const Simd& simd)
-      : divergence_(divergence), tile_(divergence.tile()), simd_(simd) {}
+  TileCost(const Divergence& divergence, const Simd& simd, Luck luck)
+      : divergence_(divergence), tile_(divergence.tile()), simd_(simd), luck_(luck) {}
 
   double work(const llvm::Instruction& instruction) const {
     const Shape shape = divergence_.shape(&instruction);
@@ -108,7 +132,7 @@ class TileCost {
       const bool blends = divergence_.merges(divergence_.tree().node_of(*instruction.getParent()));
       return blends ? rows * registers(bits_handled(instruction)) * instruction.getNumOperands() : 0;
     }
-    if (has_vector_form(instruction, divergence_)) return rows * operation(instruction);
+    if (has_vector_form(instruction, divergence_)) return rows * kVectorWork * operation(instruction);
     if (can_combine_atomics(instruction, divergence_)) return 2 * kAtomic + tile_.items() / 2.0;
     return rows * tile_.width * (kLaneLoop + scalar_work(instruction, simd_));
   }
@@ -169,7 +193,8 @@ class TileCost {
 
   double access(const AccessPlan& plan, const llvm::Instruction& instruction) const {
     const double first = form(plan, instruction);
-    return plan.address.is_guarded() ? first + 2 + kGuardFailure * form(plan.fallback(simd_), instruction) : first;
+    const double failure = plan.address.is_risky && luck_ == Luck::bad ? 1 : kGuardFailure;
+    return plan.address.is_guarded() ? first + 2 + failure * form(plan.fallback(simd_), instruction) : first;
   }
 
   double form(const AccessPlan& plan, const llvm::Instruction& instruction) const {
@@ -182,8 +207,8 @@ class TileCost {
       case Form::contiguous: return run;
       case Form::strided: return run * static_cast<double>(plan.address.stride) / plan.word_size * (1 + plan.words);
       case Form::quads: return plan.words * (tile_.width / 4.0 + 2.5 * run) + indices;
-      case Form::gathered: return plan.words * tile_.width * (plan.is_store ? 3.0 : 2.5);
-      case Form::separate: return plan.words * tile_.width * 2.0 + indices;
+      case Form::gathered: return plan.words * tile_.width * (plan.is_store ? 7.0 : 4.0);
+      case Form::separate: return plan.words * tile_.width * 2.5 + 2 * indices;
       case Form::looped: break;
     }
     // Where work-items store to one address, only one is active as a rule.
@@ -193,10 +218,13 @@ class TileCost {
   const Divergence& divergence_;
   const Tile tile_;
   const Simd& simd_;
+  const Luck luck_;
 };
 
-double cycles(const Node& node, double work) {
-  return work / kIssueRate + longest_chain(*node.block) * (node.parent != nullptr ? kExposedInLoop : kExposedOutside);
+double cycles(const Node& node, const ControlTree& tree, double work) {
+  double waiting = longest_chain(*node.block) * kExposed;
+  if (node.parent != nullptr && node.dominator == nullptr) waiting = std::max(waiting, recurrence(*node.parent->loop, tree));
+  return std::max(work / kIssueRate, waiting) + kOverlapLoss * std::min(work / kIssueRate, waiting);
 }
 
 // It leaves the loop over work-items, in scalar code as in vector code.
@@ -227,14 +255,14 @@ Cost CostModel::scalar() const {
     }
     cost.size += work;
     if (divergence.splits(*node) && !node->leaves_parent) work += kMisprediction / 2;
-    cost.cycles += frequencies_.lookup(node->block) * cycles(*node, work);
+    cost.cycles += frequencies_.lookup(node->block) * cycles(*node, divergence.tree(), work);
   }
   return cost;
 }
 
-Cost CostModel::of(const Tile& tile) const {
+Cost CostModel::of(const Tile& tile, Luck luck) const {
   const Divergence divergence = structure_.divergence(tile);
-  const TileCost costs(divergence, simd_);
+  const TileCost costs(divergence, simd_, luck);
   Cost cost{.cycles = kItemLoop / kIssueRate};
   // How much more often a tile runs each node than one work-item does.
   std::vector<double> excess(divergence.tree().order().size(), 1);
@@ -248,7 +276,8 @@ Cost CostModel::of(const Tile& tile) const {
       const double entries = frequencies_.lookup(before.is_loop() ? before.loop->getLoopPreheader() : before.block);
       factor = excess[before.position] * std::clamp(entries / frequency, 1.0, tile.items() / 2.0);
     } else if (node->parent != nullptr) {
-      factor = excess[node->parent->position] * std::pow(tile.items(), 0.2);  // all wait for the slowest lane
+      // All wait for the slowest lane.
+      factor = excess[node->parent->position] * std::pow(tile.items(), luck == Luck::bad ? 0.55 : 0.2);
     }
     if (node->is_loop()) continue;
 
@@ -262,7 +291,7 @@ Cost CostModel::of(const Tile& tile) const {
     const double pressure = costs.pressure(*node->block) + simd_.registers / 8.0;
     cost.stack = std::max(cost.stack, pressure * simd_.register_bits / 8);
     work *= 1 + std::max(0.0, 1 - simd_.registers / pressure);
-    cost.cycles += factor * frequency * cycles(*node, work);
+    cost.cycles += factor * frequency * cycles(*node, divergence.tree(), work);
   }
   cost.cycles /= tile.items();
   return cost;

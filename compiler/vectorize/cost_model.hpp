@@ -11,12 +11,15 @@ struct Cost {
   double stack;   // bytes of values that may have to be spilled at once
 };
 
+// What to assume of that which depends on the data.
+enum class Luck { usual, bad };
+
 class CostModel {
  public:
   CostModel(const Structure& structure, const Simd& simd);
 
   Cost scalar() const;
-  Cost of(const Tile& tile) const;
+  Cost of(const Tile& tile, Luck luck = Luck::usual) const;
 
  private:
   const Structure& structure_;

@@ -18,6 +18,7 @@ constexpr unsigned kDeepestGuard = 16;
 struct Stride {
   std::uint64_t value;
   bool needs_guard = false;
+  bool is_risky = false;
 };
 
 std::optional<std::int64_t> constant(const llvm::Value* value) {
@@ -115,8 +116,8 @@ class StrideRules {
     const std::optional<std::int64_t> other = constant(operand(1 - moving));
     const std::uint64_t span = step(moving) * width_;
     const std::uint64_t changing = llvm::PowerOf2Ceil(span) - 1;
-    const auto when = [](bool is_likely, std::uint64_t value) {
-      return is_likely ? std::optional(Stride{value, true}) : std::nullopt;
+    const auto when = [&](bool is_likely, std::uint64_t value) {
+      return is_likely ? std::optional(Stride{value, true, !other}) : std::nullopt;
     };
     const bool divides_widely = static_cast<std::int64_t>(stride(0)) > 0 && (!other || *other >= std::int64_t(span));
     switch (instruction_.getOpcode()) {
@@ -174,6 +175,7 @@ Shape infer_shape(const llvm::Instruction& instruction, ShapeOf shape_of, const 
     const Shape input = shape_of(operand);
     shape.kind = std::max(shape.kind, input.kind);
     shape.by_row |= input.by_row;
+    shape.is_risky |= input.is_risky;
     shape.depth = std::max(shape.depth, input.depth);
     is_same_in_row &= input.is_same_in_row();
   }
@@ -185,6 +187,7 @@ Shape infer_shape(const llvm::Instruction& instruction, ShapeOf shape_of, const 
   if (!stride) return Shape::varying(shape.by_row);
   shape.stride = llvm::SignExtend64(stride->value, bits_of(&instruction));
   if (stride->needs_guard) shape.kind = Shape::Kind::guarded;
+  shape.is_risky |= stride->is_risky;
   if (shape.is_guarded()) ++shape.depth;
   return shape;
 }

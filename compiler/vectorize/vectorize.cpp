@@ -1,4 +1,4 @@
-// Decides whether a function is vectorized, and with which tile.
+// Decides whether a function is vectorized, and takes it through the steps.
 #include "compiler/vectorize/vectorize.hpp"
 
 #include <llvm/IR/InstIterator.h>
@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/vectorize/choose_tile.hpp"
 #include "compiler/vectorize/cost_model.hpp"
 #include "compiler/vectorize/interleave.hpp"
 #include "compiler/vectorize/linearize.hpp"
@@ -14,15 +15,8 @@
 namespace refcl::compiler::vectorize {
 namespace {
 
-// In machine instructions. Beyond the first, a tile is not made larger than a register. Beyond the second, compiling
-// would take seconds, and the code stays scalar.
-constexpr double kGenerousSize = 3000;
-constexpr double kLargestSize = 40000;
-constexpr double kLargestSpill = 32 << 10;
-
-// Larger code must be estimated to take no more than this part of the time.
-constexpr double kWorthwhile = 0.93;
-constexpr double kCostOfMask = 1.1;
+// Estimates are rough: above this part of the scalar time, only a measurement can tell which is faster.
+constexpr double kDoubtful = 0.2;
 
 llvm::Argument* parameter(const llvm::Function& function, TileParameter which) {
   return function.getArg(function.arg_size() - which);
@@ -98,46 +92,19 @@ std::uint64_t multiply_variables(llvm::Function& function) {
   return total;
 }
 
-bool is_ragged(const Tile& tile, const Specialization& groups) { return groups.row_multiple % tile.width != 0; }
-
-// The time of a whole row, against that if no lane were ever idle.
-double waste(const Tile& tile, const Specialization& groups) {
-  if (!is_ragged(tile, groups)) return 1;
-  const unsigned length = groups.local_size[0] != 0 ? groups.local_size[0] : groups.row_length;
-  return kCostOfMask * static_cast<double>(llvm::alignTo(length, tile.width)) / length;
-}
-
-std::optional<Tile> choose_tile(const Structure& structure, const Request& request, double scalar_cycles,
-                                std::uint64_t private_size) {
-  const Specialization& groups = request.groups;
-  const auto has_room = [&](const Tile& tile, const Cost& cost) {
-    return private_size * tile.items() <= request.stack_budget && cost.size <= kLargestSize &&
-           cost.stack <= kLargestSpill;
-  };
-  const CostModel model(structure, request.simd);
-  if (request.lanes != 0) {
-    const unsigned width = std::clamp(llvm::bit_floor(request.lanes), 4U, kLargestTile);
-    const Tile tile{width, std::min(groups.rows_multiple, kLargestTile / width)};
-    return has_room(tile, model.of(tile)) ? std::optional(tile) : std::nullopt;
-  }
-
-  std::optional<Tile> best;
-  double best_cycles = scalar_cycles;
-  const unsigned narrowest = std::min(request.simd.words(), groups.row_length);
-  for (unsigned items = narrowest; items <= kLargestTile; items *= 2) {
-    const double to_beat = best_cycles * kWorthwhile;
-    for (Tile tile{items, 1}; tile.width >= narrowest && tile.rows <= groups.rows_multiple;
-         tile.width /= 2, tile.rows *= 2) {
-      if (tile.width > groups.row_length) continue;
-      const Cost cost = model.of(tile);
-      const double cycles = cost.cycles * waste(tile, groups);
-      if (!has_room(tile, cost) || (items > narrowest && cost.size > kGenerousSize)) return best;
-      if (cycles >= std::min(to_beat, best_cycles)) continue;
-      best = tile;
-      best_cycles = cycles;
-    }
-  }
-  return best;
+// Many kernels take x for a matrix's row, so that their addresses are consecutive in y. If so, this swaps the two.
+bool turn_if_faster(llvm::Function& function, const Structure& along_x, const Request& request) {
+  constexpr double kClearGain = 0.7;
+  const auto& [x, y] = request.groups.sides;
+  if (!request.may_turn || y.length == 1) return false;
+  llvm::Argument* column = parameter(function, kColumn);
+  llvm::Argument* row = parameter(function, kRow);
+  const double turned = cycles_in_one_register(*Structure::of(function, {{row}, {column}}), request.simd, y);
+  if (turned >= kClearGain * cycles_in_one_register(along_x, request.simd, x)) return false;
+  const auto column_uses = llvm::to_vector(llvm::make_pointer_range(column->uses()));
+  row->replaceAllUsesWith(column);
+  for (llvm::Use* use : column_uses) use->set(row);
+  return true;
 }
 
 // The lanes beyond the end of a row return at once.
@@ -170,27 +137,33 @@ void replace_body(llvm::Function& function, const Tile& tile, const Simd& simd) 
 
 }  // namespace
 
-std::optional<Tile> vectorize(llvm::Function& function, const Request& request) {
+std::optional<Result> vectorize(llvm::Function& function, const Request& request) {
   if (function.getInstructionCount() > kLargestSize / 2) return std::nullopt;
   drop_hints(function);
   std::unique_ptr<Structure> structure = Structure::of(function, ids_of(function));
   if (structure == nullptr || may_wait(*structure) || !llvm::all_of(llvm::instructions(function), fits_buffers))
     return std::nullopt;
   const double scalar_cycles = CostModel(*structure, request.simd).scalar().cycles;
+  const bool is_along_y = turn_if_faster(function, *structure, request);
+  Sides sides = request.groups.sides;
+  if (is_along_y) std::swap(sides[0], sides[1]);
 
   const std::uint64_t private_size = multiply_variables(function);
   request.scalarize(function);
   structure = Structure::of(function, ids_of(function));
   expose_strides(*structure);
-  const std::optional<Tile> tile = choose_tile(*structure, request, scalar_cycles, private_size);
-  if (!tile) return std::nullopt;
+  const std::optional<Choice> choice = choose_tile(*structure, request, sides, scalar_cycles, private_size);
+  if (getenv("DUMP_TILE")) fprintf(stderr, "tile %ux%u%s:%.2f\n", choice ? choice->tile.width : 0, choice ? choice->tile.rows : 0, is_along_y ? "y" : "", choice ? choice->cycles / scalar_cycles : 1); // DEBUG
+  if (!choice) return std::nullopt;
 
+  const Tile& tile = choice->tile;
+  const bool is_doubtful = request.lanes == 0 && CostModel(*structure, request.simd).of(tile, Luck::bad).cycles > kDoubtful * scalar_cycles;
   Builder builder(function.getContext());
-  parameter(function, kWidth)->replaceAllUsesWith(builder.getInt64(tile->width));
-  parameter(function, kItems)->replaceAllUsesWith(builder.getInt64(tile->items()));
-  if (is_ragged(*tile, request.groups)) add_row_end_test(function);
-  replace_body(function, *tile, request.simd);
-  return tile;
+  parameter(function, kWidth)->replaceAllUsesWith(builder.getInt64(tile.width));
+  parameter(function, kItems)->replaceAllUsesWith(builder.getInt64(tile.items()));
+  if (sides[0].multiple % tile.width != 0) add_row_end_test(function);
+  replace_body(function, tile, request.simd);
+  return Result{tile, is_along_y, is_doubtful};
 }
 
 }  // namespace refcl::compiler::vectorize

@@ -27,13 +27,20 @@ enum TileParameter : unsigned {
 struct Request {
   Simd simd;
   Specialization groups;
-  unsigned lanes;  // as in Generation
+  unsigned lanes;  // the width of the tile, or 0 to leave that to the cost model
   std::uint64_t stack_budget;
+  bool may_turn;  // whether the lanes may follow y
   llvm::function_ref<void(llvm::Function&)> scalarize;  // takes the operations on OpenCL's vector types apart
 };
 
-// Afterwards the function does the work of the whole tile that is returned, and reads none of the parameters above but
-// kRoom. If scalar code is faster, or there can be no other, the function is spoilt and nothing is returned.
-std::optional<Tile> vectorize(llvm::Function& function, const Request& request);
+struct Result {
+  Tile tile;
+  bool is_along_y;  // x and y have changed places: lanes follow y, and rows x
+  bool may_lose_to_scalar;
+};
+
+// Afterwards the function does the work of the whole tile, and reads none of the parameters above but kRoom.
+// If scalar code is faster, or there can be no other, the function is spoilt and nothing is returned.
+std::optional<Result> vectorize(llvm::Function& function, const Request& request);
 
 }  // namespace refcl::compiler::vectorize

@@ -57,12 +57,15 @@ constexpr std::uint64_t kNarrowTile = 16;
 constexpr std::uint64_t kWideTile = 64;
 constexpr std::uint64_t kTileRows = 4;
 
+// Where no kernel can see them, groups get enough rows for tiles whose lanes follow y.
+constexpr std::uint64_t kUnseenRows = 16;
+
 // The best size if it need not divide. A group grows to one tile as soon as that leaves 8 groups, and beyond it only
 // while that leaves 128.
-Sizes ideal_local_size(const Sizes& global, const Profile& profile) {
+Sizes ideal_local_size(const Sizes& global, const Profile& profile, std::uint64_t most_rows) {
   const std::uint64_t items = product(global);
-  const std::uint64_t rows = std::min(global[1], kTileRows);
-  const std::uint64_t least = std::clamp(std::bit_floor(items / 8), kNarrowTile, kWideTile * rows);
+  const std::uint64_t rows = std::min(global[1], most_rows);
+  const std::uint64_t least = std::clamp(std::bit_floor(items / 8), kNarrowTile, kWideTile * std::min(rows, kTileRows));
   std::uint64_t room = std::min(std::max(std::bit_floor(items / 128), least), profile.max_work_group_size);
   Sizes local = {
       std::min({global[0], room, std::max(std::bit_floor(room / rows), kWideTile), profile.max_work_item_sizes[0]})};
@@ -108,7 +111,7 @@ void join_groups(abi::Launch& launch, const Profile& profile, unsigned threads) 
     const std::uint64_t surplus = product(launch.group_count) / (kGroupsForEachThread * threads);
     if (surplus < 2) return;
     const std::uint64_t joined =
-        std::min({surplus, ideal_local_size(launch.global_size, profile)[d] / launch.local_size[d],
+        std::min({surplus, ideal_local_size(launch.global_size, profile, kTileRows)[d] / launch.local_size[d],
                   profile.max_work_group_size / product(launch.local_size)});
     launch.local_size[d] *= std::max<std::uint64_t>(std::bit_floor(joined), 1);
     count_groups(launch);
@@ -119,7 +122,7 @@ void join_groups(abi::Launch& launch, const Profile& profile, unsigned threads) 
 
 Sizes default_local_size(const Sizes& global, const Profile& profile, bool must_divide) {
   if (product(global) == 0) return {1, 1, 1};
-  const Sizes ideal = ideal_local_size(global, profile);
+  const Sizes ideal = ideal_local_size(global, profile, kTileRows);
   const std::uint64_t limit = std::min(profile.max_work_item_sizes[0], profile.max_work_group_size);
   Sizes local = {row_length(global[0], ideal[0], limit, must_divide)};
   std::uint64_t room = product(ideal);
@@ -148,7 +151,7 @@ abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, co
 
   const bool may_regroup = grouping.threads != 0 && !kernel.sees_its_group && !is_empty;
   if (may_regroup && range.local == nullptr) {
-    launch.local_size = ideal_local_size(global, profile);
+    launch.local_size = ideal_local_size(global, profile, kUnseenRows);
     count_groups(launch);
     return launch;
   }

@@ -21,15 +21,15 @@ TARGETS = {
     "x86-64-v3": {"avx2", "bmi1", "bmi2", "f16c", "fma", "abm", "movbe"},
     "x86-64-v4": {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"},
 }
-# Seeds take these in turn. _REFCL_LANES overrules the cost model, and the gpu profile has sub-groups of 32.
+# Seeds take these in turn. _REFCL_LANES is compiler::Generation::lanes, and the gpu profile has sub-groups of 32.
 VARIANTS: list[Settings] = [
-    (),
+    ("_REFCL_LANES=3",),
     ("_REFCL_LANES=8",),
     ("_REFCL_LANES=4",),
     ("_REFCL_LANES=16",),
     ("_REFCL_LANES=8", "REFCL_CHECK=out-of-bounds"),
     ("_REFCL_LANES=32",),
-    ("_REFCL_LANES=8",),
+    ("_REFCL_LANES=2",),
     ("_REFCL_LANES=16", "REFCL_DEVICE=gpu"),
 ]
 

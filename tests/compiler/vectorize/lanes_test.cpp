@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <climits>
-#include <numeric>
 
 #include "tests/support/kernel_runner.hpp"
 
@@ -68,6 +68,43 @@ TEST(Lanes, StridesOfEveryKind) {
   EXPECT_AS_ON_THE_HOST(in[2 * i + n] + in[3 * i] + in[4 * i + 3], 1);
   EXPECT_AS_ON_THE_HOST(in[n * i], 3);
   EXPECT_AS_ON_THE_HOST(in[n - 2 * i], 20000);
+}
+
+TEST(Lanes, StridedStoresLeaveTheGapsAlone) {
+  for (const std::string type : {"int", "short", "char"}) {
+    const Program program("kernel void k(global int* out, global " + type + R"(* data, int stage) {
+      int i = get_global_id(0);
+      if (stage == 0) {
+        data[3 * i] = i % 100;
+        data[3 * i + 2] = -7;
+      }
+      if (stage == 1) out[i] = data[i];
+    })");
+    std::vector<int> data(3 * kItems, -1);
+    std::vector<int> out(3 * kItems);
+    program.run("k", {{kItems}}, out, data, 0);
+    program.run("k", {{3 * kItems}}, out, data, 1);
+    EXPECT_EQ(out, tabulate(out.size(), [](int index) { return std::array{index / 3 % 100, -1, -7}[index % 3]; })) << type;
+  }
+}
+
+TEST(Lanes, AddressesThatAreConsecutiveInY) {
+  const Program program(R"(
+    kernel void k(global int* out, global const int* in, int n) {
+      int x = get_global_id(0), y = get_global_id(1);
+      int own[3] = {x, y, n};
+      out[x * n + y] = in[x * n + y] + own[(x + y) % 3];
+    })");
+  constexpr int kRows = 70;
+  for (const int n : {128, 100, 67}) {
+    std::vector<int> out(kRows * n);
+    program.run("k", {{kRows, static_cast<size_t>(n)}}, out, counting(out.size()), n);
+    EXPECT_EQ(out, tabulate(out.size(), [&](int index) {
+                const int x = index / n;
+                const int y = index % n;
+                return index + std::array{x, y, n}[(x + y) % 3];
+              }));
+  }
 }
 
 TEST(Lanes, InactiveLanesNeitherDivideNorLoad) {

@@ -1,0 +1,49 @@
+// Two forms of a kernel's code as one, which times them against each other and runs the faster.
+// They give the same bits, so any work-group may go to either.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <mutex>
+
+#include "compiler/executable.hpp"
+
+namespace refcl::compiler::jit {
+
+// Keeps the score. The sides take turns, and neighbouring turns are compared, so that neither a change in the work nor
+// one interruption decides.
+class Referee {
+ public:
+  int next_side() const { return static_cast<int>((turns_ + 1) / 2 % 2); }  // 0 1 1 0 0 1 ...
+  int leader() const { return score_ > 0 ? 1 : 0; }
+  bool has_decided() const;
+  void note_turn(double time_per_item);
+
+ private:
+  unsigned turns_ = 0;
+  std::array<double, 2> times_ = {};
+  double score_ = 0;
+};
+
+class Contest final : public KernelCode {
+ public:
+  // Neither is instrumented.
+  Contest(const KernelCode& favourite, const KernelCode& challenger) : sides_{&favourite, &challenger} {}
+
+  std::size_t scratch_size(const abi::Launch& launch) const noexcept override;
+  void run(const abi::Launch& launch, const abi::GroupRange& range) const noexcept override;
+  const abi::check::Tables* check_tables() const noexcept override { return nullptr; }
+
+ private:
+  // Takes the groups that it runs off the front of the range.
+  void play(const abi::Launch& launch, abi::GroupRange& range) const;
+
+  const std::array<const KernelCode*, 2> sides_;
+  mutable std::atomic<int> leader_ = 0;
+  mutable std::atomic<std::int64_t> items_until_match_ = 0;
+  mutable std::mutex mutex_;  // for those below; nobody waits for it
+  mutable Referee referee_;
+  mutable std::int64_t items_played_ = 0;
+};
+
+}  // namespace refcl::compiler::jit
