@@ -65,7 +65,6 @@ class Compilation {
     llvm::raw_string_ostream errors(errors_);
     if (llvm::verifyModule(*module_, &errors)) throw std::runtime_error("invalid code was generated: " + errors_);
 
-    if (const char* dump = getenv("DUMP_IR")) { std::error_code e; llvm::raw_fd_ostream o(dump, e, llvm::sys::fs::OpenFlags(4)); module_->print(o, nullptr); } // DEBUG
     llvm::SmallString<0> object;
     llvm::raw_svector_ostream stream(object);
     llvm::legacy::PassManager passes;
@@ -74,7 +73,6 @@ class Compilation {
     }
     passes.run(*module_);
     if (!errors_.empty()) throw std::runtime_error(errors_);
-    if (const char* dump = getenv("DUMP_O")) { static int n; std::error_code e; llvm::raw_fd_ostream o(dump + std::to_string(n++), e); o << object; } // DEBUG
     return std::string(object);
   }
 

@@ -37,11 +37,11 @@ double cycles_in_one_register(const Structure& structure, const Simd& simd, cons
 std::optional<Choice> choose_tile(const Structure& structure, const Request& request, const Sides& sides,
                                   double scalar_cycles, std::uint64_t private_size) {
   const auto has_room = [&](const Tile& tile, const Cost& cost) {
-    return private_size * tile.items() <= request.stack_budget && cost.size <= kLargestSize && cost.stack <= kLargestSpill;
+    return private_size * tile.items() <= request.stack_budget && cost.size <= kLargestSize &&
+           cost.stack <= kLargestSpill;
   };
   const CostModel model(structure, request.simd);
   const unsigned most_rows = std::min(sides[1].multiple, kMostRows);
-  if (const char* f = getenv("FORCE_TILE")) { Tile t; sscanf(f, "%ux%u", &t.width, &t.rows); t.rows = std::min(t.rows, most_rows); return t.width > 1 ? std::optional(Choice{t, 0}) : std::nullopt; } // DEBUG
   if (request.lanes != 0) {
     const unsigned width = std::clamp(llvm::bit_floor(request.lanes), kNarrowestTile, kLargestTile);
     const Tile tile{width, std::min(most_rows, kLargestTile / width)};
@@ -56,7 +56,6 @@ std::optional<Choice> choose_tile(const Structure& structure, const Request& req
       if (tile.width > sides[0].length) continue;
       const Cost cost = model.of(tile);
       const double cycles = cost.cycles * waste(tile, sides[0]);
-      if (getenv("DUMP_COST")) fprintf(stderr, "%ux%u %.2f scalar %.2f size %.0f\n", tile.width, tile.rows, cycles, scalar_cycles, cost.size); // DEBUG
       if (!has_room(tile, cost) || (items > narrowest && cost.size > kGenerousSize)) return best;
       if (cycles >= to_beat) continue;
       best = {tile, cycles};

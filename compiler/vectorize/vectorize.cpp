@@ -153,11 +153,11 @@ std::optional<Result> vectorize(llvm::Function& function, const Request& request
   structure = Structure::of(function, ids_of(function));
   expose_strides(*structure);
   const std::optional<Choice> choice = choose_tile(*structure, request, sides, scalar_cycles, private_size);
-  if (getenv("DUMP_TILE")) fprintf(stderr, "tile %ux%u%s:%.2f\n", choice ? choice->tile.width : 0, choice ? choice->tile.rows : 0, is_along_y ? "y" : "", choice ? choice->cycles / scalar_cycles : 1); // DEBUG
   if (!choice) return std::nullopt;
 
   const Tile& tile = choice->tile;
-  const bool is_doubtful = request.lanes == 0 && CostModel(*structure, request.simd).of(tile, Luck::bad).cycles > kDoubtful * scalar_cycles;
+  const bool is_doubtful =
+      request.lanes == 0 && CostModel(*structure, request.simd).of(tile, Luck::bad).cycles > kDoubtful * scalar_cycles;
   Builder builder(function.getContext());
   parameter(function, kWidth)->replaceAllUsesWith(builder.getInt64(tile.width));
   parameter(function, kItems)->replaceAllUsesWith(builder.getInt64(tile.items()));
