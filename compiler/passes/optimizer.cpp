@@ -15,6 +15,9 @@ namespace refcl::compiler::passes {
 namespace {
 
 constexpr const char* kTidy = "sroa,early-cse,simplifycfg";
+// Clang sends a `break` from a block with variables through a shared exit. Unless that is undone before blocks are
+// merged, all that the loop counts depends on whether the work-item breaks.
+constexpr const char* kUntangle = "sroa,early-cse,jump-threading,simplifycfg";
 constexpr const char* kSimplify = "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>";
 // Unrolling short loops lets the arrays that they index become registers.
 constexpr const char* kLoops =
@@ -24,12 +27,14 @@ constexpr const char* kFinish = "adce,simplifycfg";
 constexpr const char* kScalarize = "scalarizer,early-cse,adce";
 constexpr const char* kItemLoop = "adce,simplifycfg,loop-mssa(licm),early-cse,adce,simplifycfg";
 constexpr const char* kHotLoops =
-    "instcombine<no-verify-fixpoint>,loop-mssa(licm,simple-loop-unswitch<nontrivial>),simplifycfg,loop(loop-rotate,indvars),"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm,simple-loop-unswitch<nontrivial>),simplifycfg,loop(loop-rotate,"
+    "indvars),"
     "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,loop-unroll<O2>,"
     "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
 
 // In instructions. Several of those passes take more than linear time.
 constexpr unsigned kLargestHotFunction = 3000;
+constexpr unsigned kLargestUntangled = 20000;
 
 // Sinking an instruction past a barrier would keep all its operands for each work-item, instead of its result.
 void forbid_sinking() {
@@ -79,11 +84,14 @@ class Optimizer::Runner {
   llvm::ModuleAnalysisManager modules_;
 };
 
-Optimizer::Optimizer(llvm::TargetMachine& machine) : runner_(std::make_unique<Runner>(machine)) {}
+Optimizer::Optimizer(llvm::TargetMachine& machine, bool is_thorough)
+    : runner_(std::make_unique<Runner>(machine)), is_thorough_(is_thorough) {}
 
 Optimizer::~Optimizer() = default;
 
-void Optimizer::tidy(llvm::Function& function) { runner_->run(function, kTidy); }
+void Optimizer::tidy(llvm::Function& function) {
+  runner_->run(function, is_thorough_ && function.getInstructionCount() <= kLargestUntangled ? kUntangle : kTidy);
+}
 
 void Optimizer::optimize(llvm::Function& function) {
   runner_->run(function, kSimplify);

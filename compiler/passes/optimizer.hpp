@@ -12,7 +12,7 @@ namespace refcl::compiler::passes {
 
 class Optimizer {
  public:
-  explicit Optimizer(llvm::TargetMachine& machine);
+  explicit Optimizer(llvm::TargetMachine& machine, bool is_thorough = false);
   ~Optimizer();
 
   // Puts variables in registers and removes what is plainly redundant.
@@ -33,6 +33,7 @@ class Optimizer {
  private:
   class Runner;
   std::unique_ptr<Runner> runner_;
+  const bool is_thorough_;
 };
 
 }  // namespace refcl::compiler::passes

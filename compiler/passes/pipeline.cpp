@@ -49,14 +49,14 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
                            const Device& device, const Specialization& specialization, llvm::TargetMachine& machine) {
   LoweredKernel lowered;
   abi::KernelLayout& layout = lowered.layout;
-  Optimizer optimizer(machine);
+  using Form = Specialization::Form;
+  Optimizer optimizer(machine, specialization.form != Form::quick);
 
   if (device.checks.any()) check::mark_program(module);
   llvm::Function& function = gather(module, kernel);
   if (device.checks.any()) lowered.check_tables = add_checks(function, sources, device);
   prepare(module, machine, device);
 
-  using Form = Specialization::Form;
   Specialization groups = specialization;
   // What one work-item prints should stay together.
   if (module.getFunction(abi::kPrintfFunction) != nullptr) groups.form = std::min(groups.form, Form::scalar);
@@ -76,17 +76,19 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
     remove_traps(function);
   }
 
-  if (!place_private_variables(item, layout, groups.form == Form::vector)) groups.form = std::min(groups.form, Form::scalar);
-  const Regions regions = cut_regions(item, layout, groups.form == Form::vector ? shapes_at_barriers(item) : SavedShapes());
+  if (!place_private_variables(item, layout, groups.form == Form::vector))
+    groups.form = std::min(groups.form, Form::scalar);
+  const Regions regions =
+      cut_regions(item, layout, groups.form == Form::vector ? shapes_at_barriers(item) : SavedShapes());
   const auto scalarize = [&](llvm::Function& tile) { optimizer.scalarize(tile); };
   const vectorize::Request request{.simd = vectorize::Simd(machine),
                                    .groups = groups,
                                    .lanes = device.generation.forced_width(),
                                    .stack_budget = kStackBudget,
-                                   .may_turn = regions.count == 1,  // saved values lie in the order of x
+                                   .may_compete = !device.checks.any(),  // each form has its own tables
+                                   .may_turn = regions.count == 1,       // saved values lie in the order of x
                                    .scalarize = scalarize};
-  // Each form of instrumented code has its own tables, so a launch must keep to one.
-  layout.may_lose_to_scalar = build_regions(item, regions, request, optimizer) && !device.checks.any();
+  layout.may_lose_to_scalar = build_regions(item, regions, request, optimizer);
   return lowered;
 }
 

@@ -8,6 +8,7 @@
 
 #include <cmath>
 
+#include "compiler/frontend/spir.hpp"
 #include "compiler/vectorize/access_plan.hpp"
 #include "compiler/vectorize/wide_code.hpp"
 
@@ -21,6 +22,7 @@ constexpr double kCall = 60;
 constexpr double kAtomic = 20;
 constexpr double kMisprediction = 8;  // on average, for a branch that depends on the work-item
 constexpr double kLaneLoop = 4;       // for each lane, beside the instruction itself
+constexpr double kNewLine = 12;       // an access that is likely to miss the first cache
 constexpr double kItemLoop = 3;
 constexpr double kGuardFailure = 0.1;
 
@@ -110,7 +112,9 @@ double bits_handled(const llvm::Instruction& instruction) {
 double scalar_work(const llvm::Instruction& instruction, const Simd& simd) {
   if (only_renames(instruction) || is_addressing(instruction)) return 0;
   if (is_real_call(instruction)) return kCall;
-  if (instruction.isAtomic()) return llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) ? 1 : kAtomic;
+  if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
+    return instruction.getOperand(0)->getType()->getPointerAddressSpace() == spir::kLocal ? 3 : kAtomic;
+  }
   const double registers = std::max(1.0, bits_handled(instruction) / simd.register_bits);
   return registers * (is_division(instruction) ? kDivision : instruction.isIntDivRem() ? 4 : 1);
 }
@@ -223,8 +227,40 @@ class TileCost {
 
 double cycles(const Node& node, const ControlTree& tree, double work) {
   double waiting = longest_chain(*node.block) * kExposed;
-  if (node.parent != nullptr && node.dominator == nullptr) waiting = std::max(waiting, recurrence(*node.parent->loop, tree));
+  if (node.parent != nullptr && node.dominator == nullptr)
+    waiting = std::max(waiting, recurrence(*node.parent->loop, tree));
   return std::max(work / kIssueRate, waiting) + kOverlapLoss * std::min(work / kIssueRate, waiting);
+}
+
+// Whether the condition only compares ids with bounds, so that most tiles have all their lanes on one side.
+bool is_coherent(const llvm::Value* condition, const Divergence& divergence, unsigned depth = 0) {
+  constexpr unsigned kDeepest = 8;
+  if (!divergence.shape(condition).is_varying()) return !divergence.shape(condition).is_risky;
+  const auto* step = llvm::dyn_cast<llvm::Instruction>(condition);
+  if (step == nullptr || depth == kDeepest) return false;
+  const bool is_logic = step->getType()->isIntegerTy(1) && llvm::isa<llvm::BinaryOperator, llvm::SelectInst>(step);
+  return (is_logic || llvm::isa<llvm::ICmpInst>(step)) &&
+         llvm::all_of(step->operand_values(),
+                      [&](const llvm::Value* operand) { return is_coherent(operand, divergence, depth + 1); });
+}
+
+bool leaves_together(const llvm::Loop& loop, const Divergence& divergence) {
+  llvm::SmallVector<llvm::BasicBlock*> exits;
+  loop.getExitingBlocks(exits);
+  return llvm::all_of(exits, [&](const llvm::BasicBlock* block) {
+    return is_coherent(block->getTerminator()->getOperand(0), divergence);
+  });
+}
+
+// If neighbours' addresses are consecutive in a loop, then one work-item's own are far apart as a rule. A tile uses all
+// of the line that it has waited for.
+double waiting_for_lines(const llvm::Instruction& instruction, const Node& node, const Divergence& divergence) {
+  const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
+  const bool is_global = pointer != nullptr && pointer->getType()->getPointerAddressSpace() == spir::kGlobal;
+  return is_global && node.parent != nullptr && divergence.shape(pointer).stride != 0 &&
+                 divergence.shape(pointer).stride <= 16
+             ? kNewLine
+             : 0;
 }
 
 // It leaves the loop over work-items, in scalar code as in vector code.
@@ -251,10 +287,13 @@ Cost CostModel::scalar() const {
     if (node->is_loop()) continue;
     double work = 0;
     for (const llvm::Instruction& instruction : *node->block) {
-      if (!is_hoisted(instruction, *node, divergence)) work += scalar_work(instruction, simd_);
+      if (!is_hoisted(instruction, *node, divergence))
+        work += scalar_work(instruction, simd_) + waiting_for_lines(instruction, *node, divergence);
     }
     cost.size += work;
-    if (divergence.splits(*node) && !node->leaves_parent) work += kMisprediction / 2;
+    if (divergence.splits(*node) && !node->leaves_parent &&
+        !is_coherent(node->block->getTerminator()->getOperand(0), divergence))
+      work += kMisprediction / 2;
     cost.cycles += frequencies_.lookup(node->block) * cycles(*node, divergence.tree(), work);
   }
   return cost;
@@ -275,6 +314,8 @@ Cost CostModel::of(const Tile& tile, Luck luck) const {
       const Node& before = *node->dominator;
       const double entries = frequencies_.lookup(before.is_loop() ? before.loop->getLoopPreheader() : before.block);
       factor = excess[before.position] * std::clamp(entries / frequency, 1.0, tile.items() / 2.0);
+    } else if (node->parent != nullptr && leaves_together(*node->parent->loop, divergence)) {
+      factor = excess[node->parent->position];
     } else if (node->parent != nullptr) {
       // All wait for the slowest lane.
       factor = excess[node->parent->position] * std::pow(tile.items(), luck == Luck::bad ? 0.55 : 0.2);
@@ -285,10 +326,12 @@ Cost CostModel::of(const Tile& tile, Luck luck) const {
     for (const llvm::Instruction& instruction : *node->block) {
       if (is_hoisted(instruction, *node, divergence)) continue;
       const double own = costs.work(instruction);
-      work += own;
+      work += own + waiting_for_lines(instruction, *node, divergence);
       cost.size += std::min(own, 3.0 * tile.items());
     }
-    const double pressure = costs.pressure(*node->block) + simd_.registers / 8.0;
+    const double masks =
+        divergence.has_all_lanes(*node) || simd_.has_mask_registers ? 0 : 1.0 * tile.items() / simd_.words();
+    const double pressure = costs.pressure(*node->block) + masks + simd_.registers / 8.0;
     cost.stack = std::max(cost.stack, pressure * simd_.register_bits / 8);
     work *= 1 + std::max(0.0, 1 - simd_.registers / pressure);
     cost.cycles += factor * frequency * cycles(*node, divergence.tree(), work);

@@ -156,14 +156,15 @@ std::optional<Result> vectorize(llvm::Function& function, const Request& request
   if (!choice) return std::nullopt;
 
   const Tile& tile = choice->tile;
-  const bool is_doubtful =
-      request.lanes == 0 && CostModel(*structure, request.simd).of(tile, Luck::bad).cycles > kDoubtful * scalar_cycles;
+  const double worst =
+      request.lanes != 0 ? 0 : CostModel(*structure, request.simd).of(tile, Luck::bad).cycles / scalar_cycles;
+  if (worst > 1 && !request.may_compete) return std::nullopt;
   Builder builder(function.getContext());
   parameter(function, kWidth)->replaceAllUsesWith(builder.getInt64(tile.width));
   parameter(function, kItems)->replaceAllUsesWith(builder.getInt64(tile.items()));
   if (sides[0].multiple % tile.width != 0) add_row_end_test(function);
   replace_body(function, tile, request.simd);
-  return Result{tile, is_along_y, is_doubtful};
+  return Result{tile, is_along_y, request.may_compete && worst > kDoubtful};
 }
 
 }  // namespace refcl::compiler::vectorize

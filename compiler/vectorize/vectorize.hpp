@@ -29,7 +29,8 @@ struct Request {
   Specialization groups;
   unsigned lanes;  // the width of the tile, or 0 to leave that to the cost model
   std::uint64_t stack_budget;
-  bool may_turn;  // whether the lanes may follow y
+  bool may_compete;                                     // whether the code can be timed against scalar code
+  bool may_turn;                                        // whether the lanes may follow y
   llvm::function_ref<void(llvm::Function&)> scalarize;  // takes the operations on OpenCL's vector types apart
 };
 

@@ -57,7 +57,8 @@ void vectorize_tile(llvm::Module& module, const llvm::TargetMachine& machine, Op
   const auto scalarize = [&](llvm::Function& function) { optimizer.scalarize(function); };
   const Specialization groups{.sides = {{{.length = 64, .multiple = 64}}}};
   llvm::Function& function = *module.getFunction("tile");
-  const auto tile = vectorize::vectorize(function, {vectorize::Simd(machine), groups, lanes, kStackBudget, false, scalarize});
+  const auto tile =
+      vectorize::vectorize(function, {vectorize::Simd(machine), groups, lanes, kStackBudget, true, false, scalarize});
   llvm::outs() << (tile ? "; vector code\n" : "; scalar code\n");
   optimizer.optimize_item_loop(function);
 }
@@ -94,7 +95,11 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"cut_regions", [&] { cut_regions(*item, layout, SavedShapes()); }},
       {"vectorize", [&] { vectorize_tile(module, *machine, optimizer, 8); }},
       {"vectorize_if_faster", [&] { vectorize_tile(module, *machine, optimizer, 0); }},
-      {"build_regions", [&] { build_regions(*item, cut_regions(*item, layout, SavedShapes()), {.simd = vectorize::Simd(*machine)}, optimizer); }},
+      {"build_regions",
+       [&] {
+         build_regions(*item, cut_regions(*item, layout, SavedShapes()), {.simd = vectorize::Simd(*machine)},
+                       optimizer);
+       }},
   };
   passes.at(pass)();
 }
