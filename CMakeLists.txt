@@ -7,7 +7,7 @@ include(cmake/Targets.cmake)
 
 option(BUILD_TESTING "Build the tests" ON)
 
-foreach(folder compiler runtime icd conformance cli examples bench packaging)
+foreach(folder compiler runtime trace icd icd/capture oracle conformance cli examples bench packaging)
   add_subdirectory(${folder})
 endforeach()
 

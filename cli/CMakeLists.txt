@@ -6,8 +6,9 @@ refcl_add_library(refcl_cli_support
   USES refcl_profile)
 
 add_executable(refcl-command main.cpp application.cpp check.cpp check/sarif.cpp conform.cpp conform/cases.cpp
-                             conform/results.cpp profile.cpp run.cpp shake.cpp)
-target_link_libraries(refcl-command PRIVATE refcl_cli_support CLI11::CLI11)
+                             conform/results.cpp profile.cpp run.cpp shake.cpp compare.cpp extract.cpp record.cpp replay.cpp
+                             oracle/judging.cpp oracle/recording.cpp)
+target_link_libraries(refcl-command PRIVATE refcl_cli_support refcl_trace CLI11::CLI11)
 target_compile_definitions(refcl-command PRIVATE REFCL_VERSION="${PROJECT_VERSION}")
 target_compile_options(refcl-command PRIVATE -O0)  # optimizing CLI11 takes long and gains nothing
 set_target_properties(refcl-command PROPERTIES OUTPUT_NAME refcl RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -32,4 +33,5 @@ foreach(name describe platforms)
 endforeach()
 target_link_libraries(refcl-describe PRIVATE refcl_core)
 
-add_dependencies(refcl-command refcl-cases refcl-describe refcl-driver refcl-platforms)
+add_dependencies(refcl-command refcl-cases refcl-describe refcl-driver refcl-judge refcl-platforms refcl-recorder
+                 refcl-replay)

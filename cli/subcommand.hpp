@@ -19,5 +19,9 @@ Subcommand add_check(CLI::App& command);
 Subcommand add_shake(CLI::App& command);
 Subcommand add_conform(CLI::App& command);
 Subcommand add_profile(CLI::App& command);
+Subcommand add_record(CLI::App& command);
+Subcommand add_replay(CLI::App& command);
+Subcommand add_compare(CLI::App& command);
+Subcommand add_extract(CLI::App& command);
 
 }  // namespace refcl::cli

@@ -37,6 +37,8 @@ check_layers() {
   forbid_includes 'compiler|runtime/(profile|exec|core|check|schedule|watch|startup)' runtime/base || status=1
   forbid_includes 'runtime/(core|check|schedule|watch|startup)' runtime/profile runtime/exec || status=1
   forbid_includes 'runtime/(check|schedule|watch|startup)' runtime/core || status=1
+  forbid_includes 'trace|oracle' compiler runtime icd/api icd/driver || status=1
+  forbid_includes 'compiler|runtime/(profile|core|check|schedule|watch|startup)' trace icd/capture oracle/replay || status=1
   forbid_includes 'compiler|runtime|icd|cli' conformance examples bench || status=1
   return $status
 }

@@ -9,6 +9,9 @@ namespace refcl::cli {
 constexpr std::string_view kDriverFile = "librefcl.so";
 constexpr std::string_view kCasesProgram = "refcl-cases";
 constexpr std::string_view kPlatformsProgram = "refcl-platforms";
+constexpr std::string_view kRecorderFile = "librefcl-recorder.so";
+constexpr std::string_view kReplayProgram = "refcl-replay";
+constexpr std::string_view kJudgeProgram = "refcl-judge";
 constexpr std::string_view kDescribeProgram = "refcl-describe";
 
 // The absolute path of a file in lib/refcl. Throws UsageError if it is missing.

@@ -37,6 +37,7 @@ Journal::Contents Journal::read() const {
     const auto entry = nlohmann::json::parse(line, nullptr, /*allow_exceptions=*/false);
     if (!entry.is_object()) continue;  // cut short by a full disk
     if (entry.value("event", "") == "context") contents.has_context = true;
+    if (entry.value("event", "") == "recording-stopped") contents.has_recording_stopped = true;
     if (!entry.contains("kind")) continue;
     ++(entry.value("severity", "") == "error" ? contents.errors : contents.warnings);
     contents.findings.push_back(line);

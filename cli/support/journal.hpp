@@ -13,6 +13,7 @@ class Journal {
  public:
   struct Contents {
     bool has_context = false;
+    bool has_recording_stopped = false;
     std::size_t errors = 0;
     std::size_t warnings = 0;
     std::vector<std::string> findings;  // a JSON object each

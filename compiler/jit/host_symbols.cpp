@@ -1,4 +1,4 @@
-// The list: printf, the checker, the maths library's helpers, and what LLVM calls where the processor has no
+// The list: printf, the checker, the judge, the maths library's helpers, and what LLVM calls where the processor has no
 // instruction.
 #include "compiler/jit/host_symbols.hpp"
 
@@ -9,6 +9,7 @@
 
 #include "compiler/abi/check.hpp"
 #include "compiler/abi/printf.hpp"
+#include "compiler/abi/variation.hpp"
 #include "compiler/builtins/math/symbols.hpp"
 #include "compiler/jit/printf.hpp"
 
@@ -55,6 +56,7 @@ Symbols list_symbols() {
       EXACT(fma, double, double, double)
       FOR_SUPPORT_ROUTINES(ENTRY)
       REFCL_FOR_CHECK_HOOKS(HOOK)
+      ENTRY(refcl_vary_begin) ENTRY(refcl_vary_real) ENTRY(refcl_vary_integer)
   };
   // clang-format on
 }

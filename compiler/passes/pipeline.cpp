@@ -12,6 +12,7 @@
 #include "compiler/passes/item_function.hpp"
 #include "compiler/passes/optimizer.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/passes/vary.hpp"
 #include "compiler/passes/withdraw_promises.hpp"
 #include "compiler/vectorize/vectorize.hpp"
 
@@ -19,10 +20,11 @@ namespace refcl::compiler::passes {
 namespace {
 
 // The kernel with all that it calls.
-llvm::Function& gather(llvm::Module& module, const Kernel& description) {
+llvm::Function& gather(llvm::Module& module, const Kernel& description, const Device& device) {
   const llvm::WeakTrackingVH kernel = module.getFunction(description.name);  // follows it when it is replaced
   if (kernel == nullptr) throw std::runtime_error("the program does not define it");
   keep_kernel(module, llvm::cast<llvm::Function>(*kernel));
+  vary(llvm::cast<llvm::Function>(*kernel), device);
   link_builtins(module);
   lower_handles(module);
   return llvm::cast<llvm::Function>(*kernel);
@@ -53,7 +55,7 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
   Optimizer optimizer(machine, specialization.form != Form::quick);
 
   if (device.checks.any()) check::mark_program(module);
-  llvm::Function& function = gather(module, kernel);
+  llvm::Function& function = gather(module, kernel, device);
   if (device.checks.any()) lowered.check_tables = add_checks(function, sources, device);
   prepare(module, machine, device);
 

@@ -1,7 +1,8 @@
 // How the driver tells the `refcl` command what happened in the application's processes.
 //
 // The command names a file in a variable that is not for users. Each process appends JSON Lines to it:
-// {"event":"context"} when it creates its first context, and every finding as in a report.
+// {"event":"context"} when it creates its first context, and every finding as in a report. The recorder adds
+// {"event":"recording-stopped"} if it cannot write the trace.
 #pragma once
 
 namespace refcl {

@@ -72,6 +72,17 @@ bool ByteSet::contains(std::size_t offset) const {
   return word >= first_word_ && word < end_word() && (words_[word - first_word_] >> (offset % kBits) & 1) != 0;
 }
 
+void ByteSet::for_each_run(const std::function<void(std::size_t, std::size_t)>& visit) const {
+  for (std::size_t i = 0; i < words_.size(); ++i) {
+    for (std::uint64_t word = words_[i]; word != 0;) {
+      const int first = std::countr_zero(word);
+      const std::size_t begin = (first_word_ + i) * kBits + first;
+      visit(begin, begin + std::countr_one(word >> first));
+      word &= word + (std::uint64_t{1} << first);
+    }
+  }
+}
+
 ByteSet ByteSet::common_with(const ByteSet& other) const {
   const std::size_t first = std::max(first_word_, other.first_word_);
   const std::size_t end = std::min(end_word(), other.end_word());

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -29,6 +30,9 @@ class ByteSet {
   void remove(const ByteSet& other);
   bool contains(std::size_t offset) const;
   ByteSet common_with(const ByteSet& other) const;
+
+  // In ascending order. A run may begin where the one before it ends.
+  void for_each_run(const std::function<void(std::size_t begin, std::size_t end)>& visit) const;
 
  private:
   std::size_t end_word() const { return first_word_ + words_.size(); }

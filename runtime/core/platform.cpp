@@ -21,7 +21,7 @@ compiler::Generation generation_for(const Settings& settings) {
 
 }  // namespace
 
-Device::Device(Profile profile, unsigned index)
+Device::Device(Profile profile, unsigned index, compiler::Checks checks, compiler::Generation generation)
     : Object(Kind::device),
       profile_(std::move(profile)),
       for_compiler_{.opencl_version = profile_.version,
@@ -30,9 +30,9 @@ Device::Device(Profile profile, unsigned index)
                     .features = profile_.opencl_c_features,
                     .sub_group_size = profile_.sub_group_size,
                     .max_global_variable_size = profile_.max_global_variable_size,
-                    .checks = compiler_checks(environment().settings.check),
+                    .checks = checks,
                     .poisons_private_memory = environment().settings.schedule == ScheduleKind::random,
-                    .generation = generation_for(environment().settings)},
+                    .generation = generation},
       index_(index) {
   reserve_handle();
 }
@@ -69,8 +69,16 @@ Platform::Platform() : Object(Kind::platform) {
   for (Profile& profile : profiles) {
     fit_to_host(profile, host.memory);
     if (profile.max_compute_units == 0) profile.max_compute_units = threads_;
-    devices_.push_back(make_ref<Device>(std::move(profile), static_cast<unsigned>(devices_.size())).leak());
+    devices_.push_back(make_ref<Device>(std::move(profile), static_cast<unsigned>(devices_.size()),
+                                        compiler_checks(settings.check), generation_for(settings))
+                           .leak());
   }
+}
+
+Device& Platform::add_device(Profile profile, compiler::Checks checks) {
+  const compiler::Generation generation = {.x86_level = environment().settings.x86_level, .lanes = 1};
+  return *devices_.emplace_back(
+      make_ref<Device>(std::move(profile), static_cast<unsigned>(devices_.size()), checks, generation).leak());
 }
 
 }  // namespace refcl

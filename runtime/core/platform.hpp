@@ -12,7 +12,7 @@ namespace refcl {
 
 class Device final : public Object {
  public:
-  Device(Profile profile, unsigned index);
+  Device(Profile profile, unsigned index, compiler::Checks checks, compiler::Generation generation);
 
   // A share of the device's global memory. Throws CL_MEM_OBJECT_ALLOCATION_FAILURE if that much is not left.
   class Claim {
@@ -49,6 +49,9 @@ class Platform final : public Object {
   // None if a setting is wrong.
   const Devices& devices() const { return devices_; }
   unsigned threads() const { return threads_; }
+
+  // One more, whatever the settings say, that runs one work-item at a time. Not while another thread uses the platform.
+  Device& add_device(Profile profile, compiler::Checks checks);
 
  private:
   Devices devices_;

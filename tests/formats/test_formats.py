@@ -65,3 +65,14 @@ def test_the_readme_shows_a_real_report():
     report = refcl("check", "--check", "out-of-bounds", *application("scale")).stderr
     assert "out-of-bounds write" in report
     assert f"```\n{report}```" in (FOLDER.parents[1] / "README.md").read_text()
+
+
+@kept("trace-*.trace")
+def test_a_trace_is_judged_replayed_and_extracted(file, tmp_path):
+    """Buffers, images, SVM and a linked program, on a driver that skipped a work-group of command 2."""
+    result = refcl("compare", "--report", tmp_path / "report.jsonl", file)
+    (finding,) = map(json.loads, (tmp_path / "report.jsonl").read_text().splitlines())
+    assert (result.returncode, finding["command"], finding["kind"]) == (66, 2, "driver-differs")
+    assert "21 same" in result.stderr
+    assert "replayed 22 commands" in refcl("replay", file).stderr
+    assert refcl("extract", file, "2", "-o", tmp_path).returncode == 0

@@ -12,7 +12,7 @@ import pytest
 
 BUILD = Path(os.environ["BUILD_FOLDER"])
 ROOT = Path(__file__).parents[2]
-HOW_TO_PAGES = ["install", "ci", "commands", "checking", "profiles", "schedules", "settings"]
+HOW_TO_PAGES = ["install", "ci", "commands", "checking", "comparing", "profiles", "schedules", "settings"]
 # test_packaging.py, .ci/run and tools/try_deb.sh try these, which build or need root.
 SETTING_UP = re.compile(r"\./dev |sudo |apt-get |cmake |tar ")
 # One small OpenCL program stands in for the reader's own, under each name that the examples give it.

@@ -41,7 +41,7 @@ class CheckedCode final : public compiler::KernelCode {
 
 }  // namespace
 
-Footprint KernelChecker::run(KernelCommand& command, Workers& workers) {
+Footprint KernelChecker::run(KernelCommand& command, Workers& workers, std::uint64_t order_seed) {
   if (command.code() == nullptr) return {};
   const abi::check::Tables* tables = command.code()->check_tables();
   if (tables == nullptr) {
@@ -50,7 +50,9 @@ Footprint KernelChecker::run(KernelCommand& command, Workers& workers) {
   }
   kernel::CheckedLaunch launch(command, *tables, kinds_, sink_);
   const CheckedCode code(launch);
-  run_kernel(workers, code, command.launch());
+  abi::Launch ordered = command.launch();
+  if (order_seed != 0) ordered.order_seed = order_seed;
+  run_kernel(workers, code, ordered);
   Footprint footprint = launch.finish();
   code.require_all_checked();
   return footprint;

@@ -14,7 +14,8 @@ class KernelChecker {
   KernelChecker(FindingKinds kinds, FindingSink& sink) : kinds_(kinds), sink_(sink) {}
 
   // In place of KernelCommand::run. The footprint is empty unless the kinds need footprints.
-  Footprint run(KernelCommand& command, Workers& workers);
+  // An `order_seed` other than 0 replaces the launch's.
+  Footprint run(KernelCommand& command, Workers& workers, std::uint64_t order_seed = 0);
 
   // Regions are of addresses within their storage. A null `from` is the host's memory, which counts as initialized.
   void mark_initialized(Storage& storage, const Region& region);

@@ -1,0 +1,126 @@
+// `refcl compare`: judges a driver's results against refcl's, command by command.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "cli/application.hpp"
+#include "cli/oracle/judging.hpp"
+#include "cli/oracle/recording.hpp"
+#include "cli/support/driver.hpp"
+#include "cli/support/exit_status.hpp"
+#include "trace/frame.hpp"
+
+namespace refcl::cli {
+namespace {
+
+constexpr const char* kExamples =
+    R"(Each command runs on refcl, with the checks on, from the inputs that the driver saw. The verdicts are:
+  driver-differs          the result is outside what the specification allows (an error)
+  application-undefined   the command, or its order, has undefined behaviour (an error)
+  allowed-difference      refcl gets such a result too, by using the specification's freedoms
+  not-judged              the command cannot be run again; the report says why
+
+This runs the trace's kernels. The exit status is 66 if an error was found, 2 if nothing could be judged,
+and otherwise 0.
+
+Examples:
+  refcl compare --driver nvidia -o app.trace -- ./app
+  refcl compare --report report.html app.trace
+  refcl compare --ulps 16 --report findings.jsonl app.trace)";
+
+struct Options {
+  std::string trace;
+  std::optional<std::string> driver;
+  std::string output;
+  std::string report;
+  bool is_strict = false;
+  JudgeOptions judge;
+};
+
+// It has no name, so it goes with this process however that ends.
+class TemporaryTrace {
+ public:
+  TemporaryTrace() {
+    for (const std::string& folder : {Variables::inherited().get("TMPDIR"), std::string("/tmp")}) {
+      std::string name = folder + "/refcl-trace-XXXXXX";
+      if (!folder.empty() && descriptor_ < 0 && (descriptor_ = mkostemp(name.data(), O_CLOEXEC)) >= 0)
+        unlink(name.c_str());
+    }
+    if (descriptor_ < 0) throw UsageError("cannot make a file in /tmp: {}; name one with -o", std::strerror(errno));
+  }
+  ~TemporaryTrace() { close(descriptor_); }
+  TemporaryTrace(const TemporaryTrace&) = delete;
+  TemporaryTrace& operator=(const TemporaryTrace&) = delete;
+
+  std::string path() const {
+    return fmt::format("/proc/{}/fd/{}", std::filesystem::read_symlink("/proc/self").string(), descriptor_);
+  }
+
+ private:
+  int descriptor_ = -1;
+};
+
+// Before the application runs, which may take long.
+void require_writable(const std::string& report, const std::string& trace) {
+  if (report.empty()) return;
+  if (report.ends_with(".sarif")) throw UsageError("only 'refcl check' writes SARIF; name a .jsonl or an .html file");
+  std::string start(trace::kMagic.size(), '\0');
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(report, ignored)) std::ifstream(report).read(start.data(), std::ssize(start));
+  if (report == trace || start == trace::kMagic)
+    throw UsageError("the report would replace the trace '{}'; name a .jsonl or an .html file", report);
+  if (!std::ofstream(report, std::ios::app))
+    throw UsageError("cannot write the report '{}': {}", report, std::strerror(errno));
+}
+
+int compare(Options options, const std::vector<std::string>& tail) {
+  const bool has_application = tail.size() > 1;
+  if (has_application && !options.trace.empty())
+    throw UsageError("compare takes a trace or an application, not both; to keep the application's trace, use -o");
+  if (!has_application && (options.driver || !options.output.empty())) {
+    throw UsageError(
+        "--driver and -o are for an application, as in 'refcl compare --driver D -- APP'; "
+        "a trace has its driver's results already");
+  }
+  if (!has_application && options.trace.empty())
+    throw UsageError("nothing to compare; try 'refcl compare TRACE' or 'refcl compare --driver D -- APP'");
+  if (options.report.empty()) options.report = Variables::inherited().get(kReportVariable);
+  options.judge.require_usable();
+  require_writable(options.report, has_application ? options.output : options.trace);
+  const std::vector<std::string> task = {"compare", options.report, options.is_strict ? "1" : "0"};
+  if (!has_application) return options.judge.run(options.trace, options.trace, task);
+
+  std::optional<TemporaryTrace> temporary;
+  const std::string trace = options.output.empty() ? temporary.emplace().path() : options.output;
+  const Recording recording = record_application({tail.begin() + 1, tail.end()}, options.driver.value_or("refcl"),
+                                                 trace, options.judge.timeout);
+  const Finished& application = recording.application;
+  if (!recording.has_context) return application.succeeded() ? kWrongUsage : end_like(application);
+  const int status = options.judge.run(trace, options.output, task);
+  if (status == kErrorFound) return status;
+  if (application.cause == Finished::Cause::time_limit) return kTimedOut;
+  return recording.is_whole ? status : kWrongUsage;
+}
+
+}  // namespace
+
+Subcommand add_compare(CLI::App& command) {
+  CLI::App* parser = command.add_subcommand(
+      "compare", "Say whether the driver or APP is wrong: compare TRACE, or compare --driver D -- APP...");
+  parser->footer(kExamples);
+  const auto options = std::make_shared<Options>();
+  parser->add_option("TRACE", options->trace, "A file that 'refcl record' wrote")->type_name("");
+  parser->add_option("--driver", options->driver, std::string("The driver to record APP on: ") + kDriverHelp)
+      ->type_name("D");
+  parser->add_option("-o,--output", options->output, "Keep APP's trace in this file")->type_name("TRACE");
+  parser->add_option("--report", options->report, "Also write a page if FILE ends in .html, and otherwise JSON Lines")
+      ->type_name("FILE");
+  parser->add_flag("--strict", options->is_strict, "Warnings give the exit status 66 too");
+  options->judge.add_to(*parser);
+  return {parser, [options](const std::vector<std::string>& tail) { return compare(*options, tail); }};
+}
+
+}  // namespace refcl::cli

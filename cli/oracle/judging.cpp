@@ -1,0 +1,73 @@
+#include "cli/oracle/judging.hpp"
+
+#include <cmath>
+#include <csignal>
+
+#include "cli/oracle/recording.hpp"
+#include "cli/support/exit_status.hpp"
+#include "cli/support/installation.hpp"
+#include "runtime/base/log.hpp"
+
+namespace refcl::cli {
+namespace {
+
+// The judge makes its own devices, checks and orders.
+constexpr std::array<std::string_view, 4> kSettingsThatCount = {"REFCL_THREADS", "REFCL_CACHE", "REFCL_TARGET",
+                                                                "REFCL_SUPPRESSIONS"};
+
+Variables variables_for_judge() {
+  Variables variables = Variables::inherited();
+  for (const Setting& setting : setting_table()) {
+    if (std::ranges::count(kSettingsThatCount, setting.variable) == 0) variables.set(setting.variable, "");
+  }
+  return variables;
+}
+
+std::string judge_program() try { return installed_file(kJudgeProgram); } catch (const UsageError& error) {
+  throw UsageError("{}; record here with 'refcl record', and take the trace to a whole installation", error.what());
+}
+
+}  // namespace
+
+void JudgeOptions::add_to(CLI::App& parser) {
+  parser.add_option("--ulps", ulps, "Also allow a kernel's floating-point results this many ULP")
+      ->type_name("N")
+      ->check(CLI::Range(std::int64_t{0}, INT64_MAX).description(""));
+  parser.add_option("--absolute", absolute, "Also allow a kernel's results this much error, its integers too")
+      ->type_name("X");
+  parser.add_option("--relative", relative, "Also allow a kernel's floating-point results this share of their size")
+      ->type_name("X");
+  parser.add_option("--timeout", timeout, "Give up after this time, with the exit status 124")->type_name("SECONDS");
+}
+
+void JudgeOptions::require_usable() const {
+  for (const auto& [name, value] : {std::pair("--absolute", absolute), std::pair("--relative", relative)}) {
+    if (value != 0 && !(value > 0 && std::isnormal(value)))
+      throw UsageError("{} must be a number from 0 up, such as 1e-5, not {}", name, value);
+  }
+  time_limit(timeout);
+  judge_program();
+  if (!settings_are_right(variables_for_judge())) throw UsageError("nothing was run");
+}
+
+int JudgeOptions::run(const std::string& trace, const std::string& shown_as,
+                      const std::vector<std::string>& task) const {
+  std::vector<std::string> words = {
+      judge_program(), trace, shown_as, std::to_string(ulps), fmt::format("{}", absolute), fmt::format("{}", relative)};
+  words.insert(words.end(), task.begin(), task.end());
+  // An application that ran before has left the signals blocked.
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  const Finished finished = run_in_foreground(words, variables_for_judge(), time_limit(timeout));
+  if (finished.cause == Finished::Cause::time_limit) {
+    print_message(
+        fmt::format("timeout after {} s; if more time does not help, a kernel of the trace may never end", timeout));
+  } else if (finished.cause == Finished::Cause::signal && finished.code != SIGINT && finished.code != SIGTERM) {
+    print_message(fmt::format("error: the judge {}; it may have run out of memory, or else this is a bug in refcl",
+                              finished.ending()));
+  }
+  return end_like(finished);
+}
+
+}  // namespace refcl::cli

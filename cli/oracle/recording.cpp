@@ -1,0 +1,89 @@
+#include "cli/oracle/recording.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "cli/support/driver.hpp"
+#include "cli/support/exit_status.hpp"
+#include "cli/support/installation.hpp"
+#include "cli/support/journal.hpp"
+#include "cli/support/text.hpp"
+#include "icd/capture/variables.hpp"
+#include "runtime/base/log.hpp"
+#include "trace/frame.hpp"
+#include "trace/writer.hpp"
+
+namespace refcl::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A program that comes from a driver's binary runs on no other driver, so the well-known caches of those are off.
+constexpr std::array<std::pair<const char*, const char*>, 2> kCacheSwitches = {
+    {{"PYOPENCL_NO_CACHE", "1"}, {"OPENCV_OPENCL_CACHE_ENABLE", "0"}}};
+
+// As execvp would find it. A mistyped name must not cost the trace that is there.
+bool exists_on_path(const std::string& program, const Variables& variables) {
+  const bool has_folder = program.find('/') != std::string::npos;
+  const std::string path = variables.get("PATH");
+  return std::ranges::any_of(split(has_folder     ? "."
+                                   : path.empty() ? "/bin:/usr/bin"
+                                                  : path + ':',
+                                   ':'),
+                             [&](const fs::path& folder) { return access((folder / program).c_str(), X_OK) == 0; });
+}
+
+void start_trace(const std::string& path) try {
+  std::error_code ignored;
+  if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored))
+    throw UsageError("the trace '{}' is not a regular file; name one with -o", path);
+  std::string start(trace::kMagic.size(), '\0');
+  std::ifstream old(path, std::ios::binary);
+  if (old.read(start.data(), std::ssize(start)).gcount() != 0 && start != trace::kMagic)
+    throw UsageError("'{}' exists and is not a trace; remove it, or name another file with -o", path);
+  trace::Writer::create(path);
+} catch (const std::system_error& error) {
+  throw UsageError("cannot write the trace '{}': {}; name another file with -o", path, error.what());
+}
+
+}  // namespace
+
+Seconds time_limit(double seconds) {
+  if (!(seconds >= 0 && seconds <= 1e6))
+    throw UsageError("--timeout must be from 0 to 1000000 seconds, not {}", seconds);
+  return seconds == 0 ? kNoLimit : Seconds(seconds);
+}
+
+Recording record_application(const std::vector<std::string>& words, const std::string& driver, const std::string& trace,
+                             double seconds) {
+  const Seconds limit = time_limit(seconds);
+  Variables variables = Variables::inherited();
+  if (!variables.get(capture::kTraceVariable).empty())
+    throw UsageError("this process is being recorded already; use one 'refcl record' around all of it");
+  variables.set(capture::kDriverVariable, find_drivers({driver}).front().library);
+  variables.set(capture::kTraceVariable, fs::absolute(trace).string());
+  select_driver(variables, installed_file(kRecorderFile));
+  for (const auto& [name, value] : kCacheSwitches) {
+    if (variables.get(name).empty()) variables.set(name, value);
+  }
+  const Journal journal(variables);
+  if (!exists_on_path(words.front(), variables)) return {run_in_foreground(words, variables, limit)};
+  start_trace(trace);
+
+  const Finished finished = run_in_foreground(words, variables, limit);
+  const Journal::Contents contents = journal.read();
+  if (!contents.has_context) {
+    print_message(fmt::format("{}nothing was recorded: the application {} without creating an OpenCL context",
+                              finished.succeeded() ? "error: " : "", finished.ending()));
+  } else if (contents.has_recording_stopped) {
+    print_message("error: the trace lacks the later commands; make room for it, or put it elsewhere with -o");
+  } else if (!finished.succeeded()) {
+    print_message(fmt::format("the application {}; the trace has all that it did before", finished.ending()));
+  }
+  return {finished, contents.has_context, !contents.has_recording_stopped};
+}
+
+}  // namespace refcl::cli

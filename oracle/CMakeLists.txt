@@ -1,0 +1,22 @@
+# This part uses only the public API, so it runs on any driver.
+refcl_add_library(refcl_replay
+  SOURCES replay/difference.cpp replay/elements.cpp replay/outputs.cpp replay/performance.cpp replay/stage.cpp
+  USES refcl_trace)
+add_executable(refcl-replay replay/main.cpp)
+target_link_libraries(refcl-replay PRIVATE refcl_replay OpenCL::OpenCL)
+
+# The judge has the driver built in, to reach the checker and to make devices for its experiments.
+add_executable(refcl-judge
+  judge/envelope.cpp judge/experiments.cpp judge/history.cpp judge/judge.cpp judge/main.cpp judge/reference.cpp
+  judge/runs.cpp judge/variation.cpp report/c_program.cpp report/html.cpp report/json_lines.cpp report/text.cpp
+  $<TARGET_OBJECTS:refcl-driver>)
+target_link_libraries(refcl-judge PRIVATE refcl_replay refcl_startup)
+target_link_options(refcl-judge PRIVATE LINKER:--export-dynamic-symbol=refcl_vary_*)
+add_dependencies(refcl-judge refcl-compiler refcl-workers)
+
+set(prologue ${CMAKE_CURRENT_SOURCE_DIR}/report/prologue.c)
+set_source_files_properties(report/c_program.cpp PROPERTIES OBJECT_DEPENDS ${prologue}
+                                                            COMPILE_DEFINITIONS PROLOGUE_FILE="${prologue}")
+
+set_target_properties(refcl-replay refcl-judge PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+install(TARGETS refcl-replay refcl-judge RUNTIME DESTINATION ${REFCL_LIBRARY_FOLDER})

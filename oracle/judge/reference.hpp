@@ -1,0 +1,64 @@
+// Runs a trace's commands on the refcl that is built into this program: with the checker, or as an experiment.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "oracle/judge/history.hpp"
+#include "oracle/judge/variation.hpp"
+#include "oracle/replay/performance.hpp"
+#include "runtime/core/observer.hpp"
+
+namespace refcl::oracle {
+
+// A command with all that it starts from.
+struct Case {
+  const trace::Reader& reader;
+  const trace::Step& step;
+  trace::Snapshot before;
+  std::vector<Runs> blank;  // by block
+};
+
+struct Outcome {
+  trace::Snapshot after;
+  std::vector<Usage> usage;
+  std::vector<check::Finding> findings;  // the errors among them
+  std::vector<Parameter> parameters;
+  std::shared_ptr<Executable> executable;  // null for a transfer
+  bool may_choose_groups = false;          // the driver chose the local size, and the kernel looks at it
+};
+
+struct Experiment {
+  Variation variation;
+  std::uint64_t order_seed = 0;  // if not 0, work-items and groups run in an order of its choice
+  trace::Sizes local = {};       // if not zeros, in place of the launch's
+};
+
+// There is one, made before any other OpenCL object. Its functions throw trace::Obstacle.
+class Reference final : Observer {
+ public:
+  Reference();
+
+  Outcome check(const Case& subject);
+
+  // At program scope.
+  bool has_variables(const trace::Reader& reader, const trace::Step& step);
+
+  // Only the bounds are checked, as a varied index may leave them. The case is a launch, and `outcome` is its check's.
+  trace::Snapshot run(const Case& subject, const Outcome& outcome, const Experiment& experiment);
+
+ private:
+  enum class Purpose { check, vary, vary_relaxed };
+  struct Launch;
+
+  Stage& stage_for(Purpose purpose, const trace::Launch& launch);
+  bool run_instead(CommandEvent& event, Command& command, Workers& workers) override;
+
+  std::map<std::pair<Purpose, std::uint64_t>, Stage> stages_;  // and by the size of a sub-group
+  Launch* launch_ = nullptr;
+};
+
+// Whether the program's options let a driver rearrange its arithmetic.
+bool is_relaxed(const trace::Program& program);
+
+}  // namespace refcl::oracle

@@ -1,0 +1,111 @@
+#include "oracle/replay/difference.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace refcl::oracle {
+namespace {
+
+using Cell = Picture::Cell;
+
+constexpr std::uint64_t kMostColumns = 128;
+constexpr std::uint64_t kMostRows = 96;
+constexpr std::uint64_t kWrappedColumns = 64;
+constexpr std::uint64_t kWrappedRows = 16;
+
+std::uint64_t divide_up(std::uint64_t size, std::uint64_t part) { return (size + part - 1) / part; }
+
+// An output without rows is wrapped like text.
+class Painter {
+ public:
+  Painter(const Output& output, Picture& picture) : picture_(picture) {
+    const std::uint64_t count = output.count();
+    if (output.row_length != 0) {
+      picture.row_length = output.row_length;
+      const std::uint64_t width = divide_up(output.row_length, output.lanes);
+      cell_height_ = std::max(divide_up(width, kMostColumns), divide_up(count / output.row_length, kMostRows));
+      cell_width_ = std::min(cell_height_, divide_up(width, kWrappedRows)) * output.lanes;
+    } else {
+      cell_width_ = divide_up(count, kWrappedColumns * kWrappedRows);
+      picture.row_length = std::min(count, cell_width_ * kWrappedColumns);
+    }
+    picture.columns = divide_up(picture.row_length, cell_width_);
+    picture.cells.resize(picture.columns * divide_up(divide_up(count, picture.row_length), cell_height_));
+  }
+
+  void paint(std::uint64_t index, Cell colour) {
+    const std::uint64_t row = index / picture_.row_length / cell_height_;
+    Cell& cell = picture_.cells[row * picture_.columns + index % picture_.row_length / cell_width_];
+    cell = std::max(cell, colour);
+  }
+
+ private:
+  Picture& picture_;
+  std::uint64_t cell_width_ = 1;
+  std::uint64_t cell_height_ = 1;
+};
+
+}  // namespace
+
+std::optional<Difference> find_difference(const Output& output, std::string_view expected, std::string_view found,
+                                          const std::function<bool(std::uint64_t index)>& is_explained) {
+  if (expected == found) return std::nullopt;
+  const ElementType& type = output.type;
+  Difference difference = {.output = output};
+  Painter painter(output, difference.picture);
+  for (std::uint64_t index = 0; index < output.count(); ++index) {
+    Difference::Element element = {index, type.bits_at(expected, index), type.bits_at(found, index)};
+    if (element.expected == element.found || output.is_padding(index)) continue;
+    const std::uint64_t a = type.rank(element.expected);
+    const std::uint64_t b = type.rank(element.found);
+    element.distance =
+        type.is_nan(element.expected) && type.is_nan(element.found) ? 0 : std::max(a, b) - std::min(a, b);
+    const bool is_wrong = !is_explained(index);
+    painter.paint(index, is_wrong ? Cell::unexplained : Cell::explained);
+    if (++difference.count == 1 || (is_wrong && difference.unexplained == 0))
+      difference.first = difference.worst = element;
+    if (is_wrong) ++difference.unexplained;
+    if ((is_wrong || difference.unexplained == 0) && element.distance > difference.worst.distance)
+      difference.worst = element;
+  }
+  return difference.count != 0 ? std::optional(std::move(difference)) : std::nullopt;
+}
+
+std::vector<std::string> describe(const Difference& difference, std::string_view finder, std::string_view expecter) {
+  const Output& output = difference.output;
+  const ElementType& type = output.type;
+  const bool is_word = output.is_opaque && type.size > 1;
+  const auto text = [&](std::uint64_t bits) { return is_word ? fmt::format("{:#010x}", bits) : type.text(bits); };
+  const auto element = [&](std::string_view which, const Difference::Element& at) {
+    std::string line = fmt::format("  {}: {} is {} {} and {} {}", which, output.place(at.index), text(at.found), finder,
+                                   text(at.expected), expecter);
+    if (type.is_real() && !type.is_nan(at.found) && !type.is_nan(at.expected))
+      line += fmt::format(", {} ULP apart", at.distance);
+    return line;
+  };
+  const std::string_view noun = is_word ? "word" : output.argument || output.image.type != 0 ? type.name() : "byte";
+  std::vector<std::string> lines = {fmt::format("{}: {} of {} differ{}", output.label, difference.count,
+                                                counted(output.count(), noun), difference.count == 1 ? "s" : "")};
+  if (difference.unexplained != 0 && difference.unexplained != difference.count)
+    lines[0] += fmt::format(", {} of them by more than is allowed", difference.unexplained);
+  const bool is_one = difference.first.index == difference.worst.index;
+  lines.push_back(element(is_one ? "first and worst" : "first", difference.first));
+  if (!is_one) lines.push_back(element("worst", difference.worst));
+  return lines;
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    result += code < 0x20 || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
+  }
+  return result;
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace refcl::oracle

@@ -1,0 +1,48 @@
+// How two results for one output differ.
+#pragma once
+
+#include <functional>
+
+#include "oracle/replay/outputs.hpp"
+
+namespace refcl::oracle {
+
+// An output at a low resolution. Each cell has the worst of its elements.
+struct Picture {
+  enum class Cell : std::uint8_t { same, explained, unexplained };
+
+  std::uint64_t columns = 0;
+  std::uint64_t row_length = 0;  // of the output, in elements
+  std::vector<Cell> cells;
+};
+
+struct Difference {
+  struct Element {
+    std::uint64_t index = 0;
+    std::uint64_t expected = 0;  // bits
+    std::uint64_t found = 0;
+    std::uint64_t distance = 0;  // in ULP
+  };
+
+  Output output;
+  std::uint64_t count = 0;
+  std::uint64_t unexplained = 0;
+  Element first;  // both are among the unexplained ones, if there are any
+  Element worst;
+  Picture picture;
+};
+
+// Nothing if they are the same, but for padding.
+std::optional<Difference> find_difference(const Output& output, std::string_view expected, std::string_view found,
+                                          const std::function<bool(std::uint64_t index)>& is_explained);
+
+// Lines for people. The two names are of whoever gave the found and the expected values.
+std::vector<std::string> describe(const Difference& difference, std::string_view finder, std::string_view expecter);
+
+// Shows the control characters in text that comes from a trace, so that none reaches a terminal.
+std::string printable(std::string_view text);
+
+// "1 command", "2 commands"
+std::string counted(std::uint64_t count, std::string_view noun);
+
+}  // namespace refcl::oracle

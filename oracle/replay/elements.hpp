@@ -1,0 +1,58 @@
+// The scalars that results are compared as.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace refcl::oracle {
+
+struct ElementType {
+  enum class Kind { unsigned_integer, signed_integer, real };
+
+  Kind kind = Kind::unsigned_integer;
+  unsigned size = 1;
+
+  bool is_real() const { return kind == Kind::real; }
+  bool operator==(const ElementType&) const = default;
+
+  // "float"
+  std::string_view name() const;
+
+  std::uint64_t bits_at(std::string_view bytes, std::size_t index) const {
+    std::uint64_t bits = 0;
+    const char* at = bytes.data() + index * size;
+    switch (size) {
+      case 1: std::memcpy(&bits, at, 1); break;
+      case 2: std::memcpy(&bits, at, 2); break;
+      case 4: std::memcpy(&bits, at, 4); break;
+      default: std::memcpy(&bits, at, 8);
+    }
+    return bits;
+  }
+
+  // Numbers the values in ascending order, so that neighbours are one ULP apart. The NaNs are at both ends.
+  std::uint64_t rank(std::uint64_t bits) const {
+    if (kind == Kind::unsigned_integer) return bits;
+    return is_real() && (bits & sign()) != 0 ? ~bits & highest_rank() : bits ^ sign();
+  }
+  std::uint64_t bits_of_rank(std::uint64_t rank) const {
+    if (kind == Kind::unsigned_integer) return rank;
+    return is_real() && (rank & sign()) == 0 ? ~rank & highest_rank() : rank ^ sign();
+  }
+  std::uint64_t highest_rank() const { return sign() | (sign() - 1); }
+
+  long double value(std::uint64_t bits) const;
+  // Of the value that is nearest.
+  std::uint64_t bits_of(long double value) const;
+  bool is_nan(std::uint64_t bits) const;
+
+  // With the digits that tell it from its neighbours.
+  std::string text(std::uint64_t bits) const;
+
+ private:
+  std::uint64_t sign() const { return std::uint64_t{1} << (8 * size - 1); }
+};
+
+}  // namespace refcl::oracle

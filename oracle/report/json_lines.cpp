@@ -1,0 +1,78 @@
+// The report that programs read: a line for each command whose verdict is not `same`.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "oracle/report/report.hpp"
+#include "runtime/check/finding_views.hpp"
+
+namespace refcl::oracle {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// JSON has no number for a NaN or an infinity.
+Json to_json(const ElementType& type, std::uint64_t bits) {
+  return std::isfinite(type.value(bits)) ? Json::parse(type.text(bits)) : Json(type.text(bits));
+}
+
+Json to_json(const Output& output, const Difference::Element& element) {
+  const auto hexadecimal = [&](std::uint64_t bits) { return fmt::format("{:#0{}x}", bits, 2 * output.type.size + 2); };
+  return {{"index", output.first_index + static_cast<std::int64_t>(element.index)},
+          {"place", output.place(element.index)},
+          {"driver", to_json(output.type, element.found)},
+          {"refcl", to_json(output.type, element.expected)},
+          {"driver_bits", hexadecimal(element.found)},
+          {"refcl_bits", hexadecimal(element.expected)},
+          {"ulps", element.distance}};
+}
+
+Json to_json(const Difference& difference) {
+  const Output& output = difference.output;
+  Json json = {{"memory", output.label}};
+  if (output.argument) json.update({{"argument", *output.argument}, {"name", output.argument_name}});
+  json.update({{"type", output.type.name()},
+               {"elements", output.count()},
+               {"count", difference.count},
+               {"unexplained", difference.unexplained},
+               {"first", to_json(output, difference.first)},
+               {"worst", to_json(output, difference.worst)}});
+  return json;
+}
+
+class JsonLinesReport final : public Report {
+ public:
+  explicit JsonLinesReport(const std::string& path) : file_(path) {}
+
+  void add(const Judgement& judgement) override {
+    if (judgement.verdict == Verdict::same) return;
+    Json json = {{"kind", name_of(judgement.verdict)},
+                 {"severity", is_error(judgement.verdict) ? "error" : "warning"},
+                 {"message", judgement.message()},
+                 {"command", judgement.index}};
+    if (!judgement.kernel.empty()) json["kernel"] = judgement.kernel;
+    if (!judgement.findings.empty() && judgement.findings.front().location) {
+      json["file"] = judgement.findings.front().location->file;
+      json["line"] = judgement.findings.front().location->line;
+    }
+    json["device"] = judgement.driver;
+    json["differences"] = json["findings"] = json["notes"] = Json::array();
+    for (const Difference& difference : judgement.differences) json["differences"].push_back(to_json(difference));
+    for (const check::Finding& finding : judgement.findings)
+      json["findings"].push_back(Json::parse(check::json_up_to_count(finding) + check::json_from_count(finding.count)));
+    for (const std::string& note : judgement.notes) json["notes"].push_back({{"text", note}});
+    file_.write(json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
+  }
+
+  void finish(const Totals& /*totals*/) override {}
+
+ private:
+  ReportFile file_;
+};
+
+}  // namespace
+
+std::unique_ptr<Report> json_lines_report(const std::string& path) { return std::make_unique<JsonLinesReport>(path); }
+
+}  // namespace refcl::oracle

@@ -1,0 +1,58 @@
+// The views of a comparison. Each takes the judgements as they come, and keeps none.
+#pragma once
+
+#include <fstream>
+#include <memory>
+#include <set>
+
+#include "oracle/judge/judge.hpp"
+
+namespace refcl::oracle {
+
+struct Totals {
+  std::uint64_t commands = 0;
+  std::array<std::uint64_t, kVerdictNames.size()> by_verdict = {};
+  std::optional<Judgement> first_error;
+  std::optional<std::uint64_t> first_driver_fault;
+  std::set<std::string> drivers;
+  std::optional<std::uint64_t> cut;  // as trace::Reader::cut
+
+  void add(const Judgement& judgement);
+  std::uint64_t of(Verdict verdict) const { return by_verdict[static_cast<std::size_t>(verdict)]; }
+
+  // A sentence each.
+  std::string counts() const;
+  std::string conclusion() const;
+};
+
+class Report {
+ public:
+  virtual ~Report() = default;
+  virtual void add(const Judgement& judgement) = 0;
+  virtual void finish(const Totals& totals) = 0;
+};
+
+// Written through at once, so that a crash loses nothing. Throws cli::UsageError.
+class ReportFile {
+ public:
+  explicit ReportFile(std::string path);
+  void write(std::string_view text);
+
+ private:
+  const std::string path_;
+  std::ofstream file_;
+};
+
+// To standard error. `trace` is the trace's name, or empty if it is not kept.
+std::unique_ptr<Report> text_report(const std::string& trace);
+std::unique_ptr<Report> json_lines_report(const std::string& path);
+std::unique_ptr<Report> html_report(const std::string& path, const std::string& trace);
+
+inline bool is_html(std::string_view path) { return path.ends_with(".html") || path.ends_with(".htm"); }
+
+// All but its message, as lines without control characters.
+std::vector<std::string> details_of(const Judgement& judgement);
+std::vector<std::string> details_of(const Difference& difference);
+std::vector<std::string> details_of(const check::Finding& finding);
+
+}  // namespace refcl::oracle

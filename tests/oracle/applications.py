@@ -1,0 +1,259 @@
+"""Small OpenCL applications, one for each function here: applications.py NAME [ARGUMENT...]."""
+
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import pyopencl as cl
+
+context = cl.Context([cl.get_platforms()[0].get_devices()[0]])
+queue = cl.CommandQueue(context)
+random = np.random.default_rng(1)
+FLAGS = cl.mem_flags
+
+
+def buffer(array, flags=FLAGS.READ_WRITE):
+    return cl.Buffer(context, flags | FLAGS.COPY_HOST_PTR, hostbuf=array)
+
+
+def blank(size):
+    return cl.Buffer(context, FLAGS.READ_WRITE, size)
+
+
+def build(source, options=()):
+    return cl.Program(context, source).build(list(options))
+
+
+def read(memory, dtype=np.int32):
+    result = np.empty(memory.size // np.dtype(dtype).itemsize, dtype)
+    cl.enqueue_copy(queue, result, memory)
+    return result
+
+
+def floats(count, low=0.1, high=3):
+    return random.uniform(low, high, count).astype(np.float32)
+
+
+def pipeline():
+    """Commands 0 and 1 write, 2 to 4 are the kernels, and 5 reads."""
+    program = build("""
+        kernel void count(global int* out, global const int* in) { out[get_global_id(0)] = in[get_global_id(0)] + 7; }
+        kernel void add(global float* out, global const float* a, global const int* b) {
+          size_t i = get_global_id(0);
+          out[i] = a[i] + b[i] / 1024;
+        }
+        kernel void wave(global float* out, global const float* in) { out[get_global_id(0)] = sin(in[get_global_id(0)]); }
+        """)
+    numbers, reals, counts, sums, waves = blank(1024), blank(2048), blank(1024), blank(1024), blank(1024)
+    cl.enqueue_copy(queue, numbers, np.arange(256, dtype=np.int32))
+    cl.enqueue_copy(queue, reals, floats(512))
+    program.count(queue, (256,), (16,), counts, numbers)
+    program.add(queue, (256,), (16,), sums, reals, counts)
+    program.wave(queue, (256,), (16,), waves, sums)
+    read(waves)
+
+
+def kernel(body, out_type="float", options="", local="16"):
+    """One launch over 2048 elements, as command 0. `body` has i, out, a, b and n."""
+    program = build(
+        f"typedef struct {{ int tag; float value; }} Pair;\n"
+        f"kernel void k(global {out_type}* out, global const float* a, global const float* b, global int* n) {{\n"
+        f"  int i = get_global_id(0);\n  {body}\n}}",
+        options.split(),
+    )
+    memory = buffer(np.zeros(2048 * 4, np.int32)), buffer(floats(2048)), buffer(floats(2048)), buffer(np.zeros(1, np.int32))
+    program.k(queue, (2048,), (int(local),) if local else None, *memory).wait()
+
+
+def two_queues(order):
+    program = build("kernel void set(global int* out, int to) { out[get_global_id(0)] = to; }")
+    other, memory = cl.CommandQueue(context), buffer(np.zeros(64, np.int32))
+    first = program.set(queue, (32,), None, memory, np.int32(1))
+    if order == "finish":
+        queue.finish()
+    offset = 32 if order == "apart" else 16
+    waits = [first] if order == "event" else None
+    program.set(other, (32,), None, memory, np.int32(2), global_offset=(offset,), wait_for=waits)
+    other.finish()
+    queue.finish()
+
+
+def uses_what_is_mapped():
+    memory = buffer(np.zeros(64, np.int32))
+    mapped, _ = cl.enqueue_map_buffer(queue, memory, cl.map_flags.WRITE, 0, 64, np.int32)
+    build("kernel void k(global int* out) { out[get_global_id(0)] = 1; }").k(queue, (64,), None, memory)
+    mapped.base.release(queue)
+    queue.finish()
+
+
+def uses_what_is_half_written():
+    memory, copy = blank(256), blank(256)
+    cl.enqueue_copy(queue, memory, np.ones(32, np.int32))
+    cl.enqueue_copy(queue, copy, memory)
+    program = build("kernel void k(global int* data) { data[get_global_id(0)] *= 3; }")
+    program.k(queue, (32,), None, copy)
+    program.k(queue, (64,), None, copy).wait()
+
+
+def buffers():
+    memory, other = buffer(np.arange(4096, dtype=np.int32)), blank(16384)
+    cl.enqueue_fill_buffer(queue, other, np.int32(5), 0, 16384)
+    cl.enqueue_copy(queue, other, memory, byte_count=400, src_offset=5000, dst_offset=9000)
+    host = random.integers(0, 255, 4096, np.uint8)
+    box = {"region": (24, 3, 2), "buffer_origin": (8, 2, 9), "host_origin": (4, 1, 0)}
+    box |= {"buffer_pitches": (64, 512), "host_pitches": (32, 256)}
+    cl.enqueue_copy(queue, other, host, **box)
+    cl.enqueue_copy(queue, host, memory, **box)
+    pitches = {"src_pitches": (32, 256), "dst_pitches": (48, 480)}
+    cl.enqueue_copy(queue, memory, other, src_origin=(4, 1, 20), dst_origin=(0, 2, 1), region=(16, 2, 3), **pitches)
+    mapped, _ = cl.enqueue_map_buffer(queue, memory, cl.map_flags.READ | cl.map_flags.WRITE, 4400, 100, np.int32)
+    mapped *= 2
+    mapped.base.release(queue)
+    program = build("""
+        kernel void k(global int* part, global const int* whole, global int* none, local int* shared, int2 by) {
+          shared[get_local_id(0)] = whole[get_global_id(0)];
+          barrier(CLK_LOCAL_MEM_FENCE);
+          part[get_global_id(0)] = shared[7 - get_local_id(0)] * by.y + (none == 0);
+        }""")
+    part = memory.get_sub_region(4096, 1024)
+    program.k(queue, (64,), (8,), part, memory, None, cl.LocalMemory(32), np.int64(3 << 32))
+    assert read(part)[0] == 22
+
+
+def images():
+    pixels = random.integers(0, 255, (12, 16, 4), np.uint8)
+    rgba = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.UNORM_INT8)
+    source, target = (cl.Image(context, FLAGS.READ_WRITE, rgba, (16, 12)) for _ in range(2))
+    whole, part = {"origin": (0, 0), "region": (16, 12)}, {"origin": (2, 1), "region": (5, 4)}
+    cl.enqueue_copy(queue, source, pixels, **whole)
+    cl.enqueue_fill_image(queue, source, np.array([0.2, 0.4, 0.6, 1], np.float32), **part)
+    program = build("""
+        kernel void k(write_only image2d_t out, read_only image2d_t in, sampler_t sampler) {
+          int2 at = (int2)(get_global_id(0), get_global_id(1));
+          write_imagef(out, at, read_imagef(in, sampler, convert_float2(at) / 13.0f) * 0.7f);
+        }""")
+    sampler = cl.Sampler(context, True, cl.addressing_mode.REPEAT, cl.filter_mode.LINEAR)
+    program.k(queue, (16, 12), None, target, source, sampler)
+    cl.enqueue_copy(queue, source, target, src_origin=(1, 1), dest_origin=(8, 6), region=(3, 3))
+    memory = buffer(np.zeros(64, np.int32))
+    cl.enqueue_copy(queue, memory, source, offset=16, **part)
+    cl.enqueue_copy(queue, target, memory, offset=16, **part)
+    mapped = cl.enqueue_map_image(queue, target, cl.map_flags.WRITE, (2, 1), (5, 4), (20,), np.uint8)[0]
+    mapped[:] = 9
+    mapped.base.release(queue)
+    cl.enqueue_copy(queue, pixels, target, **whole)
+    assert pixels[1, 2, 0] == 9
+
+
+def svm():
+    data, table = (cl.SVM(cl.csvm_empty(context, 64, np.uint64)) for _ in range(2))
+    cl.enqueue_svm_memfill(queue, data, np.uint64(3))
+    with table.map_rw(queue) as pointers:
+        pointers[:] = data.svm_ptr + 8 * np.arange(63, -1, -1, dtype=np.uint64)
+    source = "kernel void k(global ulong* table) { *(global ulong*)table[get_global_id(0)] += get_global_id(0); }"
+    follow = build(source).k
+    follow.set_args(table)
+    set_indirect_svm(follow, data.svm_ptr)
+    cl.enqueue_nd_range_kernel(queue, follow, (64,), None)
+    result = np.empty(64, np.uint64)
+    cl.enqueue_copy(queue, result, data)
+    assert result[0] == 66
+
+
+def set_indirect_svm(kernel, address):
+    """PyOpenCL has no clSetKernelExecInfo. This also opens the loader as programs do that are not linked to it."""
+    import ctypes
+
+    pointer = ctypes.c_void_p(address)
+    call = ctypes.CDLL("libOpenCL.so.1").clSetKernelExecInfo
+    assert call(ctypes.c_void_p(kernel.int_ptr), 0x11B6, ctypes.c_size_t(8), ctypes.byref(pointer)) == 0
+
+
+def linked_programs():
+    """With headers that are gone when the trace is judged."""
+    folder = Path("included files")
+    folder.mkdir()
+    (folder / "outer.h").write_text('#pragma once\n#include "inner.h"\nint twice(int x);\n')
+    (folder / "inner.h").write_text("#define OFFSET (BASE + 1)\n")
+    header = cl.Program(context, "#define FACTOR 2\n")
+    main = '#include "outer.h"\n#include "outer.h"\nkernel void k(global int* out) { out[0] = twice(OFFSET); }'
+    library = '#include "embedded.h"\nint twice(int x) { return FACTOR * x; }'
+    parts = [
+        cl.Program(context, main).compile([f'-I "{folder}"', "-D BASE=20"]),
+        cl.Program(context, library).compile(headers=[("embedded.h", header)]),
+    ]
+    for file in folder.iterdir():
+        file.unlink()
+    memory = blank(4)
+    cl.link_program(context, parts).k(queue, (1,), None, memory)
+    assert read(memory)[0] == 42
+
+
+def events():
+    """Commands behind a user event, which a callback of another thread's later command sets."""
+    program = build("kernel void step(global int* data, int by) { data[get_global_id(0)] = data[get_global_id(0)] * 2 + by; }")
+    memory, unrelated = buffer(np.zeros(16, np.int32)), buffer(np.zeros(16, np.int32))
+    gate, doomed = cl.UserEvent(context), cl.UserEvent(context)
+    program.step(queue, (16,), None, memory, np.int32(1), wait_for=[gate])
+    program.step(queue, (16,), None, memory, np.int32(2))
+    queue.flush()
+
+    def open_gate():
+        other = cl.CommandQueue(context)
+        done = program.step(other, (16,), None, unrelated, np.int32(5))
+        done.set_callback(cl.command_execution_status.COMPLETE, lambda _: gate.set_status(0))
+        other.finish()
+
+    thread = threading.Thread(target=open_gate)
+    thread.start()
+    assert read(memory)[0] == 4
+    thread.join()
+    program.step(cl.CommandQueue(context), (16,), None, unrelated, np.int32(5), wait_for=[doomed])
+    doomed.set_status(-1)
+
+
+def from_a_binary(path):
+    source = "kernel void k(global int* out) { out[0] = 1; }"
+    if not Path(path).exists():
+        Path(path).write_bytes(build(source).binaries[0])
+    memory = blank(4)
+    cl.Program(context, context.devices, [Path(path).read_bytes()]).build().k(queue, (1,), None, memory)
+    read(memory)
+
+
+def with_a_variable():
+    program = build("global int calls; kernel void k(global int* out) { out[0] = ++calls; }", ["-cl-std=CL3.0"])
+    memory = blank(4)
+    for _ in range(3):
+        program.k(queue, (1,), None, memory)
+    assert read(memory)[0] == 3
+
+
+def crashes():
+    pipeline()
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def repeats(times):
+    copy = build("kernel void k(global int* out, global const int* in) { out[get_global_id(0)] = in[get_global_id(0)]; }").k
+    source, target = buffer(random.integers(0, 2**31, 1 << 18, np.int32)), blank(1 << 20)
+    for _ in range(int(times)):
+        copy(queue, (1024,), None, target, source)
+    queue.finish()
+
+
+def streams(times, mebibytes):
+    """Writes new random data and has a kernel change it, each time in a buffer of its own."""
+    change = build("kernel void k(global ulong* data) { data[get_global_id(0)] *= 0x9e3779b97f4a7c15; }").k
+    size = int(mebibytes) << 20
+    for _ in range(int(times)):
+        memory = blank(size)
+        cl.enqueue_copy(queue, memory, random.integers(0, 2**63, size // 8, np.uint64))
+        change(queue, (size // 8,), (64,), memory).wait()
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,50 @@
+"""Runs `refcl` on the applications of applications.py."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+BUILD = Path(os.environ["BUILD_FOLDER"])
+REFCL = BUILD / "bin/refcl"
+WRONG_DRIVER = BUILD / "tests/libwrong_driver.so"
+APPLICATION = ["/usr/bin/python3", "-B", Path(__file__).with_name("applications.py")]
+
+
+def run(*words, **variables):
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"} | {name: str(value) for name, value in variables.items()}
+    return subprocess.run(words, env=environment, capture_output=True, text=True, errors="replace", timeout=300, check=False)
+
+
+def refcl(*words, **variables):
+    return run(REFCL, *words, **variables)
+
+
+def record(*application, trace="app.trace", **faults):
+    result = refcl("record", "--driver", WRONG_DRIVER, "-o", trace, "--", *APPLICATION, *application, **faults)
+    assert result.returncode == 0, result.stderr
+
+
+def compare(*options, trace="app.trace"):
+    """Returns the findings, after checking the exit status against them."""
+    result = refcl("compare", "--report", "findings.jsonl", *options, trace)
+    findings = [json.loads(line) for line in Path("findings.jsonl").read_text().splitlines()]
+    assert result.returncode == (66 if any(each["severity"] == "error" for each in findings) else 0), result.stderr
+    return findings
+
+
+def verdicts(findings):
+    return {finding["command"]: finding["kind"] for finding in findings}
+
+
+def extract(command, trace="app.trace"):
+    """Returns the compiled program."""
+    result = refcl("extract", trace, str(command), "-o", "out")
+    assert result.returncode == 0, result.stderr
+    compiler = run("clang-22", "-std=c99", "-Wall", "-Wextra", "-Werror", "out/command.c", "-lOpenCL", "-o", "out/command")
+    assert compiler.returncode == 0, compiler.stderr
+    return Path("out/command").absolute()
+
+
+def on_the_wrong_driver(program, **faults):
+    return run(program, OCL_ICD_VENDORS=WRONG_DRIVER, **faults)
