@@ -17,6 +17,7 @@ using Sample = Envelope::Sample;
 using enum ElementType::Kind;
 
 constexpr std::uint64_t kOrders = 6;
+constexpr std::uint64_t kDrifts = 10;
 constexpr std::size_t kMostLocalSizes = 48;
 constexpr std::uint64_t kMostRandomSamples = 48;
 // With this many elements, a few experiments without a stray show that more would change nothing.
@@ -162,6 +163,8 @@ class Investigator {
       if (has(atomic)) mixed.order_seed = chance_();
       run("a mix of the driver's freedoms", mixed, Sample::random);
     }
+    for (std::uint64_t seed = 0; approximates && seed < kDrifts; ++seed)
+      run(inexact, with(&Variation::accuracy, Lean::drifting, seed), Sample::extreme);
     attempt("a kernel that amplifies rounding, on refcl too", &Latitude::grant_strays);
   }
 
@@ -248,7 +251,10 @@ void Latitude::look_again() {
 }
 
 const Envelope& Latitude::steadiest() const {
-  return *std::ranges::min_element(envelopes_, {}, [](const Envelope& envelope) { return envelope.allowance().count; });
+  // A guess must be clearly better than the declared type.
+  return *std::ranges::min_element(envelopes_, {}, [&](const Envelope& envelope) {
+    return envelope.allowance().count * (envelope.type() == output_.type ? 1 : 4);
+  });
 }
 
 void Latitude::grant_strays() {

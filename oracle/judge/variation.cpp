@@ -36,6 +36,11 @@ double share(Lean lean, std::uint32_t site, double value) {
     case Lean::down: return -1;
     case Lean::outward: return std::copysign(1.0, value);
     case Lean::inward: return -std::copysign(1.0, value);
+    case Lean::drifting: {
+      // A sawtooth with 2^(seed / 2) teeth from one power of two to the next, which rise for an even seed.
+      const auto phase = static_cast<std::int64_t>(std::bit_cast<std::uint64_t>(value) << (12 + current.seed / 2));
+      return static_cast<double>(phase) * (current.seed % 2 == 0 ? 0x1p-63 : -0x1p-63);
+    }
     default: break;
   }
   const std::uint64_t of_place = scramble(current.seed << 32 | site);

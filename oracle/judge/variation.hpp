@@ -7,7 +7,8 @@ namespace refcl::oracle {
 
 struct Variation {
   // Which way each result leans. A driver is consistent, so chance depends only on the seed, the place and the value.
-  enum class Lean { none, up, down, outward, inward, by_place, by_value };
+  // The error of an approximation also drifts with the value, which biases every difference of two results.
+  enum class Lean { none, up, down, outward, inward, by_place, by_value, drifting };
 
   Lean contraction = Lean::none;  // up fuses whatever might be fused, and down fuses nothing
   Lean accuracy = Lean::none;     // of built-ins, images and rearranged arithmetic, by their whole bounds
