@@ -7,9 +7,17 @@ include(cmake/Targets.cmake)
 
 option(BUILD_TESTING "Build the tests" ON)
 
-foreach(folder compiler runtime trace icd icd/capture oracle conformance cli examples bench packaging)
+foreach(folder compiler runtime trace icd conformance cli examples bench)
   add_subdirectory(${folder})
 endforeach()
+
+# No test of a sanitizer build runs these.
+if(NOT REFCL_SANITIZE)
+  add_subdirectory(icd/capture)
+  add_subdirectory(oracle)
+  add_dependencies(refcl-command refcl-judge refcl-recorder refcl-replay)
+endif()
+add_subdirectory(packaging)
 
 if(BUILD_TESTING)
   enable_testing()

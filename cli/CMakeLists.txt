@@ -33,5 +33,4 @@ foreach(name describe platforms)
 endforeach()
 target_link_libraries(refcl-describe PRIVATE refcl_core)
 
-add_dependencies(refcl-command refcl-cases refcl-describe refcl-driver refcl-judge refcl-platforms refcl-recorder
-                 refcl-replay)
+add_dependencies(refcl-command refcl-cases refcl-describe refcl-driver refcl-platforms)

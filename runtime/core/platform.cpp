@@ -76,7 +76,8 @@ Platform::Platform() : Object(Kind::platform) {
 }
 
 Device& Platform::add_device(Profile profile, compiler::Checks checks) {
-  const compiler::Generation generation = {.x86_level = environment().settings.x86_level, .lanes = 1};
+  const compiler::Generation generation = {.x86_level = environment().settings.x86_level,
+                                           .lanes = compiler::Generation::kOnlyQuickCode};
   return *devices_.emplace_back(
       make_ref<Device>(std::move(profile), static_cast<unsigned>(devices_.size()), checks, generation).leak());
 }

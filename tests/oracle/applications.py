@@ -1,5 +1,6 @@
 """Small OpenCL applications, one for each function here: applications.py NAME [ARGUMENT...]."""
 
+import ctypes
 import os
 import signal
 import sys
@@ -45,7 +46,9 @@ def pipeline():
           size_t i = get_global_id(0);
           out[i] = a[i] + b[i] / 1024;
         }
-        kernel void wave(global float* out, global const float* in) { out[get_global_id(0)] = sin(in[get_global_id(0)]); }
+        kernel void wave(global float* out, global const float* in) {
+          out[get_global_id(0)] = sin(in[get_global_id(0)]);
+        }
         """)
     numbers, reals, counts, sums, waves = blank(1024), blank(2048), blank(1024), blank(1024), blank(1024)
     cl.enqueue_copy(queue, numbers, np.arange(256, dtype=np.int32))
@@ -64,7 +67,12 @@ def kernel(body, out_type="float", options="", local="16"):
         f"  int i = get_global_id(0);\n  {body}\n}}",
         options.split(),
     )
-    memory = buffer(np.zeros(2048 * 4, np.int32)), buffer(floats(2048)), buffer(floats(2048)), buffer(np.zeros(1, np.int32))
+    memory = (
+        buffer(np.zeros(2048 * 4, np.int32)),
+        buffer(floats(2048)),
+        buffer(floats(2048)),
+        buffer(np.zeros(1, np.int32)),
+    )
     program.k(queue, (2048,), (int(local),) if local else None, *memory).wait()
 
 
@@ -165,8 +173,6 @@ def svm():
 
 def set_indirect_svm(kernel, address):
     """PyOpenCL has no clSetKernelExecInfo. This also opens the loader as programs do that are not linked to it."""
-    import ctypes
-
     pointer = ctypes.c_void_p(address)
     call = ctypes.CDLL("libOpenCL.so.1").clSetKernelExecInfo
     assert call(ctypes.c_void_p(kernel.int_ptr), 0x11B6, ctypes.c_size_t(8), ctypes.byref(pointer)) == 0
@@ -194,7 +200,7 @@ def linked_programs():
 
 def events():
     """Commands behind a user event, which a callback of another thread's later command sets."""
-    program = build("kernel void step(global int* data, int by) { data[get_global_id(0)] = data[get_global_id(0)] * 2 + by; }")
+    program = build("kernel void step(global int* x, int by) { x[get_global_id(0)] = x[get_global_id(0)] * 2 + by; }")
     memory, unrelated = buffer(np.zeros(16, np.int32)), buffer(np.zeros(16, np.int32))
     gate, doomed = cl.UserEvent(context), cl.UserEvent(context)
     program.step(queue, (16,), None, memory, np.int32(1), wait_for=[gate])
@@ -238,7 +244,9 @@ def crashes():
 
 
 def repeats(times):
-    copy = build("kernel void k(global int* out, global const int* in) { out[get_global_id(0)] = in[get_global_id(0)]; }").k
+    copy = build(
+        "kernel void k(global int* out, global const int* in) { out[get_global_id(0)] = in[get_global_id(0)]; }"
+    ).k
     source, target = buffer(random.integers(0, 2**31, 1 << 18, np.int32)), blank(1 << 20)
     for _ in range(int(times)):
         copy(queue, (1024,), None, target, source)

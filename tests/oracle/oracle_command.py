@@ -13,7 +13,9 @@ APPLICATION = ["/usr/bin/python3", "-B", Path(__file__).with_name("applications.
 
 def run(*words, **variables):
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"} | {name: str(value) for name, value in variables.items()}
-    return subprocess.run(words, env=environment, capture_output=True, text=True, errors="replace", timeout=300, check=False)
+    return subprocess.run(
+        words, env=environment, capture_output=True, text=True, errors="replace", timeout=300, check=False
+    )
 
 
 def refcl(*words, **variables):
@@ -41,7 +43,9 @@ def extract(command, trace="app.trace"):
     """Returns the compiled program."""
     result = refcl("extract", trace, str(command), "-o", "out")
     assert result.returncode == 0, result.stderr
-    compiler = run("clang-22", "-std=c99", "-Wall", "-Wextra", "-Werror", "out/command.c", "-lOpenCL", "-o", "out/command")
+    compiler = run(
+        "clang-22", "-std=c99", "-Wall", "-Wextra", "-Werror", "out/command.c", "-lOpenCL", "-o", "out/command"
+    )
     assert compiler.returncode == 0, compiler.stderr
     return Path("out/command").absolute()
 

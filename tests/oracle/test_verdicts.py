@@ -4,7 +4,17 @@ import html.parser
 from pathlib import Path
 
 import pytest
-from oracle_command import APPLICATION, WRONG_DRIVER, compare, extract, on_the_wrong_driver, record, refcl, run, verdicts
+from oracle_command import (
+    APPLICATION,
+    WRONG_DRIVER,
+    compare,
+    extract,
+    on_the_wrong_driver,
+    record,
+    refcl,
+    run,
+    verdicts,
+)
 
 NO_CONTRACTION = "#pragma OPENCL FP_CONTRACT OFF"
 
@@ -72,7 +82,11 @@ SHUFFLED = {"REFCL_SCHEDULE": "random:3"}
         (["out[i] = a[i] * a[i] - b[i];"], {"PRELUDE": NO_CONTRACTION}, "multiply-add"),
         ([UNLESS_DEFINED + "out[i] = SUM(a[i], a[i], -b[i]);"], {"PRELUDE": FUSED}, "multiply-add"),
         ([ESCAPE_TIME, "int"], {"PRELUDE": NO_CONTRACTION}, "multiply-add"),
-        (["out[i] = ldexp(a[i], -130);", "float", "-cl-denorms-are-zero"], {"PRELUDE": "#define ldexp(x, n) 0"}, "denormal"),
+        (
+            ["out[i] = ldexp(a[i], -130);", "float", "-cl-denorms-are-zero"],
+            {"PRELUDE": "#define ldexp(x, n) 0"},
+            "denormal",
+        ),
         (["out[i] = abs(i / n[0]);", "int"], {"PRELUDE": "#define abs(x) -1"}, "unspecified"),
         (["out[atomic_inc(n)] = i;", "int"], SHUFFLED, "order of atomics"),
         (["out[atomic_inc(n)] = a[i];"], SHUFFLED, "order of atomics"),
