@@ -110,7 +110,10 @@ class Description {
 
   std::vector<std::string> those_of_refcl(const std::vector<std::string>& names, const std::vector<std::string>& all) {
     std::vector<std::string> kept;
-    for (const std::string& name : names) (std::ranges::count(all, name) != 0 ? kept : left_out_).push_back(name);
+    for (const std::string& name : names) {
+      std::vector<std::string>& list = std::ranges::count(all, name) != 0 ? kept : left_out_;
+      if (std::ranges::count(list, name) == 0) list.push_back(name);  // some drivers name a feature twice
+    }
     return kept;
   }
 

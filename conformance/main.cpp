@@ -7,10 +7,11 @@
 #include "conformance/harness/case.hpp"
 #include "conformance/harness/session.hpp"
 
-// Some cases start threads in a child that was forked from several, at which ThreadSanitizer would give up.
+// Some cases start threads in a child that was forked from several, at which ThreadSanitizer would give up. One exits
+// during a build, perhaps between the end of the compiler's thread and its joining.
 extern "C" [[gnu::visibility("default")]] const char*
 __tsan_default_options() {  // NOLINT(bugprone-reserved-identifier)
-  return "die_after_fork=0:atexit_sleep_ms=0";
+  return "die_after_fork=0:atexit_sleep_ms=0:report_thread_leaks=0";
 }
 
 int main(int argc, char** argv) {

@@ -69,6 +69,7 @@ void Event::on_status(cl_int trigger, std::function<void(Event&, cl_int)> callba
     if (state.status <= trigger) {
       context_->engine().callbacks.post(std::move(one));
     } else {
+      context_->engine().callbacks.expect_post();
       state.callbacks[trigger].splice(state.callbacks[trigger].end(), one);
     }
   });

@@ -1,5 +1,7 @@
 #include "runtime/exec/crew.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -11,6 +13,8 @@ namespace {
 
 // Covers what an application does between two launches, even from an interpreter.
 constexpr std::uint64_t kLingerNanoseconds = 80'000;
+
+thread_local int own_rank = -1;
 
 }  // namespace
 
@@ -34,6 +38,7 @@ void Crew::call(int first, int end) noexcept {
   for (int rank = first; rank < end && rank < std::ssize(members_) && woken < 2; ++rank) {
     Member& member = members_[rank];
     if (member.state == State::called) continue;
+    member.callers_cpu.store(rank == own_rank ? -1 : sched_getcpu(), std::memory_order_relaxed);
     const State was = member.state.exchange(State::called);
     if (was == State::asleep) {
       std::unique_lock(member.mutex).unlock();  // it is now before its test of the state, or waits
@@ -52,6 +57,7 @@ void Crew::call(int first, int end) noexcept {
 }
 
 void Crew::serve(int rank) {
+  own_rank = rank;
   Member& member = members_[rank];
   // The last would keep the application's thread off the only core that is left for it.
   const std::uint64_t linger = rank + 1 < std::ssize(members_) ? kLingerNanoseconds : 0;
@@ -60,6 +66,8 @@ void Crew::serve(int rank) {
     State state = State::awake;
     do {
       member.state = state = State::awake;
+      // Linux often wakes a thread on its waker's CPU, and takes many milliseconds to part the two.
+      if (sched_getcpu() == member.callers_cpu.load(std::memory_order_relaxed)) change_cpu(members_.size());
       work_(rank);
       // It yields, because what it has just finished may have woken a thread that needs this core.
       const std::uint64_t deadline = now_nanoseconds() + linger;

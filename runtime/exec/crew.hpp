@@ -30,6 +30,7 @@ class Crew {
 
   struct alignas(64) Member {
     std::atomic<State> state = State::unborn;
+    std::atomic<int> callers_cpu = -1;
     std::mutex mutex;
     std::condition_variable woken;
   };

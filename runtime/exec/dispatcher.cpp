@@ -31,6 +31,8 @@ void Dispatcher::post(Callbacks&& callbacks) noexcept {
   ++posts_;  // only now, so that a lingering thread finds the lock free
 }
 
+void Dispatcher::expect_post() noexcept { waiters_cpu_.store(sched_getcpu(), std::memory_order_relaxed); }
+
 void Dispatcher::step_aside() noexcept {
   Dispatcher* self = running.dispatcher;
   if (self == nullptr) return;
@@ -71,7 +73,8 @@ void Dispatcher::serve() {
       --watching_;
     } else {
       run_next(lock);
-      if (due_.empty() && !is_lingering_ && sched_getcpu() != posters_cpu_) linger(lock);
+      const int cpu = sched_getcpu();
+      if (due_.empty() && !is_lingering_ && cpu != posters_cpu_ && cpu != waiters_cpu_) linger(lock);
     }
   }
   --idle_;
@@ -79,7 +82,7 @@ void Dispatcher::serve() {
 }
 
 // The application often answers a callback with work that has another, so a thread stays awake for a moment. On the
-// poster's own CPU that would only keep it waiting.
+// application's CPU or the poster's, that would only keep them waiting.
 void Dispatcher::linger(std::unique_lock<std::mutex>& lock) {
   const std::uint64_t deadline = now_nanoseconds() + kSpinNanoseconds;
   is_lingering_ = true;

@@ -29,6 +29,9 @@ class Dispatcher {
   void post(Callbacks&& callbacks) noexcept;
   void post(std::function<void()> callback) { post(Callbacks{std::move(callback)}); }
 
+  // The calling thread has registered a callback, and may be waiting for it.
+  void expect_post() noexcept;
+
   // Called before any thread blocks. If it is running a callback, those behind it go on without it.
   static void step_aside() noexcept;
 
@@ -54,6 +57,7 @@ class Dispatcher {
   unsigned idle_ = 0;      // threads that are not in a callback
   unsigned watching_ = 0;  // those of them that wait for the turn to run out
   int posters_cpu_ = -1;
+  std::atomic<int> waiters_cpu_ = -1;
   bool is_lingering_ = false;  // one of them is awake, and watches `posts_`
   std::atomic<std::uint64_t> posts_ = 0;
 };

@@ -1,11 +1,13 @@
 #include "runtime/exec/thread.hpp"
 
 #include <pthread.h>
+#include <sched.h>
 
 #include <csignal>
 #include <cstdint>
 #include <memory>
 #include <system_error>
+#include <utility>
 
 namespace refcl {
 namespace {
@@ -56,6 +58,15 @@ std::size_t stack_left() noexcept {
   const auto left =
       reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - reinterpret_cast<std::uintptr_t>(stack.lowest);
   return left < stack.size ? left : 0;
+}
+
+void change_cpu(std::size_t threads) noexcept {
+  cpu_set_t all;
+  const int cpu = sched_getcpu();
+  if (cpu < 0 || sched_getaffinity(0, sizeof all, &all) != 0 || std::cmp_less(CPU_COUNT(&all), threads)) return;
+  cpu_set_t others = all;
+  CPU_CLR(cpu, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof all, &all);
 }
 
 void start_thread(const char* name, std::function<void()> body) {

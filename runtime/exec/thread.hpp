@@ -10,6 +10,9 @@ namespace refcl {
 // Throws if the system refuses.
 void start_thread(const char* name, std::function<void()> body);
 
+// Moves the calling thread to another of its CPUs, if it has one for each of `threads`. Its affinity stays as it was.
+void change_cpu(std::size_t threads) noexcept;
+
 // The bytes left on the calling thread's stack. None on a stack whose bounds are unknown, such as a coroutine's.
 std::size_t stack_left() noexcept;
 

@@ -1,11 +1,13 @@
 #include "runtime/exec/crew.hpp"
 
 #include <gtest/gtest.h>
+#include <sched.h>
 
 #include <array>
 #include <thread>
 
 #include "runtime/base/immortal.hpp"
+#include "runtime/exec/thread.hpp"
 
 namespace refcl {
 namespace {
@@ -50,6 +52,15 @@ TEST(Crew, AsManyThreadsComeAsAreNeededAndNoMore) {
     for (int round = 0; round < 5; ++round) site->need(count);
     for (int rank = 0; rank < kSize; ++rank) EXPECT_EQ(site->has_worked[rank], rank < count) << rank;
   }
+}
+
+TEST(Crew, ChangingTheCpuKeepsTheAffinity) {
+  cpu_set_t before;
+  cpu_set_t after;
+  ASSERT_EQ(sched_getaffinity(0, sizeof before, &before), 0);
+  change_cpu(2);
+  ASSERT_EQ(sched_getaffinity(0, sizeof after, &after), 0);
+  EXPECT_TRUE(CPU_EQUAL(&before, &after));
 }
 
 }  // namespace
