@@ -73,10 +73,13 @@ class Inliner {
     const auto calls = calls_of_definitions(function);
     // Backwards, because inlining moves all that follows the call in its block.
     for (llvm::CallInst* call : llvm::reverse(calls)) {
-      if (!decide(*call->getCalledFunction())) continue;
+      llvm::Function& callee = *call->getCalledFunction();
+      if (!decide(callee)) continue;
       llvm::InlineFunctionInfo info;
       const llvm::InlineResult result = llvm::InlineFunction(*call, info);
       if (!result.isSuccess()) throw std::runtime_error(std::string("cannot inline: ") + result.getFailureReason());
+      // At once, or a chain of calls would leave a copy of its whole tail at each level.
+      if (callee.use_empty()) erase(callee);
     }
   }
 
@@ -90,6 +93,12 @@ class Inliner {
   }
 
  private:
+  void erase(llvm::Function& function) {
+    started_.erase(&function);
+    inlined_.erase(&function);
+    function.eraseFromParent();
+  }
+
   // Whether to inline the function. The first time, it is finished and tidied, so that its true size counts.
   bool decide(llvm::Function& function) {
     if (inlined_.contains(&function)) return true;
