@@ -4,7 +4,6 @@
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
-#include <ranges>
 #include <thread>
 
 namespace refcl::fuzz {
@@ -52,12 +51,14 @@ Application::Application(std::string_view input) : input_(input) {
   add(clCreateUserEvent(context, nullptr));
   add(clCreateSampler(context, CL_FALSE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST, nullptr));
   const cl_image_format format = {CL_RGBA, CL_UNORM_INT8};
+  add(clCreateImage3D(context, 0, &format, 4, 4, 4, 0, 0, nullptr, nullptr));
   add(clCreateImage2D(context, 0, &format, 16, 16, 0, nullptr, nullptr));
   for (const std::size_t size : {256, 4096}) add(clCreateBuffer(context, 0, size, nullptr, nullptr));
+  pointers_.push_back(clSVMAlloc(context, 0, 256, 0));
 }
 
 Application::~Application() {
-  set_user_events();
+  prepare_to_wait();
   for (Object& object : objects_) {
     for (; object.references != 0; --object.references)
       expect(release_any(object.handle, object.type), "a held reference can be released");
@@ -74,7 +75,13 @@ void Application::set_if_user_event(const Object& object) {
     clSetUserEventStatus(static_cast<cl_event>(object.handle), CL_COMPLETE);
 }
 
-void Application::set_user_events() { std::ranges::for_each(objects_, set_if_user_event); }
+void Application::prepare_to_wait() {
+  for (const Object& object : objects_) {
+    set_if_user_event(object);
+    if (object.type == typeid(cl_command_queue) && object.references != 0)
+      clFlush(static_cast<cl_command_queue>(object.handle));
+  }
+}
 
 Application::Object* Application::find(const void* handle) {
   const auto object = std::ranges::find(objects_, handle, &Object::handle);
@@ -136,7 +143,7 @@ std::size_t Application::pitch() { return below(2) == 0 ? 0 : below(256) << belo
 
 cl_bool Application::blocking() {
   if (below(4) != 3) return CL_FALSE;
-  set_user_events();
+  prepare_to_wait();
   return CL_TRUE;
 }
 
@@ -151,6 +158,23 @@ const std::size_t* Application::small_sizes(unsigned limit) {
   auto* sizes = scratch<std::size_t>();
   std::generate_n(sizes, 3, [&] { return below(limit); });
   return or_null(sizes);
+}
+
+const std::size_t* Application::triple(std::size_t least) {
+  if (below(4) == 3) return choose<const std::size_t*>();
+  auto* sizes = scratch<std::size_t>();
+  const unsigned dimensions = one_of({2, 1, 2, 3});
+  for (unsigned i = 0; i < 3; ++i) sizes[i] = least + (i < dimensions ? below(3) : 0);
+  return sizes;
+}
+
+cl_mem Application::memory(bool is_image) {
+  for (unsigned tries = 0;; ++tries) {
+    auto* const handle = choose<cl_mem>();
+    std::size_t size = 0;
+    if (tries == 4 || (clGetImageInfo(handle, CL_IMAGE_WIDTH, 0, nullptr, &size) == CL_SUCCESS) == is_image)
+      return handle;
+  }
 }
 
 const std::size_t* Application::properties(std::initializer_list<std::size_t> names,
@@ -170,7 +194,7 @@ void* Application::earlier_pointer() {
   return pointer != nullptr && rarely() ? pointer + below(256) : pointer;
 }
 
-cl_uint Application::choose(std::type_identity<cl_uint>) { return last_count_ = one_of({0, 1, 0, 1, 2, 3}); }
+cl_uint Application::choose(std::type_identity<cl_uint>) { return last_count_ = one_of({0, 0, 0, 0, 1, 1, 2, 3}); }
 
 cl_int Application::choose(std::type_identity<cl_int>) {
   return one_of({CL_COMPLETE, CL_OUT_OF_RESOURCES, CL_RUNNING, CL_SUBMITTED, CL_QUEUED, -1});

@@ -1,7 +1,7 @@
 // An application that makes its calls with whatever arguments the input chooses, and knows which handles it holds.
 //
 // It is careless in every way that a driver can notice, and in no other: each pointer has the memory behind it that
-// its call may use, and nothing waits for a user event that is not set.
+// its call may use, and nothing waits for a user event that is not set or a queue that is not flushed.
 #pragma once
 
 #include <CL/cl.h>
@@ -91,14 +91,20 @@ class Application {
     return handle;
   }
 
-  // Must precede a call that waits.
-  void set_user_events();
+  // Sets the user events and flushes the queues.
+  void prepare_to_wait();
 
-  // Arguments that need more care than their type says.
+  // Arguments that need more care than their type says. Most are right, so that calls get past their checks.
   unsigned below(unsigned limit);
   bool rarely() { return below(32) == 31; }
   std::size_t number();  // up to 4096, or too large for any object
   std::size_t pitch();   // for host memory
+  std::size_t offset() { return below(4) == 3 ? number() : one_of({0, 16, 128}); }
+  std::size_t size() { return below(4) == 3 ? number() : one_of({16, 64, 128, 4}); }
+  const std::size_t* origin() { return triple(0); }
+  const std::size_t* region() { return triple(1); }
+  cl_mem buffer() { return memory(/*is_image=*/false); }
+  cl_mem image() { return memory(/*is_image=*/true); }
   cl_bool blocking();
   cl_mem_flags memory_flags();
   const std::size_t* small_sizes(unsigned limit);
@@ -178,6 +184,8 @@ class Application {
   const cl_image_format* choose(std::type_identity<const cl_image_format*>);
   const cl_image_desc* choose(std::type_identity<const cl_image_desc*>);
   void* choose_handle(std::type_index type);
+  cl_mem memory(bool is_image);
+  const std::size_t* triple(std::size_t least);
 
   Object* find(const void* handle);
   void add(void* handle, std::type_index type);

@@ -52,22 +52,34 @@ void set_argument(Application& app) {
            app.one_of<const void*>({values.data(), &values[1], nullptr}));
 }
 
-void set_all_arguments(Application& app) {
-  auto* const kernel = app.choose<cl_kernel>();
-  const std::array<void*, 2> values = {app.choose<cl_mem>(), app.choose<cl_sampler>()};
-  for (cl_uint index = 0; index < 4; ++index) {
-    for (const void* value : std::array<const void*, 3>{nullptr, values.data(), &values[1]})
-      app.call(clSetKernelArg, kernel, index, sizeof(cl_mem), value);
-  }
-}
-
 // A range is small, or has more work-items than can be counted.
-void launch(Application& app) {
+void launch(Application& app, cl_kernel kernel) {
   constexpr std::array<std::size_t, 3> kCountless = {std::size_t{1} << 40, std::size_t{1} << 40, 1};
   const cl_uint dimensions = app.one_of({1, 2, 3, 1, 2, 3, 0, 4});
   const std::size_t* global = dimensions > 1 && app.rarely() ? kCountless.data() : app.small_sizes(17);
   const std::size_t* local = app.below(2) == 0 ? nullptr : app.choose<const std::size_t*>();
-  app.call(clEnqueueNDRangeKernel, any, any, dimensions, any, global, local);
+  app.call(clEnqueueNDRangeKernel, any, kernel, dimensions, app.origin(), global, local);
+}
+
+void set_all_arguments_and_launch(Application& app) {
+  if (app.below(2) == 0) build_kernels(app);
+  auto* const kernel = app.choose<cl_kernel>();
+  const std::array<void*, 3> values = {app.buffer(), app.image(), app.choose<cl_sampler>()};
+  for (cl_uint index = 0; index < 4; ++index) {
+    for (const void* value : std::array<const void*, 4>{nullptr, values.data(), &values[1], &values[2]})
+      app.call(clSetKernelArg, kernel, index, sizeof(cl_mem), value);
+  }
+  if (app.below(2) == 1) app.call(clSetKernelArgSVMPointer, kernel, 0, app.earlier_pointer());
+  launch(app, kernel);
+}
+
+void map(Application& app) {
+  const bool is_image = app.below(2) == 1;
+  cl_mem memory = is_image ? app.image() : app.buffer();
+  const cl_map_flags flags = app.one_of({CL_MAP_READ, CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION, 3, 0, 7});
+  void* pointer = is_image ? app.call(clEnqueueMapImage, any, memory, app.blocking(), flags, app.origin(), app.region())
+                           : app.call(clEnqueueMapBuffer, any, memory, app.blocking(), flags, app.offset(), app.size());
+  if (app.below(2) == 0) app.call(clEnqueueUnmapMemObject, any, memory, pointer);
 }
 
 void run_native_kernel(Application& app) {
@@ -80,8 +92,8 @@ void run_native_kernel(Application& app) {
 }
 
 void create_sub_buffer(Application& app) {
-  const cl_buffer_region region = {app.number(), app.number()};
-  app.call(clCreateSubBuffer, any, app.below(2) == 0 ? 0 : app.memory_flags(),
+  const cl_buffer_region region = {app.one_of({0, 512, 128, 0}) + (app.rarely() ? app.number() : 0), app.size()};
+  app.call(clCreateSubBuffer, app.buffer(), app.below(2) == 0 ? 0 : app.memory_flags(),
            CL_BUFFER_CREATE_TYPE_REGION + app.rarely(), app.or_null(&region));
 }
 
@@ -95,12 +107,13 @@ void create_memory(Application& app, Create create) {
 
 template <class Function>
 void transfer_rectangle(Application& app, Function* function) {
-  app.call(function, any, any, app.blocking(), any, app.small_sizes(5), any, any, any, app.pitch(), app.pitch());
+  app.call(function, any, app.buffer(), app.blocking(), app.origin(), app.small_sizes(5), app.region(), app.offset(),
+           app.offset(), app.pitch(), app.pitch());
 }
 
 template <class Function>
 void transfer_image(Application& app, Function* function) {
-  app.call(function, any, any, app.blocking(), any, any, app.pitch(), app.pitch());
+  app.call(function, any, app.image(), app.blocking(), app.origin(), app.region(), app.pitch(), app.pitch());
 }
 
 std::array<void*, 3> earlier_pointers(Application& app) {
@@ -155,6 +168,7 @@ constexpr auto kSteps = std::to_array<Step>({
     STEP(app.release(clReleaseProgram)),
     STEP(app.release(clReleaseKernel)),
     STEP(app.release(clReleaseEvent)),
+    STEP(app.call(clRetainDevice)),
     STEP(app.call(clReleaseDevice)),
 
     STEP(app.call(clCreateContext, context_properties(app))),
@@ -164,10 +178,11 @@ constexpr auto kSteps = std::to_array<Step>({
     STEP(app.call(clCreateCommandQueueWithProperties, any, any,
                   app.properties({CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE}, {0, 1, 2, 3, CL_QUEUE_ON_DEVICE}))),
     STEP(app.call(clSetDefaultDeviceCommandQueue)),
+    STEP(app.prepare_to_wait(), app.call(clSetCommandQueueProperty)),
     STEP(app.call(clFlush)),
-    STEP(app.set_user_events(), app.call(clFinish)),
+    STEP(app.prepare_to_wait(), app.call(clFinish)),
 
-    STEP(create_memory(app, [&](auto flags, void* host) { app.call(clCreateBuffer, any, flags, any, host); })),
+    STEP(create_memory(app, [&](auto flags, void* host) { app.call(clCreateBuffer, any, flags, app.size(), host); })),
     STEP(create_memory(app, [&](auto flags, void* host) { app.call(clCreateImage, any, flags, any, any, host); })),
     STEP(app.call(clCreateBufferWithProperties, any, app.properties({1}, {0}), any, any, nullptr)),
     STEP(app.call(clCreateImageWithProperties, any, app.properties({1}, {0}), any, any, any, nullptr)),
@@ -178,33 +193,35 @@ constexpr auto kSteps = std::to_array<Step>({
                   app.properties({CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE},
                                  {CL_TRUE, CL_ADDRESS_REPEAT, CL_FILTER_LINEAR}))),
 
-    STEP(app.call(clEnqueueReadBuffer, any, any, app.blocking())),
-    STEP(app.call(clEnqueueWriteBuffer, any, any, app.blocking())),
-    STEP(app.call(clEnqueueMapBuffer, any, any, app.blocking())),
-    STEP(app.call(clEnqueueMapImage, any, any, app.blocking())),
+    STEP(app.call(clEnqueueReadBuffer, any, app.buffer(), app.blocking(), app.offset(), app.size())),
+    STEP(app.call(clEnqueueWriteBuffer, any, app.buffer(), app.blocking(), app.offset(), app.size())),
+    map,
     STEP(app.call(clEnqueueUnmapMemObject, any, any, app.earlier_pointer())),
     STEP(transfer_rectangle(app, clEnqueueReadBufferRect)),
     STEP(transfer_rectangle(app, clEnqueueWriteBufferRect)),
     STEP(transfer_image(app, clEnqueueReadImage)),
     STEP(transfer_image(app, clEnqueueWriteImage)),
-    STEP(app.call(clEnqueueCopyBuffer)),
-    STEP(app.call(clEnqueueCopyBufferRect)),
-    STEP(app.call(clEnqueueCopyImage)),
-    STEP(app.call(clEnqueueCopyImageToBuffer)),
-    STEP(app.call(clEnqueueCopyBufferToImage)),
-    STEP(app.call(clEnqueueFillBuffer)),
-    STEP(app.call(clEnqueueFillImage)),
-    STEP(app.call(clEnqueueMigrateMemObjects)),
+    STEP(app.call(clEnqueueCopyBuffer, any, app.buffer(), app.buffer(), app.offset(), app.offset(), app.size())),
+    STEP(app.call(clEnqueueCopyBufferRect, any, app.buffer(), app.buffer(), app.origin(), app.origin(), app.region(),
+                  app.offset(), app.offset(), app.offset(), app.offset())),
+    STEP(app.call(clEnqueueCopyImage, any, app.image(), app.image(), app.origin(), app.origin(), app.region())),
+    STEP(
+        app.call(clEnqueueCopyImageToBuffer, any, app.image(), app.buffer(), app.origin(), app.region(), app.offset())),
+    STEP(
+        app.call(clEnqueueCopyBufferToImage, any, app.buffer(), app.image(), app.offset(), app.origin(), app.region())),
+    STEP(app.call(clEnqueueFillBuffer, any, app.buffer(), any, app.size(), app.offset(), app.size())),
+    STEP(app.call(clEnqueueFillImage, any, app.image(), any, app.origin(), app.region())),
+    STEP(app.call(clEnqueueMigrateMemObjects, any, any, any, app.below(5))),
 
     STEP(
         app.call(clSVMAlloc, any, app.one_of({0, CL_MEM_READ_ONLY, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_SVM_ATOMICS}))),
     STEP(app.call(clSVMFree, any, app.earlier_pointer())),
-    STEP(app.call(clEnqueueSVMFree, any, any, app.or_null(earlier_pointers(app).data()))),
-    STEP(app.call(clEnqueueSVMMap, any, app.blocking(), any, app.earlier_pointer())),
+    STEP(app.call(clEnqueueSVMFree, any, app.below(4), app.or_null(earlier_pointers(app).data()))),
+    STEP(app.call(clEnqueueSVMMap, any, app.blocking(), app.below(8), app.earlier_pointer(), app.size())),
     STEP(app.call(clEnqueueSVMUnmap, any, app.earlier_pointer())),
     STEP(app.call(clEnqueueSVMMemcpy, any, app.blocking(), any, any, app.pitch())),
-    STEP(app.call(clEnqueueSVMMemFill, any, any, any, any, app.pitch())),
-    STEP(app.call(clEnqueueSVMMigrateMem, any, any, const_cast<const void**>(earlier_pointers(app).data()))),
+    STEP(app.call(clEnqueueSVMMemFill, any, any, any, app.size(), app.pitch())),
+    STEP(app.call(clEnqueueSVMMigrateMem, any, app.below(4), const_cast<const void**>(earlier_pointers(app).data()))),
     STEP(app.call(clSetKernelArgSVMPointer, any, any, app.earlier_pointer())),
     STEP(app.call(clSetKernelExecInfo, any, CL_KERNEL_EXEC_INFO_SVM_PTRS + app.below(3), app.one_of({8, 24, 4, 0, 5}),
                   app.or_null(earlier_pointers(app).data()))),
@@ -220,15 +237,15 @@ constexpr auto kSteps = std::to_array<Step>({
     STEP(app.call(clCreateKernel)),
     STEP(app.call(clCloneKernel)),
     set_argument,
-    set_all_arguments,
-    launch,
+    set_all_arguments_and_launch,
+    STEP(launch(app, app.choose<cl_kernel>())),
     STEP(app.call(clEnqueueTask)),
     run_native_kernel,
 
     STEP(app.call(clCreateUserEvent)),
     STEP(app.call(clSetUserEventStatus)),
     STEP(app.call(clSetEventCallback)),
-    STEP(app.set_user_events(), app.call(clWaitForEvents)),
+    STEP(app.prepare_to_wait(), app.call(clWaitForEvents)),
     STEP(app.call(clEnqueueMarker)),
     STEP(app.call(clEnqueueBarrier)),
     STEP(app.call(clEnqueueWaitForEvents)),
