@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <ranges>
 #include <string>
@@ -82,7 +81,7 @@ bool take(std::string_view& bytes, T& value) {
     return is_taken && byte <= 1;
   } else if constexpr (Scalar<T>) {
     if (bytes.size() < sizeof value) return false;
-    std::memcpy(&value, bytes.data(), sizeof value);
+    bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
     bytes.remove_prefix(sizeof value);
     return true;
   } else if constexpr (Optional<T>) {

@@ -243,7 +243,7 @@ void* Application::choose_handle(std::type_index type) {
   for (const Object& object : objects_) {
     if (object.type == type) fitting.push_back(object.handle);
   }
-  return fitting.empty() ? nullptr : fitting.rbegin()[choice % fitting.size()];
+  return fitting.empty() ? nullptr : fitting[fitting.size() - 1 - choice % fitting.size()];
 }
 
 }  // namespace refcl::fuzz
