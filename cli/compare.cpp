@@ -45,9 +45,10 @@ class TemporaryTrace {
  public:
   TemporaryTrace() {
     for (const std::string& folder : {Variables::inherited().get("TMPDIR"), std::string("/tmp")}) {
+      if (folder.empty() || descriptor_ >= 0) continue;
       std::string name = folder + "/refcl-trace-XXXXXX";
-      if (!folder.empty() && descriptor_ < 0 && (descriptor_ = mkostemp(name.data(), O_CLOEXEC)) >= 0)
-        unlink(name.c_str());
+      descriptor_ = mkostemp(name.data(), O_CLOEXEC);
+      if (descriptor_ >= 0) unlink(name.c_str());
     }
     if (descriptor_ < 0) throw UsageError("cannot make a file in /tmp: {}; name one with -o", std::strerror(errno));
   }

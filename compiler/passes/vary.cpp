@@ -230,6 +230,14 @@ class Varier {
     return read.getType()->isFPOrFPVectorTy() ? hook(Operation::pixel_read, &read, sampler) : nullptr;
   }
 
+  // Work-items run one after the other, so none would ever come between two atomics of another. A sub-group barrier
+  // gives the others a turn and waits for nobody (jit/group_scheduler.cpp), but would upset the kernel's own.
+  void let_others_run(llvm::CallingConv::ID convention) {
+    if (has_sub_groups_) return;
+    llvm::cast<llvm::CallInst>(call("_Z17sub_group_barrierj", builder_.getVoidTy(), {builder_.getInt32(0)}))
+        ->setCallingConv(convention);
+  }
+
   Value* vary_call(llvm::CallInst& call) {
     if (call.getIntrinsicID() == llvm::Intrinsic::fmuladd) return vary_multiply_add(call);
     if (call.getIntrinsicID() == llvm::Intrinsic::fptosi_sat) return vary_conversion(call, true);
@@ -237,6 +245,7 @@ class Varier {
     const llvm::StringRef name = builtin_name(call);
     if (name.empty() || call.arg_empty()) return nullptr;
     if (name.starts_with("atom")) operations_ |= bit(Operation::atomic);
+    if (name.starts_with("atom") && !call.use_empty()) let_others_run(call.getCallingConv());
     if (name.starts_with("read_image")) return vary_pixel_read(call);
     if (name.starts_with("write_image")) vary_argument(call, call.arg_size() - 1, Operation::pixel_write);
     if (name == "mul24" || name == "mad24") {
@@ -290,6 +299,8 @@ class Varier {
   llvm::Module& module_;
   llvm::IRBuilder<> builder_;
   const bool relaxed_;
+  const bool has_sub_groups_ =
+      llvm::any_of(module_, [](const llvm::Function& function) { return function.getName().contains("sub_group_"); });
   std::uint32_t sites_ = 0;
   std::uint32_t operations_ = 0;
 };

@@ -194,6 +194,7 @@ trace::Content Job::record_before(trace::Writer& writer, const Queue& queue) {
   command.device = queue.device->description;
   if (complete_description) complete_description(writer, *this);
   for (const Use& use : uses) {
+    if (!command.obstacle.empty()) break;
     if (use.memory && !use.store) {
       command.obstacle = "it uses a pipe, or an image in a format that is not of the core specification";
     } else if (!is_sound(use, command)) {

@@ -206,6 +206,7 @@ cl_program link(cl_context context, cl_uint count, const cl_device_id* devices, 
       },
       [&](Program& program) {
         std::vector<Ref<Program>> parts;
+        parts.reserve(input_count);
         for (cl_uint index = 0; index < input_count; ++index) parts.push_back(resolve(inputs[index]));
         set_recipes(program, 0, nullptr, [&](cl_device_id device) { return linked(parts, device, options); });
       });

@@ -16,6 +16,7 @@ using Lean = Variation::Lean;
 using Sample = Envelope::Sample;
 using enum ElementType::Kind;
 
+constexpr std::string_view kContraction = "multiply-adds that are fused or not";
 constexpr std::uint64_t kOrders = 6;
 constexpr std::uint64_t kDrifts = 10;
 constexpr std::size_t kMostLocalSizes = 48;
@@ -126,8 +127,9 @@ class Investigator {
       experiment.variation.seed = seed;
       return experiment;
     };
-    run("multiply-adds that are fused or not", with(&Variation::contraction, Lean::down), Sample::extreme);
     if (is_done()) return;
+    // The first run also shows which freedoms the kernel has.
+    trace::Snapshot unfused = results_of(with(&Variation::contraction, Lean::down));
     const std::uint32_t operations = varied_operations();
     const auto has = [&](auto... wanted) { return (operations & (bit(wanted) | ...)) != 0; };
     using enum Operation;
@@ -136,8 +138,11 @@ class Investigator {
     const bool flushes =
         !step.device.keeps_denormals || is_relaxed(program) || trace::has_option(program, "-cl-denorms");
 
-    if (has(product, sum))
-      run("multiply-adds that are fused or not", with(&Variation::contraction, Lean::up), Sample::extreme);
+    for (std::uint64_t seed = 1; has(atomic) && seed <= kOrders; ++seed)
+      run(kOrderOfAtomics, {limits, chance_()}, Sample::reordering);
+    attempt(kContraction, [&](Latitude& latitude) { latitude.add(unfused, Sample::extreme); });
+    unfused.clear();
+    if (has(product, sum)) run(kContraction, with(&Variation::contraction, Lean::up), Sample::extreme);
     const std::string_view inexact = is_relaxed(program) ? "the program's relaxed maths"
                                      : has(coordinate, pixel_read, pixel_write)
                                          ? "the accuracy of images and built-ins"
@@ -149,8 +154,6 @@ class Investigator {
     for (std::uint64_t seed = 1; has(unspecified) && seed <= 4; ++seed)
       run("unspecified integers, as from x / 0", with(&Variation::scrambles_unspecified, true, seed),
           Sample::reordering);
-    for (std::uint64_t seed = 1; has(atomic) && seed <= kOrders; ++seed)
-      run("the order of atomics", {limits, chance_()}, Sample::reordering);
     if (outcome_.may_choose_groups) {
       for (const trace::Sizes& local : local_sizes(step.command.launch))
         run("the local size, which is the driver's to choose", {limits, 0, local}, Sample::reordering);
@@ -181,10 +184,14 @@ class Investigator {
 
   bool is_done() const { return !is_exhaustive_ && unexplained() == 0; }
 
+  trace::Snapshot results_of(const Experiment& experiment) {
+    ++result_.experiments;
+    return reference_.run(subject_, outcome_, experiment);
+  }
+
   void run(std::string_view reason, const Experiment& experiment, Sample sample) {
     if (is_done()) return;
-    trace::Snapshot results = reference_.run(subject_, outcome_, experiment);
-    ++result_.experiments;
+    const trace::Snapshot results = results_of(experiment);
     attempt(reason, [&](Latitude& latitude) { latitude.add(results, sample); });
   }
 

@@ -38,6 +38,8 @@ class Latitude {
   std::vector<std::uint64_t> unexplained_;
 };
 
+inline constexpr std::string_view kOrderOfAtomics = "the order of atomics";
+
 struct Investigation {
   std::list<Latitude> latitudes;
   std::vector<std::string> reasons;  // the freedoms that explained something

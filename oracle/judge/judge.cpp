@@ -114,6 +114,9 @@ void conclude_from(const Investigation& investigation, Judgement& judgement) {
         fmt::format("refcl ran it in {} other legal ways, and the driver's values are outside them all",
                     investigation.experiments));
   }
+  if (std::ranges::count(investigation.reasons, kOrderOfAtomics) != 0)
+    judgement.notes.emplace_back(
+        "refcl runs one work-group after another; check that the rest cannot come from groups that overlap");
   conclude(judgement, Verdict::driver_differs, "has a wrong result on the driver");
 }
 

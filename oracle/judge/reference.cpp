@@ -35,6 +35,16 @@ Profile roomy_profile(std::uint64_t sub_group_size) {
   return profile;
 }
 
+// A kernel may count on the driver's limit.
+trace::Sizes likely_local_size(const trace::Launch& launch) {
+  static const Profile usual = load_profile("cpu");
+  Profile profile = usual;
+  profile.max_work_group_size = std::clamp<std::uint64_t>(launch.max_group_size, 1, usual.max_work_group_size);
+  trace::Sizes global = {1, 1, 1};
+  std::copy_n(launch.global.begin(), launch.dimensions, global.begin());
+  return default_local_size(global, profile, true);
+}
+
 FindingKinds bounds_only() {
   FindingKinds kinds;
   kinds.add(FindingKind::out_of_bounds);
@@ -146,9 +156,15 @@ Outcome Reference::check(const Case& subject) {
     for (const auto [begin, end] : written.runs())
       check::kernel::mark_written(storage, Region::linear(storage.data() + begin, end - begin));
   }
+  const compiler::Kernel& kernel =
+      static_cast<Kernel&>(*Lookup::find(performance.kernel(), Kind::kernel).object).info();
+  for (const compiler::Argument& argument : kernel.arguments)
+    outcome.parameters.push_back({argument.name, argument.base_type_name});
+  outcome.may_choose_groups = command.launch.local[0] == 0 && kernel.sees_its_group && !kernel.required_group_size;
+  outcome.local = outcome.may_choose_groups ? likely_local_size(command.launch) : command.launch.local;
   Launch launch(FindingKinds::all(), 0);
   launch_ = &launch;
-  performance.run(command.launch.local);
+  performance.run(outcome.local);
 
   outcome.after = performance.results();
   for (const Ref<Storage>& storage : storages) {
@@ -167,11 +183,6 @@ Outcome Reference::check(const Case& subject) {
       outcome.findings.push_back(std::move(finding));
     }
   });
-  const compiler::Kernel& kernel =
-      static_cast<Kernel&>(*Lookup::find(performance.kernel(), Kind::kernel).object).info();
-  for (const compiler::Argument& argument : kernel.arguments)
-    outcome.parameters.push_back({argument.name, argument.base_type_name});
-  outcome.may_choose_groups = command.launch.local[0] == 0 && kernel.sees_its_group && !kernel.required_group_size;
   return outcome;
 }
 
@@ -189,7 +200,7 @@ trace::Snapshot Reference::run(const Case& subject, const Outcome& outcome, cons
   Launch launch(bounds_only(), experiment.order_seed);
   launch_ = &launch;
   set_variation(experiment.variation);
-  performance.run(experiment.local[0] != 0 ? experiment.local : command.launch.local);
+  performance.run(experiment.local[0] != 0 ? experiment.local : outcome.local);
   return performance.results();
 }
 

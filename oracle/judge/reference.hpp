@@ -25,13 +25,14 @@ struct Outcome {
   std::vector<check::Finding> findings;  // the errors among them
   std::vector<Parameter> parameters;
   std::shared_ptr<Executable> executable;  // null for a transfer
+  trace::Sizes local = {};                 // as it was run
   bool may_choose_groups = false;          // the driver chose the local size, and the kernel looks at it
 };
 
 struct Experiment {
   Variation variation;
   std::uint64_t order_seed = 0;  // if not 0, work-items and groups run in an order of its choice
-  trace::Sizes local = {};       // if not zeros, in place of the launch's
+  trace::Sizes local = {};       // if not zeros, in place of the outcome's
 };
 
 // There is one, made before any other OpenCL object. Its functions throw trace::Obstacle.

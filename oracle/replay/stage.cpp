@@ -59,7 +59,7 @@ std::shared_ptr<Executable> Stage::executable(const trace::Reader& reader, const
   if (!shared_.contains(launch.program)) {
     Entry entry;
     try {
-      entry.executable = std::make_shared<Executable>(build(reader.program(launch)));
+      entry.executable = std::make_shared<Executable>(build(reader.program(launch), step.device));
       if (entry.executable->has_variables) return with_variables_[build_key] = entry.executable;
     } catch (const Obstacle& obstacle) {
       entry.obstacle = obstacle.what();
@@ -74,7 +74,11 @@ std::shared_ptr<Executable> Stage::executable(const trace::Reader& reader, const
 
 void Stage::forget(const trace::Step& step) { with_variables_.erase({step.process, step.command.launch.build}); }
 
-Executable Stage::build(const trace::Program& program) const {
+Executable Stage::build(const trace::Program& program, const trace::Device& recorded) const {
+  // A device without `double` takes every constant for a `float`.
+  const std::string options = !imitates_            ? " -cl-kernel-arg-info"
+                              : recorded.has_double ? ""
+                                                    : " -cl-single-precision-constant";
   std::optional<Obstacle> first_obstacle;
   for (const bool with_macros : {true, false}) {
     if (with_macros && (!imitates_ || program.macros.empty())) continue;
@@ -82,8 +86,7 @@ Executable Stage::build(const trace::Program& program) const {
     for (const std::string_view version : {"", " -cl-std=CL3.0"}) {
       if (!version.empty() && trace::has_option(program, "-cl-std=")) continue;
       try {
-        Executable executable = {
-            .recipe = adapted(program, with_macros, std::string(version) + (imitates_ ? "" : " -cl-kernel-arg-info"))};
+        Executable executable = {.recipe = adapted(program, with_macros, std::string(version) + options)};
         executable.program = build_as_it_is(executable.recipe);
         executable.has_variables = trace::value_from<size_t>(clGetProgramBuildInfo, executable.program.get(), device_,
                                                              CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) != 0;

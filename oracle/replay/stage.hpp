@@ -56,7 +56,7 @@ class Stage {
     std::string obstacle;
   };
 
-  Executable build(const trace::Program& program) const;
+  Executable build(const trace::Program& program, const trace::Device& recorded) const;
   Owned<cl_program> build_as_it_is(const trace::Program& program) const;
   Owned<cl_program> create(const trace::Unit& unit) const;
   void require_built(cl_int code, cl_program program) const;

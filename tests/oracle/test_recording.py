@@ -47,9 +47,11 @@ def test_the_behaviour_cases_of_events_and_callbacks_hold_under_the_recorder():
     recorder = BUILD / "lib/refcl/librefcl-recorder.so"
     record("two_queues", "event")
     variables = {"_REFCL_RECORD_DRIVER": BUILD / "lib/refcl/librefcl.so", "_REFCL_RECORD_TRACE": "app.trace"}
-    for pattern in "origins/*", "queues/*", "events/*":
+    for pattern in "origins/*", "queues/*", "events/*", "callbacks/*":
         result = refcl("conform", "--driver", recorder, "--required", pattern, **variables)
         assert result.returncode == 0, result.stdout
+    (finding,) = compare()
+    assert "clEnqueueNativeKernel, cannot be judged: it is a function of the application's" in finding["message"]
 
 
 def test_a_crash_loses_nothing_before_it():

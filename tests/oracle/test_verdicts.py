@@ -90,6 +90,11 @@ SHUFFLED = {"REFCL_SCHEDULE": "random:3"}
         (["out[i] = abs(i / n[0]);", "int"], {"PRELUDE": "#define abs(x) -1"}, "unspecified"),
         (["out[atomic_inc(n)] = i;", "int"], SHUFFLED, "order of atomics"),
         (["out[atomic_inc(n)] = a[i];"], SHUFFLED, "order of atomics"),
+        (
+            ["int first = atomic_inc(n); out[i] = abs(atomic_inc(n) - first);", "int"],
+            {"PRELUDE": "#define abs(x) (x + 15)"},
+            "order of atomics",
+        ),
         ([ATOMIC_SUM], SHUFFLED, "order of atomics"),
         (["out[i] = get_local_id(0);", "int", "", ""], SHUFFLED, "local size"),
     ],
@@ -116,6 +121,13 @@ def test_a_freedom_of_the_specification_is_allowed_and_named(kernel, driver, rea
 def test_a_freedom_does_not_hide_a_fault_beside_it(kernel, driver):
     record("kernel", *kernel, **driver)
     assert verdicts(compare()) == {0: "driver-differs"}
+
+
+def test_the_drivers_limit_on_groups_and_its_lack_of_double_are_taken_over():
+    Path("small.json").write_text('{"max_work_group_size": 16, "extensions": []}')
+    body = "local float own[16]; own[get_local_id(0)] = a[i] * 0.1; out[i] = own[get_local_id(0)];"
+    record("kernel", body, "float", "", "", REFCL_DEVICE="small.json")
+    assert compare() == []
 
 
 def test_the_drivers_macros_and_sub_group_size_are_taken_over():
