@@ -200,16 +200,18 @@ def linked_programs():
 
 def events():
     """Commands behind a user event, which a callback of another thread's later command sets."""
-    program = build("kernel void step(global int* x, int by) { x[get_global_id(0)] = x[get_global_id(0)] * 2 + by; }")
+    program = build(
+        "kernel void advance(global int* x, int by) { x[get_global_id(0)] = x[get_global_id(0)] * 2 + by; }"
+    )
     memory, unrelated = buffer(np.zeros(16, np.int32)), buffer(np.zeros(16, np.int32))
     gate, doomed = cl.UserEvent(context), cl.UserEvent(context)
-    program.step(queue, (16,), None, memory, np.int32(1), wait_for=[gate])
-    program.step(queue, (16,), None, memory, np.int32(2))
+    program.advance(queue, (16,), None, memory, np.int32(1), wait_for=[gate])
+    program.advance(queue, (16,), None, memory, np.int32(2))
     queue.flush()
 
     def open_gate():
         other = cl.CommandQueue(context)
-        done = program.step(other, (16,), None, unrelated, np.int32(5))
+        done = program.advance(other, (16,), None, unrelated, np.int32(5))
         done.set_callback(cl.command_execution_status.COMPLETE, lambda _: gate.set_status(0))
         other.finish()
 
@@ -217,7 +219,7 @@ def events():
     thread.start()
     assert read(memory)[0] == 4
     thread.join()
-    program.step(cl.CommandQueue(context), (16,), None, unrelated, np.int32(5), wait_for=[doomed])
+    program.advance(cl.CommandQueue(context), (16,), None, unrelated, np.int32(5), wait_for=[doomed])
     doomed.set_status(-1)
 
 
