@@ -9,7 +9,7 @@ struct Generation {
 
   unsigned forced_width() const { return lanes > kFastCodeAtOnce ? lanes : 0; }
 
-  unsigned x86_level = 0;  // 2, 3 or 4 for x86-64-v2 and so on; 0 for this processor
+  unsigned x86_level = 0;      // 2, 3 or 4 for x86-64-v2 and so on; 0 for this processor
   unsigned lanes = kAsItPays;  // one of the above, or the width of all tiles
 };
 

@@ -32,6 +32,7 @@ struct Launch {
   std::uint64_t local_arguments_size;
   // If not 0, it picks the order of work-groups and of work-items, and what is in local memory that nothing wrote.
   std::uint64_t order_seed;
+  std::uint64_t data_size;  // the bytes of the memory objects among the arguments, as a hint of how long it will take
 };
 
 // Takes the text of one printf call.

@@ -46,7 +46,7 @@ struct KernelLayout {
   std::uint64_t uniforms_size = 0;
   std::uint64_t saved_size_per_item = 0;
   std::uint32_t first_sub_group_region = 1;  // those from here on follow sub-group barriers
-  bool may_lose_to_scalar = false;  // it has vector code of which the cost model is not sure
+  bool may_lose_to_scalar = false;           // it has vector code of which the cost model is not sure
 };
 
 }  // namespace refcl::abi

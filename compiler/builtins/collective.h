@@ -36,30 +36,30 @@ enum fold { REDUCE, SCAN_INCLUSIVE, SCAN_EXCLUSIVE };
 // The first work-item combines all values from left to right, which fixes how floating-point sums round, and leaves
 // each work-item's result in that work-item's slot.
 // That is a call, so that it stays scalar in vector code.
-#define FOLD(PREFIX, T, OPERATION, COMBINE, IDENTITY) \
+#define FOLD(PREFIX, T, OPERATION, COMBINE, IDENTITY)                                                           \
   __attribute__((noinline)) static void fold_##OPERATION##_##T(local ulong* slots, uint size, enum fold fold) { \
-    T total = FROM_SLOT(T, slots[0]); \
-    if (fold == REDUCE) { \
-      for (uint i = 1; i < size; ++i) total = COMBINE(total, FROM_SLOT(T, slots[i])); \
-      for (uint i = 0; i < size; ++i) slots[i] = TO_SLOT(T, total); \
-      return; \
-    } \
-    if (fold == SCAN_EXCLUSIVE) slots[0] = TO_SLOT(T, (T)IDENTITY); \
-    for (uint i = 1; i < size; ++i) { \
-      const T before = total; \
-      total = COMBINE(total, FROM_SLOT(T, slots[i])); \
-      slots[i] = fold == SCAN_EXCLUSIVE ? TO_SLOT(T, before) : TO_SLOT(T, total); \
-    } \
-  } \
-  HELPER T team_##OPERATION(T x, enum fold fold) { \
-    *own_slot() = TO_SLOT(T, x); \
-    team_wait(); \
-    if (team_rank() == 0) fold_##OPERATION##_##T(own_slot(), team_size(), fold); \
-    team_wait(); \
-    return FROM_SLOT(T, *own_slot()); \
-  } \
-  BUILTIN T PREFIX##_reduce_##OPERATION(T x) { return team_##OPERATION(x, REDUCE); }                    \
-  BUILTIN T PREFIX##_scan_inclusive_##OPERATION(T x) { return team_##OPERATION(x, SCAN_INCLUSIVE); }    \
+    T total = FROM_SLOT(T, slots[0]);                                                                           \
+    if (fold == REDUCE) {                                                                                       \
+      for (uint i = 1; i < size; ++i) total = COMBINE(total, FROM_SLOT(T, slots[i]));                           \
+      for (uint i = 0; i < size; ++i) slots[i] = TO_SLOT(T, total);                                             \
+      return;                                                                                                   \
+    }                                                                                                           \
+    if (fold == SCAN_EXCLUSIVE) slots[0] = TO_SLOT(T, (T)IDENTITY);                                             \
+    for (uint i = 1; i < size; ++i) {                                                                           \
+      const T before = total;                                                                                   \
+      total = COMBINE(total, FROM_SLOT(T, slots[i]));                                                           \
+      slots[i] = fold == SCAN_EXCLUSIVE ? TO_SLOT(T, before) : TO_SLOT(T, total);                               \
+    }                                                                                                           \
+  }                                                                                                             \
+  HELPER T team_##OPERATION(T x, enum fold fold) {                                                              \
+    *own_slot() = TO_SLOT(T, x);                                                                                \
+    team_wait();                                                                                                \
+    if (team_rank() == 0) fold_##OPERATION##_##T(own_slot(), team_size(), fold);                                \
+    team_wait();                                                                                                \
+    return FROM_SLOT(T, *own_slot());                                                                           \
+  }                                                                                                             \
+  BUILTIN T PREFIX##_reduce_##OPERATION(T x) { return team_##OPERATION(x, REDUCE); }                            \
+  BUILTIN T PREFIX##_scan_inclusive_##OPERATION(T x) { return team_##OPERATION(x, SCAN_INCLUSIVE); }            \
   BUILTIN T PREFIX##_scan_exclusive_##OPERATION(T x) { return team_##OPERATION(x, SCAN_EXCLUSIVE); }
 
 #define FOLDS(T, PREFIX, ADD, MIN, MAX) \

@@ -46,7 +46,8 @@ void Contest::run(const abi::Launch& launch, const abi::GroupRange& range) const
 
 void Contest::play(const abi::Launch& launch, abi::GroupRange& range) const {
   const std::uint64_t groups = launch.group_count[0] * launch.group_count[1] * launch.group_count[2];
-  const std::uint64_t groups_in_turn = std::max<std::uint64_t>(1, std::min(kItemsInTurn / group_size(launch), groups / 32));
+  const std::uint64_t groups_in_turn =
+      std::max<std::uint64_t>(1, std::min(kItemsInTurn / group_size(launch), groups / 32));
   while (range.first_group < range.end_group && !referee_.has_decided()) {
     abi::GroupRange turn = range;
     turn.end_group = range.first_group = std::min(range.first_group + groups_in_turn, range.end_group);

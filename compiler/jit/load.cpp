@@ -27,7 +27,9 @@ class LazyExecutable final : public Executable {
 
   const KernelCode& code(std::size_t index, const abi::Launch& launch) override {
     const Kernel& kernel = module_->kernels.at(index);
-    return kernels_[index].find_or_make(device_, kernel, launch, [&](const Specialization& specialization) { return load_kernel(kernel, specialization); });
+    return kernels_[index].find_or_make(device_, kernel, launch, [&](const Specialization& specialization) {
+      return load_kernel(kernel, specialization);
+    });
   }
 
   const KernelCode* existing_code(std::size_t index, const abi::Launch& launch) const noexcept override {

@@ -12,9 +12,11 @@ namespace {
 
 using Form = Specialization::Form;
 
-// In work-items: launches that get fast code at once, and those that also get its rival at once.
+// Launches with this many work-items, or with loops and this many bytes, get fast code at once. Those that are larger
+// by the factor also get its rival at once.
 constexpr std::uint64_t kLargeLaunch = 4096;
-constexpr std::uint64_t kVeryLargeLaunch = 65536;
+constexpr std::uint64_t kLargeData = 256 << 10;
+constexpr unsigned kFactorForRival = 16;
 
 // A program that tries many sizes gets code that is cut to measure this often, and then code that serves many each.
 constexpr unsigned kMostExactVariants = 5;
@@ -23,19 +25,24 @@ constexpr std::array<std::uint64_t, 2> kLongestSides = {vectorize::kLargestTile,
 
 // The checks that keep state, and a schedule's order, rely on work-items running one at a time.
 bool must_be_quick(const Device& device, const abi::Launch& launch) {
-  return device.generation.lanes == Generation::kOnlyQuickCode || device.checks.needs_shadows() || device.checks.divergence || launch.order_seed != 0;
+  return device.generation.lanes == Generation::kOnlyQuickCode || device.checks.needs_shadows() ||
+         device.checks.divergence || launch.order_seed != 0;
 }
 
-std::uint64_t items_in(const abi::Launch& launch) { return launch.global_size[0] * launch.global_size[1] * launch.global_size[2]; }
+std::uint64_t items_in(const abi::Launch& launch) {
+  return launch.global_size[0] * launch.global_size[1] * launch.global_size[2];
+}
 
-Specialization fast_for(const abi::Launch& launch, bool is_exact, bool fixes_size) {
-  Specialization fast{.form = Form::vector,
-                      .has_small_ids = launch.local_size[0] * launch.local_size[1] * launch.local_size[2] < kSmallIdLimit};
+Specialization fast_for(const abi::Launch& launch, Form form, bool is_exact, bool fixes_size) {
+  Specialization fast{
+      .form = form,
+      .has_small_ids = launch.local_size[0] * launch.local_size[1] * launch.local_size[2] < kSmallIdLimit};
   for (int dimension = 0; dimension < (is_exact ? 2 : 1); ++dimension) {
     const std::uint64_t size = launch.local_size[dimension];
     const std::uint64_t limit = kLongestSides[dimension];
-    fast.sides[dimension] = {.length = static_cast<unsigned>(std::bit_ceil(std::min(size, limit))),
-                             .multiple = is_exact ? 1U << std::countr_zero(size | launch.global_size[dimension] | limit) : 1};
+    fast.sides[dimension] = {
+        .length = static_cast<unsigned>(std::bit_ceil(std::min(size, limit))),
+        .multiple = is_exact ? 1U << std::countr_zero(size | launch.global_size[dimension] | limit) : 1};
   }
   for (int dimension = 0; dimension < 3; ++dimension) {
     const std::uint64_t size = launch.global_size[dimension];
@@ -46,10 +53,6 @@ Specialization fast_for(const abi::Launch& launch, bool is_exact, bool fixes_siz
   return fast;
 }
 
-bool needs_rival(const LoadedKernel& code, const Device& device, const abi::Launch& launch) {
-  return code.may_lose_to_scalar() && (code.is_hot() || items_in(launch) >= kVeryLargeLaunch || device.generation.lanes == Generation::kFastCodeAtOnce);
-}
-
 }  // namespace
 
 Variants::Variant* Variants::variant_for(const Specialization& specialization) const {
@@ -58,27 +61,39 @@ Variants::Variant* Variants::variant_for(const Specialization& specialization) c
   return variant;
 }
 
+// Whether a launch has shown, or is likely, to earn back the time that fast code takes to generate.
+bool Variants::is_worth_effort(const Device& device, const Kernel& kernel, const abi::Launch& launch,
+                               unsigned factor) const {
+  if (device.generation.lanes != Generation::kAsItPays || items_in(launch) >= factor * kLargeLaunch) return true;
+  if (!kernel.max_steps && launch.data_size >= factor * kLargeData) return true;
+  const Variant* quick = variant_for({});
+  return quick != nullptr && quick->code->is_hot();
+}
+
 Specialization Variants::choose(const Device& device, const Kernel& kernel, const abi::Launch& launch) const {
   if (must_be_quick(device, launch)) return {};
-  Specialization exact = fast_for(launch, true, kernel.sees_its_group);
-  if (device.generation.lanes == Generation::kOnlyScalarCode) exact.form = Form::scalar;
+  const Form form = device.generation.lanes == Generation::kOnlyScalarCode ? Form::scalar : Form::vector;
+  const Specialization exact = fast_for(launch, form, true, kernel.sees_its_group);
   if (variant_for(exact) != nullptr) return exact;
-  if (device.generation.lanes == Generation::kAsItPays && items_in(launch) < kLargeLaunch) {
-    const Variant* quick = variant_for({});
-    if (quick == nullptr || !quick->code->is_hot()) return {};
-  }
+  if (!is_worth_effort(device, kernel, launch, 1)) return {};
   const Variant* newest = newest_.load(std::memory_order_acquire);
-  return newest != nullptr && newest->number + 1 >= kMostExactVariants ? fast_for(launch, false, false) : exact;
+  return newest != nullptr && newest->number + 1 >= kMostExactVariants ? fast_for(launch, form, false, false) : exact;
+}
+
+bool Variants::needs_rival(const LoadedKernel& code, const Device& device, const Kernel& kernel,
+                           const abi::Launch& launch) const {
+  return code.may_lose_to_scalar() && (code.is_hot() || is_worth_effort(device, kernel, launch, kFactorForRival));
 }
 
 const KernelCode* Variants::find(const Device& device, const Kernel& kernel, const abi::Launch& launch) const {
   const Variant* variant = variant_for(choose(device, kernel, launch));
   if (variant == nullptr) return nullptr;
   if (variant->has_contest.load(std::memory_order_acquire)) return variant->contest.get();
-  return needs_rival(*variant->code, device, launch) ? nullptr : variant->code.get();
+  return needs_rival(*variant->code, device, kernel, launch) ? nullptr : variant->code.get();
 }
 
-const KernelCode& Variants::find_or_make(const Device& device, const Kernel& kernel, const abi::Launch& launch, Make make) {
+const KernelCode& Variants::find_or_make(const Device& device, const Kernel& kernel, const abi::Launch& launch,
+                                         Make make) {
   const std::lock_guard lock(mutex_);
   Specialization specialization = choose(device, kernel, launch);
   Variant* variant = variant_for(specialization);
@@ -92,7 +107,7 @@ const KernelCode& Variants::find_or_make(const Device& device, const Kernel& ker
     variant = owner_.get();
     newest_.store(variant, std::memory_order_release);
   }
-  if (!needs_rival(*variant->code, device, launch) && variant->contest == nullptr) return *variant->code;
+  if (!needs_rival(*variant->code, device, kernel, launch) && variant->contest == nullptr) return *variant->code;
   if (variant->contest == nullptr) {
     specialization.form = Form::scalar;
     variant->rival = make(specialization);

@@ -36,6 +36,9 @@ class Variants {
   };
 
   Specialization choose(const Device& device, const Kernel& kernel, const abi::Launch& launch) const;
+  bool is_worth_effort(const Device& device, const Kernel& kernel, const abi::Launch& launch, unsigned factor) const;
+  bool needs_rival(const LoadedKernel& code, const Device& device, const Kernel& kernel,
+                   const abi::Launch& launch) const;
   Variant* variant_for(const Specialization& specialization) const;
 
   std::mutex mutex_;

@@ -55,7 +55,8 @@ class RegionBuilder {
 
 }  // namespace
 
-bool build_regions(llvm::Function& item, const Regions& regions, const vectorize::Request& request, Optimizer& optimizer) {
+bool build_regions(llvm::Function& item, const Regions& regions, const vectorize::Request& request,
+                   Optimizer& optimizer) {
   const std::vector<const llvm::BasicBlock*> starts = region_starts(item, regions.count);
   RegionBuilder builder(item, request, optimizer);
   llvm::SmallVector<llvm::Constant*> entries;

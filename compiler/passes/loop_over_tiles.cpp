@@ -85,7 +85,8 @@ llvm::CallInst* call_for_each_tile(Builder& builder, llvm::Function& body, const
     count(builder, sizes[1 - along], form.tile.rows, [&](llvm::Value* row) {
       count(builder, sizes[along], form.tile.width, [&](llvm::Value* column) {
         llvm::SmallVector<llvm::Value*> arguments(body.arg_size(), builder.getInt64(0));
-        for (const Parameter pointer : {kGroup, kArguments, kUniforms, kSaved}) arguments[pointer] = function.getArg(pointer);
+        for (const Parameter pointer : {kGroup, kArguments, kUniforms, kSaved})
+          arguments[pointer] = function.getArg(pointer);
         arguments[kIdX + along] = column;
         arguments[kIdY - along] = row;
         arguments[kIdZ] = z;
@@ -98,7 +99,8 @@ llvm::CallInst* call_for_each_tile(Builder& builder, llvm::Function& body, const
 }
 
 // Uses up the tile function. `next` is as fill_tile_function returned it.
-llvm::Function& wrap_in_loops(llvm::Function& item, llvm::Function& body, llvm::Value* next, const vectorize::Result& form, const Specialization& groups, llvm::Function* scalar) {
+llvm::Function& wrap_in_loops(llvm::Function& item, llvm::Function& body, llvm::Value* next,
+                              const vectorize::Result& form, const Specialization& groups, llvm::Function* scalar) {
   llvm::Function& function = create_region_function(item, "tiles");
   Builder builder(add_block(function, "entry"));
   const std::array sizes = {local_size(builder, 0), local_size(builder, 1), local_size(builder, 2)};
@@ -124,7 +126,8 @@ llvm::Function& loop_over_group(llvm::Function& item, const llvm::BasicBlock& st
   return wrap_in_loops(item, body, fill_tile_function(body, start, true), {}, groups, nullptr);
 }
 
-std::optional<Tiles> loop_over_tiles(llvm::Function& item, const llvm::BasicBlock& start, const vectorize::Request& request, llvm::Function* scalar) {
+std::optional<Tiles> loop_over_tiles(llvm::Function& item, const llvm::BasicBlock& start,
+                                     const vectorize::Request& request, llvm::Function* scalar) {
   llvm::Function& body = create_tile_function(item);
   llvm::Value* next = fill_tile_function(body, start, scalar == nullptr);
   specialize_fields(body, request.groups);

@@ -10,7 +10,8 @@ namespace {
 
 bool is_sum(const llvm::Value* value) {
   const auto* operation = llvm::dyn_cast<llvm::BinaryOperator>(value);
-  return operation != nullptr && (operation->getOpcode() == llvm::Instruction::Add || operation->getOpcode() == llvm::Instruction::Sub);
+  return operation != nullptr &&
+         (operation->getOpcode() == llvm::Instruction::Add || operation->getOpcode() == llvm::Instruction::Sub);
 }
 
 }  // namespace
@@ -20,9 +21,12 @@ void narrow_sums(llvm::Function& function) {
     if (!llvm::isa<llvm::TruncInst>(cut) || !is_sum(cut.getOperand(0))) continue;
     const auto& sum = llvm::cast<llvm::BinaryOperator>(*cut.getOperand(0));
     auto* widened = llvm::dyn_cast<llvm::Instruction>(sum.getOperand(0));
-    if (!llvm::isa_and_present<llvm::SExtInst, llvm::ZExtInst>(widened) || widened->getOperand(0)->getType() != cut.getType()) continue;
+    if (!llvm::isa_and_present<llvm::SExtInst, llvm::ZExtInst>(widened) ||
+        widened->getOperand(0)->getType() != cut.getType())
+      continue;
     llvm::IRBuilder<> builder(&cut);
-    cut.replaceAllUsesWith(builder.CreateBinOp(sum.getOpcode(), widened->getOperand(0), builder.CreateTrunc(sum.getOperand(1), cut.getType())));
+    cut.replaceAllUsesWith(builder.CreateBinOp(sum.getOpcode(), widened->getOperand(0),
+                                               builder.CreateTrunc(sum.getOperand(1), cut.getType())));
     cut.eraseFromParent();
   }
 }

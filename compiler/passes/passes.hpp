@@ -88,7 +88,8 @@ Regions cut_regions(llvm::Function& item, abi::KernelLayout& layout, const Saved
 
 // Replaces the item function with abi::kRegionTable and its functions, in the form that the request names.
 // Returns abi::KernelLayout::may_lose_to_scalar.
-bool build_regions(llvm::Function& item, const Regions& regions, const vectorize::Request& request, Optimizer& optimizer);
+bool build_regions(llvm::Function& item, const Regions& regions, const vectorize::Request& request,
+                   Optimizer& optimizer);
 
 // Those functions, for the region that begins at `start`. This one takes any span of work-items.
 llvm::Function& loop_over_items(llvm::Function& item, const llvm::BasicBlock& start);
@@ -101,7 +102,8 @@ struct Tiles {
 // loop_over_tiles.cpp: these take only whole groups. The second gives nothing where scalar code is better. It passes
 // any other span on to `scalar`, which it needs unless the regions are unanimous.
 llvm::Function& loop_over_group(llvm::Function& item, const llvm::BasicBlock& start, const Specialization& groups);
-std::optional<Tiles> loop_over_tiles(llvm::Function& item, const llvm::BasicBlock& start, const vectorize::Request& request, llvm::Function* scalar);
+std::optional<Tiles> loop_over_tiles(llvm::Function& item, const llvm::BasicBlock& start,
+                                     const vectorize::Request& request, llvm::Function* scalar);
 
 void lower_local_atomics(llvm::Function& function);
 

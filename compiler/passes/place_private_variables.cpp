@@ -104,7 +104,8 @@ struct Placement {
       llvm::Value* all = builder.CreatePtrAdd(base, builder.CreateMul(items, builder.getInt64(offset)));
       firsts.push_back(builder.CreateGEP(builder.getIntNTy(8 * vectorize::element_size(*variable)), all, item));
     }
-    for (const auto [placed, first] : llvm::zip(variables, firsts)) vectorize::move_interleaved(*placed.first, first, items);
+    for (const auto [placed, first] : llvm::zip(variables, firsts))
+      vectorize::move_interleaved(*placed.first, first, items);
   }
 };
 
@@ -132,7 +133,7 @@ bool place_private_variables(llvm::Function& item, abi::KernelLayout& layout, bo
   for (llvm::AllocaInst* variable : variables) {
     const std::uint64_t on_stack = size_of(*variable) + variable->getAlign().value();
     if (crosses_barrier(*variable, barriers)) {
-      (is_wide && vectorize::element_size(*variable) != 0 ? interleaved : per_item).add(*variable);
+      (is_wide && vectorize::prepare_interleaving(*variable) != 0 ? interleaved : per_item).add(*variable);
     } else if (on_stack > stack_left) {
       per_group.add(*variable);
     } else {
@@ -160,7 +161,8 @@ bool place_private_variables(llvm::Function& item, abi::KernelLayout& layout, bo
   per_item.move_to(builder, builder.CreateInBoundsGEP(frame, frames, item.getArg(kLinearId), "frame"));
   if (!interleaved.variables.empty()) {
     llvm::Value* capacity = field(builder.getInt64Ty(), offsetof(refcl_group, capacity), "capacity");
-    interleaved.interleave_at(builder, builder.CreateInBoundsGEP(frame, frames, capacity), capacity, item.getArg(kLinearId));
+    interleaved.interleave_at(builder, builder.CreateInBoundsGEP(frame, frames, capacity), capacity,
+                              item.getArg(kLinearId));
   }
   return per_group.variables.empty();
 }

@@ -1,14 +1,27 @@
 // Finds the shapes that values keep while they are saved, which the vectorizer could not see in one region alone.
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
 
 #include "compiler/passes/item_function.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/vectorize/structure.hpp"
 
 namespace refcl::compiler::passes {
+namespace {
+
+// Between two barriers, only atomics let one work-item rightly see what another wrote. Then two loads from one address
+// may differ, if their work-items do not run together.
+bool may_synchronize(const llvm::Function& function) {
+  return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
+    return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
+  });
+}
+
+}  // namespace
 
 SavedShapes shapes_at_barriers(llvm::Function& item) {
-  if (llvm::none_of(llvm::instructions(item), is_barrier)) return SavedShapes();
+  if (llvm::none_of(llvm::instructions(item), is_barrier) || llvm::any_of(*item.getParent(), may_synchronize))
+    return SavedShapes();
   const auto structure = vectorize::Structure::of(item, {.columns = {item.getArg(kIdX), item.getArg(kLinearId)},
                                                          .rows = {item.getArg(kIdY), item.getArg(kLinearId)}});
   if (structure == nullptr) return SavedShapes();

@@ -125,9 +125,10 @@ class RowAccess {
   }
 
   // A register at a time. The last run is moved back so that it ends with the last lane's last word.
+  // Runs are longer than that distance, so the one before does not reach beyond it either.
   Leaves load_strided() {
     const unsigned stride = plan_.address.stride / plan_.word_size;
-    const unsigned chunk = std::min({width_, 16U, code_.simd.register_bits / 8 / plan_.word_size});
+    const unsigned chunk = std::clamp(code_.simd.register_bits / 8 / plan_.word_size, 4U, std::min(width_, 16U));
     const unsigned overlap = stride - plan_.words;
     llvm::SmallVector<Leaves> pieces(plan_.words);
     for (unsigned first = 0; first < width_; first += chunk) {
@@ -160,7 +161,8 @@ class RowAccess {
         chosen.push_back(word < plan_.words ? static_cast<int>(word * width_ + place / stride) : llvm::PoisonMaskElem);
         is_written.push_back(builder_.getInt1(word < plan_.words));
       }
-      builder_.CreateMaskedStore(builder_.CreateShuffleVector(whole, chosen), address(0, first), kAnyAddress, llvm::ConstantVector::get(is_written));
+      builder_.CreateMaskedStore(builder_.CreateShuffleVector(whole, chosen), address(0, first), kAnyAddress,
+                                 llvm::ConstantVector::get(is_written));
     }
   }
 

@@ -13,6 +13,7 @@ constexpr unsigned kMostRows = 4;
 
 // Beyond this many machine instructions, a tile is not made larger than a register.
 constexpr double kGenerousSize = 3000;
+constexpr unsigned kMostForks = 500;
 constexpr double kLargestSpill = 32 << 10;
 
 // Larger code must be estimated to take no more than this part of the time.
@@ -38,7 +39,7 @@ std::optional<Choice> choose_tile(const Structure& structure, const Request& req
                                   double scalar_cycles, std::uint64_t private_size) {
   const auto has_room = [&](const Tile& tile, const Cost& cost) {
     return private_size * tile.items() <= request.stack_budget && cost.size <= kLargestSize &&
-           cost.stack <= kLargestSpill;
+           cost.forks <= kMostForks && cost.stack <= kLargestSpill;
   };
   const CostModel model(structure, request.simd);
   const unsigned most_rows = std::min(sides[1].multiple, kMostRows);

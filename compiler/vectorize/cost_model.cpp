@@ -141,6 +141,16 @@ class TileCost {
     return rows * tile_.width * (kLaneLoop + scalar_work(instruction, simd_));
   }
 
+  bool forks(const llvm::Instruction& instruction, const Node& node) const {
+    if (!divergence_.shape(&instruction).is_varying()) return false;
+    if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction)) {
+      return !llvm::isa<llvm::PHINode>(instruction) && !has_vector_form(instruction, divergence_);
+    }
+    const AccessPlan plan(instruction, divergence_, simd_);
+    return plan.address.is_guarded() || plan.form == AccessPlan::Form::looped ||
+           (!divergence_.has_all_lanes(node) && !plan.takes_mask(simd_));
+  }
+
   // The most registers that the block's own values need at once.
   double pressure(const llvm::BasicBlock& block) const {
     llvm::SmallPtrSet<const llvm::Value*, 32> live;
@@ -327,6 +337,7 @@ Cost CostModel::of(const Tile& tile, Luck luck) const {
       if (is_hoisted(instruction, *node, divergence)) continue;
       const double own = costs.work(instruction);
       work += own + waiting_for_lines(instruction, *node, divergence);
+      cost.forks += costs.forks(instruction, *node) ? 1 : 0;
       cost.size += std::min(own, 3.0 * tile.items());
     }
     const double masks =

@@ -48,7 +48,7 @@ class Extension {
 };
 
 void distribute_extensions(llvm::Function& function, const Divergence& divergence) {
-  llvm::SmallVector<std::pair<llvm::Instruction*, llvm::Value*>> replacements;
+  llvm::SmallVector<std::pair<llvm::Instruction*, llvm::WeakTrackingVH>> replacements;  // one may be another's cast
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     const Shape shape = divergence.shape(&instruction);
     if (!llvm::isa<llvm::SExtInst, llvm::ZExtInst>(instruction) || !shape.is_guarded() || shape.stride == 0) continue;

@@ -154,12 +154,17 @@ class Mover {
 
 unsigned element_size(const llvm::AllocaInst& variable) { return Survey(variable).element_size(); }
 
-void move_interleaved(llvm::AllocaInst& variable, llvm::Value* first, llvm::Value* items) {
+unsigned prepare_interleaving(llvm::AllocaInst& variable) {
   const unsigned size = element_size(variable);
+  if (size == 0) return 0;
   llvm::SmallSetVector<llvm::MemIntrinsic*, 4> copies;
   collect_copies(variable, copies);
   for (llvm::MemIntrinsic* copy : copies) expand(*copy, size);
-  Mover(variable.getContext(), size, items).move(variable, first);
+  return size;
+}
+
+void move_interleaved(llvm::AllocaInst& variable, llvm::Value* first, llvm::Value* items) {
+  Mover(variable.getContext(), element_size(variable), items).move(variable, first);
 }
 
 }  // namespace refcl::compiler::vectorize

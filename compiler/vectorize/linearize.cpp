@@ -2,8 +2,9 @@
 // later nodes at which lanes may be waiting, and an edge goes to its target only if none of those comes earlier;
 // otherwise its target joins the set. So a uniform branch stays a branch, and a divergent one visits both sides.
 //
-// A node that may be reached with no active lane is skipped when it is, with all that it dominates. So a uniform
-// value is always one that some work-item computes. Masks and phis are variables until the end.
+// A node that may be reached with no active lane is skipped when it is, with all that it dominates, unless it is short
+// and harmless. So a uniform access or call is always one that some work-item makes.
+// Masks and phis are variables until the end.
 #include "compiler/vectorize/linearize.hpp"
 
 #include <llvm/ADT/MapVector.h>

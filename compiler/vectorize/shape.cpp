@@ -179,6 +179,10 @@ Shape infer_shape(const llvm::Instruction& instruction, ShapeOf shape_of, const 
     shape.depth = std::max(shape.depth, input.depth);
     is_same_in_row &= input.is_same_in_row();
   }
+  // A function may never return, or may crash, for the operands of a row that has no active lane.
+  if (shape.by_row && llvm::isa<llvm::CallInst>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction)) {
+    return Shape::varying(true);
+  }
   if (is_same_in_row) return shape;
   if (shape.is_varying() || shape.depth == kDeepestGuard || !can_have_stride(&instruction)) {
     return Shape::varying(shape.by_row);

@@ -32,7 +32,7 @@ struct Shape {
 
   Kind kind = Kind::affine;
   bool by_row = false;     // it may differ from one row to the next
-  bool is_risky = false;  // of a guarded value: for some arguments of the kernel, the condition never holds
+  bool is_risky = false;   // of a guarded value: for some arguments of the kernel, the condition never holds
   std::uint8_t depth = 0;  // of a guarded value: the operations since the last that is not guarded
   std::int64_t stride = 0;
 };

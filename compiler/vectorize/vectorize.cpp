@@ -78,7 +78,7 @@ std::uint64_t multiply_variables(llvm::Function& function) {
     note_shape(*all, {});
     llvm::Value* item = builder.CreateAdd(builder.CreateMul(parameter(function, kRow), parameter(function, kWidth)),
                                           parameter(function, kColumn));
-    const unsigned element = element_size(*variable);
+    const unsigned element = prepare_interleaving(*variable);
     llvm::Value* own =
         builder.CreatePtrAdd(all, builder.CreateMul(item, builder.getInt64(element != 0 ? element : size)));
     if (element != 0) {
@@ -99,8 +99,9 @@ bool turn_if_faster(llvm::Function& function, const Structure& along_x, const Re
   if (!request.may_turn || y.length == 1) return false;
   llvm::Argument* column = parameter(function, kColumn);
   llvm::Argument* row = parameter(function, kRow);
+  const double straight = cycles_in_one_register(along_x, request.simd, x);
   const double turned = cycles_in_one_register(*Structure::of(function, {{row}, {column}}), request.simd, y);
-  if (turned >= kClearGain * cycles_in_one_register(along_x, request.simd, x)) return false;
+  if (turned >= kClearGain * straight) return false;
   const auto column_uses = llvm::to_vector(llvm::make_pointer_range(column->uses()));
   row->replaceAllUsesWith(column);
   for (llvm::Use* use : column_uses) use->set(row);

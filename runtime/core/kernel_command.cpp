@@ -94,6 +94,7 @@ const void* KernelCommand::capture_memory(const Kernel& kernel, std::size_t inde
   memory.require_usable_on(device);
   require_constant_fits(info(), index, memory, device.profile());
   targets_[index].memory = Ref<Memory>(&memory);
+  launch_.data_size += memory.size();
   return memory.kernel_argument();
 }
 

@@ -17,9 +17,9 @@
   SAMPLED_READ(IMAGE, int##N, DIMENSIONS, __VA_ARGS__) \
   SAMPLED_READ(IMAGE, float##N, DIMENSIONS, __VA_ARGS__)
 
-#define SAMPLERLESS_READ(IMAGE, COORD, DIMENSIONS, NAME, RESULT, KIND)                           \
-  BUILTIN RESULT NAME(IMAGE handle, COORD coord) {                                               \
-    Image image = __refcl_image(handle);                                                         \
+#define SAMPLERLESS_READ(IMAGE, COORD, DIMENSIONS, NAME, RESULT, KIND)                                  \
+  BUILTIN RESULT NAME(IMAGE handle, COORD coord) {                                                      \
+    Image image = __refcl_image(handle);                                                                \
     return TO_##RESULT(decode_##KIND(image, load_channels(image, position(coord, DIMENSIONS), false))); \
   }
 #define SAMPLERLESS_READS(IMAGE, N, DIMENSIONS, ...)                 \

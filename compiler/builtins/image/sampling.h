@@ -92,9 +92,9 @@ HELPER float4 sample_float(Image image, uint sampler, float3 at, int dimensions)
   return decode_float(image, nearest(image, sampler, at, dimensions));
 }
 
-#define DEFINE_SAMPLE_INTEGER(T)                                                                 \
-  HELPER uint4 sample_integer(Image image, uint sampler, T##3 at, int dimensions) {              \
-    return decode_integer(image, nearest(image, sampler, at, dimensions)); \
+#define DEFINE_SAMPLE_INTEGER(T)                                                    \
+  HELPER uint4 sample_integer(Image image, uint sampler, T##3 at, int dimensions) { \
+    return decode_integer(image, nearest(image, sampler, at, dimensions));          \
   }
 DEFINE_SAMPLE_INTEGER(int)
 DEFINE_SAMPLE_INTEGER(float)

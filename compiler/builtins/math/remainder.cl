@@ -16,7 +16,7 @@ FOR_FLOAT_AND_DOUBLE(DIVIDE_EXACTLY)
 // 128, which is all that remquo needs.
 #define DIVIDE(T, ...)                                                                                              \
   HELPER bool has_quotient(T x, T y) { return (fabs(x) < INFINITY) & (fabs(y) < INFINITY) & (y != 0); }             \
-  HELPER T without_quotient(T x, T y) { return ((fabs(x) < INFINITY) & (fabs(y) == INFINITY)) ? x : NAN; }            \
+  HELPER T without_quotient(T x, T y) { return ((fabs(x) < INFINITY) & (fabs(y) == INFINITY)) ? x : NAN; }          \
   HELPER T divide(T x, T y, private T* quotient) {                                                                  \
     const T divisor = fabs(y);                                                                                      \
     T rest = has_quotient(x, y) ? fabs(x) : NAN;                                                                    \

@@ -100,7 +100,8 @@ void for_each_format(cl_mem_flags flags, Test test) {
   }
 }
 
-void expect_reads(const cl_image_format& format, const PixelModel& model, const std::string& function, const Bytes& pixels) {
+void expect_reads(const cl_image_format& format, const PixelModel& model, const std::string& function,
+                  const Bytes& pixels) {
   const size_t width = pixels.size() / model.size();
   const OwnedMemory image = make_image(format, row_of(width), pixels.data());
   std::vector<Int4> out(width + 1);
@@ -134,14 +135,17 @@ Bytes fill_each_pixel(const cl_image_format& format, const std::vector<Int4>& co
 }
 
 TEST(ImageFormats, ReadsConvertAndGiveTheBorderColour) {
-  for_each_format(CL_MEM_READ_ONLY,
-                  [](auto& format, const auto& model) { expect_reads(format, model, suffix(model), sample_pixels(model)); });
+  for_each_format(CL_MEM_READ_ONLY, [](auto& format, const auto& model) {
+    expect_reads(format, model, suffix(model), sample_pixels(model));
+  });
 }
 
 TEST(ImageFormats, EveryValueOfAWideNormalizedChannelIsCorrectlyRounded) {
   constexpr std::uint32_t kWidth = 4096;
-  for (const cl_image_format format : {cl_image_format{CL_R, CL_UNORM_INT16}, {CL_R, CL_SNORM_INT16},
-                                       {CL_RGB, CL_UNORM_SHORT_565}, {CL_RGB, CL_UNORM_INT_101010}}) {
+  for (const cl_image_format format : {cl_image_format{CL_R, CL_UNORM_INT16},
+                                       {CL_R, CL_SNORM_INT16},
+                                       {CL_RGB, CL_UNORM_SHORT_565},
+                                       {CL_RGB, CL_UNORM_INT_101010}}) {
     const PixelModel model(format);
     for (std::uint32_t first = 0; first <= UINT16_MAX; first += kWidth) {
       Bytes pixels;

@@ -40,9 +40,10 @@ TEST_P(EdgeCases, WholePowersAndTheirInversesAreExact) {
   const auto expect_exact = [](const std::string& call, int first_base, int last_base) {
     std::vector<Sample> samples;
     for (int base = first_base; base <= last_base; ++base) {
-      int n = 1;
-      for (double power = base; power < 1 / GetParam().epsilon(); power *= base, ++n) {
+      double power = base;
+      for (int n = 1; power < 1 / GetParam().epsilon(); ++n) {
         samples.push_back({.x = static_cast<double>(base), .y = static_cast<double>(n), .z = power, .n = n});
+        power *= base;
       }
     }
     const std::vector<double> holds = values_of({call, 1, true}, samples);

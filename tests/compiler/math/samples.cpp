@@ -40,7 +40,8 @@ std::vector<double> edges(const Format& format) {
 // The edges, and the surroundings of the points at which some function overflows, underflows or changes method.
 std::vector<double> landmarks(const Format& format) {
   std::vector<double> points = {0.25, 0.5, 0.75, 4, 10, pi / 4, pi / 2, pi, 88, 709, 0x1p60, 0.5 / format.epsilon()};
-  points.insert(points.end(), {20, std::numbers::sqrt2, std::numbers::sqrt2 - 1, 0x1p18, 0x1p36, 0x1p100, 0x1p-100, 0x1p-60});
+  points.insert(points.end(),
+                {20, std::numbers::sqrt2, std::numbers::sqrt2 - 1, 0x1p18, 0x1p36, 0x1p100, 0x1p-100, 0x1p-60});
   // Large numbers that lie very close to a multiple of pi / 2.
   points.insert(points.end(), {std::ldexp(16367173.0, 72), std::ldexp(6381956970095103.0, 797)});
   // Where tgamma is denormal beside a pole, and lgamma has nearly overflowed.

@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from case import Case
-from execute import Outputs, execute
+from case import Buffer, Case
+from execute import Outputs, execute, numpy_type
 from generate import generate
 from pieces import shrink
 from workers import Settings, Worker
@@ -38,6 +38,14 @@ def machine_targets() -> list[str]:
     """`native` is always one more: it has the processor's further instructions and its own tuning."""
     flags = set(Path("/proc/cpuinfo").read_text().split())
     return [target for target, needed in TARGETS.items() if needed <= flags] + ["native"]
+
+
+def variant_for(seed: int, case: Case) -> Settings:
+    """The gpu profile rightly refuses more than 9 constant buffers, or one over 64 KiB."""
+    buffers = [argument for argument in case.arguments if isinstance(argument, Buffer)]
+    sizes = [b.count * numpy_type(b.scalar).itemsize for b in buffers if b.declared_as.startswith("constant")]
+    fits = len(sizes) < 9 and max(sizes, default=0) <= 1 << 16
+    return tuple(word for word in VARIANTS[seed % len(VARIANTS)] if fits or word != "REFCL_DEVICE=gpu")
 
 
 def difference(expected: Outputs, actual: Outputs) -> str | None:
@@ -135,7 +143,7 @@ def main() -> int:
         elif arguments.here:
             print(execute(case))
         else:
-            variant = arguments.settings or VARIANTS[seed % len(VARIANTS)]
+            variant = arguments.settings or variant_for(seed, case)
             chosen = [targets[seed // len(VARIANTS) % len(targets)]] if arguments.rotate else targets
             candidates = [(f"REFCL_TARGET={target}", *variant) for target in chosen]
             failures = comparison.failures(case, candidates)

@@ -1,6 +1,7 @@
 // Kernels that break a vectorizer's guesses. CTest runs them with the cost model and with tiles of forced sizes.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
@@ -17,7 +18,7 @@ using ::testing::ElementsAreArray;
 constexpr size_t kItems = 8192;
 
 template <class Function>
-auto tabulate(size_t count, Function function) {
+auto tabulate(size_t count, const Function& function) {
   std::vector<decltype(function(0))> values(count);
   for (size_t index = 0; index < count; ++index) values[index] = function(static_cast<int>(index));
   return values;
@@ -37,8 +38,8 @@ std::vector<int> evaluate(const std::string& expression, int n) {
   return out;
 }
 
-#define EXPECT_AS_ON_THE_HOST(expression, value)                                              \
-  EXPECT_EQ(evaluate(#expression, value),                                                     \
+#define EXPECT_AS_ON_THE_HOST(expression, value) \
+  EXPECT_EQ(evaluate(#expression, value),        \
             tabulate(kItems, [n = (value), in = counting(4 * kItems)](int i) -> int { return (expression); }))
 
 using std::max;
@@ -84,7 +85,8 @@ TEST(Lanes, StridedStoresLeaveTheGapsAlone) {
     std::vector<int> out(3 * kItems);
     program.run("k", {{kItems}}, out, data, 0);
     program.run("k", {{3 * kItems}}, out, data, 1);
-    EXPECT_EQ(out, tabulate(out.size(), [](int index) { return std::array{index / 3 % 100, -1, -7}[index % 3]; })) << type;
+    EXPECT_EQ(out, tabulate(out.size(), [](int index) { return std::array{index / 3 % 100, -1, -7}[index % 3]; }))
+        << type;
   }
 }
 
@@ -140,6 +142,70 @@ TEST(Lanes, ASpinLockDoesNotWaitForALaneOfItsOwnTile) {
   std::vector<int> sum(1);
   program.run("k", {{kItems}}, lock, sum);
   EXPECT_EQ(sum[0], 2 * kItems);
+}
+
+TEST(Lanes, WhatWasLoadedUnderALockDiffersAfterABarrier) {
+  const Program program(R"(
+    kernel void k(global int* out) {
+      local atomic_int lock;
+      local int next;
+      if (get_local_id(0) == 0) { atomic_init(&lock, 0); next = 0; }
+      barrier(CLK_LOCAL_MEM_FENCE);
+      while (atomic_exchange_explicit(&lock, 1, memory_order_acquire, memory_scope_work_group)) {}
+      int ticket = next++;
+      atomic_store_explicit(&lock, 0, memory_order_release, memory_scope_work_group);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_group_id(0) * 64 + ticket] = 1;
+    })");
+  std::vector<int> out(kItems);
+  program.run("k", {{kItems}, {64}}, out);
+  EXPECT_EQ(out, std::vector<int>(kItems, 1));
+}
+
+TEST(Lanes, ACopyJoinsPrivateVariablesWithDifferentElements) {
+  const Program program(R"(
+    typedef union { int words[8]; uchar bytes[32]; } Both;
+    kernel void k(global int* out, global const int* in) {
+      int i = get_global_id(0);
+      Both first, second;
+      for (int j = 0; j < 8; ++j) first.words[j] = in[i + j];
+      first.words[in[i] & 7] = 1;
+      second = first;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[i] = second.bytes[in[i + 1] % 8 * 4] + 256 * first.words[in[i] & 7];
+    })");
+  std::vector<int> out(kItems);
+  program.run("k", {{kItems}, {64}}, out, counting(kItems + 8));
+  EXPECT_EQ(out, tabulate(kItems, [](int i) { return (i + (i + 1) % 8) % 256 + 256; }));
+}
+
+TEST(Lanes, ARowWithoutActiveLanesCallsNothing) {
+  const Program program(R"(
+    constant int table[2] = {5, 6};
+    __attribute__((const, noinline)) int look_up(long y) { return table[(y - 1 >> 63 << 50) + (y & 1)]; }
+    kernel void k(global int* out) {
+      int y = get_global_id(1);
+      if (y > 0) out[get_global_linear_id()] = look_up(y);
+    })");
+  std::vector<int> out(kItems);
+  program.run("k", {{64, kItems / 64}, {16, 4}}, out);
+  EXPECT_EQ(out, tabulate(kItems, [](int i) { return i < 64 ? 0 : 5 + i / 64 % 2; }));
+}
+
+TEST(Lanes, AStridedLoadEndsWithItsLastElement) {
+  const Program program(R"(
+    kernel void k(global long* out, long address) {
+      long value = ((global const long*)address)[4 * get_global_id(0) + 3];
+      out[get_global_id(0)] = (value ^ value >> 3) + 1;
+    })");
+  constexpr size_t kBytes = 4 * sizeof(long) * kItems;
+  constexpr size_t kPage = 4096;
+  auto* zeros = static_cast<char*>(mmap(nullptr, kBytes + kPage, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(zeros + kBytes, kPage, PROT_NONE), 0);
+  std::vector<long> out(kItems);
+  program.run("k", {{kItems}}, out, reinterpret_cast<long>(zeros));
+  EXPECT_EQ(out, std::vector<long>(kItems, 1));
+  munmap(zeros, kBytes + kPage);
 }
 
 TEST(Lanes, EveryLocalSizeGetsCodeThatFitsIt) {
