@@ -1,5 +1,5 @@
-// Keeps the bodies of inline functions, gives constant divisions their defined results, mends event arrays, and
-// refuses huge initializers and types.
+// Keeps the bodies of inline functions, gives constant divisions their defined results, mends event arrays and
+// vector literals, and refuses huge initializers and types.
 #include "compiler/frontend/syntax_rules.hpp"
 
 #include <clang/AST/ASTConsumer.h>
@@ -76,6 +76,16 @@ void repair_event_array(clang::VarDecl& variable, clang::ASTContext& context) {
     variable.setInit(new (context) clang::ImplicitValueInitExpr(variable.getType()));
 }
 
+// Clang merges the swizzles of a vector literal into one shuffle, and crashes if an earlier part was folded to a
+// constant, as in `(int3)((int2)(1), f().z)`. It does not look for swizzles inside parentheses.
+void hide_swizzles(clang::InitListExpr& list, clang::ASTContext& context) {
+  for (unsigned index = 0; index < list.getNumInits(); ++index) {
+    if (auto* swizzle = llvm::dyn_cast_or_null<clang::ExtVectorElementExpr>(list.getInit(index))) {
+      list.setInit(index, new (context) clang::ParenExpr(swizzle->getBeginLoc(), swizzle->getEndLoc(), swizzle));
+    }
+  }
+}
+
 // Where Clang has given up without a message, its code generator would crash.
 void report_unexplained_error(const clang::RecoveryExpr& expression, clang::DiagnosticsEngine& diagnostics) {
   diagnostics.Report(expression.getBeginLoc(), diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error,
@@ -105,6 +115,7 @@ void rewrite(clang::Stmt* statement, clang::ASTContext& context) {
 
   for (clang::Stmt* child : statement->children()) rewrite(child, context);
   if (auto* block = llvm::dyn_cast<clang::BlockExpr>(statement)) rewrite(block->getBody(), context);
+  if (auto* list = llvm::dyn_cast<clang::InitListExpr>(statement)) hide_swizzles(*list, context);
   auto* operation = llvm::dyn_cast<clang::BinaryOperator>(statement);
   if (operation != nullptr && (operation->getOpcode() == clang::BO_Div || operation->getOpcode() == clang::BO_Rem) &&
       operation->getType()->hasIntegerRepresentation())

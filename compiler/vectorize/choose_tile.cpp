@@ -50,8 +50,11 @@ std::optional<Choice> choose_tile(const Structure& structure, const Request& req
   }
 
   std::optional<Choice> best;
+  double streaming = 0;
   const unsigned narrowest = std::min(request.simd.words(), sides[0].length);
   for (unsigned items = narrowest; items >= kNarrowestTile && items <= kLargestTile; items *= 2) {
+    // Where memory is the limit, a wider tile gains nothing, and the order of its loads upsets the prefetcher.
+    if (best && best->cycles < streaming / 2) break;
     double to_beat = (best ? best->cycles : scalar_cycles) * kWorthwhile;
     for (Tile tile{items, 1}; tile.width >= narrowest && tile.rows <= most_rows; tile.width /= 2, tile.rows *= 2) {
       if (tile.width > sides[0].length) continue;
@@ -61,6 +64,7 @@ std::optional<Choice> choose_tile(const Structure& structure, const Request& req
       if (cycles >= to_beat) continue;
       best = {tile, cycles};
       to_beat = cycles;
+      streaming = cost.streaming;
     }
   }
   return best;

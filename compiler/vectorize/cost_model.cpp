@@ -23,11 +23,12 @@ constexpr double kAtomic = 20;
 constexpr double kMisprediction = 8;  // on average, for a branch that depends on the work-item
 constexpr double kLaneLoop = 4;       // for each lane, beside the instruction itself
 constexpr double kNewLine = 12;       // an access that is likely to miss the first cache
+constexpr double kBytesInCycle = 6;
 constexpr double kItemLoop = 3;
 constexpr double kGuardFailure = 0.1;
 
 // The part of a chain's latency that the processor cannot fill with the next iteration, or the next work-item.
-constexpr double kExposed = 0.3;
+constexpr double kExposed = 0.4;
 // Waiting and issuing never overlap perfectly.
 constexpr double kOverlapLoss = 0.2;
 // A cycle for each of two vector units, where the scalar ones issue three.
@@ -262,15 +263,16 @@ bool leaves_together(const llvm::Loop& loop, const Divergence& divergence) {
   });
 }
 
-// If neighbours' addresses are consecutive in a loop, then one work-item's own are far apart as a rule. A tile uses all
-// of the line that it has waited for.
-double waiting_for_lines(const llvm::Instruction& instruction, const Node& node, const Divergence& divergence) {
+// Whether it is an access of global memory at which neighbours' addresses are close together.
+bool is_stream(const llvm::Instruction& instruction, const Divergence& divergence) {
   const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
-  const bool is_global = pointer != nullptr && pointer->getType()->getPointerAddressSpace() == spir::kGlobal;
-  return is_global && node.parent != nullptr && divergence.shape(pointer).stride != 0 &&
-                 divergence.shape(pointer).stride <= 16
-             ? kNewLine
-             : 0;
+  if (pointer == nullptr || pointer->getType()->getPointerAddressSpace() != spir::kGlobal) return false;
+  return divergence.shape(pointer).stride > 0 && divergence.shape(pointer).stride <= 16;
+}
+
+// In a loop, one work-item's own addresses are then far apart as a rule. A tile uses all of a line that it waited for.
+double waiting_for_lines(const llvm::Instruction& instruction, const Node& node, const Divergence& divergence) {
+  return node.parent != nullptr && is_stream(instruction, divergence) ? kNewLine : 0;
 }
 
 // It leaves the loop over work-items, in scalar code as in vector code.
@@ -337,6 +339,9 @@ Cost CostModel::of(const Tile& tile, Luck luck) const {
       if (is_hoisted(instruction, *node, divergence)) continue;
       const double own = costs.work(instruction);
       work += own + waiting_for_lines(instruction, *node, divergence);
+      if (node->parent == nullptr && is_stream(instruction, divergence)) {
+        cost.streaming += frequency * bits_handled(instruction) / 8 / kBytesInCycle;
+      }
       cost.forks += costs.forks(instruction, *node) ? 1 : 0;
       cost.size += std::min(own, 3.0 * tile.items());
     }

@@ -6,10 +6,11 @@
 namespace refcl::compiler::vectorize {
 
 struct Cost {
-  double cycles;   // for one work-item
-  double size;     // machine instructions, which is also what decides the time that compiling takes
-  unsigned forks;  // places where the code has a second way, which some of LLVM's passes take quadratic time for
-  double stack;    // bytes of values that may have to be spilled at once
+  double cycles;     // for one work-item
+  double streaming;  // further cycles that it spends on moving its own data, in any form of code
+  double size;       // machine instructions, which is also what decides the time that compiling takes
+  unsigned forks;    // places where the code has a second way, which some of LLVM's passes take quadratic time for
+  double stack;      // bytes of values that may have to be spilled at once
 };
 
 // What to assume of that which depends on the data.

@@ -106,5 +106,17 @@ TEST(ClangsIntegerPower, TakesAnExponentThatIsNotConstant) {
   EXPECT_EQ(out[0], 32);
 }
 
+TEST(VectorLiterals, JoinAConstantAndSwizzlesOfAResult) {
+  const Program program(R"(
+    kernel void k(global int4* out, global const int* in) {
+      out[0] = (int4)((int3)(1), vload4(0, in).z);
+      out[1] = (int4)((int2)(2), vload4(0, in).wx);
+      out[2] = (int4)((int3)((int2)(3), vload3(0, in).z), 4);
+    })");
+  std::vector<int> out(12);
+  program.run("k", {{1}}, out, std::vector{10, 11, 12, 13});
+  EXPECT_EQ(out, (std::vector{1, 1, 1, 12, 2, 2, 13, 10, 3, 3, 12, 4}));
+}
+
 }  // namespace
 }  // namespace refcl::test
