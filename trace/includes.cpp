@@ -119,7 +119,6 @@ class Flattener {
       std::string_view name = std::string_view(word).substr(2);
       macros_[std::string(take_name(name))] = unquoted(word.substr(equals + 1));
     }
-    folders_.emplace_back();
   }
 
   FlatSource run(std::string_view source) && {
@@ -145,10 +144,12 @@ class Flattener {
         result_.text += line_directive(number, name);
         continue;
       }
-      result_.text += is_once(line) && !open_.empty() ? "\n" : line.text;
+      result_.text += is_once(line) && !open_.empty() ? "\n" : with_files_answered(line, path);
       if (line.directive == "line") follow_line(line.rest, number, name);
       if (std::string_view rest = line.rest; line.directive == "define") {
         const std::string macro(take_name(rest));
+        const bool differs = macros_.contains(macro) && macros_[macro] != rest;
+        if (differs && branches_.size() > 1) uncertain_.insert(macro);
         macros_[macro] = rest;
       }
       // A guard's branch is taken, or was before, so it counts as no branch.
@@ -160,13 +161,31 @@ class Flattener {
     branches_.resize(outer);
   }
 
-  void note_tested(std::string_view condition) {
+  // The line, with 1 or 0 for each __has_include of a condition.
+  std::string with_files_answered(const Line& line, const fs::path& includer) const {
+    constexpr std::string_view kQuestion = "__has_include(";
+    std::string rest = line.rest;
+    if ((line.directive != "if" && line.directive != "elif") || rest.find(kQuestion) == std::string::npos)
+      return std::string(line.text);
+    for (std::size_t at = rest.find(kQuestion); at != std::string::npos; at = rest.find(kQuestion, at)) {
+      const std::size_t start = at + kQuestion.size();
+      const std::size_t end = std::min(rest.find(')', start), rest.size());
+      const std::string name = spelling(std::string(trimmed(std::string_view(rest).substr(start, end - start))));
+      rest.replace(at, end + 1 - at, find(name, includer) ? "1" : "0");
+    }
+    return fmt::format("#{} {}{}", line.directive, rest, std::string(std::ranges::count(line.text, '\n'), '\n'));
+  }
+
+  void note_tested(std::string_view condition, std::size_t depth = 0) {
     while (!condition.empty()) {
       const std::string_view name = take_name(condition);
       if (name.empty() && !condition.empty()) condition.remove_prefix(1);
       const bool is_the_preprocessors = name.starts_with("__has_") || name == "__LINE__" || name == "__COUNTER__";
       if ((name.starts_with("__") && !is_the_preprocessors) || name.starts_with("cl_") || name.starts_with("FP_FAST_"))
         result_.tested_macros.emplace(name);
+      const auto macro = macros_.find(std::string(name));
+      if (macro != macros_.end() && followed_.insert(macro->second).second && depth < kMaxExpansions)
+        note_tested(macro->second, depth + 1);
     }
   }
 
@@ -177,6 +196,7 @@ class Flattener {
       std::string_view rest = text;
       const auto macro = macros_.find(std::string(take_name(rest)));
       if (macro == macros_.end()) break;
+      if (uncertain_.contains(macro->first)) return {};
       const bool is_call = rest.starts_with('(') && rest.ends_with(')');
       text = is_call ? std::string(trimmed(rest.substr(1, rest.size() - 2))) : macro->second + std::string(rest);
     }
@@ -223,8 +243,10 @@ class Flattener {
   }
 
   const std::map<std::string, std::string>& headers_;
-  std::vector<fs::path> folders_;
+  std::vector<fs::path> folders_ = {fs::path()};  // drivers look in the working folder first
   std::map<std::string, std::string> macros_;
+  std::set<std::string> uncertain_;  // macros whose value depends on a condition
+  std::set<std::string> followed_;   // bodies of macros that note_tested has read
   std::vector<std::string> open_;
   std::vector<std::size_t> branches_ = {0};  // of conditionals, from the outermost to the current
   std::size_t branch_count_ = 0;

@@ -15,7 +15,8 @@ struct FlatSource {
 
 // Replaces each #include with the file's text, between #line directives that keep the names and the numbers of lines.
 // So a trace holds no files, and replaying one writes none. Conditions are not evaluated: every file that can be found
-// is put in, and a directive whose file cannot is left as it is. `headers` are those of clCompileProgram, by name.
+// is put in, and a directive whose file cannot, or depends on a condition, is left as it is. `headers` are those of
+// clCompileProgram, by name.
 FlatSource flatten(std::string_view source, std::string_view options,
                    const std::map<std::string, std::string>& headers);
 

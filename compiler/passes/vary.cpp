@@ -1,5 +1,6 @@
 #include "compiler/passes/vary.hpp"
 
+#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
@@ -77,6 +78,40 @@ bool may_be_added(llvm::Instruction& product) {
   return false;
 }
 
+// Marks the bytes of a value that are not padding. A union's type shows only one of its members, so all of it counts.
+void mark_data(llvm::Type* type, const llvm::DataLayout& types, std::uint64_t offset, llvm::BitVector& data) {
+  auto* structure = llvm::dyn_cast<llvm::StructType>(type);
+  if (structure != nullptr && !(structure->hasName() && structure->getName().starts_with("union"))) {
+    for (const auto [index, member] : llvm::enumerate(structure->elements()))
+      mark_data(member, types, offset + types.getStructLayout(structure)->getElementOffset(index), data);
+  } else if (type->isArrayTy()) {
+    for (std::uint64_t index = 0; index < type->getArrayNumElements(); ++index)
+      mark_data(type->getArrayElementType(), types,
+                offset + index * types.getTypeAllocSize(type->getArrayElementType()), data);
+  } else {
+    data.set(offset, offset + types.getTypeStoreSize(type));
+  }
+}
+
+// Of what an unoptimized address points to, if it shows that.
+llvm::Type* pointee_type(Value* address) {
+  if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(address)) return variable->getAllocatedType();
+  const auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(address);
+  return step != nullptr ? step->getResultElementType() : nullptr;
+}
+
+// Clang stores a 3-vector as four lanes, of which the last is undefined.
+bool is_widened_triple(Value* value) {
+  const auto* type = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
+  if (type == nullptr || type->getNumElements() != 4) return false;
+  if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(value)) {
+    const auto lanes = llvm::cast<llvm::FixedVectorType>(shuffle->getOperand(0)->getType())->getNumElements();
+    return lanes == 3 && llvm::isa<llvm::UndefValue>(shuffle->getOperand(1)) && shuffle->getMaskValue(3) == 3;
+  }
+  const auto* known = llvm::dyn_cast<llvm::Constant>(value);
+  return known != nullptr && llvm::isa_and_present<llvm::UndefValue>(known->getAggregateElement(3));
+}
+
 class Varier {
  public:
   Varier(llvm::Module& module, bool is_relaxed)
@@ -86,6 +121,8 @@ class Varier {
     llvm::SmallVector<llvm::Use*> uses(llvm::make_pointer_range(instruction.uses()));
     builder_.SetInsertPoint(instruction.getNextNode());
     builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
+    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) return vary_fourth_lane(*store);
+    if (auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(&instruction)) return vary_padding(*copy);
     auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (Value* varied = call != nullptr ? vary_call(*call) : vary_operator(instruction)) {
       for (llvm::Use* use : uses) use->set(varied);
@@ -148,6 +185,33 @@ class Varier {
                             builder_.CreateZExt(lane_of(condition, lane), builder_.getInt32Ty())});
       return builder_.CreateTrunc(varied, result->getType()->getScalarType());
     });
+  }
+
+  void spoil(Value* address, std::uint64_t offset, unsigned size) {
+    builder_.CreateAlignedStore(unspecified_if(builder_.getTrue(), builder_.getIntN(8 * size, 0)),
+                                builder_.CreatePtrAdd(address, builder_.getInt64(offset)), llvm::Align(1));
+  }
+
+  void vary_fourth_lane(llvm::StoreInst& store) {
+    llvm::Type* type = store.getValueOperand()->getType();
+    const unsigned size = type->getScalarSizeInBits() / 8;
+    const bool is_triple = lanes_of(store.getValueOperand()) == 3 || is_widened_triple(store.getValueOperand());
+    if (is_triple && size != 0 && store.getPointerAddressSpace() != 0) spoil(store.getPointerOperand(), 3 * size, size);
+  }
+
+  void vary_padding(llvm::MemCpyInst& copy) {
+    constexpr std::uint64_t kLargest = 1024;
+    const auto* length = llvm::dyn_cast<llvm::ConstantInt>(copy.getLength());
+    if (length == nullptr || length->getZExtValue() > kLargest || copy.getDestAddressSpace() == 0) return;
+    for (llvm::Type* type : {pointee_type(copy.getRawDest()), pointee_type(copy.getRawSource())}) {
+      if (type == nullptr || !type->isStructTy() ||
+          module_.getDataLayout().getTypeAllocSize(type) != length->getZExtValue())
+        continue;
+      llvm::BitVector data(length->getZExtValue());
+      mark_data(type, module_.getDataLayout(), 0, data);
+      for (const unsigned offset : data.flip().set_bits()) spoil(copy.getRawDest(), offset, 1);
+      return;
+    }
   }
 
   Value* magnitude(Value* value) { return builder_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, value); }
@@ -271,6 +335,14 @@ class Varier {
       return within(name == "dot" ? 2 * lanes_of(x) - 1 : 3,
                     builder_.CreateFMul(largest_lane(x), largest_lane(call.getArgOperand(1))));
     }
+    if (name == "remquo") {  // only seven bits of the quotient are sure
+      Value* place = call.getArgOperand(2);
+      Value* is_large = builder_.CreateFCmpUGE(magnitude(builder_.CreateFDiv(x, call.getArgOperand(1))),
+                                               llvm::ConstantFP::get(x->getType(), 127));
+      builder_.CreateStore(
+          unspecified_if(is_large, builder_.CreateLoad(x->getType()->getWithNewType(builder_.getInt32Ty()), place)),
+          place);
+    }
     if (name == "mix") return within(3, larger(magnitude(x), magnitude(call.getArgOperand(1))), 1e-3);
     if (name == "smoothstep") return within(3, nullptr, 1e-5);
     if (name.starts_with("lgamma")) return within(kReducedAccuracy, real(1));
@@ -313,7 +385,8 @@ void vary(llvm::Function& kernel, const Device& device) {
   std::vector<llvm::Instruction*> instructions;
   for (llvm::Function& function : *kernel.getParent()) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      if (llvm::isa<llvm::BinaryOperator, llvm::CallInst>(instruction)) instructions.push_back(&instruction);
+      if (llvm::isa<llvm::BinaryOperator, llvm::CallInst, llvm::StoreInst>(instruction))
+        instructions.push_back(&instruction);
     }
   }
   // In the order of the code, so that a product's users are still as the program has them.

@@ -2,7 +2,7 @@
 //
 // A command whose predecessors have all finished runs within its enqueue. One that a user event holds back is enqueued
 // with a further user event of the recorder's, its gate. The call that frees it opens the gate, and waits for it. So
-// the recorder only ever waits for a command that can run, and adds no deadlock of its own.
+// the recorder only ever waits for a command that can run. One that itself waits for the host would hang.
 #pragma once
 
 #include <condition_variable>

@@ -13,6 +13,18 @@ constexpr std::size_t kLatestSamples = 8;
 // A sum in another order stays within this share of its value, unless it cancels.
 constexpr long double kRounding = 0x1p-10;
 
+// What processors and compilers make of an invalid operation. Other NaNs are far more likely to be negative integers.
+bool is_usual_nan(const ElementType& type, std::uint64_t bits) {
+  const std::uint64_t sign = std::uint64_t{1} << (8 * type.size - 1);
+  const std::uint64_t quiet = type.size == 2 ? 0x7e00 : type.size == 4 ? 0x7fc00000 : 0x7ff8000000000000;
+  return (bits & ~sign) == quiet || bits == sign - 1;
+}
+
+// Integers read as denormals, and as the low half of a double they change next to nothing.
+bool looks_like_float(const ElementType& type, long double value) {
+  return type.is_real() && type.size == 4 && std::isnormal(static_cast<float>(value));
+}
+
 }  // namespace
 
 Envelope::Envelope(ElementType type, bool is_guess, std::string_view reference, const Tolerance& tolerance)
@@ -61,15 +73,16 @@ std::pair<std::uint64_t, std::uint64_t> Envelope::bounds(std::uint64_t index) co
   const long double high_value = type_.value(high_bits);
   if (!std::isfinite(low_value) || !std::isfinite(high_value)) return {low, high};
 
+  const Tolerance tolerance = !is_guess_ || looks_like_float(type_, low_value) ? tolerance_ : Tolerance();
   // Two neighbours have no value half their distance away.
-  long double margin = (high - low > 1 ? (high_value - low_value) / 2 : 0) + tolerance_.absolute;
-  if (type_.is_real()) margin += tolerance_.relative * std::max(std::abs(low_value), std::abs(high_value));
+  long double margin = (high - low > 1 ? (high_value - low_value) / 2 : 0) + tolerance.absolute;
+  if (type_.is_real()) margin += tolerance.relative * std::max(std::abs(low_value), std::abs(high_value));
   if (!type_.is_real()) margin = std::floor(margin);
   if (margin > 0) {
     low = std::min(low, type_.rank(type_.bits_of(low_value - margin)));
     high = std::max(high, type_.rank(type_.bits_of(high_value + margin)));
   }
-  const std::uint64_t ulps = type_.is_real() ? tolerance_.ulps : 0;
+  const std::uint64_t ulps = type_.is_real() ? tolerance.ulps : 0;
   return {low - std::min(low, ulps), high + std::min(type_.highest_rank() - high, ulps)};
 }
 
@@ -78,7 +91,10 @@ bool Envelope::admits(std::uint64_t index, std::uint64_t bits) const {
   if (is_free_[index] ||
       (type_.rank(type_.bits_at(lowest_, index)) <= rank && rank <= type_.rank(type_.bits_at(highest_, index))))
     return true;
-  if (type_.is_nan(bits)) return type_.is_nan(type_.bits_at(reference_, index));
+  if (type_.is_nan(bits)) {
+    const std::uint64_t usual = type_.bits_at(reference_, index);
+    return is_guess_ ? is_usual_nan(type_, bits) && is_usual_nan(type_, usual) : type_.is_nan(usual);
+  }
   const auto [low, high] = bounds(index);
   return low <= rank && rank <= high;
 }

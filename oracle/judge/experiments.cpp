@@ -152,7 +152,7 @@ class Investigator {
     }
     if (flushes) run("denormals that are flushed", with(&Variation::flushes_denormals, true), Sample::extreme);
     for (std::uint64_t seed = 1; has(unspecified) && seed <= 4; ++seed)
-      run("unspecified integers, as from x / 0", with(&Variation::scrambles_unspecified, true, seed),
+      run("unspecified bits, as of padding or x / 0", with(&Variation::scrambles_unspecified, true, seed),
           Sample::reordering);
     if (outcome_.may_choose_groups) {
       for (const trace::Sizes& local : local_sizes(step.command.launch))

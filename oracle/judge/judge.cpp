@@ -14,6 +14,9 @@ Runs meaningless_bytes(const trace::Command& command, std::size_t index, const U
   const trace::Block& block = command.blocks[index];
   // The trace does not have what was around a mapping before its unmap.
   if (command.is_unmap()) return Runs(0, block.size) - usage.written;
+  // The host may be writing the other bytes meanwhile.
+  if (block.kind == trace::Block::Kind::svm && (block.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0 && command.is_launch())
+    return usage.blank | (Runs(0, block.size) - (usage.written | usage.atomic));
   return usage.blank | mapped_bytes(block, true);
 }
 

@@ -1,5 +1,6 @@
 #include "oracle/replay/performance.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "trace/geometry.hpp"
@@ -103,14 +104,18 @@ void Performance::relocate(std::string& bytes, bool is_inward) const {
   std::uint64_t word = 0;
   for (std::size_t at = 0; !svm_blocks_.empty() && at + sizeof word <= bytes.size(); at += sizeof word) {
     std::memcpy(&word, &bytes[at], sizeof word);
-    for (const std::size_t index : svm_blocks_) {
+    const auto moves = [&](std::size_t index, bool is_end) {
       std::uint64_t from = command_.blocks[index].address;
       auto to = reinterpret_cast<std::uint64_t>(handle_of(index));
       if (!is_inward) std::swap(from, to);
-      if (word - from >= command_.blocks[index].size) continue;
+      if (word - from >= command_.blocks[index].size + (is_end ? 1 : 0)) return false;
       word += to - from;
       std::memcpy(&bytes[at], &word, sizeof word);
-      break;
+      return true;
+    };
+    // A pointer just past one allocation may also be the start of the next.
+    for (const bool is_end : {false, true}) {
+      if (std::ranges::any_of(svm_blocks_, [&](std::size_t index) { return moves(index, is_end); })) break;
     }
   }
 }

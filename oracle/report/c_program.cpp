@@ -161,13 +161,16 @@ class Writer {
   }
 
   void relocate(std::string_view bytes, std::uint64_t size, bool is_inward) {
-    for (std::size_t index = 0; command_.is_launch() && index < command_.blocks.size(); ++index) {
-      const Block& block = command_.blocks[index];
-      if (block.kind != Block::Kind::svm) continue;
-      const std::string recorded = fmt::format("{:#x}u", block.address);
-      const std::string own = fmt::format("(cl_ulong)block{}", index);
-      line("relocate({}, {}, {}, {}, {});", bytes, size, is_inward ? recorded : own, block.size,
-           is_inward ? own : recorded);
+    // The second round is for pointers just past an allocation, unless they were the start of another.
+    for (const unsigned reach : {0, 1}) {
+      for (std::size_t index = 0; command_.is_launch() && index < command_.blocks.size(); ++index) {
+        const Block& block = command_.blocks[index];
+        if (block.kind != Block::Kind::svm) continue;
+        const std::string recorded = fmt::format("{:#x}u", block.address);
+        const std::string own = fmt::format("(cl_ulong)block{}", index);
+        line("relocate({}, {}, {}, {}, {});", bytes, size, is_inward ? recorded : own, block.size + reach,
+             is_inward ? own : recorded);
+      }
     }
   }
 

@@ -171,6 +171,14 @@ def svm():
     assert result[0] == 66
 
 
+def svm_range():
+    data, ends = cl.fsvm_empty(context, 64, np.int32), cl.fsvm_empty(context, 2, np.uint64)
+    data[:], ends[:] = 1, (data.ctypes.data, data.ctypes.data + data.nbytes)
+    source = "kernel void k(global ulong* ends, global int* data) { data[0] = ends[1] - ends[0]; }"
+    build(source).k(queue, (1,), None, cl.SVM(ends), cl.SVM(data)).wait()
+    assert data[0] == data.nbytes
+
+
 def set_indirect_svm(kernel, address):
     """PyOpenCL has no clSetKernelExecInfo. This also opens the loader as programs do that are not linked to it."""
     pointer = ctypes.c_void_p(address)

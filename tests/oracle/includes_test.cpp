@@ -32,6 +32,20 @@ TEST(Includes, InCommentsOrWithoutAFileStay) {
   EXPECT_EQ(flatten(source, "", {{"a.h", "from a"}}).text, source);
 }
 
+TEST(Includes, WhoseNameDependsOnAConditionStay) {
+  const std::string source = "#ifndef NAME\n#define NAME \"a.h\"\n#endif\n#include NAME\n";
+  EXPECT_EQ(flatten(source, "-DNAME=<b.h>", {{"a.h", "from a"}, {"b.h", "from b"}}).text, source);
+  EXPECT_THAT(flatten(source, "", {{"a.h", "from a"}}).text, HasSubstr("from a"));
+}
+
+TEST(Includes, AreAskedForWhereTheFilesAre) {
+  EXPECT_EQ(flatten("#if __has_include(<a.h>) && !__has_include(\"b.h\")\n", "", {{"a.h", ""}}).text, "#if 1 && !0\n");
+}
+
+TEST(Includes, ShowACompilersMacroThatIsTestedThroughAnother) {
+  EXPECT_THAT(flatten("#define V __VERSION\n#if V > 1\n#endif\n", "", {}).tested_macros, ElementsAre("__VERSION"));
+}
+
 TEST(Includes, OfThemselvesEnd) {
   EXPECT_LT(flatten("#include \"a.h\"\n", "", {{"a.h", "#include \"a.h\"\n#include \"a.h\"\n"}}).text.size(), 1000);
 }

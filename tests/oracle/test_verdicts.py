@@ -68,6 +68,9 @@ ATOMIC_SUM = """
     for (int old = 0, seen; (seen = atomic_cmpxchg(sum, old, as_int(as_float(old) + a[i]))) != old;) old = seen;"""
 FUSED = "#define SUM(x, y, z) fma(x, y, z)"
 UNLESS_DEFINED = "\n#ifndef SUM\n#define SUM(x, y, z) ({ float p = x * y; p + z; })\n#endif\n"
+TRIPLES = "((global float3*)out)[i] = a[i];"
+PADDED = "typedef struct { char c; int v; } Padded; Padded own = {1, i}; ((global Padded*)out)[i] = own;"
+QUOTIENT = "int quotient; remquo(a[i] * 1e5f, b[i], &quotient); out[i] = quotient;"
 SHUFFLED = {"REFCL_SCHEDULE": "random:3"}
 
 
@@ -88,6 +91,9 @@ SHUFFLED = {"REFCL_SCHEDULE": "random:3"}
             "denormal",
         ),
         (["out[i] = abs(i / n[0]);", "int"], {"PRELUDE": "#define abs(x) -1"}, "unspecified"),
+        ([QUOTIENT, "int"], {"FLIP": "k:9"}, "unspecified"),
+        ([TRIPLES], {"FLIP": f"k:{3 * 32 + 30}"}, "padding"),
+        ([PADDED, "Pair"], {"FLIP": "k:16"}, "padding"),
         (["out[atomic_inc(n)] = i;", "int"], SHUFFLED, "order of atomics"),
         (["out[atomic_inc(n)] = a[i];"], SHUFFLED, "order of atomics"),
         (
@@ -114,6 +120,9 @@ def test_a_freedom_of_the_specification_is_allowed_and_named(kernel, driver, rea
         (["out[i] = ldexp(a[i], -130);"], {"PRELUDE": "#define ldexp(x, n) 0"}),
         (["out[i] = (Pair){i, sin(a[i])};", "Pair"], {"PRELUDE": sin_off_by(2), "FLIP": "k:128"}),
         (["out[i] = 0; for (int j = 0; j < 99; ++j) out[i] += sin(a[j]) * b[i];"], {"FLIP": "k:44"}),
+        (["out[i] = -1 - i;", "int"], {"FLIP": "k:4"}),  # as floats, these are NaNs
+        ([TRIPLES], {"FLIP": "k:64"}),
+        ([PADDED, "Pair"], {"FLIP": "k:32"}),
         (["atomic_add(out + i % 4, i);", "int"], SHUFFLED | {"FLIP": "k:0"}),
         ([ATOMIC_SUM], SHUFFLED | {"SKIP_GROUP": "k"}),
     ],
@@ -121,6 +130,20 @@ def test_a_freedom_of_the_specification_is_allowed_and_named(kernel, driver, rea
 def test_a_freedom_does_not_hide_a_fault_beside_it(kernel, driver):
     record("kernel", *kernel, **driver)
     assert verdicts(compare()) == {0: "driver-differs"}
+
+
+def test_a_tolerance_for_the_floats_of_a_structure_spares_its_integers():
+    body = "out[i] = (Pair){i, sin(a[i])};"
+    record("kernel", body, "Pair", PRELUDE=sin_off_by(50))
+    assert verdicts(compare("--absolute", "1e-5")) == {0: "allowed-difference"}
+    record("kernel", body, "Pair", FLIP="k:68")
+    assert verdicts(compare("--absolute", "1e-5")) == {0: "driver-differs"}
+
+
+def test_a_pointer_just_past_an_allocation_moves_with_it():
+    record("svm_range")
+    assert compare() == []
+    assert run(extract(0)).returncode == 0
 
 
 def test_the_drivers_limit_on_groups_and_its_lack_of_double_are_taken_over():
