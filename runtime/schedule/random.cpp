@@ -43,8 +43,9 @@ struct QueuePriority {
   std::uint64_t value;
 };
 
-// Puts a thread to sleep now and then, so that it loses a race that it usually wins. The first sleeps outlast a program's
-// "short sleep" even on a busy machine. Later ones are short and rare, or a program with many callbacks would crawl.
+// Puts a thread to sleep now and then, so that it loses a race that it usually wins. The first sleeps outlast a
+// program's "short sleep" even on a busy machine. Later ones are short and rare, or a program with many callbacks would
+// crawl.
 class Dawdler {
  public:
   explicit Dawdler(std::uint64_t seed) : state_({std::mt19937_64(seed)}) {}
