@@ -11,19 +11,13 @@
 #include "runtime/base/log.hpp"
 #include "runtime/core/image_format.hpp"
 #include "runtime/profile/profile_text.hpp"
+#include "trace/queries.hpp"
 
 namespace refcl::cli {
 namespace {
 
 // Empty if the driver does not know the query, as older ones do not know newer ones.
-template <class T, class Query, class... Arguments>
-std::vector<T> list_from(Query query, Arguments... arguments) {
-  size_t size = 0;
-  if (query(arguments..., 0, nullptr, &size) != CL_SUCCESS) return {};
-  std::vector<T> values((size + sizeof(T) - 1) / sizeof(T));
-  if (size != 0 && query(arguments..., size, values.data(), nullptr) != CL_SUCCESS) return {};
-  return values;
-}
+using trace::list_from;
 
 std::string text_of(std::vector<char> letters) {
   letters.push_back('\0');
