@@ -128,6 +128,11 @@ class Flattener {
   }
 
  private:
+  struct Name {
+    std::string path;
+    bool is_angled = false;
+  };
+
   struct File {
     fs::path path;
     std::string identity;
@@ -170,7 +175,7 @@ class Flattener {
     for (std::size_t at = rest.find(kQuestion); at != std::string::npos; at = rest.find(kQuestion, at)) {
       const std::size_t start = at + kQuestion.size();
       const std::size_t end = std::min(rest.find(')', start), rest.size());
-      const std::string name = spelling(std::string(trimmed(std::string_view(rest).substr(start, end - start))));
+      const Name name = spelling(std::string(trimmed(std::string_view(rest).substr(start, end - start))));
       rest.replace(at, end + 1 - at, find(name, includer) ? "1" : "0");
     }
     return fmt::format("#{} {}{}", line.directive, rest, std::string(std::ranges::count(line.text, '\n'), '\n'));
@@ -190,9 +195,10 @@ class Flattener {
   }
 
   // Follows macros as far as paths need it: NAME, and STRING(FOLDER/file.h) with a macro that makes a string.
-  std::string spelling(std::string text) const {
+  Name spelling(std::string text) const {
     for (std::size_t round = 0; round < kMaxExpansions && !text.empty(); ++round) {
-      if (text.front() == '"' || text.front() == '<') return text.substr(1, text.find_first_of("\">", 1) - 1);
+      if (text.front() == '"' || text.front() == '<')
+        return {text.substr(1, text.find_first_of("\">", 1) - 1), text.front() == '<'};
       std::string_view rest = text;
       const auto macro = macros_.find(std::string(take_name(rest)));
       if (macro == macros_.end()) break;
@@ -200,18 +206,19 @@ class Flattener {
       const bool is_call = rest.starts_with('(') && rest.ends_with(')');
       text = is_call ? std::string(trimmed(rest.substr(1, rest.size() - 2))) : macro->second + std::string(rest);
     }
-    return text;
+    return {text};
   }
 
-  std::optional<File> find(const std::string& name, const fs::path& includer) const {
-    const fs::path beside = (includer.parent_path() / name).lexically_normal();
-    for (const fs::path& path : {beside, fs::path(name)}) {
-      if (const auto header = headers_.find(path); header != headers_.end()) return File{path, path, header->second};
-    }
+  // In Clang's order: beside the includer unless the name is in angle brackets, and then in each folder. An embedded
+  // header hides the file of its path.
+  std::optional<File> find(const Name& name, const fs::path& includer) const {
     std::vector<fs::path> candidates;
-    if (!open_.empty()) candidates.push_back(includer.parent_path() / name);
-    for (const fs::path& folder : folders_) candidates.push_back(folder / name);
+    if (!name.is_angled) candidates.push_back(includer.parent_path() / name.path);
+    for (const fs::path& folder : folders_) candidates.push_back(folder / name.path);
     for (const fs::path& path : candidates) {
+      for (const fs::path& key : {path.lexically_normal(), path}) {
+        if (const auto header = headers_.find(key); header != headers_.end()) return File{key, key, header->second};
+      }
       std::error_code error;
       if (!fs::is_regular_file(path, error) || fs::file_size(path, error) > kMaxTextSize) continue;
       if (const std::ifstream file(path); file)
