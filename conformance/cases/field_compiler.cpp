@@ -56,6 +56,7 @@ CASE("field/compare-and-swap-loops-between-barriers", required::kSynchronization
     kernel __attribute__((reqd_work_group_size(10, 1, 1))) void k(volatile global int* out) {
       volatile local int total;
       int seen;
+      atomic_xchg(&total, 0);  // so that the loop reads a value; the last write before the barrier is still a 5
       UPDATE(&total, 5);
       barrier(CLK_LOCAL_MEM_FENCE);
       UPDATE(&total, seen + (int)get_local_id(0));

@@ -91,6 +91,11 @@ def test_the_default_driver_is_refcl_whatever_was_set(vendors):
     assert result.stdout.endswith("refcl: 1 passed\n")
 
 
+def test_the_compare_and_swap_case_is_well_defined():
+    result = refcl("check", "--", DRIVER.with_name("refcl-cases"), "field/compare-and-swap-loops-between-barriers")
+    assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "pass"), result.stderr
+
+
 def test_each_form_of_driver_gets_a_column(vendors):
     drivers = ["refcl", vendors / "faulty.icd", DRIVER, "TEST> plat", "wobbly", "faulty.icd"]
     options = [word for driver in drivers for word in ("--driver", driver)]
