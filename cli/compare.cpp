@@ -11,10 +11,13 @@
 #include "cli/oracle/recording.hpp"
 #include "cli/support/driver.hpp"
 #include "cli/support/exit_status.hpp"
+#include "runtime/base/report_name.hpp"
 #include "trace/frame.hpp"
 
 namespace refcl::cli {
 namespace {
+
+namespace fs = std::filesystem;
 
 constexpr const char* kExamples =
     R"(Each command runs on refcl, with the checks on, from the inputs that the driver saw. The verdicts are:
@@ -57,24 +60,32 @@ class TemporaryTrace {
   TemporaryTrace& operator=(const TemporaryTrace&) = delete;
 
   std::string path() const {
-    return fmt::format("/proc/{}/fd/{}", std::filesystem::read_symlink("/proc/self").string(), descriptor_);
+    return fmt::format("/proc/{}/fd/{}", fs::read_symlink("/proc/self").string(), descriptor_);
   }
 
  private:
   int descriptor_ = -1;
 };
 
-// Before the application runs, which may take long.
+bool is_same_path(const fs::path& a, const fs::path& b) {
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(a), error);
+  return !error && !b.empty() && resolved == fs::weakly_canonical(fs::absolute(b), error);
+}
+
+// Before the application runs, which may take long. It leaves no file behind, as there may be nothing to report.
 void require_writable(const std::string& report, const std::string& trace) {
   if (report.empty()) return;
-  if (report.ends_with(".sarif")) throw UsageError("only 'refcl check' writes SARIF; name a .jsonl or an .html file");
+  if (is_sarif(report)) throw UsageError("only 'refcl check' writes SARIF; name a .jsonl or an .html file");
   std::string start(trace::kMagic.size(), '\0');
   std::error_code ignored;
-  if (std::filesystem::is_regular_file(report, ignored)) std::ifstream(report).read(start.data(), std::ssize(start));
-  if (report == trace || start == trace::kMagic)
+  if (fs::is_regular_file(report, ignored)) std::ifstream(report).read(start.data(), std::ssize(start));
+  if (is_same_path(report, trace) || start == trace::kMagic)
     throw UsageError("the report would replace the trace '{}'; name a .jsonl or an .html file", report);
+  const bool is_new = !fs::exists(report, ignored);
   if (!std::ofstream(report, std::ios::app))
-    throw UsageError("cannot write the report '{}': {}", report, std::strerror(errno));
+    throw UsageError("cannot write the report '{}': {}; name another file with --report", report, std::strerror(errno));
+  if (is_new) fs::remove(fs::canonical(report, ignored), ignored);
 }
 
 int compare(Options options, const std::vector<std::string>& tail) {

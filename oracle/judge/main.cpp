@@ -15,9 +15,19 @@ namespace {
 
 using cli::UsageError;
 
+// Reads ahead, so that a trace that will be refused costs no earlier report.
+bool is_worth_a_report(trace::Reader ahead) try {
+  bool has_command = false;
+  while (ahead.next()) has_command = true;
+  return has_command;
+} catch (const trace::Damage&) {
+  return false;
+}
+
 int compare(trace::Reader& reader, Judge& judge, const std::string& name, const std::string& report, bool is_strict) {
   std::vector<std::unique_ptr<Report>> reports;
-  if (!report.empty()) reports.push_back(is_html(report) ? html_report(report, name) : json_lines_report(report));
+  if (!report.empty() && is_worth_a_report(reader))
+    reports.push_back(is_html(report) ? html_report(report, name) : json_lines_report(report));
   reports.push_back(text_report(name));
   Totals totals;
   while (const std::optional<trace::Step> step = reader.next()) {
@@ -29,7 +39,8 @@ int compare(trace::Reader& reader, Judge& judge, const std::string& name, const 
   for (const auto& each : reports) each->finish(totals);
 
   if (totals.first_error) return cli::kErrorFound;
-  if (totals.commands == 0) throw UsageError("nothing was judged: the trace has no command");
+  if (totals.commands == 0)
+    throw UsageError("nothing was judged: the trace has no command; record a run that enqueues some");
   if (totals.commands == totals.of(Verdict::not_judged)) throw UsageError("nothing was judged; the warnings say why");
   return is_strict && totals.of(Verdict::same) != totals.commands ? cli::kErrorFound : cli::kSuccess;
 }
