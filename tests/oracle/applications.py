@@ -179,6 +179,55 @@ def svm_range():
     assert data[0] == data.nbytes
 
 
+def fine_svm():
+    """Two launches, and the host changes their input between them. `STRAY` is for a driver's prelude to define."""
+    data = cl.fsvm_empty(context, 96, np.int32)
+    twice = build("""
+        #ifndef STRAY
+        #define STRAY
+        #endif
+        kernel void twice(global int* data) { data[32 + get_global_id(0)] = 2 * data[get_global_id(0)]; STRAY; }
+        """).twice
+    data[:] = 1
+    twice(queue, (32,), (16,), cl.SVM(data)).wait()
+    with cl.SVM(data).map_rw(queue):
+        data[:16] = 5
+    queue.finish()
+    data[16:32] = 7
+    twice(queue, (32,), (16,), cl.SVM(data)).wait()
+    assert data[32] == 10
+
+
+def headers_with_namesakes():
+    """Each header is in several places, and is 1 only where a compiler looks first. All are gone afterwards."""
+    places = {
+        "embedded": ["", ".", "first"],
+        "working": [".", "first"],
+        "ordered": ["first", "second"],
+        "beside": ["second", "", ".", "first"],
+        "angled": ["first", "second"],
+    }
+    files, embedded = {Path("second/outer.h"): '#include "beside.h"\n#include <angled.h>\n'}, []
+    for name, folders in places.items():
+        for number, folder in enumerate(folders, 1):
+            text = f"#define {name} {number}\n"
+            if folder:
+                files[Path(folder, f"{name}.h")] = text
+            else:
+                embedded.append((f"{name}.h", cl.Program(context, text)))
+    for path, text in files.items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+    source = "".join(f'#include "{name}.h"\n' for name in ("embedded", "working", "ordered", "outer"))
+    source += "kernel void k(global int* out) { " + "".join(f"*out++ = {name}; " for name in places) + "}"
+    part = cl.Program(context, source).compile(["-I first", "-I second"], headers=embedded)
+    for path in files:
+        path.unlink()
+    memory = blank(4 * len(places))
+    cl.link_program(context, [part]).k(queue, (1,), None, memory)
+    assert list(read(memory)) == [1] * len(places)
+
+
 def set_indirect_svm(kernel, address):
     """PyOpenCL has no clSetKernelExecInfo. This also opens the loader as programs do that are not linked to it."""
     pointer = ctypes.c_void_p(address)
@@ -246,6 +295,10 @@ def with_a_variable():
     for _ in range(3):
         program.k(queue, (1,), None, memory)
     assert read(memory)[0] == 3
+
+
+def enqueues_nothing():
+    pass
 
 
 def crashes():

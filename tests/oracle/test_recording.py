@@ -22,6 +22,14 @@ def assert_refused(result, *words):
         assert word in result.stderr
 
 
+def last_frame(trace):
+    """By the layout in docs/trace-format.md."""
+    start = end = 16
+    while end < len(trace):
+        start, end = end, end + 24 + int.from_bytes(trace[end + 12 : end + 16], "little")
+    return trace[start:]
+
+
 @pytest.mark.parametrize(
     ("application", "commands"), [("buffers", 9), ("images", 9), ("svm", 5), ("linked_programs", 2), ("events", 4)]
 )
@@ -33,6 +41,27 @@ def test_each_command_is_judged_replayed_and_extracted(application, commands):
     assert f"replayed {commands} commands" in result.stderr
     for command in range(commands):
         assert run(extract(command)).stdout.endswith("PASS\n"), command
+
+
+def test_fine_grained_svm_is_read_at_each_launch_and_its_mappings_are_no_commands():
+    record("fine_svm")
+    assert compare() == []
+    assert "replayed 2 commands" in refcl("replay", "app.trace").stderr
+
+    record("fine_svm", SKIP_GROUP="twice")
+    firsts = [finding["differences"][0]["first"] for finding in compare()]
+    assert [(first["index"], first["driver"], first["refcl"]) for first in firsts] == [(48, 1, 2), (48, 1, 14)]
+
+
+def test_fine_grained_svm_that_the_kernel_does_not_write_may_change_meanwhile():
+    record("fine_svm", PRELUDE="#define STRAY data[64 + get_global_id(0)] += 1")
+    assert refcl("replay", "--strict", "app.trace").returncode == 66
+    assert compare() == []
+
+
+def test_the_trace_has_the_headers_that_the_compiler_took():
+    record("headers_with_namesakes")
+    assert compare() == []
 
 
 def test_replay_says_where_another_driver_differs():
@@ -155,6 +184,22 @@ def test_bad_traces_are_refused_and_cut_ones_are_read():
     assert re.search(r": [34] same", result.stderr)
 
 
+@pytest.mark.parametrize("report", ["report.jsonl", "report.html"])
+def test_a_refused_trace_neither_makes_a_report_nor_costs_one(report):
+    record("enqueues_nothing", trace="empty.trace")
+    Path("text.trace").write_text("no trace")
+    # Sound frames, whose last finishes a command again.
+    record("kernel", "out[i] = 1;")
+    whole = Path("app.trace").read_bytes()
+    Path("late.trace").write_bytes(whole + last_frame(whole))
+    for earlier in None, "an earlier report":
+        if earlier:
+            Path(report).write_text(earlier)
+        for subject in ["missing.trace"], ["text.trace"], ["empty.trace"], ["late.trace"], ["--", "true"]:
+            assert_refused(refcl("compare", "--report", report, *subject))
+            assert (Path(report).read_text() if Path(report).exists() else None) == earlier, subject
+
+
 def test_wrong_usage_says_what_to_do_and_loses_nothing():
     record("pipeline")
     whole = Path("app.trace").read_bytes()
@@ -167,6 +212,10 @@ def test_wrong_usage_says_what_to_do_and_loses_nothing():
     assert_refused(refcl("compare", "missing.trace"), "No such file", "refcl record")
     assert_refused(refcl("compare", "--driver", "refcl", "app.trace"), "-- APP")
     assert_refused(refcl("compare", "--report", "app.trace", "app.trace"), "would replace")
+    assert_refused(refcl("compare", "--report", "./next.trace", "-o", "next.trace", "--", "true"), "would replace")
+    assert_refused(refcl("compare", "--report", "findings.sarif.json", "app.trace"), "SARIF")
+    for command in ["replay", "app.trace"], ["profile"]:
+        assert_refused(refcl(*command, "--index", "1"), "has 1 device,")
     assert_refused(refcl("compare", "--absolute", "-1", "app.trace"), "--absolute")
     assert_refused(refcl("compare", "--", "true"), "without creating an OpenCL context")
     assert_refused(refcl("extract", "app.trace", "6", "-o", "out"), "0 to 5")
