@@ -32,5 +32,6 @@ foreach(name describe platforms)
   install(TARGETS refcl-${name} RUNTIME DESTINATION ${REFCL_LIBRARY_FOLDER})
 endforeach()
 target_link_libraries(refcl-describe PRIVATE refcl_core)
+target_include_directories(refcl-platforms PRIVATE ${PROJECT_SOURCE_DIR})
 
 add_dependencies(refcl-command refcl-cases refcl-describe refcl-driver refcl-platforms)

@@ -29,7 +29,8 @@ Examples:
 constexpr std::string_view kCheckVariable = "REFCL_CHECK";
 
 void require_written(const std::ofstream& file, const std::string& path) {
-  if (!file) throw UsageError("cannot write the report '{}': {}", path, std::strerror(errno));
+  if (!file)
+    throw UsageError("cannot write the report '{}': {}; name another file with --report", path, std::strerror(errno));
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <sstream>
 
+#include "cli/support/device.hpp"
 #include "cli/support/exit_status.hpp"
 #include "runtime/base/log.hpp"
 #include "runtime/core/image_format.hpp"
@@ -15,31 +16,6 @@
 
 namespace refcl::cli {
 namespace {
-
-// Empty if the driver does not know the query, as older ones do not know newer ones.
-using trace::list_from;
-
-std::string text_of(std::vector<char> letters) {
-  letters.push_back('\0');
-  return letters.data();
-}
-
-cl_device_id find_device(std::string_view platform_name, size_t index) {
-  std::array<cl_platform_id, 64> platforms = {};
-  std::array<cl_device_id, 256> devices = {};
-  cl_uint count = 0;
-  clGetPlatformIDs(platforms.size(), platforms.data(), nullptr);
-  for (cl_platform_id platform : platforms) {
-    if (platform == nullptr || text_of(list_from<char>(clGetPlatformInfo, platform, CL_PLATFORM_NAME)) != platform_name)
-      continue;
-    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), &count);
-    break;
-  }
-  if (index >= std::min<size_t>(count, devices.size()))
-    throw UsageError("--index is {}, but {} has {} device{}, counted from 0", index, platform_name, count,
-                     count == 1 ? "" : "s");
-  return devices[index];
-}
 
 class Description {
  public:
@@ -50,7 +26,8 @@ class Description {
     read_capabilities();
     const std::unique_ptr<std::remove_pointer_t<cl_context>, cl_int (*)(cl_context)> context(
         clCreateContext(nullptr, 1, &device_, nullptr, nullptr, nullptr), clReleaseContext);
-    if (!context) throw UsageError("the driver cannot create a context for {}", profile_.name);
+    if (!context)
+      throw UsageError("the driver cannot create a context for {}; choose another device with --index", profile_.name);
     read_formats(context.get());
     read_sub_group_size(context.get());
     make_consistent(profile_);
@@ -65,11 +42,12 @@ class Description {
   }
 
  private:
+  // Empty if the driver does not know the query, as older ones do not know newer ones.
   template <class T>
   std::vector<T> list(cl_device_info name) const {
-    return list_from<T>(clGetDeviceInfo, device_, name);
+    return trace::list_from<T>(clGetDeviceInfo, device_, name);
   }
-  std::string text(cl_device_info name) const { return text_of(list<char>(name)); }
+  std::string text(cl_device_info name) const { return trace::text_from(clGetDeviceInfo, device_, name); }
   std::uint64_t number(cl_device_info name) const {
     const std::vector<std::uint64_t> words = list<std::uint64_t>(name);  // little-endian, so a cl_uint reads right
     return words.empty() ? 0 : words.front();
@@ -212,10 +190,10 @@ class Description {
 int main(int count, char** arguments) {
   using namespace refcl::cli;
   try {
-    if (count != 3) throw UsageError("this program is part of 'refcl profile'");
+    if (count != 3) throw UsageError("this program is a part of 'refcl profile'; use that");
     const std::string text = Description(find_device(arguments[1], std::stoul(arguments[2]))).text();
     if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0)
-      throw UsageError("cannot write the profile: {}", std::strerror(errno));
+      throw UsageError("cannot write the profile: {}; send standard output to another file", std::strerror(errno));
     return kSuccess;
   } catch (const std::exception& error) {
     refcl::print_message(fmt::format("error: {}", error.what()));

@@ -4,22 +4,12 @@
 #include <dlfcn.h>
 
 #include <cstdio>
-#include <string>
 #include <vector>
 
-namespace {
-
-std::string platform_text(cl_platform_id platform, cl_platform_info name) {
-  size_t size = 0;
-  if (clGetPlatformInfo(platform, name, 0, nullptr, &size) != CL_SUCCESS || size == 0) return {};
-  std::string text(size, '\0');
-  clGetPlatformInfo(platform, name, size, text.data(), nullptr);
-  return text;
-}
-
-}  // namespace
+#include "trace/queries.hpp"
 
 int main(int argc, char** argv) {
+  using refcl::trace::text_from;
   cl_uint count = 0;
   if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) {
     // Loaders keep to themselves why a driver did not load.
@@ -31,8 +21,8 @@ int main(int argc, char** argv) {
   for (cl_platform_id platform : platforms) {
     cl_uint devices = 0;
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &devices) != CL_SUCCESS) devices = 0;
-    std::printf("%s\t%s\t%u\n", platform_text(platform, CL_PLATFORM_NAME).c_str(),
-                platform_text(platform, CL_PLATFORM_VERSION).c_str(), devices);
+    std::printf("%s\t%s\t%u\n", text_from(clGetPlatformInfo, platform, CL_PLATFORM_NAME).c_str(),
+                text_from(clGetPlatformInfo, platform, CL_PLATFORM_VERSION).c_str(), devices);
   }
   std::fflush(stdout);  // a driver may yet crash at exit
 }

@@ -166,7 +166,7 @@ int shake(const std::vector<std::string>& words, Variables variables, const Opti
     if (first.succeeded())
       throw UsageError("nothing was tested: the application succeeded without creating an OpenCL context");
     if (first.cause == Finished::Cause::exit && (first.code == kNotFound || first.code == kNotExecutable)) {
-      print_message(fmt::format("error: cannot run '{}'", words.front()));
+      print_message(fmt::format("error: cannot run '{0}'; 'refcl run -- {0}' says why", words.front()));
       return first.code;
     }
   }

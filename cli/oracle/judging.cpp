@@ -24,7 +24,7 @@ Variables variables_for_judge() {
 }
 
 std::string judge_program() try { return installed_file(kJudgeProgram); } catch (const UsageError& error) {
-  throw UsageError("{}; record here with 'refcl record', and take the trace to a whole installation", error.what());
+  throw UsageError("{}, or record here with 'refcl record' and take the trace to a whole installation", error.what());
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ void JudgeOptions::require_usable() const {
   }
   time_limit(timeout);
   judge_program();
-  if (!settings_are_right(variables_for_judge())) throw UsageError("nothing was run");
+  if (!settings_are_right(variables_for_judge())) throw UsageError("nothing was run; mend or unset those variables");
 }
 
 int JudgeOptions::run(const std::string& trace, const std::string& shown_as,

@@ -56,12 +56,14 @@ Probe probe(const std::string& library) {
 }
 
 Driver driver_in_file(const fs::path& file) {
-  if (!is_file(file)) throw UsageError("the driver '{}' is not a file", file.string());
+  if (!is_file(file))
+    throw UsageError("the driver '{}' is not a file; give the path of an .icd file or a library", file.string());
   const std::string library = library_of(file);
-  if (library.empty()) throw UsageError("'{}' names no library", file.string());
+  if (library.empty()) throw UsageError("'{}' names no library; its first line must be a driver's path", file.string());
   const auto [platforms, problem] = probe(library);
   if (platforms.empty()) {
-    throw UsageError("'{}' offers no OpenCL platform{}{}", library, problem.empty() ? "" : ": ", problem);
+    throw UsageError("'{}' offers no OpenCL platform{}{}; name another driver with --driver", library,
+                     problem.empty() ? "" : ": ", problem);
   }
   const auto usable = std::ranges::find_if(platforms, &Driver::has_device);
   return usable != platforms.end() ? *usable : platforms.front();
@@ -114,7 +116,9 @@ Driver driver_by_name(const std::string& part, const std::vector<Driver>& instal
   std::vector<Driver> matches = installed;
   std::erase_if(matches, [&](const Driver& driver) { return match_quality(driver, part) != best; });
   if (matches.empty()) throw UsageError("no platform's name holds '{}'; installed: {}", part, names(installed));
-  if (matches.size() > 1) throw UsageError("'{}' fits several platforms: {}", part, names(matches));
+  if (matches.size() > 1)
+    throw UsageError("'{}' fits several platforms: {}; give more of the name, or the library's path", part,
+                     names(matches));
   return matches.front();
 }
 
@@ -136,7 +140,8 @@ std::vector<Driver> find_drivers(const std::vector<std::string>& choices) {
       if (!installed) installed = installed_drivers();
       drivers.push_back(driver_by_name(choice, *installed));
     }
-    if (!drivers.back().has_device) throw UsageError("the platform '{}' offers no device", drivers.back().platform);
+    if (!drivers.back().has_device)
+      throw UsageError("the platform '{}' offers no device; name another with --driver", drivers.back().platform);
   }
   return drivers;
 }

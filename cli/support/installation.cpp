@@ -9,7 +9,8 @@ namespace refcl::cli {
 std::string installed_file(std::string_view name) {
   const std::filesystem::path prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
   const std::filesystem::path file = prefix / "lib" / "refcl" / name;
-  if (!std::filesystem::exists(file)) throw UsageError("the installation is incomplete: {} is missing", file.string());
+  if (!std::filesystem::exists(file))
+    throw UsageError("the installation is incomplete: {} is missing; install refcl again", file.string());
   return file;
 }
 

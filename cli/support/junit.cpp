@@ -63,7 +63,7 @@ void JUnitFile::write(const std::vector<JUnitSuite>& suites) {
 }
 
 void JUnitFile::check() const {
-  if (!stream_) throw UsageError("cannot write '{}': {}", path_, std::strerror(errno));
+  if (!stream_) throw UsageError("cannot write '{}': {}; name another file with --junit", path_, std::strerror(errno));
 }
 
 }  // namespace refcl::cli

@@ -3,33 +3,17 @@
 #include <cstdio>
 #include <set>
 
+#include "cli/support/device.hpp"
 #include "cli/support/exit_status.hpp"
 #include "oracle/replay/difference.hpp"
 #include "oracle/replay/performance.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/base/log.hpp"
 #include "trace/geometry.hpp"
-#include "trace/queries.hpp"
 #include "trace/validate.hpp"
 
 namespace refcl::oracle {
 namespace {
-
-cl_device_id find_device(const std::string& platform_name, std::size_t index) {
-  cl_uint count = 0;
-  clGetPlatformIDs(0, nullptr, &count);
-  std::vector<cl_platform_id> platforms(count);
-  clGetPlatformIDs(count, platforms.data(), nullptr);
-  for (cl_platform_id platform : platforms) {
-    if (trace::text_from(clGetPlatformInfo, platform, CL_PLATFORM_NAME) != platform_name) continue;
-    REFCL_CALL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
-    if (index >= count) throw cli::UsageError("--index must be below {}, the number of the driver's devices", count);
-    std::vector<cl_device_id> devices(count);
-    REFCL_CALL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr);
-    return devices[index];
-  }
-  throw cli::UsageError("the platform '{}' is no longer there", platform_name);
-}
 
 // Returns lines that say where the results differ.
 std::vector<std::string> replay(Stage& stage, const trace::Reader& reader, const trace::Step& step) {
@@ -62,7 +46,7 @@ std::vector<std::string> replay(Stage& stage, const trace::Reader& reader, const
 
 int replay_all(const std::string& platform, std::size_t device, const std::string& path, bool is_strict) try {
   trace::Reader reader = trace::Reader::of_file(path);
-  Stage stage(find_device(platform, device), false);
+  Stage stage(cli::find_device(platform, device), false);
   std::uint64_t total = 0;
   std::uint64_t differing = 0;
   std::uint64_t skipped = 0;
@@ -89,7 +73,9 @@ int replay_all(const std::string& platform, std::size_t device, const std::strin
   if (skipped != 0) summary += fmt::format("; {} more could not be replayed", skipped);
   if (differing != 0) summary += "; 'refcl compare' says whose fault a difference is";
   print_message(summary);
-  if (total == skipped) throw cli::UsageError("nothing was replayed");
+  if (total == 0)
+    throw cli::UsageError("nothing was replayed: the trace has no command; record a run that enqueues some");
+  if (total == skipped) throw cli::UsageError("nothing was replayed; the warnings say why");
   return is_strict && differing + skipped != 0 ? cli::kErrorFound : cli::kSuccess;
 } catch (const trace::Damage& damage) {
   throw cli::UsageError("{}", trace::explain(damage, path));

@@ -115,7 +115,7 @@ class Writer {
     unlink(path.c_str());
     const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "wbx"), std::fclose);
     if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || std::fflush(file.get()) != 0)
-      throw cli::UsageError("cannot write '{}': {}", path, std::strerror(errno));
+      throw cli::UsageError("cannot write '{}': {}; name another folder with -o", path, std::strerror(errno));
   }
 
   std::string array(const std::string& name, std::string_view bytes) {
@@ -389,7 +389,7 @@ class Writer {
 void write_c_program(const trace::Command& command, const Reproducer& reproducer, const std::string& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
-  if (error) throw cli::UsageError("cannot make the folder '{}': {}", folder, error.message());
+  if (error) throw cli::UsageError("cannot make the folder '{}': {}; name another with -o", folder, error.message());
   Writer(command, reproducer, folder).write();
 }
 
