@@ -2,8 +2,8 @@
 #include "runtime/core/kernel.hpp"
 
 #include "icd/api/handles.hpp"
-#include "icd/api/image_arguments.hpp"
-#include "runtime/core/memory.hpp"
+#include "runtime/core/image.hpp"
+#include "runtime/core/sampler.hpp"
 
 using namespace refcl;
 using namespace refcl::api;
@@ -52,12 +52,14 @@ void set_argument(Kernel& kernel, cl_uint index, size_t size, const void* value)
       cl_mem handle = handle_argument<cl_mem>(kernel, index, size, value);
       return handle != nullptr ? bind(resolve_in<Buffer>(kernel.context(), handle)) : bind_null(kernel, index);
     }
-    case ArgumentKind::image:
-      return bind(
-          resolve_image_argument(kernel.context(), argument, handle_argument<cl_mem>(kernel, index, size, value)));
+    case ArgumentKind::image: {
+      const Ref<Image> image = resolve_in<Image>(kernel.context(), handle_argument<cl_mem>(kernel, index, size, value));
+      image->require_suits(argument);
+      return bind(image);
+    }
     case ArgumentKind::sampler: {
-      const std::uint64_t bits =
-          resolve_sampler_argument(kernel.context(), handle_argument<cl_sampler>(kernel, index, size, value));
+      cl_sampler handle = handle_argument<cl_sampler>(kernel, index, size, value);
+      const std::uint64_t bits = resolve_in<Sampler>(kernel.context(), handle)->modes().bits();
       return kernel.bind_value(index, &bits);
     }
   }
@@ -125,7 +127,7 @@ cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t si
       case CL_KERNEL_EXEC_INFO_SVM_PTRS: {
         require(size % sizeof(void*) == 0, CL_INVALID_VALUE, "{} bytes are no whole number of pointers", size);
         const auto* pointers = static_cast<const void* const*>(value);
-        return kernel->set_indirect_svm({pointers, pointers + size / sizeof(void*)});
+        return kernel->set_indirect_svm(std::vector(pointers, pointers + size / sizeof(void*)));
       }
       case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
         require(size == sizeof(cl_bool), CL_INVALID_VALUE, "{} bytes are no cl_bool", size);

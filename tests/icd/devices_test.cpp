@@ -128,6 +128,18 @@ TEST_F(Devices, AKernelReachesSvmThatWasNotDeclared) {
   for (void* pointer : {holder, static_cast<void*>(target)}) clSVMFree(context_, pointer);
 }
 
+TEST_F(Devices, AKernelWithNoSvmArgumentReachesTheSvmThatWasDeclared) {
+  use({kGpu});
+  auto* target = static_cast<int*>(clSVMAlloc(context_, 0, sizeof(int), 0));
+  const OwnedKernel k = kernel("kernel void k(ulong address) { *(global int*)address = 7; }");
+  check(clSetKernelArg(k, 0, sizeof target, &target));
+  check(clSetKernelExecInfo(k, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof target, &target));
+  check(clEnqueueTask(queues_[0], k, 0, nullptr, nullptr));
+  check(clEnqueueSVMMap(queues_[0], CL_TRUE, CL_MAP_READ, target, sizeof(int), 0, nullptr, nullptr));
+  EXPECT_EQ(*target, 7);
+  clSVMFree(context_, target);
+}
+
 TEST_F(Devices, ATerminatedMapNeitherHoldsItsRegionNorChangesIt) {
   use({kGpu});
   const OwnedMemory memory = buffer(4);
