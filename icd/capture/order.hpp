@@ -54,6 +54,7 @@ struct Node {
   Clock clock;
   bool is_done = false;
   bool has_failed = false;
+  bool follows_all = false;  // of its queue
   std::size_t blockers = 0;
   std::vector<NodeRef> successors;
   std::function<void()> run;  // while it is held back

@@ -110,7 +110,12 @@ cl_int Recorder::submit(const Request& request, const std::shared_ptr<Job>& job,
   predecessors.push_back(order.barrier);
   if (request.follows_all) {
     node->clock.merge(order.finished);
-    predecessors.insert(predecessors.end(), order.unfinished.begin(), order.unfinished.end());
+    node->follows_all = true;
+    // The last one that follows all stands for those before it, so no command is listed for more than one marker.
+    for (auto earlier = order.unfinished.rbegin(); earlier != order.unfinished.rend(); ++earlier) {
+      predecessors.push_back(*earlier);
+      if ((*earlier)->follows_all) break;
+    }
   }
   const bool is_held = std::ranges::any_of(predecessors, is_unfinished);
   if (is_held) hold(pending, wait_list, enqueue);

@@ -28,8 +28,10 @@ std::string without_types(std::string_view signature) {
   for (const std::string_view qualifier : {" const", " &&", " &"}) {
     for (std::size_t at = 0; (at = name.find(qualifier)) != std::string::npos;) name.erase(at, qualifier.size());
   }
-  name.erase(0, name.rfind(' ') + 1);                  // a template's return type
-  return name.substr(name.starts_with("::") ? 2 : 0);  // the anonymous namespace
+  name.erase(0, name.rfind(' ') + 1);  // a template's return type
+  // An anonymous namespace has left its colons behind.
+  for (std::size_t at = 0; (at = name.find("::::")) != std::string::npos;) name.erase(at, 2);
+  return name.substr(name.starts_with("::") ? 2 : 0);
 }
 
 std::string normal_path(const char* file) {

@@ -1,7 +1,6 @@
 #include "runtime/check/foreign_memory.hpp"
 
 #include <malloc.h>
-#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -80,16 +79,6 @@ std::optional<std::uint64_t> hash_foreign(const Region& region) {
     }
   });
   return hash;
-}
-
-bool is_on_this_threads_stack(const void* address) {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return false;
-  void* low = nullptr;
-  std::size_t size = 0;
-  pthread_attr_getstack(&attributes, &low, &size);
-  pthread_attr_destroy(&attributes);
-  return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(low) < size;
 }
 
 }  // namespace refcl::check

@@ -15,8 +15,6 @@ bool read_foreign(const std::byte* from, std::byte* to, std::size_t size);
 // Nothing if some are gone.
 std::optional<std::uint64_t> hash_foreign(const Region& region);
 
-bool is_on_this_threads_stack(const void* address);
-
 // free() often leaves a block as it was. While one of these exists, the C library overwrites what it is given back.
 class VisibleFrees {
  public:

@@ -95,12 +95,12 @@ void HappensBefore::settle(const UserEvent& event) {
 Step::Clock HappensBefore::merge_clocks(const Step& step) {
   Step::Clock clock;
   const auto merge = [&](const std::shared_ptr<Step::Chain>& chain, std::uint64_t length) {
-    if (chain->live_steps == 0) return;
-    if (chain->synchronized_length >= length && chain->synchronized_at < step.horizon_) return;
+    if (chain->live_steps == 0 || chain->was_synchronized(length, step.horizon_)) return;
     std::uint64_t& known = clock[chain];
     known = std::max(known, length);
   };
   for (const StepRef& predecessor : step.predecessors_) {
+    if (predecessor->learnt_[Step::kSynchronized] < step.horizon_) continue;  // and so was all in its clock
     merge(predecessor->chain_, predecessor->position_);
     for (const auto& [chain, length] : *predecessor->clock_) merge(chain, length);
   }
@@ -127,8 +127,12 @@ void HappensBefore::start(const StepRef& step) {
   std::erase_if(predecessors, [](const StepRef& predecessor) { return !predecessor->chain_; });
 
   if (predecessors.size() == 1 && predecessors[0]->position_ == predecessors[0]->chain_->length) {
-    step->clock_ = predecessors[0]->clock_;
-    place(step, predecessors[0]->chain_);
+    // The clock is dropped once the host has learnt all of it, or one long wait list would slow every later wait.
+    const Step& last = *predecessors[0];
+    const bool is_spent =
+        !last.clock_->empty() && last.chain_->was_synchronized(last.chain_->clock_since, step->horizon_);
+    step->clock_ = is_spent ? std::make_shared<const Step::Clock>() : last.clock_;
+    place(step, last.chain_);
   } else {
     // Going on with a chain whose last step precedes this one keeps their number at the graph's width.
     Step::Clock clock = merge_clocks(*step);
@@ -136,6 +140,7 @@ void HappensBefore::start(const StepRef& step) {
         std::ranges::find_if(clock, [](const auto& entry) { return entry.first->length == entry.second; });
     place(step, whole != clock.end() ? clock.extract(whole).key() : std::make_shared<Step::Chain>());
     step->clock_ = std::make_shared<const Step::Clock>(std::move(clock));
+    step->chain_->clock_since = step->position_;
   }
   predecessors = std::vector<StepRef>();
 }

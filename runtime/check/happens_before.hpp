@@ -64,8 +64,13 @@ class Step {
     std::atomic<std::size_t> live_steps = 0;  // an event may take its step along outside the lock
     std::uint64_t synchronized_length = 0;
     Time synchronized_at = 0;
+    std::uint64_t clock_since = 0;  // the steps from this position on share one clock
     std::array<std::deque<std::weak_ptr<Step>>, 2> unlearnt;
     std::size_t next_sweep = 0;
+
+    bool was_synchronized(std::uint64_t position, Time before) const {
+      return synchronized_length >= position && synchronized_at < before;
+    }
   };
   using Clock = std::map<std::shared_ptr<Chain>, std::uint64_t>;
 

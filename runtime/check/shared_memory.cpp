@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "runtime/check/descriptions.hpp"
+#include "runtime/exec/thread.hpp"
 
 namespace refcl::check {
 namespace {
@@ -33,9 +35,13 @@ const MappingCommand* as_mapping(const Command& command, MappingCommand::Directi
 void SharedMemory::watch(const Context* context, const Storage& storage, std::byte* host, std::string description,
                          const CallStack& created) {
   auto watch = std::make_shared<Watch>(
-      Watch{context, host, std::vector<std::byte>(storage.size()), std::move(description), &created});
+      Watch{context, host, std::vector<std::byte>(storage.size()), std::move(description), &created, ++watches_made_});
   accept(*watch, Region::linear(host, storage.size()));
-  watches_.push_back(watch);
+  if (watches_.size() >= next_sweep_) {
+    std::erase_if(watches_, [](const auto& entry) { return entry.second.expired(); });
+    next_sweep_ = 2 * watches_.size();
+  }
+  watches_.emplace(Place(std::bit_width(storage.size()), reinterpret_cast<std::uintptr_t>(host)), watch);
   storage.attachments().get<std::shared_ptr<Watch>>(std::move(watch));
 }
 
@@ -43,6 +49,15 @@ std::shared_ptr<SharedMemory::Watch> SharedMemory::watch_of(const Operand& opera
   const auto* watch =
       operand.storage() != nullptr ? operand.storage()->attachments().find<std::shared_ptr<Watch>>() : nullptr;
   return watch != nullptr ? *watch : nullptr;
+}
+
+std::vector<std::shared_ptr<SharedMemory::Watch>> SharedMemory::oldest_first() const {
+  std::vector<std::shared_ptr<Watch>> watches;
+  for (const auto& [place, entry] : watches_) {
+    if (std::shared_ptr<Watch> watch = entry.lock()) watches.push_back(std::move(watch));
+  }
+  std::ranges::sort(watches, {}, &Watch::number);
+  return watches;
 }
 
 void SharedMemory::accept(Watch& watch, const Region& region) {
@@ -54,11 +69,17 @@ void SharedMemory::accept(Watch& watch, const Region& region) {
 }
 
 void SharedMemory::accept(const Region& region) {
-  watches_.remove_if([&](const std::weak_ptr<Watch>& entry) {
-    const std::shared_ptr<Watch> watch = entry.lock();
-    if (watch) accept(*watch, region);
-    return !watch;
-  });
+  const auto start = reinterpret_cast<std::uintptr_t>(region.start);
+  for (auto entry = watches_.begin(); entry != watches_.end();) {
+    const unsigned bits = entry->first.first;
+    entry = watches_.lower_bound({bits, start - std::min(start, std::uintptr_t{1} << bits)});
+    while (entry != watches_.end() && entry->first < Place(bits, start + region.span())) {
+      const std::shared_ptr<Watch> watch = entry->second.lock();
+      if (watch) accept(*watch, region);
+      entry = watch ? std::next(entry) : watches_.erase(entry);
+    }
+    entry = watches_.lower_bound({bits + 1, 0});
+  }
 }
 
 void SharedMemory::close_mapping(Watch& watch, const Ref<Mapping>& mapping) {
@@ -179,8 +200,8 @@ void SharedMemory::end_uses(const Storage& storage) {
 }
 
 void SharedMemory::end_uses(const Context& context) {
-  for (const std::weak_ptr<Watch>& entry : watches_) {
-    if (const std::shared_ptr<Watch> watch = entry.lock(); watch && watch->context == &context) end_uses(*watch);
+  for (const std::shared_ptr<Watch>& watch : oldest_first()) {
+    if (watch->context == &context) end_uses(*watch);
   }
 }
 
@@ -201,9 +222,8 @@ void SharedMemory::svm_freeing(const Storage& storage, const CallStack& freed) {
 
 // Leaving main with work in flight is no fault, although it frees main's variables.
 void SharedMemory::verify_at_exit() {
-  for (const std::weak_ptr<Watch>& entry : watches_) {
-    const std::shared_ptr<Watch> watch = entry.lock();
-    if (watch && !is_on_this_threads_stack(watch->host)) end_uses(*watch);
+  for (const std::shared_ptr<Watch>& watch : oldest_first()) {
+    if (!is_on_this_threads_stack(watch->host)) end_uses(*watch);
   }
 }
 

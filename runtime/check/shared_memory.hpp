@@ -4,6 +4,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -56,6 +57,7 @@ class SharedMemory {
     std::vector<std::byte> expected;
     std::string description;
     const CallStack* created;
+    std::uint64_t number;  // in the order of creation
     std::vector<Ref<Mapping>> write_mappings = {};
     std::list<std::shared_ptr<User>> users = {};
     std::unique_ptr<VisibleFrees> visible_frees = context != nullptr ? std::make_unique<VisibleFrees>() : nullptr;
@@ -65,7 +67,11 @@ class SharedMemory {
     std::vector<StepRef> steps;
   };
 
+  // The bits of a watch's size, then its address. The first bounds how far before a region a watch of it can start.
+  using Place = std::pair<unsigned, std::uintptr_t>;
+
   static std::shared_ptr<Watch> watch_of(const Operand& operand);
+  std::vector<std::shared_ptr<Watch>> oldest_first() const;
   static void accept(Watch& watch, const Region& region);
   static void close_mapping(Watch& watch, const Ref<Mapping>& mapping);
   bool verify(Watch& watch, const Region& region, const Step& step);
@@ -74,7 +80,9 @@ class SharedMemory {
 
   const HostWrites& writes_;
   Reporter& reporter_;
-  std::list<std::weak_ptr<Watch>> watches_;
+  std::multimap<Place, std::weak_ptr<Watch>> watches_;
+  std::uint64_t watches_made_ = 0;
+  std::size_t next_sweep_ = 0;
 };
 
 }  // namespace refcl::check

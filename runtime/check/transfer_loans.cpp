@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "runtime/check/descriptions.hpp"
+#include "runtime/exec/thread.hpp"
 
 namespace refcl::check {
 

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <system_error>
 #include <utility>
 
@@ -51,14 +52,18 @@ Stack stack_of_this_thread() {
   return stack;
 }
 
+// The bytes of the calling thread's stack that lie below the address, if it is on that stack.
+std::optional<std::size_t> height_on_stack(const void* address) {
+  thread_local const Stack stack = stack_of_this_thread();
+  const auto height = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(stack.lowest);
+  return height < stack.size ? std::optional(height) : std::nullopt;
+}
+
 }  // namespace
 
-std::size_t stack_left() noexcept {
-  thread_local const Stack stack = stack_of_this_thread();
-  const auto left =
-      reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - reinterpret_cast<std::uintptr_t>(stack.lowest);
-  return left < stack.size ? left : 0;
-}
+std::size_t stack_left() noexcept { return height_on_stack(__builtin_frame_address(0)).value_or(0); }
+
+bool is_on_this_threads_stack(const void* address) noexcept { return height_on_stack(address).has_value(); }
 
 void change_cpu(std::size_t threads) noexcept {
   cpu_set_t all;

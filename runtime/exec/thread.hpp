@@ -16,4 +16,6 @@ void change_cpu(std::size_t threads) noexcept;
 // The bytes left on the calling thread's stack. None on a stack whose bounds are unknown, such as a coroutine's.
 std::size_t stack_left() noexcept;
 
+bool is_on_this_threads_stack(const void* address) noexcept;
+
 }  // namespace refcl

@@ -20,4 +20,16 @@ if(NOT REFCL_SANITIZE)
   refcl_add_gtest(launch_path_test SOURCES launch_path_test.cpp shared_tbb_test.cpp USES refcl_test_support TBB::tbb)
   set_property(TEST launch_path_test APPEND PROPERTY ENVIRONMENT_MODIFICATION REFCL_THREADS=set:2)
   refcl_add_gtest(sizes_test SOURCES limits_test.cpp USES refcl_test_support)
+
+  # The checker and the recorder each keep a graph of their own beside the driver's. With one thread, none spins.
+  refcl_add_gtest(growth_test SOURCES growth_test.cpp USES refcl_test_support)
+  set_property(TEST growth_test APPEND PROPERTY ENVIRONMENT_MODIFICATION
+               REFCL_CHECK=set:command-race,host-pointer REFCL_THREADS=set:1)
+  refcl_register_test(growth_test_recorded ${PROJECT_BINARY_DIR}/bin/refcl record -o growth.trace --
+                      $<TARGET_FILE:growth_test> --gtest_filter=*Marker)
+
+  refcl_register_test(frames_leave_out_anonymous_namespaces devices_test --gtest_filter=*RunsOutOfMemory*)
+  set_property(TEST frames_leave_out_anonymous_namespaces APPEND PROPERTY ENVIRONMENT_MODIFICATION
+               REFCL_DEVICE=set:gpu,minimal,cpu REFCL_CHECK=set:api-error)
+  set_property(TEST frames_leave_out_anonymous_namespaces PROPERTY PASS_REGULAR_EXPRESSION "refcl::test::Devices::buffer")
 endif()
