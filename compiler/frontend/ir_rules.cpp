@@ -2,8 +2,10 @@
 #include "compiler/frontend/ir_rules.hpp"
 
 #include <fmt/core.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -17,6 +19,10 @@ namespace {
 constexpr llvm::StringLiteral kReservedPrefix = "__refcl_";
 constexpr unsigned kMaxVectorLength = 256;  // with Clang's attributes; OpenCL C's own types end at 16
 constexpr unsigned kMaxCallDepth = 2000;
+// LLVM takes quadratic time or memory in each of these, or worse.
+constexpr unsigned kMaxLoopDepth = 256;
+constexpr unsigned kMaxArguments = 10'000;  // more than the longs that CL_DEVICE_MAX_PARAMETER_SIZE holds
+constexpr unsigned kMaxCases = 20'000;
 constexpr std::string_view kNoAssembly = "refcl does not support inline assembly";
 
 std::string source_name(const llvm::Value& symbol) {
@@ -47,6 +53,11 @@ bool is_lowered(const llvm::GlobalValue& symbol) {
 void check_instruction(const llvm::Instruction& instruction, Log& log) {
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
   if (call != nullptr && call->isInlineAsm()) log.error(place_of(instruction), kNoAssembly);
+  if (call != nullptr && call->arg_size() > kMaxArguments)
+    log.error(place_of(instruction), fmt::format("a call or a kernel may have at most {} arguments", kMaxArguments));
+  const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&instruction);
+  if (choice != nullptr && choice->getNumCases() > kMaxCases)
+    log.error(place_of(instruction), fmt::format("a switch may have at most {} cases", kMaxCases));
   const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
   if (variable != nullptr && !llvm::isa<llvm::ConstantInt>(variable->getArraySize()))
     log.error(place_of(instruction), "OpenCL C does not allow storage whose size is not constant");
@@ -81,36 +92,53 @@ void check_call_types(const llvm::Module& ir, Log& log) {
   }
 }
 
-class CallCheck {
+// Follows calls from the kernels. Inlining puts a function's loops inside those around its call.
+class NestingCheck {
  public:
-  explicit CallCheck(Log& log) : log_(log) {}
+  // The deepest of each that a call of a function leads to.
+  struct Depths {
+    unsigned calls = 0;
+    unsigned loops = 0;
+  };
 
-  // Returns the length of the longest chain of calls that starts in the function.
-  unsigned visit(const llvm::Function& function) {
-    if (const auto known = depths_.find(&function); known != depths_.end()) return known->second;
-    depths_[&function] = 0;
+  explicit NestingCheck(Log& log) : log_(log) {}
+
+  Depths visit(const llvm::Function& function) {
+    if (const auto [known, is_new] = depths_.try_emplace(&function); !is_new) return known->second;
     active_.insert(&function);
-    unsigned depth = 0;
-    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-      const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-      if (callee == nullptr || callee->isDeclaration()) continue;
-      if (active_.contains(callee))
-        log_.error(place_of(*call),
-                   fmt::format("recursive call to '{}': OpenCL C does not allow recursion", source_name(*callee)));
-      depth = std::max(depth, 1 + (active_.size() <= kLongestChain ? visit(*callee) : kLongestChain));
-      if (depth > kLongestChain && !log_.failed())
-        log_.error(place_of(*call), fmt::format("calls may nest at most {} deep", kMaxCallDepth));
+    const llvm::LoopInfo loops(llvm::DominatorTree(const_cast<llvm::Function&>(function)));
+    Depths deepest;
+    for (const llvm::BasicBlock& block : function) {
+      const unsigned loop_depth = log_.failed() ? 0 : loops.getLoopDepth(&block);  // slow in a nest that is too deep
+      for (const llvm::Instruction& instruction : block) {
+        const Depths inner = follow(instruction);
+        deepest = {std::max(deepest.calls, inner.calls), std::max(deepest.loops, loop_depth + inner.loops)};
+        if (deepest.calls > kLongestChain && !log_.failed())
+          log_.error(place_of(instruction), fmt::format("calls may nest at most {} deep", kMaxCallDepth));
+        if (deepest.loops > kMaxLoopDepth && !log_.failed())
+          log_.error(place_of(instruction), fmt::format("loops may nest at most {} deep", kMaxLoopDepth));
+      }
     }
     active_.erase(&function);
-    return depths_[&function] = depth;
+    return depths_[&function] = deepest;
   }
 
  private:
   static constexpr unsigned kLongestChain = kMaxCallDepth + 1;  // a kernel first calls its own body
 
+  Depths follow(const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    if (callee == nullptr || callee->isDeclaration()) return {};
+    if (active_.contains(callee))
+      log_.error(place_of(*call),
+                 fmt::format("recursive call to '{}': OpenCL C does not allow recursion", source_name(*callee)));
+    const Depths inner = active_.size() <= kLongestChain ? visit(*callee) : Depths{.calls = kLongestChain};
+    return {inner.calls + 1, inner.loops};
+  }
+
   Log& log_;
-  llvm::DenseMap<const llvm::Function*, unsigned> depths_;
+  llvm::DenseMap<const llvm::Function*, Depths> depths_;
   llvm::DenseSet<const llvm::Function*> active_;
 };
 
@@ -143,9 +171,9 @@ void check_executable(const llvm::Module& ir, const Device& device, Log& log) {
   check_definitions(ir, log);
   check_call_types(ir, log);
   check_variable_sizes(ir, device, log);
-  CallCheck calls(log);
+  NestingCheck nesting(log);
   for (const llvm::Function& function : ir)
-    if (spir::is_kernel(function)) calls.visit(function);
+    if (spir::is_kernel(function)) nesting.visit(function);
 }
 
 }  // namespace refcl::compiler

@@ -1,5 +1,5 @@
 // Keeps the bodies of inline functions, gives constant divisions their defined results, mends event arrays and
-// vector literals, and refuses huge initializers and types.
+// vector literals, and refuses huge initializers.
 #include "compiler/frontend/syntax_rules.hpp"
 
 #include <clang/AST/ASTConsumer.h>
@@ -7,8 +7,6 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclGroup.h>
 #include <clang/AST/Expr.h>
-
-#include "compiler/support/deep_stack.hpp"
 
 namespace refcl::compiler {
 namespace {
@@ -122,39 +120,7 @@ void rewrite(clang::Stmt* statement, clang::ASTContext& context) {
     define_constant_division(*operation, context);
 }
 
-// Clang and LLVM walk all that a structure holds, again and again, and each line of source can double that.
-class StructureLimits {
- public:
-  void on_definition(const clang::RecordDecl& record) {
-    Extent extent;
-    for (const clang::FieldDecl* field : record.fields()) {
-      const Extent inner = extents_.lookup(field->getType()->getBaseElementTypeUnsafe()->getAsRecordDecl());
-      extent = {std::max(extent.depth, inner.depth + 1), extent.members + inner.members + 1};
-    }
-    extents_[&record] = extent;
-    if (extent.depth <= kMaxDepth && extent.members <= kMaxMembers) return;
-    abandon_work(
-        (extent.depth > kMaxDepth ? "structures nest too deeply at " : "the structure has too many members at ") +
-        record.getLocation().printToString(record.getASTContext().getSourceManager()));
-  }
-
- private:
-  static constexpr std::size_t kMaxDepth = 4000;
-  static constexpr std::size_t kMaxMembers = 10'000'000;
-
-  struct Extent {
-    std::size_t depth = 0;
-    std::size_t members = 0;
-  };
-
-  llvm::DenseMap<const clang::RecordDecl*, Extent> extents_;
-};
-
 class SyntaxRules final : public clang::ASTConsumer {
-  void HandleTagDeclDefinition(clang::TagDecl* tag) override {
-    if (const auto* record = llvm::dyn_cast<clang::RecordDecl>(tag)) structures_.on_definition(*record);
-  }
-
   bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
     for (clang::Decl* declaration : declarations) {
       clang::ASTContext& context = declaration->getASTContext();
@@ -171,8 +137,6 @@ class SyntaxRules final : public clang::ASTConsumer {
     }
     return true;
   }
-
-  StructureLimits structures_;
 };
 
 }  // namespace

@@ -5,94 +5,12 @@
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Sema.h>
 
-#include "compiler/support/deep_stack.hpp"
+#include "compiler/frontend/size_limits.hpp"
 
 namespace refcl::compiler {
 namespace {
 
 namespace tok = clang::tok;
-
-// The parser reads `a + b + c` in a loop, but makes a tree as deep as the expression is long. Of the elements of an
-// initializer, or the statements inside an expression, only the longest adds to that depth.
-class ExpressionLength {
- public:
-  // Returns the length so far.
-  std::size_t add(tok::TokenKind token) {
-    const bool in_list = !brackets_.empty() && brackets_.back().is_list;
-    const bool opens_list = token == tok::l_brace && (in_list || previous_ == tok::equal);
-    previous_ = token;
-    if (token == tok::l_paren || token == tok::l_square || opens_list ||
-        (token == tok::l_brace && !brackets_.empty())) {
-      brackets_.push_back({.is_list = opens_list, .start = length_});
-    } else if (brackets_.empty()) {
-      if (token == tok::semi) length_ = 0;
-    } else if (token == tok::r_paren || token == tok::r_square || token == tok::r_brace) {
-      length_ = std::max(length_, brackets_.pop_back_val().longest);
-    } else if (token == tok::semi || (token == tok::comma && in_list)) {
-      Bracket& bracket = brackets_.back();
-      bracket.longest = std::max(bracket.longest, std::exchange(length_, bracket.start));
-    }
-    return ++length_;
-  }
-
- private:
-  struct Bracket {
-    bool is_list;
-    std::size_t start;
-    std::size_t longest = 0;
-  };
-
-  llvm::SmallVector<Bracket> brackets_;  // those inside the expression that are open
-  std::size_t length_ = 0;
-  tok::TokenKind previous_ = tok::unknown;
-};
-
-// Clang recurses over whatever nests, with no check, and a macro can double its size with each line. Each limit is far
-// beyond any real program, and leaves the later phases, whose frames are larger than the parser's, room on the stack.
-class SizeLimits final : public clang::PPCallbacks {
- public:
-  explicit SizeLimits(const clang::SourceManager& sources) : sources_(sources) {}
-
-  // Macros that expand to nothing take time too.
-  void MacroExpands(const clang::Token& name, const clang::MacroDefinition&, clang::SourceRange,
-                    const clang::MacroArgs*) override {
-    on_any_token(name);
-  }
-
-  // A file that includes itself twice doubles the work at each level.
-  void FileChanged(clang::SourceLocation place, FileChangeReason reason, clang::SrcMgr::CharacteristicKind,
-                   clang::FileID) override {
-    if (reason == EnterFile && ++inclusions_ > kMaxInclusions) abandon(place, "the program includes too many files");
-  }
-
-  // A long token counts as several, since ## and # can double its length again and again.
-  void on_any_token(const clang::Token& token) {
-    tokens_ += 1 + (token.isAnnotation() ? 0 : token.getLength() / kBytesPerToken);
-    if (tokens_ > kMaxTokens) abandon(token.getLocation(), "the program's macros expand to too much text");
-    if (deep_stack_used() > max_parser_stack_) abandon(token.getLocation(), "the program nests too deeply");
-  }
-
-  void on_parsed_token(const clang::Token& token) {
-    if (expression_.add(token.getKind()) > max_expression_length_)
-      abandon(token.getLocation(), "the expression is too long");
-  }
-
- private:
-  static constexpr std::size_t kMaxTokens = 30'000'000;
-  static constexpr std::size_t kBytesPerToken = 8;
-  static constexpr std::size_t kMaxInclusions = 100'000;
-
-  void abandon(clang::SourceLocation place, std::string_view reason) const {
-    abandon_work(std::string(reason) + " at " + sources_.getExpansionLoc(place).printToString(sources_));
-  }
-
-  const clang::SourceManager& sources_;
-  const std::size_t max_parser_stack_ = deep_stack_size() / 8;
-  const std::size_t max_expression_length_ = 400'000 * deep_stack_size() / kFullStackSize;
-  std::size_t tokens_ = 0;
-  std::size_t inclusions_ = 0;
-  ExpressionLength expression_;
-};
 
 // OpenCL C 2.0 has no way to leave out pipes or device-side enqueue, so Clang takes them or fails obscurely.
 class AbsentFeatures {
@@ -159,17 +77,19 @@ class BuiltinDeclarations {
 
 class TokenRules {
  public:
-  TokenRules(clang::Sema& sema, SizeLimits& limits)
-      : preprocessor_(sema.getPreprocessor()),
-        limits_(limits),
+  explicit TokenRules(clang::Sema& sema)
+      : sema_(sema),
+        limits_(install_token_limits(sema.getPreprocessor(), sema.getASTContext())),
         absent_features_(sema.getPreprocessor()),
         builtins_(sema) {}
 
   void operator()(const clang::Token& token) {
     limits_.on_any_token(token);
     // The count leaves out the tokens of directives and of macro arguments.
-    if (std::exchange(parsed_, preprocessor_.getTokenCount()) == preprocessor_.getTokenCount()) return;
-    limits_.on_parsed_token(token);
+    const unsigned parsed = sema_.getPreprocessor().getTokenCount();
+    if (std::exchange(parsed_, parsed) == parsed) return;
+    const clang::Scope* scope = sema_.getCurScope();
+    limits_.on_parsed_token(token, scope != nullptr ? scope->getDepth() : 0);
     if (token.is(tok::l_paren) && previous_word_ != nullptr) builtins_.on_word_before_parenthesis(*previous_word_);
     previous_word_ = token.isAnnotation() ? nullptr : token.getIdentifierInfo();
     if (previous_word_ == nullptr) return;
@@ -178,9 +98,9 @@ class TokenRules {
   }
 
  private:
-  const clang::Preprocessor& preprocessor_;
+  const clang::Sema& sema_;
   unsigned parsed_ = 0;
-  SizeLimits& limits_;
+  TokenLimits& limits_;
   AbsentFeatures absent_features_;
   BuiltinDeclarations builtins_;
   clang::IdentifierInfo* previous_word_ = nullptr;
@@ -190,10 +110,8 @@ class TokenRules {
 
 void install_token_rules(clang::Sema& sema) {
   clang::Preprocessor& preprocessor = sema.getPreprocessor();
-  auto limits = std::make_unique<SizeLimits>(sema.getSourceManager());
   preprocessor.setPreprocessToken(true);
-  preprocessor.setTokenWatcher(TokenRules(sema, *limits));
-  preprocessor.addPPCallbacks(std::move(limits));
+  preprocessor.setTokenWatcher(TokenRules(sema));
 }
 
 }  // namespace refcl::compiler

@@ -14,6 +14,7 @@
 
 #include "compiler/frontend/file_system.hpp"
 #include "compiler/frontend/machine_files.hpp"
+#include "compiler/frontend/size_limits.hpp"
 #include "compiler/frontend/syntax_rules.hpp"
 #include "compiler/frontend/token_rules.hpp"
 
@@ -81,6 +82,7 @@ class TranslateAction final : public clang::ASTFrontendAction {
     std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(clang, name, context_);
     generator_ = generator.get();
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(make_declaration_limits());
     consumers.push_back(make_syntax_rules());
     consumers.push_back(std::move(generator));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));

@@ -18,17 +18,35 @@ constexpr std::uint64_t kSmallFunction = 40;
 constexpr std::uint64_t kGrowthPerFunction = 3000;
 constexpr std::uint64_t kGrowthPerWideFunction = 12000;
 
-llvm::SmallVector<llvm::CallInst*> calls_of_definitions(llvm::Function& function) {
-  llvm::SmallVector<llvm::CallInst*> calls;
+// In instructions: all the copies of functions that must be inlined, which each level of calls can double.
+constexpr std::uint64_t kMaxForcedGrowth = 1'000'000;
+
+// Working from the leaves copies code once for each level above it. So below this depth, a function with one call is
+// inlined before its own calls are. That is not done throughout, as `restrict` would not reach into those calls.
+constexpr unsigned kDeepestFromLeaves = 16;
+
+// Such a chain of calls is inlined in pieces of this many levels, as LLVM is slow over branches that nest deeper.
+constexpr unsigned kLevelsInPiece = 64;
+
+bool calls_definition(const llvm::CallBase& call) {
+  const llvm::Function* callee = call.getCalledFunction();
+  if (callee == nullptr) {
+    throw std::runtime_error("a call of '" + call.getCalledOperand()->getName().str() +
+                             "' does not match its definition");
+  }
+  return !callee->isDeclaration();
+}
+
+struct PendingCall {
+  llvm::CallBase* call;
+  unsigned depth;  // of the callee, below the item function
+};
+
+llvm::SmallVector<PendingCall> calls_of_definitions(llvm::Function& function, unsigned depth) {
+  llvm::SmallVector<PendingCall> calls;
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-    if (call == nullptr) continue;
-    const llvm::Function* callee = call->getCalledFunction();
-    if (callee == nullptr) {
-      throw std::runtime_error("a call of '" + call->getCalledOperand()->getName().str() +
-                               "' does not match its definition");
-    }
-    if (!callee->isDeclaration()) calls.push_back(call);
+    if (call != nullptr && calls_definition(*call)) calls.push_back({call, depth + 1});
   }
   return calls;
 }
@@ -58,26 +76,44 @@ std::uint64_t frame_size(const llvm::Function& function) {
   return size;
 }
 
-bool is_worth_inlining(const llvm::Function& function, std::uint64_t growth) {
+bool goes_into_its_only_user(const llvm::Function& function, unsigned depth) {
+  return function.hasOneUse() && !function.hasFnAttribute(llvm::Attribute::NoInline) && depth % kLevelsInPiece != 0;
+}
+
+std::uint64_t growth_by_inlining(const llvm::Function& function) {
+  return std::uint64_t{function.getInstructionCount()} * (function.getNumUses() - 1);
+}
+
+bool is_worth_inlining(const llvm::Function& function, unsigned depth, std::uint64_t growth) {
+  if (function.hasOneUse()) return goes_into_its_only_user(function, depth);
   if (function.hasFnAttribute(llvm::Attribute::NoInline)) return false;
-  const std::uint64_t size = function.getInstructionCount();
-  return size <= kSmallFunction || size * (function.getNumUses() - 1) <= growth;
+  return function.getInstructionCount() <= kSmallFunction || growth_by_inlining(function) <= growth;
 }
 
 class Inliner {
  public:
   Inliner(Optimizer& optimizer, std::uint64_t growth) : optimizer_(optimizer), growth_(growth) {}
 
-  void inline_into(llvm::Function& function) {
+  void inline_into(llvm::Function& function, unsigned depth) {
     promote_scalars(function);  // less to copy
-    const auto calls = calls_of_definitions(function);
+    auto calls = calls_of_definitions(function, depth);
     // Backwards, because inlining moves all that follows the call in its block.
-    for (llvm::CallInst* call : llvm::reverse(calls)) {
+    while (!calls.empty()) {
+      const auto [call, callee_depth] = calls.pop_back_val();
       llvm::Function& callee = *call->getCalledFunction();
-      if (!decide(callee)) continue;
+      const bool is_early = callee_depth > kDeepestFromLeaves && goes_into_its_only_user(callee, callee_depth) &&
+                            !started_.contains(&callee);
+      if (is_early) {
+        promote_scalars(callee);
+      } else if (!decide(callee, callee_depth)) {
+        continue;
+      }
       llvm::InlineFunctionInfo info;
       const llvm::InlineResult result = llvm::InlineFunction(*call, info);
       if (!result.isSuccess()) throw std::runtime_error(std::string("cannot inline: ") + result.getFailureReason());
+      for (llvm::CallBase* inner : info.InlinedCallSites) {
+        if (is_early && calls_definition(*inner)) calls.push_back({inner, callee_depth + 1});
+      }
       // At once, or a chain of calls would leave a copy of its whole tail at each level.
       if (callee.use_empty()) erase(callee);
     }
@@ -100,16 +136,21 @@ class Inliner {
   }
 
   // Whether to inline the function. The first time, it is finished and tidied, so that its true size counts.
-  bool decide(llvm::Function& function) {
+  bool decide(llvm::Function& function, unsigned depth) {
     if (inlined_.contains(&function)) return true;
     if (called_.contains(&function)) return false;
     if (!started_.insert(&function).second) throw std::runtime_error("it is recursive");
-    inline_into(function);
+    inline_into(function, depth);
     // Code with a single user is tidied as part of that user.
-    if (!function.hasOneUse() || function.hasFnAttribute(llvm::Attribute::NoInline)) optimizer_.tidy(function);
+    if (!goes_into_its_only_user(function, depth)) optimizer_.tidy(function);
 
     const std::uint64_t frame = frame_size(function);
-    const bool inlines = is_worth_inlining(function, growth_) || frame > stack_left_ || needs_work_item(function);
+    const bool is_worth_it = is_worth_inlining(function, depth, growth_);
+    const bool inlines = is_worth_it || frame > stack_left_ || needs_work_item(function);
+    if (inlines && !is_worth_it) forced_growth_ += growth_by_inlining(function);
+    if (forced_growth_ > kMaxForcedGrowth)
+      throw std::runtime_error(
+          "it is too large once the functions that need their work-item or much stack are inlined");
     if (!inlines) stack_left_ -= frame;
     (inlines ? inlined_ : called_).insert(&function);
     return inlines;
@@ -117,6 +158,7 @@ class Inliner {
 
   Optimizer& optimizer_;
   const std::uint64_t growth_;
+  std::uint64_t forced_growth_ = 0;
   llvm::SmallPtrSet<llvm::Function*, 16> started_;
   llvm::SmallPtrSet<llvm::Function*, 16> inlined_;
   llvm::SmallPtrSet<llvm::Function*, 16> called_;
@@ -127,7 +169,7 @@ class Inliner {
 
 void inline_calls(llvm::Function& item, Optimizer& optimizer, bool is_wide) {
   Inliner inliner(optimizer, is_wide ? kGrowthPerWideFunction : kGrowthPerFunction);
-  inliner.inline_into(item);
+  inliner.inline_into(item, 0);
   inliner.erase_all_but_called(item);
 }
 

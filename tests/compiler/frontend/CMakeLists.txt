@@ -3,3 +3,5 @@ refcl_add_gtest(
   SOURCES binary_test.cpp fixture.cpp kernel_info_test.cpp language_test.cpp library_test.cpp limits_test.cpp
           link_test.cpp options_test.cpp
   USES refcl_frontend)
+
+refcl_add_gtest(large_program_test SOURCES large_program_test.cpp USES refcl_test_support)

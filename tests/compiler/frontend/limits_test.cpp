@@ -55,6 +55,71 @@ TEST(Limits, StructuresNestUpToALimit) {
               HasSubstr("too many members"));
 }
 
+TEST(Limits, AStructureHasItsOwnMembersUpToALimit) {
+  EXPECT_EQ(build_log("struct S {" + chain("int a{0};", 10000) + "};"), "");
+  EXPECT_THAT(build_failure("struct S {" + chain("int a{0};", 10001) + "};"), HasSubstr("too many members"));
+}
+
+TEST(Limits, TypesNestUpToALimit) {
+  const auto sources = [](int depth) {
+    return std::array{
+        "typedef int T0;" + chain("typedef T{1} T{0};", depth),
+        "void f() { typedef int T0;" + chain("typedef T{1} T{0};", depth) + "}",
+        "void f(int v0) {" + chain("__typeof__(v{1}) v{0};", depth) + "}",
+        "typedef int T" + repeated("[1]", depth) + ";",
+        "typedef int " + repeated("(", depth / 2) + "T" + repeated("[1])", depth / 2) + ";",
+        "typedef int " + repeated("*", depth) + "T;",
+    };
+  };
+  for (const std::string& source : sources(990)) EXPECT_EQ(build_log(source), "");
+  for (const int depth : {1010, 10000})
+    for (const std::string& source : sources(depth))
+      EXPECT_THAT(build_failure(source), HasSubstr("too many levels")) << source.substr(0, 50);
+}
+
+TEST(Limits, SeparateSubscriptsAreNotDimensions) {
+  EXPECT_EQ(build_log("int f(global int* a) { return 0" + repeated("+ (a[a[0]])", 2000) + "; }"), "");
+}
+
+TEST(Limits, StatementsNestUpToALimit) {
+  EXPECT_EQ(build_log("void f(int x) {" + chain("if (x == {0}) x = 0; else", 2000) + "x = 1; }"), "");
+  EXPECT_EQ(build_log("void f() {" + repeated("{", 19990) + repeated("}", 19990) + "}"), "");
+  EXPECT_THAT(build_failure("void f() {" + repeated("if (0) {} else ", 100000) + "{} }"),
+              HasSubstr("'else if', nest too deeply"));
+}
+
+TEST(Limits, ConditionsMakeAnExpressionLongSooner) {
+  EXPECT_EQ(build_log("int f(int x) { return x" + repeated("&& x", 2000) + "; }"), "");
+  for (const char* term : {"&& x", "|| x", "+ (x ? x : x)"})
+    EXPECT_THAT(build_failure("int f(int x) { return x" + repeated(term, 10000) + "; }"), HasSubstr("too long"));
+}
+
+TEST(Limits, ANameIsDeclaredUpToALimit) {
+  EXPECT_EQ(build_log(repeated("void f(void);", 2000)), "");
+  EXPECT_THAT(build_failure(repeated("void f(void);\n", 2001)), HasSubstr("too many times at <source>:2001"));
+}
+
+TEST(Limits, ArgumentsAndCasesGoUpToALimit) {
+  const auto kernel = [](int count) { return "kernel void k(char a" + chain(", char a{0}", count - 1) + ") {}"; };
+  EXPECT_EQ(build_log(kernel(10000)), "");
+  EXPECT_THAT(build_failure(kernel(10001)), HasSubstr("at most 10000 arguments"));
+  const auto choice = [](int count) {
+    return "void f(int x) { switch (x) {" + chain("case {0}: break;", count) + "}}";
+  };
+  EXPECT_EQ(build_log(choice(20000)), "");
+  EXPECT_THAT(build_failure(choice(20001)), HasSubstr("at most 20000 cases"));
+}
+
+TEST(Limits, LoopsNestUpToALimitThroughCalls) {
+  const auto source = [](int outer, int inner) {
+    return "void f(int x) {" + repeated("while (x) ", inner) + "--x; } kernel void k(int x) { f(x);" +
+           repeated("while (x) ", outer) + "f(x); }";
+  };
+  EXPECT_EQ(build_log(source(56, 200)), "");
+  EXPECT_THAT(build_failure(source(57, 200)), HasSubstr("loops may nest at most 256 deep"));
+  EXPECT_THAT(build_failure(source(0, 257)), HasSubstr("loops may nest at most 256 deep"));
+}
+
 TEST(Limits, CallsNestUpToALimit) {
   const auto source = [](int depth) {
     return "void f0() {}" + chain("void f{0}() {{ f{1}(); }}", depth - 1) +

@@ -1,0 +1,62 @@
+// Programs near the compiler's limits give the right results, and one whose code would explode is refused.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "tests/support/kernel_runner.hpp"
+
+namespace refcl::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+// Runs a chain of 2,000 functions, of which the last returns `x` after the statement.
+void expect_chain_to_run(const std::string& statement) {
+  std::string source = "uint f0(uint x) {" + statement + "return x; }";
+  std::vector<cl_uint> expected = {5, 6};
+  for (cl_uint level = 1; level < 2000; ++level) {
+    source += fmt::format("uint f{0}(uint x) {{ return f{1}(x) * 3 + {0}; }}\n", level, level - 1);
+    for (cl_uint& value : expected) value = value * 3 + level;
+  }
+  std::vector<cl_uint> out = {5, 6};
+  Program(source + "kernel void k(global uint* out) { out += get_global_id(0); *out = f1999(*out); }")
+      .run("k", {{2}, {2}}, out);
+  EXPECT_EQ(out, expected);
+}
+
+TEST(LargeProgram, TheLongestChainOfCallsRuns) { expect_chain_to_run(""); }
+
+TEST(LargeProgram, TheLongestChainOfCallsMayEndInABarrier) { expect_chain_to_run("barrier(CLK_LOCAL_MEM_FENCE);"); }
+
+TEST(LargeProgram, ALongSwitchReachesEachCase) {
+  std::string source =
+      "kernel void k(global int* out, global const int* in) { out += get_global_id(0); switch (*out) {";
+  std::vector<int> in(1000);
+  std::vector<int> out;
+  std::vector<int> expected;
+  for (int label = 0; label < std::ssize(in); ++label) {
+    source += fmt::format("case {0}: *out = in[{0}] + {0}; break;\n", label);
+    in[label] = 7 * label;
+    out.push_back(label);
+    expected.push_back(8 * label);
+  }
+  Program(source + "}}").run("k", {{out.size()}}, out, in);
+  EXPECT_EQ(out, expected);
+}
+
+TEST(LargeProgram, CodeThatMustBeInlinedTooOftenIsRefusedAndOtherKernelsRun) {
+  std::string source = "void f() {";
+  for (int i = 0; i < 1100; ++i) source += "barrier(CLK_LOCAL_MEM_FENCE);";
+  source += "} kernel void small(global int* out) { *out = 1; } kernel void huge() {";
+  for (int i = 0; i < 1100; ++i) source += "f();";
+  const Program program(source + "}");
+  EXPECT_THAT([&] { program.run("huge", {{1}}); },
+              ThrowsMessage<std::runtime_error>(HasSubstr(std::to_string(CL_OUT_OF_RESOURCES))));
+  std::vector<int> out(1);
+  program.run("small", {{1}}, out);
+  EXPECT_THAT(out, ElementsAre(1));
+}
+
+}  // namespace
+}  // namespace refcl::test
