@@ -108,8 +108,8 @@ ObjectId Catalog::add_private_variable(llvm::Type* type, std::uint64_t size, con
 SiteId Catalog::site(Operation operation, const llvm::Instruction& instruction) {
   const abi::check::Site site{operation, is_async_access(instruction), is_update(instruction),
                               position_of(instruction)};
-  const auto [entry, is_new] =
-      sites_.try_emplace({operation, site.is_async, site.position.line, site.position.column}, sites_.size());
+  const auto [entry, is_new] = sites_.try_emplace(
+      {operation, site.is_async, site.is_update, site.position.line, site.position.column}, sites_.size());
   if (is_new) tables_.sites.push_back(site);
   return entry->second;
 }

@@ -42,7 +42,7 @@ class Catalog {
   llvm::SmallVector<llvm::GlobalVariable*> globals_;  // as in the tables
   llvm::DenseMap<const llvm::GlobalVariable*, ObjectId> ids_;
   std::map<std::pair<const llvm::DIFile*, unsigned>, std::uint32_t> lines_;
-  std::map<std::tuple<Operation, bool, std::uint32_t, std::uint32_t>, SiteId> sites_;
+  std::map<std::tuple<Operation, bool, bool, std::uint32_t, std::uint32_t>, SiteId> sites_;
 };
 
 bool holds_pointer(const llvm::Type* type);

@@ -11,13 +11,16 @@ namespace {
 
 using abi::check::kWritten;
 
-// The largest value that a register holds: a long16.
-constexpr std::uint64_t kLargestValue = 128;
+// Room for a value of the type. One size serves all of OpenCL C's own, but Clang's attributes declare longer vectors.
+std::uint64_t room_for(const llvm::Module& module, llvm::Type* type) {
+  constexpr std::uint64_t kSizeOfLong16 = 128;
+  return std::max<std::uint64_t>(kSizeOfLong16, module.getDataLayout().getTypeStoreSize(type));
+}
 
 // Stands in for the states of memory that has none. Stores go to one of their own, which nothing reads.
-llvm::Constant* substitute_states(llvm::Module& module, bool for_store) {
-  const char* name = for_store ? "refcl.discarded" : "refcl.written";
-  const std::vector<std::uint8_t> bytes(kLargestValue, kWritten);
+llvm::Constant* substitute_states(llvm::Module& module, llvm::Type* type, bool for_store) {
+  const std::vector<std::uint8_t> bytes(room_for(module, type), kWritten);
+  const std::string name = (for_store ? "refcl.discarded." : "refcl.written.") + std::to_string(bytes.size());
   llvm::Constant* contents = llvm::ConstantDataArray::get(module.getContext(), bytes);
   return module.getOrInsertGlobal(name, contents->getType(), [&] {
     return new llvm::GlobalVariable(module, contents->getType(), !for_store, llvm::GlobalValue::PrivateLinkage,
@@ -79,8 +82,8 @@ class Access {
 
   llvm::Value* load_states(llvm::Value* address, llvm::Type* type) {
     if (address == nullptr || !type->isSingleValueType()) return llvm::Constant::getNullValue(states_type(type));
-    return recode(builder_,
-                  builder_.CreateAlignedLoad(states_type(type), or_substitute(address, false), llvm::Align(1)));
+    return recode(builder_, builder_.CreateAlignedLoad(
+                                states_type(type), or_substitute(address, states_type(type), false), llvm::Align(1)));
   }
 
   // What has been reported counts as written from then on, so that one fault is one finding.
@@ -97,7 +100,8 @@ class Access {
                    .front();
     }
     if (address != nullptr) {
-      builder_.CreateAlignedStore(recode(builder_, states), or_substitute(address, true), llvm::Align(1));
+      builder_.CreateAlignedStore(recode(builder_, states), or_substitute(address, states->getType(), true),
+                                  llvm::Align(1));
     }
   }
 
@@ -168,10 +172,10 @@ class Access {
     return frame_.call(builder_, hook::write, {frame_.item, site_, place_.id, place_.offset, size_, value});
   }
 
-  llvm::Value* or_substitute(llvm::Value* address, bool for_store) {
+  llvm::Value* or_substitute(llvm::Value* address, llvm::Type* type, bool for_store) {
     if (is_plain()) return address;
     return builder_.CreateSelect(builder_.CreateIsNull(address),
-                                 substitute_states(*instruction_.getModule(), for_store), address);
+                                 substitute_states(*instruction_.getModule(), type, for_store), address);
   }
 
   const Frame& frame_;
@@ -193,19 +197,20 @@ Values zeros(llvm::Type* type) {
   return {llvm::Constant::getNullValue(type), llvm::Constant::getNullValue(states_type(type))};
 }
 
-llvm::Value* spare_value(CheckedFunction& function) {
-  if (function.spare_value == nullptr) {
-    llvm::Type* bytes =
-        llvm::ArrayType::get(llvm::Type::getInt8Ty(function.frame.function.getContext()), kLargestValue);
-    function.spare_value = function.frame.add_variable(bytes, llvm::Align(16));
+llvm::Value* spare_value(CheckedFunction& function, llvm::Type* type) {
+  const std::uint64_t size = room_for(*function.frame.function.getParent(), type);
+  llvm::AllocaInst*& spare = function.spare_value;
+  if (spare == nullptr || spare->getAllocatedType()->getArrayNumElements() < size) {
+    llvm::Type* bytes = llvm::ArrayType::get(llvm::Type::getInt8Ty(type->getContext()), size);
+    spare = function.frame.add_variable(bytes, llvm::Align(16));
   }
-  return function.spare_value;
+  return spare;
 }
 
 // Programs load four bytes to get a pixel of three. The fault is reported, but need not spoil the result.
 llvm::Value* load_fitting_part(CheckedFunction& function, Builder& builder, const Access& access,
                                llvm::LoadInst& load) {
-  llvm::Value* part = spare_value(function);
+  llvm::Value* part = spare_value(function, load.getType());
   builder.CreateAlignedStore(llvm::Constant::getNullValue(load.getType()), part, llvm::Align(1));
   builder.CreateMemCpy(part, llvm::Align(1), load.getPointerOperand(), llvm::Align(1), access.room());
   return builder.CreateAlignedLoad(load.getType(), part, llvm::Align(1));
@@ -244,8 +249,9 @@ void check_store(CheckedFunction& function, llvm::StoreInst& store) {
                 store.getPointerOperand(), size, store.getAlign());
   const auto spill = [&]() -> llvm::Value* {
     if (store.isAtomic() || !is_in_register) return access.null();
-    builder.CreateAlignedStore(value, spare_value(function), llvm::Align(1));
-    return spare_value(function);
+    llvm::Value* copy = spare_value(function, value->getType());
+    builder.CreateAlignedStore(value, copy, llvm::Align(1));
+    return copy;
   };
   access.guard(
       [&] {

@@ -60,3 +60,10 @@ kernel void vector_at_an_odd_local_element(void) {
   if (LID == 0) *(local float4*)&tile[1] = 0;  // misaligned
   if (LID == 1) ((local float4*)tile)[1].zw = 0;
 }
+
+// All of a macro's code is at one place, but only the middle call reads.
+#define SET_AND_COUNT(flag, count) (atomic_xchg(flag, 1), atomic_inc(count), (void)atomic_xchg(flag, 2))
+
+kernel void atomics_of_both_kinds_in_a_macro(global int* zeros, global int* writable) {
+  SET_AND_COUNT(zeros, writable);  // access-flags: CL_MEM_WRITE_ONLY
+}

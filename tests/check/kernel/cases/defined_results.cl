@@ -47,3 +47,12 @@ kernel void restrict_is_ignored_beside_a_barrier(global int* checked, global int
   alias[ID] = 2;
   checked[ID] = zeros[ID] == 2;
 }
+
+typedef long Wide __attribute__((ext_vector_type(256), aligned(8)));
+
+kernel void vector_wider_than_a_long16(global int* checked, global int* in) {
+  local Wide copy;
+  if (LID == 0) copy = (Wide)(in[7]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  checked[ID] = ((local long*)&copy)[4 * ID + 3] == 7;
+}
