@@ -72,7 +72,9 @@ struct Profile {
     return CL_QUEUE_PROFILING_ENABLE | (out_of_order_queues ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
   }
   std::size_t base_alignment() const { return mem_base_addr_align / 8; }  // in bytes
-  std::size_t sub_groups_in(std::size_t work_items) const { return (work_items + sub_group_size - 1) / sub_group_size; }
+  std::size_t sub_groups_in(std::size_t work_items) const {
+    return work_items / sub_group_size + (work_items % sub_group_size != 0 ? 1 : 0);
+  }
   std::size_t max_sub_groups() const {
     return has_feature("__opencl_c_subgroups") ? sub_groups_in(max_work_group_size) : 0;
   }

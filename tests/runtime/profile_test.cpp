@@ -49,6 +49,15 @@ TEST(Profile, WhatDependsOnAMissingFeatureGoesWithIt) {
   EXPECT_EQ(profile.image2d_max_width, 0U);
 }
 
+TEST(Profile, SubGroupsAreCountedUpToTheLargestSize) {
+  Profile profile = load_profile("cpu");
+  profile.sub_group_size = 16;
+  EXPECT_EQ(profile.sub_groups_in(0), 0U);
+  EXPECT_EQ(profile.sub_groups_in(16), 1U);
+  EXPECT_EQ(profile.sub_groups_in(17), 2U);
+  EXPECT_EQ(profile.sub_groups_in(SIZE_MAX), SIZE_MAX / 16 + 1);
+}
+
 TEST(Profile, ASmallHostScalesOnlyMemoryThatWasNotAskedFor) {
   constexpr std::uint64_t kGibibyte = 1 << 30;
   Profile profile = load_profile("cpu");
