@@ -75,8 +75,9 @@ def choose_columns(arguments: argparse.Namespace) -> list[drivers.Column]:
 
 
 def choose_measures(arguments: argparse.Namespace) -> dict[str, list[Measure]]:
-    program = arguments.build.resolve() / "bench/refcl-overheads"
-    groups = all_measures(Options(program, arguments.scale, arguments.duration, arguments.timeout))
+    build = arguments.build.resolve()
+    overheads, refcl = build / "bench/refcl-overheads", build / "bin/refcl"
+    groups = all_measures(Options(overheads, refcl, arguments.scale, arguments.duration, arguments.timeout))
     chosen: set[str] = set()
     for pattern in arguments.patterns or [""]:
         matches = groups.get(pattern) or [m for g in groups.values() for m in g if fnmatchcase(m.name, f"*{pattern}*")]

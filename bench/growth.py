@@ -1,6 +1,7 @@
 """Programs that grow in one direction each, and the time from their source to the results of all their kernels.
 
-As a program, it times one of them on the only driver that the loader offers: `growth SHAPE SIZE` prints the seconds.
+As a program, it times one of them on the only driver that the loader offers: `growth SHAPE SIZE` prints the seconds,
+and the process's peak memory in bytes.
 """
 
 import statistics
@@ -8,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
@@ -66,7 +68,13 @@ def apply(number: int, x: npt.NDArray[np.uint32]) -> npt.NDArray[np.uint32]:
     return np.where(x & u(1 << number % 13), x * u(2 * number + 3) + (x >> u(7)), x ^ ((x << u(3)) + u(number)))
 
 
-def median_seconds(shape: Shape, size: int) -> float:
+def peak_bytes() -> int:
+    """getrusage would include the peak of the process that started this one."""
+    words = Path("/proc/self/status").read_text().split()
+    return int(words[words.index("VmHWM:") + 1]) * 1024
+
+
+def cost(shape: Shape, size: int) -> tuple[float, int]:
     import pyopencl as cl  # Loads the driver, which the benchmark's own process must not.
 
     context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
@@ -93,12 +101,13 @@ def median_seconds(shape: Shape, size: int) -> float:
         return seconds
 
     build_and_run(range(1))
-    times: list[float] = []
+    times = [build_and_run(range(1, 1 + size))]
+    peak = peak_bytes()  # Before the repeats, whose number varies.
     while len(times) < REPEATS and sum(times) < SECONDS_TO_REPEAT:
         first = 1 + len(times) * size  # No cache has seen these statements.
         times.append(build_and_run(range(first, first + size)))
-    return statistics.median(times)
+    return statistics.median(times), peak
 
 
 if __name__ == "__main__":
-    print(median_seconds(SHAPES[sys.argv[1]], int(sys.argv[2])))
+    print(*cost(SHAPES[sys.argv[1]], int(sys.argv[2])))

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench import growth, video
@@ -19,6 +19,24 @@ from bench.workload import Problem, Workload
 # The measures of overheads.cpp, with the unit that each is shown in.
 LATENCIES = {"launch_and_wait": "µs", "batched_launch": "µs", "launch_to_callback": "µs", "write_launch_read": "µs"}
 LATENCIES["source_to_result"] = "ms"
+
+# The cases of growth.py, and then those of growth.cpp.
+USUAL_SIZES = {name: shape.usual_size for name, shape in growth.SHAPES.items()} | {
+    "allocation": 10_000_000,
+    "work_items": 10_000_000,
+    "commands": 10_000,
+    "mappings": 2_000,
+    "checked_wait_list": 2_000,
+    "checked_allocations": 10_000,
+    "recorded_markers": 2_000,
+}
+GROWTH_WITH_MEMORY = {*growth.SHAPES, "allocation", "work_items"}
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_bytes: float
 
 
 @dataclass(frozen=True)
@@ -32,6 +50,7 @@ class Measure:
 @dataclass(frozen=True)
 class Options:
     overheads_program: Path
+    refcl_program: Path
     scale: float
     duration: float
     time_limit: float
@@ -76,9 +95,44 @@ def peak_memory(options: Options, column: Column) -> float:
     return float(run_once(options, column, [str(options.overheads_program), "one_kernel"]))
 
 
-def time_growth(options: Options, shape: str, factor: int, column: Column) -> float:
-    size = math.ceil(growth.SHAPES[shape].usual_size * factor * options.scale)
-    return float(run_once(options, column, [sys.executable, "-P", "-m", "bench.growth", shape, str(size)]))
+def recording(options: Options, column: Column, trace: Path) -> list[str]:
+    vendors = Path(column.variables["OCL_ICD_VENDORS"])
+    driver = min(vendors.glob("*.icd"), default=vendors)
+    return [str(options.refcl_program), "record", "--driver", str(driver), "-o", str(trace), "--"]
+
+
+def run_growth(options: Options, name: str, factor: int, column: Column) -> Cost:
+    size = str(math.ceil(USUAL_SIZES[name] * factor * options.scale))
+    if name in growth.SHAPES:
+        command = [sys.executable, "-P", "-m", "bench.growth", name, size]
+    else:
+        command = [str(options.overheads_program), name, size, str(options.duration)]
+    if name.startswith("checked_"):
+        column = replace(column, variables={"REFCL_CHECK": "command-race,host-pointer"} | column.variables)
+    with tempfile.TemporaryDirectory() as folder:
+        if name.startswith("recorded_"):
+            command = recording(options, column, Path(folder, "growth.trace")) + command
+        return Cost(*map(float, run_once(options, column, command).split()))
+
+
+def growth_measures(options: Options, name: str) -> list[Measure]:
+    """The rows for time and for memory share a run."""
+    costs: dict[tuple[int, int], Cost] = {}
+
+    def take(field: str, factor: int, column: Column) -> float:
+        key = (factor, id(column))
+        if key not in costs:
+            costs[key] = run_growth(options, name, factor, column)
+        return float(getattr(costs[key], field))
+
+    rows = [(name, "ms", "seconds")]
+    if name in GROWTH_WITH_MEMORY:
+        rows.append((f"{name}_memory", "MiB", "peak_bytes"))
+    return [
+        Measure(f"growth/{row}_x{factor}", unit, functools.partial(take, field, factor))
+        for row, unit, field in rows
+        for factor in (1, 10)
+    ]
 
 
 def all_measures(options: Options) -> dict[str, list[Measure]]:
@@ -102,11 +156,7 @@ def all_measures(options: Options) -> dict[str, list[Measure]]:
             Measure("process/cold_cache", "ms", bind(time_process, options, False)),
             Measure("process/warm_cache", "ms", bind(time_process, options, True)),
         ],
-        "growth": [
-            Measure(f"growth/{shape}_x{factor}", "ms", bind(time_growth, options, shape, factor))
-            for shape in growth.SHAPES
-            for factor in (1, 10)
-        ],
+        "growth": [measure for name in USUAL_SIZES for measure in growth_measures(options, name)],
         "memory": [Measure("memory/peak", "MiB", bind(peak_memory, options))],
         "idle": [
             Measure("idle/processor_time", "ms", bind(run_case, options, "idle_time", 1, kernels["arithmetic/hash32"]))
