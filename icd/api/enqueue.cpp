@@ -41,27 +41,30 @@ void* Enqueue::map(cl_command_type type, const Operand& operand, cl_map_flags fl
   if (memory != nullptr && writes) require_host_may_write(*memory);
   std::byte* pointer = memory != nullptr ? memory->on_host(operand.region.start) : operand.region.start;
   const auto mapping = make_ref<Mapping>(memory, operand.region, pointer, flags);
-  mappings_of(operand).add(mapping);
+  MappingList& mappings = mappings_of(operand);
+  MappingList::Held held = mappings.add(mapping);
   try {
     submit(type, std::make_unique<MappingCommand>(MappingCommand::Direction::map, operand, mapping), blocking);
   } catch (...) {
-    mappings_of(operand).remove(memory, pointer);
+    mappings.drop(std::move(held));
     throw;
   }
+  mappings.keep(std::move(held));
   return pointer;
 }
 
 bool Enqueue::unmap(cl_command_type type, Operand owner, const void* pointer) const {
   MappingList& mappings = mappings_of(owner);
-  MappingList::Detached detached = mappings.remove(owner.memory.get(), pointer);
-  if (detached.empty()) return false;
-  owner.region = detached.front()->device;
+  MappingList::Held held = mappings.take(owner.memory.get(), pointer);
+  if (held.empty()) return false;
+  owner.region = held.mapped()->device;
   try {
-    submit(type, std::make_unique<MappingCommand>(MappingCommand::Direction::unmap, owner, detached.front()));
+    submit(type, std::make_unique<MappingCommand>(MappingCommand::Direction::unmap, owner, held.mapped()));
   } catch (...) {
-    mappings.restore(std::move(detached));
+    mappings.keep(std::move(held));
     throw;
   }
+  mappings.drop(std::move(held));
   return true;
 }
 

@@ -3,7 +3,10 @@
 
 #include <CL/cl.h>
 
-#include <list>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <tuple>
 
 #include "runtime/base/guarded.hpp"
 #include "runtime/base/ref.hpp"
@@ -32,22 +35,39 @@ struct Mapping final : RefCounted {
 
 // The mappings of all objects that share some bytes.
 class MappingList {
+  using Place = std::pair<std::uintptr_t, std::uintptr_t>;  // the owner, and the address on the host
+  using ByPlace = std::multimap<Place, Ref<Mapping>>;       // the newest is the last of its place
+
  public:
-  // At most one mapping that is not in force. Moving it in and out allocates nothing, so a failed call can undo.
-  using Detached = std::list<Ref<Mapping>>;
+  // A mapping that a call is making or ending. It counts, but no other call can take it. The call hands it to `keep`
+  // or to `drop`, which cannot fail.
+  using Held = ByPlace::node_type;
 
   // Refuses a memory object's write mapping that overlaps another.
-  void add(const Ref<Mapping>& mapping);
+  Held add(const Ref<Mapping>& mapping);
 
-  // The owner's newest mapping at that address, if it has one.
-  Detached remove(const void* owner, const void* pointer);
-  void restore(Detached mapping) noexcept;
-  void remove_all(const void* owner) noexcept;
+  // The owner's newest mapping at that address; empty if it has none.
+  Held take(const void* owner, const void* pointer);
+
+  void keep(Held held) noexcept;
+  void drop(Held held) noexcept;
+  void drop_all(const void* owner) noexcept;
 
   cl_uint count(const void* owner) const;
 
  private:
-  Guarded<Detached> mappings_;
+  // Mappings that may not overlap each other, by the number of bits in their span and then by their start.
+  using Exclusive = std::set<std::tuple<int, std::uintptr_t, const Mapping*>>;
+
+  struct State {
+    ByPlace by_place;
+    Exclusive exclusive;
+    std::map<const void*, cl_uint> counts;  // by owner
+  };
+
+  static bool overlaps_any(const Region& region, const Exclusive& exclusive);
+
+  Guarded<State> state_;
 };
 
 }  // namespace refcl

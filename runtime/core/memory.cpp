@@ -48,7 +48,7 @@ Memory::Memory(const Ref<Memory>& parent, cl_mem_flags flags, std::size_t offset
       data_(parent->data_ + offset),
       host_data_(parent->host_data_ + offset) {}
 
-Memory::~Memory() { mappings().remove_all(this); }
+Memory::~Memory() { mappings().drop_all(this); }
 
 Buffer::Buffer(const Ref<Context>& context, cl_mem_flags flags, std::size_t size, void* host_pointer,
                MemoryProperties properties)

@@ -30,8 +30,8 @@ struct Slice {
 };
 
 struct Tracks {
-  int number;
-  std::map<int, bool> is_busy = {};
+  int number = 0;
+  std::map<int, bool> is_busy;
 };
 
 double microseconds(std::uint64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e3; }
@@ -49,8 +49,7 @@ class Timeline final : public Observer {
   explicit Timeline(const std::string& path) : state_(std::in_place, path) {}
 
   void published(Object& object) override {
-    if (object.kind() == Kind::queue)
-      state_.with_lock([&](State& state) { object.attachments().get<Tracks>(Tracks{++state.queues}); });
+    if (object.kind() == Kind::queue) state_.with_lock([&](State& state) { state.tracks_of(object); });
   }
 
   void enqueued(const Submission& submission) override {
@@ -72,7 +71,7 @@ class Timeline final : public Observer {
   void starting(CommandEvent& event, const Command* /*command*/) override {
     state_.with_lock([&](State& state) {
       Slice& slice = *slice_of(event);
-      slice.track = state.take_track(*event.queue()->attachments().find<Tracks>());
+      slice.track = state.take_track(state.tracks_of(*event.queue()));
       slice.start = now_nanoseconds();
     });
   }
@@ -80,14 +79,16 @@ class Timeline final : public Observer {
   void finishing(CommandEvent& event, const Command* /*command*/, cl_int status) override {
     state_.with_lock([&](State& state) {
       Slice& slice = *slice_of(event);
+      const std::vector<std::shared_ptr<Slice>> wait_list = std::exchange(slice.wait_list, {});
+      if (slice.track == 0) return;  // memory ran out when it started
+      state.tracks_of(*event.queue()).is_busy[slice.track] = false;
       Json json = complete(slice.name, "command", slice.track, slice.start);
       json["args"] = {{"queued for (us)", microseconds(slice.start - slice.enqueued)},
                       {"status", status == CL_COMPLETE ? "CL_COMPLETE" : error_name(status)}};
       state.write(std::move(json));
-      for (const std::shared_ptr<Slice>& before : std::exchange(slice.wait_list, {})) {
+      for (const std::shared_ptr<Slice>& before : wait_list) {
         if (before->track != 0) state.write_arrow(*before, slice);
       }
-      event.queue()->attachments().find<Tracks>()->is_busy[slice.track] = false;
     });
   }
 
@@ -114,6 +115,13 @@ class Timeline final : public Observer {
         end.update({{"ph", phase}, {"bp", "e"}, {"tid", slice->track}, {"ts", microseconds(slice->start)}});
         write(std::move(end));
       }
+    }
+
+    // A queue gets them when it is made or, if memory ran out then, with a command.
+    Tracks& tracks_of(const Object& queue) {
+      Tracks& tracks = queue.attachments().get<Tracks>();
+      if (tracks.number == 0) tracks.number = ++queues;
+      return tracks;
     }
 
     int take_track(Tracks& tracks) {

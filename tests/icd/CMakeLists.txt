@@ -2,6 +2,8 @@
 refcl_add_gtest(devices_test SOURCES devices_test.cpp USES refcl_test_support)
 set_property(TEST devices_test APPEND PROPERTY ENVIRONMENT_MODIFICATION REFCL_DEVICE=set:gpu,minimal,cpu)
 
+refcl_add_gtest(mapping_test SOURCES mapping_test.cpp USES refcl_test_support)
+
 add_library(early_launch MODULE early_launch.cpp)
 target_link_libraries(early_launch PRIVATE refcl_test_support)
 refcl_add_gtest(process_test SOURCES process_test.cpp USES refcl_test_support ${CMAKE_DL_LIBS})
@@ -21,12 +23,9 @@ if(NOT REFCL_SANITIZE)
   set_property(TEST launch_path_test APPEND PROPERTY ENVIRONMENT_MODIFICATION REFCL_THREADS=set:2)
   refcl_add_gtest(sizes_test SOURCES limits_test.cpp USES refcl_test_support)
 
-  # The checker and the recorder each keep a graph of their own beside the driver's. With one thread, none spins.
-  refcl_add_gtest(growth_test SOURCES growth_test.cpp USES refcl_test_support)
-  set_property(TEST growth_test APPEND PROPERTY ENVIRONMENT_MODIFICATION
-               REFCL_CHECK=set:command-race,host-pointer REFCL_THREADS=set:1)
-  refcl_register_test(growth_test_recorded ${PROJECT_BINARY_DIR}/bin/refcl record -o growth.trace --
-                      $<TARGET_FILE:growth_test> --gtest_filter=*Marker)
+  refcl_add_gtest(timeline_test SOURCES timeline_test.cpp USES refcl_test_support)
+  set_target_properties(timeline_test PROPERTIES ENABLE_EXPORTS ON)
+  set_property(TEST timeline_test APPEND PROPERTY ENVIRONMENT_MODIFICATION REFCL_TIMELINE=set:timeline_test.json)
 
   refcl_register_test(frames_leave_out_anonymous_namespaces devices_test --gtest_filter=*RunsOutOfMemory*)
   set_property(TEST frames_leave_out_anonymous_namespaces APPEND PROPERTY ENVIRONMENT_MODIFICATION
