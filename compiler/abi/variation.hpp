@@ -20,7 +20,7 @@ enum class Operation : std::uint32_t {
   reordered,     // a step of a computation that may be rearranged; `a` is the largest operand
   division,      // as `function`, but exact under -cl-fp32-correctly-rounded-divide-sqrt
   function,      // the bound is `a` ULP of the result or of `b`, whichever is larger, plus `c`
-  extremum,      // either zero may be the smaller one
+  extremum,      // either zero may be the smaller one; `a` and `b` are given where a NaN leaves the result open
   coordinate,    // `a` is the sampler's bits
   pixel_read,    // likewise
   pixel_write,

@@ -330,7 +330,8 @@ class Varier {
     };
     if (name == "mad") return vary_multiply_add(call);
     if (name == "sqrt") return bits == 64 && !relaxed_ ? nullptr : hook(Operation::division, &call, real(3));
-    if (is_among(name, " fmin fmax min max clamp minmag maxmag ")) return hook(Operation::extremum, &call);
+    if (name == "min" || name == "max") return hook(Operation::extremum, &call, x, call.getArgOperand(1));
+    if (is_among(name, " fmin fmax clamp minmag maxmag ")) return hook(Operation::extremum, &call);
     if (name == "dot" || name == "cross") {
       return within(name == "dot" ? 2 * lanes_of(x) - 1 : 3,
                     builder_.CreateFMul(largest_lane(x), largest_lane(call.getArgOperand(1))));

@@ -151,9 +151,9 @@ class Investigator {
       if (approximates) run(inexact, with(&Variation::accuracy, lean), Sample::extreme);
     }
     if (flushes) run("denormals that are flushed", with(&Variation::flushes_denormals, true), Sample::extreme);
-    for (std::uint64_t seed = 1; has(unspecified) && seed <= 4; ++seed)
-      run("unspecified bits, as of padding or x / 0", with(&Variation::scrambles_unspecified, true, seed),
-          Sample::reordering);
+    for (std::uint64_t seed = 1; has(unspecified, extremum) && seed <= 4; ++seed)
+      run("unspecified bits, as of padding, x / 0, or min and max of a NaN",
+          with(&Variation::scrambles_unspecified, true, seed), Sample::reordering);
     if (outcome_.may_choose_groups) {
       for (const trace::Sizes& local : local_sizes(step.command.launch))
         run("the local size, which is the driver's to choose", {limits, 0, local}, Sample::reordering);

@@ -4,6 +4,7 @@
 #include <xmmintrin.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
 #include <cmath>
@@ -83,6 +84,12 @@ double error_bound(Operation operation, std::uint32_t bits, double result, doubl
   }
 }
 
+// OpenCL C, "Common Functions", leaves `min` and `max` of a NaN undefined. Four seeds give what drivers make of it.
+double extremum_of_nan(double a, double b) {
+  const std::array choices = {a, b, std::fmin(a, b), std::isnan(a) ? a : b};
+  return choices[current.seed % choices.size()];
+}
+
 }  // namespace
 
 void set_variation(const Variation& variation) {
@@ -105,6 +112,8 @@ void refcl_vary_begin(std::uint32_t operations) {
 
 double refcl_vary_real(Operation operation, std::uint32_t bits, std::uint32_t site, double result, double a, double b,
                        double c) {
+  if (operation == Operation::extremum && current.scrambles_unspecified && std::isunordered(a, b))
+    return extremum_of_nan(a, b);
   if (!std::isfinite(result)) {
     const bool may_be_unfused = operation == Operation::multiply_add && share(current.contraction, site, a) < 0;
     return may_be_unfused ? rounded(a * b, bits) + c : result;

@@ -71,6 +71,7 @@ UNLESS_DEFINED = "\n#ifndef SUM\n#define SUM(x, y, z) ({ float p = x * y; p + z;
 TRIPLES = "((global float3*)out)[i] = a[i];"
 PADDED = "typedef struct { char c; int v; } Padded; Padded own = {1, i}; ((global Padded*)out)[i] = own;"
 QUOTIENT = "int quotient; remquo(a[i] * 1e5f, b[i], &quotient); out[i] = quotient;"
+NAN_AT_ODD = "float x = i % 2 ? NAN : a[i]; "
 SHUFFLED = {"REFCL_SCHEDULE": "random:3"}
 
 
@@ -91,6 +92,9 @@ SHUFFLED = {"REFCL_SCHEDULE": "random:3"}
             "denormal",
         ),
         (["out[i] = abs(i / n[0]);", "int"], {"PRELUDE": "#define abs(x) -1"}, "unspecified"),
+        ([NAN_AT_ODD + "out[i] = min(x, b[i]);"], {"PRELUDE": "#define min fmin"}, "NaN"),
+        ([NAN_AT_ODD + "out[i] = max(b[i], x);"], {"PRELUDE": "#define max(x, y) max(y, x)"}, "NaN"),
+        ([NAN_AT_ODD + "out[i] = max((float2)x, b[i]).y > 0;", "int"], {"PRELUDE": "#define max fmax"}, "NaN"),
         ([QUOTIENT, "int"], {"FLIP": "k:9"}, "unspecified"),
         ([TRIPLES], {"FLIP": f"k:{3 * 32 + 30}"}, "padding"),
         ([PADDED, "Pair"], {"FLIP": "k:16"}, "padding"),
@@ -121,6 +125,9 @@ def test_a_freedom_of_the_specification_is_allowed_and_named(kernel, driver, rea
         (["out[i] = (Pair){i, sin(a[i])};", "Pair"], {"PRELUDE": sin_off_by(2), "FLIP": "k:128"}),
         (["out[i] = 0; for (int j = 0; j < 99; ++j) out[i] += sin(a[j]) * b[i];"], {"FLIP": "k:44"}),
         (["out[i] = -1 - i;", "int"], {"FLIP": "k:4"}),  # as floats, these are NaNs
+        ([NAN_AT_ODD + "out[i] = min(x, b[i]);"], {"PRELUDE": "#define min fmin", "FLIP": "k:64"}),
+        ([NAN_AT_ODD + "out[i] = fmin(x, b[i]);"], {"PRELUDE": "#define fmin min"}),
+        ([NAN_AT_ODD + "out[i] = clamp(x, 1.0f, 2.0f);"], {"PRELUDE": "#define clamp(x, l, h) min(max(x, l), h)"}),
         ([TRIPLES], {"FLIP": "k:64"}),
         ([PADDED, "Pair"], {"FLIP": "k:32"}),
         (["atomic_add(out + i % 4, i);", "int"], SHUFFLED | {"FLIP": "k:0"}),
