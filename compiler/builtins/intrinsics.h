@@ -16,8 +16,9 @@ __attribute__((const)) uint __refcl_sub_group_size(void);
 __attribute__((convergent)) void __refcl_work_group_barrier(uint fences);
 __attribute__((convergent)) void __refcl_sub_group_barrier(uint fences);
 
-// Storage for collective functions: one slot for each work-item of the group, by local linear id.
-__attribute__((const)) local ulong* __refcl_exchange_slots(void);
+// Storage for collective functions: a slot of `size` bytes for each work-item of the group, by local linear id.
+// The size is 2, 4 or 8, and each has storage of its own.
+__attribute__((const)) local void* __refcl_exchange_slots(size_t size);
 
 uint __refcl_sampler_bits(sampler_t sampler);
 

@@ -31,4 +31,6 @@ FENCE(mem_fence, __ATOMIC_ACQ_REL)
 FENCE(read_mem_fence, __ATOMIC_ACQUIRE)
 FENCE(write_mem_fence, __ATOMIC_RELEASE)
 
-local ulong* __refcl_exchange_slots(void) { return (local ulong*)__refcl_group()->exchange_slots; }
+local void* __refcl_exchange_slots(size_t size) {
+  return (local char*)__refcl_group()->exchange_slots + size * __refcl_group()->capacity;
+}

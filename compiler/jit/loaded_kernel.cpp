@@ -28,7 +28,7 @@ struct ScratchLayout {
     const std::uint64_t items = capacity(launch);
     add(kernel.local_variables_size);
     local_arguments = add(launch.local_arguments_size);
-    exchange_slots = add(items * sizeof(std::uint64_t));
+    exchange_slots = add(items * 2 * sizeof(std::uint64_t));
     next_regions = add(items * sizeof(std::uint32_t));
     uniforms = add(kernel.uniforms_size);
     saved = add(kernel.uniforms_size + items * kernel.saved_size_per_item);

@@ -1,4 +1,4 @@
-// Work-group and sub-group collective functions, in full and partial groups, against left-to-right folds on the host.
+// Work-group and sub-group collective functions, in full and partial groups, against folds on the host.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
@@ -30,8 +30,18 @@ std::vector<Collective> folds_and_votes(const ScalarType& t, const std::string& 
       for (std::size_t i = 1; i < count; ++i) total = combine(total, team[i]);
       return total;
     };
-    list.push_back({fmt::format("{}_reduce_{}(x)", scope, operation),
-                    [=](const Values& team, std::size_t) { return fold(team, team.size()); }});
+    const auto reduce = [=](Values team, std::size_t) {
+      const std::size_t whole = team.size() / 8 * 8;
+      if (whole != 0) {
+        for (std::size_t i = 8; i < whole; ++i) team[i % 8] = combine(team[i % 8], team[i]);
+        for (std::size_t half = 4; half != 0; half /= 2) {
+          for (std::size_t i = 0; i < half; ++i) team[i] = combine(team[i], team[i + half]);
+        }
+        team.erase(team.begin() + 1, team.begin() + static_cast<std::ptrdiff_t>(whole));
+      }
+      return fold(team, team.size());
+    };
+    list.push_back({fmt::format("{}_reduce_{}(x)", scope, operation), reduce});
     list.push_back({fmt::format("{}_scan_inclusive_{}(x)", scope, operation),
                     [=](const Values& team, std::size_t rank) { return fold(team, rank + 1); }});
     list.push_back({fmt::format("{}_scan_exclusive_{}(x)", scope, operation), fold});
@@ -94,7 +104,7 @@ constexpr std::array kTypes = {kInt, kUint, kLong, kUlong, kHalf, kFloat, kDoubl
 
 Value last(const Values& team, std::size_t) { return team.back(); }
 
-TEST(WorkGroupCollectives, FoldInOrderOfLocalLinearId) {
+TEST(WorkGroupCollectives, FoldInTheStatedOrder) {
   for (const ScalarType& type : kTypes) {
     std::vector<Collective> list = folds_and_votes(type, "work_group");
     list.push_back(
@@ -121,7 +131,7 @@ TEST(WorkGroupCollectives, BroadcastTakesOneIdPerDimension) {
 
 constexpr const char* kSubGroup = "group * 1000 + get_sub_group_id()";
 
-TEST(SubGroupCollectives, FoldInOrderOfSubGroupLocalId) {
+TEST(SubGroupCollectives, FoldInTheStatedOrder) {
   for (const ScalarType& type : kTypes) {
     std::vector<Collective> list = folds_and_votes(type, "sub_group");
     list.push_back({"sub_group_broadcast(x, get_sub_group_size() - 1)", last});
