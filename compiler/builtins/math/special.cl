@@ -30,10 +30,36 @@ BUILTIN double erf(double x) {
 }
 COMPLETE_UNARY(erf)
 
+// For results in float, gamma(x) is gamma(x + 8) over the eight factors between them. Stirling's series gives the
+// logarithm of the first to 1e-15, which leaves enough digits even beside the zeros of lgamma at 1 and 2.
+HELPER bool suits_stirling(float x) { return is_between(x, FLT_MIN, LARGE); }
+
+HELPER double rising_factorial(double x) {
+  const double ends = x * (x + 7);
+  return ends * (ends + 6) * ((ends + 10) * (ends + 12));
+}
+
+HELPER double stirling_log(double z) {
+  const double half_log_of_two_pi = 0x1.d67f1c864beb5p-1;
+  const double reciprocal = 1 / z;
+  const double square = reciprocal * reciprocal;
+  double series = fma(square, 1.0 / 156, -691.0 / 360360);
+  series = fma(series, square, 1.0 / 1188);
+  series = fma(series, square, -1.0 / 1680);
+  series = fma(series, square, 1.0 / 1260);
+  series = fma(series, square, -1.0 / 360);
+  series = fma(series, square, 1.0 / 12);
+  return fma(z - 0.5, log(z), -z) + fma(series, reciprocal, half_log_of_two_pi);
+}
+
 // Stirling's leading term stands in where SLEEF's intermediate product overflows. Float goes through double, which
 // leaves it all its digits beside the zeros on the negative axis.
 BUILTIN double lgamma(double x) { return x > LARGE ? x * (log(x) - 1) : sleef_lgamma_u10(x); }
-BUILTIN float lgamma(float x) { return (float)lgamma((double)x); }
+BUILTIN float lgamma(float x) {
+  const double a = suits_stirling(x) ? x : 1;
+  const float result = ((x == 1) | (x == 2)) ? 0 : (float)(stirling_log(a + 8) - log(rising_factorial(a)));
+  return RARELY(!suits_stirling(x)) ? (float)lgamma((double)x) : result;
+}
 COMPLETE_UNARY(lgamma)
 
 // Gamma changes sign at each pole, and is negative between -1 and 0. At a pole, the sign is reported as 0.
@@ -57,5 +83,9 @@ HELPER double gamma_of_negated(double a) {
 
 // Far out on the negative axis SLEEF underflows too early, and its float form is wrong at both ends of the range.
 BUILTIN double tgamma(double x) { return x < -160 && x != floor(x) ? gamma_of_negated(-x) : sleef_tgamma_u10(x); }
-BUILTIN float tgamma(float x) { return (float)tgamma((double)x); }
+BUILTIN float tgamma(float x) {
+  const double a = suits_stirling(x) ? x : 1;
+  const float result = (float)(scaled_exp(stirling_log(a + 8), -0.0, 0) / rising_factorial(a));
+  return RARELY(!suits_stirling(x)) ? (float)tgamma((double)x) : result;
+}
 COMPLETE_UNARY(tgamma)
