@@ -25,11 +25,16 @@ void weaken_attributes(FunctionOrCall& target, bool keep_restrict) {
   promises.addAttribute(llvm::Attribute::NoUndef).addAttribute(llvm::Attribute::NoFPClass);
   promises.addAttribute(llvm::Attribute::NonNull).addAttribute(llvm::Attribute::Dereferenceable);
   if (!keep_restrict) promises.addAttribute(llvm::Attribute::NoAlias);
-  target.removeRetAttrs(promises);
+  // Each change to the list would make a new one, and LLVM keeps them all.
+  llvm::LLVMContext& context = target.getContext();
+  const llvm::AttributeList old = target.getAttributes();
+  llvm::SmallVector<llvm::AttributeSet> parameters;
   for (unsigned index = 0; index < target.arg_size(); ++index) {
-    target.removeParamAttrs(index, promises);
-    if (target.getParamByValType(index) == nullptr) target.removeParamAttr(index, llvm::Attribute::Alignment);
+    llvm::AttributeSet& kept = parameters.emplace_back(old.getParamAttrs(index).removeAttributes(context, promises));
+    if (target.getParamByValType(index) == nullptr) kept = kept.removeAttribute(context, llvm::Attribute::Alignment);
   }
+  target.setAttributes(llvm::AttributeList::get(context, old.getFnAttrs(),
+                                                old.getRetAttrs().removeAttributes(context, promises), parameters));
   target.removeFnAttr(llvm::Attribute::NoReturn);
   target.removeFnAttr(llvm::Attribute::MustProgress);
 }
