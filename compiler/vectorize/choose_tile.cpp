@@ -54,7 +54,7 @@ std::optional<Choice> choose_tile(const Structure& structure, const Request& req
   const unsigned narrowest = std::min(request.simd.words(), sides[0].length);
   for (unsigned items = narrowest; items >= kNarrowestTile && items <= kLargestTile; items *= 2) {
     // Where memory is the limit, a wider tile gains nothing, and the order of its loads upsets the prefetcher.
-    if (best && best->cycles < streaming / 2) break;
+    if (best && best->cycles < 0.75 * streaming) break;
     double to_beat = (best ? best->cycles : scalar_cycles) * kWorthwhile;
     for (Tile tile{items, 1}; tile.width >= narrowest && tile.rows <= most_rows; tile.width /= 2, tile.rows *= 2) {
       if (tile.width > sides[0].length) continue;

@@ -10,6 +10,7 @@
 
 #include "compiler/frontend/spir.hpp"
 #include "compiler/vectorize/access_plan.hpp"
+#include "compiler/vectorize/instructions.hpp"
 #include "compiler/vectorize/wide_code.hpp"
 
 namespace refcl::compiler::vectorize {
@@ -18,31 +19,27 @@ namespace {
 // Work is in instructions of which a processor issues this many in a cycle.
 constexpr double kIssueRate = 3;
 constexpr double kDivision = 12;
-constexpr double kCall = 60;
+constexpr double kCall = 10;  // the function itself takes the same time in any form of code
 constexpr double kAtomic = 20;
 constexpr double kMisprediction = 8;  // on average, for a branch that depends on the work-item
+constexpr double kLoopExit = 40;      // the misprediction, where the data decide the number of iterations
 constexpr double kLaneLoop = 4;       // for each lane, beside the instruction itself
 constexpr double kNewLine = 12;       // an access that is likely to miss the first cache
 constexpr double kBytesInCycle = 6;
 constexpr double kItemLoop = 3;
+constexpr double kTileLoop = 15;
 constexpr double kGuardFailure = 0.1;
 
 // The part of a chain's latency that the processor cannot fill with the next iteration, or the next work-item.
-constexpr double kExposed = 0.4;
+constexpr double kExposed = 0.6;
 // Waiting and issuing never overlap perfectly.
 constexpr double kOverlapLoss = 0.2;
-// A cycle for each of two vector units, where the scalar ones issue three.
-constexpr double kVectorWork = 1.5;
 
 bool is_division(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   return instruction.getOpcode() == llvm::Instruction::FDiv ||
          (instruction.isIntDivRem() && !llvm::isa<llvm::Constant>(instruction.getOperand(1))) ||
          (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::sqrt);
-}
-
-bool is_real_call(const llvm::Instruction& instruction) {
-  return llvm::isa<llvm::CallInst>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction);
 }
 
 bool only_renames(const llvm::Instruction& instruction) {
@@ -55,7 +52,7 @@ bool is_addressing(const llvm::Instruction& instruction) {
   return llvm::isa<llvm::GetElementPtrInst, llvm::SExtInst, llvm::ZExtInst, llvm::TruncInst>(instruction);
 }
 
-double latency(const llvm::Instruction& instruction) {
+double scalar_latency(const llvm::Instruction& instruction) {
   if (only_renames(instruction) ||
       llvm::isa<llvm::BitCastInst, llvm::ExtractElementInst, llvm::InsertElementInst>(instruction))
     return 0;
@@ -65,7 +62,9 @@ double latency(const llvm::Instruction& instruction) {
   return is_real || instruction.getOpcode() == llvm::Instruction::Mul ? 4 : 1;
 }
 
-double longest_chain(const llvm::BasicBlock& block) {
+using Latency = llvm::function_ref<double(const llvm::Instruction&)>;
+
+double longest_chain(const llvm::BasicBlock& block, Latency latency) {
   llvm::DenseMap<const llvm::Value*, double> ready;
   double longest = 0;
   for (const llvm::Instruction& instruction : block) {
@@ -77,7 +76,7 @@ double longest_chain(const llvm::BasicBlock& block) {
 }
 
 // By how much each iteration must end later than the one before, because it needs that one's values.
-double recurrence(const llvm::Loop& loop, const ControlTree& tree) {
+double recurrence(const llvm::Loop& loop, const ControlTree& tree, Latency latency) {
   const Node& whole = *tree.node_of(*loop.getHeader()).parent;
   llvm::DenseMap<const llvm::Value*, double> ready;
   llvm::DenseMap<const llvm::Value*, double> growth;
@@ -137,9 +136,23 @@ class TileCost {
       const bool blends = divergence_.merges(divergence_.tree().node_of(*instruction.getParent()));
       return blends ? rows * registers(bits_handled(instruction)) * instruction.getNumOperands() : 0;
     }
-    if (has_vector_form(instruction, divergence_)) return rows * kVectorWork * operation(instruction);
+    if (has_vector_form(instruction, divergence_)) return rows * operation(instruction) * kIssueRate / simd_.units;
     if (can_combine_atomics(instruction, divergence_)) return 2 * kAtomic + tile_.items() / 2.0;
     return rows * tile_.width * (kLaneLoop + scalar_work(instruction, simd_));
+  }
+
+  double latency(const llvm::Instruction& instruction) const {
+    const double scalar = scalar_latency(instruction);
+    if (scalar == 0 || !divergence_.shape(&instruction).is_varying()) return scalar;
+    if (instruction.isIntDivRem()) return is_division(instruction) ? 40 : 12;
+    if (llvm::isa<llvm::LoadInst>(instruction))
+      return divergence_.shape(instruction.getOperand(0)).is_varying() ? 30 : 8;
+    return std::max(scalar, llvm::isa<llvm::CmpInst>(instruction) ? 3 : 1.5);
+  }
+
+  bool runs_for_each_lane(const llvm::Instruction& instruction) const {
+    return divergence_.shape(&instruction).is_varying() && (is_real_call(instruction) || instruction.isAtomic()) &&
+           !can_combine_atomics(instruction, divergence_);
   }
 
   bool forks(const llvm::Instruction& instruction, const Node& node) const {
@@ -236,10 +249,15 @@ class TileCost {
   const Luck luck_;
 };
 
-double cycles(const Node& node, const ControlTree& tree, double work) {
-  double waiting = longest_chain(*node.block) * kExposed;
+// It leaves the loop over work-items, in scalar code as in vector code.
+bool is_hoisted(const llvm::Instruction& instruction, const Node& node, const Divergence& divergence) {
+  return node.parent == nullptr && divergence.shape(&instruction).is_uniform();
+}
+
+double cycles(const Node& node, const ControlTree& tree, double work, Latency latency) {
+  double waiting = longest_chain(*node.block, latency) * kExposed;
   if (node.parent != nullptr && node.dominator == nullptr)
-    waiting = std::max(waiting, recurrence(*node.parent->loop, tree));
+    waiting = std::max(waiting, recurrence(*node.parent->loop, tree, latency));
   return std::max(work / kIssueRate, waiting) + kOverlapLoss * std::min(work / kIssueRate, waiting);
 }
 
@@ -272,12 +290,9 @@ bool is_stream(const llvm::Instruction& instruction, const Divergence& divergenc
 
 // In a loop, one work-item's own addresses are then far apart as a rule. A tile uses all of a line that it waited for.
 double waiting_for_lines(const llvm::Instruction& instruction, const Node& node, const Divergence& divergence) {
-  return node.parent != nullptr && is_stream(instruction, divergence) ? kNewLine : 0;
-}
-
-// It leaves the loop over work-items, in scalar code as in vector code.
-bool is_hoisted(const llvm::Instruction& instruction, const Node& node, const Divergence& divergence) {
-  return node.parent == nullptr && divergence.shape(&instruction).is_uniform();
+  if (node.parent == nullptr || !is_stream(instruction, divergence)) return 0;
+  const double lines = divergence.tile().width * bits_handled(instruction) / 512;
+  return kNewLine * std::max(1.0, (1 + lines) / 2);
 }
 
 }  // namespace
@@ -306,7 +321,10 @@ Cost CostModel::scalar() const {
     if (divergence.splits(*node) && !node->leaves_parent &&
         !is_coherent(node->block->getTerminator()->getOperand(0), divergence))
       work += kMisprediction / 2;
-    cost.cycles += frequencies_.lookup(node->block) * cycles(*node, divergence.tree(), work);
+    const auto latency = [&](const llvm::Instruction& instruction) {
+      return is_hoisted(instruction, *node, divergence) ? 0 : scalar_latency(instruction);
+    };
+    cost.cycles += frequencies_.lookup(node->block) * cycles(*node, divergence.tree(), work, latency);
   }
   return cost;
 }
@@ -314,7 +332,7 @@ Cost CostModel::scalar() const {
 Cost CostModel::of(const Tile& tile, Luck luck) const {
   const Divergence divergence = structure_.divergence(tile);
   const TileCost costs(divergence, simd_, luck);
-  Cost cost{.cycles = kItemLoop / kIssueRate};
+  Cost cost{.cycles = kTileLoop / kIssueRate};
   // How much more often a tile runs each node than one work-item does.
   std::vector<double> excess(divergence.tree().order().size(), 1);
   for (const Node* node : divergence.tree().order()) {
@@ -330,6 +348,8 @@ Cost CostModel::of(const Tile& tile, Luck luck) const {
       factor = excess[node->parent->position];
     } else if (node->parent != nullptr) {
       // All wait for the slowest lane.
+      cost.cycles += excess[node->parent->position] * frequencies_.lookup(node->parent->loop->getLoopPreheader()) *
+                     kLoopExit / kIssueRate;
       factor = excess[node->parent->position] * std::pow(tile.items(), luck == Luck::bad ? 0.55 : 0.2);
     }
     if (node->is_loop()) continue;
@@ -338,7 +358,9 @@ Cost CostModel::of(const Tile& tile, Luck luck) const {
     for (const llvm::Instruction& instruction : *node->block) {
       if (is_hoisted(instruction, *node, divergence)) continue;
       const double own = costs.work(instruction);
-      work += own + waiting_for_lines(instruction, *node, divergence);
+      // A loop over the active lanes runs as often in all as the work-items would by themselves.
+      work += (costs.runs_for_each_lane(instruction) ? own / factor : own) +
+              waiting_for_lines(instruction, *node, divergence);
       if (node->parent == nullptr && is_stream(instruction, divergence)) {
         cost.streaming += frequency * bits_handled(instruction) / 8 / kBytesInCycle;
       }
@@ -350,7 +372,10 @@ Cost CostModel::of(const Tile& tile, Luck luck) const {
     const double pressure = costs.pressure(*node->block) + masks + simd_.registers / 8.0;
     cost.stack = std::max(cost.stack, pressure * simd_.register_bits / 8);
     work *= 1 + std::max(0.0, 1 - simd_.registers / pressure);
-    cost.cycles += factor * frequency * cycles(*node, divergence.tree(), work);
+    const auto latency = [&](const llvm::Instruction& instruction) {
+      return is_hoisted(instruction, *node, divergence) ? 0 : costs.latency(instruction);
+    };
+    cost.cycles += factor * frequency * cycles(*node, divergence.tree(), work, latency);
   }
   cost.cycles /= tile.items();
   return cost;

@@ -26,6 +26,7 @@ struct Simd {
 
   unsigned register_bits;
   unsigned registers;
+  unsigned units;           // the operations on whole registers that start in a cycle
   bool has_mask_registers;  // with them come scatters, and masked accesses of any element size at no extra cost
   bool has_gathers;         // and masked accesses of 32 and 64 bits
 };
