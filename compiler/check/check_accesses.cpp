@@ -1,7 +1,10 @@
 // An access is made only if it is within its object: otherwise a read gives zero and a write is dropped. On the good
 // path, bounds and alignment cost a comparison each, and the checker is called only if it keeps shadow memory.
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+
+#include <functional>
 
 #include "compiler/check/checked_function.hpp"
 #include "compiler/check/steps.hpp"
@@ -17,10 +20,11 @@ std::uint64_t room_for(const llvm::Module& module, llvm::Type* type) {
   return std::max<std::uint64_t>(kSizeOfLong16, module.getDataLayout().getTypeStoreSize(type));
 }
 
-// Stands in for the states of memory that has none. Stores go to one of their own, which nothing reads.
-llvm::Constant* substitute_states(llvm::Module& module, llvm::Type* type, bool for_store) {
-  const std::vector<std::uint8_t> bytes(room_for(module, type), kWritten);
-  const std::string name = (for_store ? "refcl.discarded." : "refcl.written.") + std::to_string(bytes.size());
+// Memory that stands in for what is not there. Loads find one byte throughout. Nothing reads what is stored.
+llvm::Constant* substitute(llvm::Module& module, llvm::Type* type, bool for_store, std::uint8_t byte) {
+  const std::vector<std::uint8_t> bytes(room_for(module, type), byte);
+  const std::string name =
+      (for_store ? "refcl.discarded." : "refcl.filled." + std::to_string(byte) + '.') + std::to_string(bytes.size());
   llvm::Constant* contents = llvm::ConstantDataArray::get(module.getContext(), bytes);
   return module.getOrInsertGlobal(name, contents->getType(), [&] {
     return new llvm::GlobalVariable(module, contents->getType(), !for_store, llvm::GlobalValue::PrivateLinkage,
@@ -56,14 +60,44 @@ class Access {
     return either(
         builder_, frame_.checks.needs_bounds() ? fits() : builder_.getTrue(),
         [&] {
-          if (frame_.checks.bounds) check_subscripts();
-          if (frame_.checks.alignment) check_alignment();
+          if (frame_.checks.bounds) check_subscripts(builder_.getTrue());
+          if (frame_.checks.alignment) check_alignment(builder_.getTrue());
           return make();
         },
         [&] {
           if (frame_.checks.bounds) report(hook::out_of_bounds, place_.offset, size_);
           return skip();
         });
+  }
+
+  // Whether `redirect` can take the place of `guard`. A private variable must keep its plain uses, to be interleaved.
+  bool can_redirect(llvm::Type* type) const {
+    return frame_.checks.bounds && !frame_.checks.needs_shadows() && !place_.may_be_private &&
+           !instruction_.isAtomic() && (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy());
+  }
+
+  // Makes the access in any case, at a substitute if it does not fit, so that vector code needs no mask for it.
+  // Returns the results of `make`, which `mend` may change in that case.
+  Values redirect(llvm::function_ref<Values(llvm::Value* pointer)> make, llvm::function_ref<Values(Values)> mend) {
+    llvm::Value* is_within = fits();
+    llvm::Value* elsewhere = builder_.CreateAddrSpaceCast(
+        substitute(*instruction_.getModule(), llvm::getLoadStoreType(&instruction_), operation_ == Operation::write, 0),
+        pointer_->getType());
+    llvm::Value* pointer = builder_.CreateSelect(is_within, pointer_, elsewhere);
+    if (auto* selection = llvm::dyn_cast<llvm::SelectInst>(pointer)) {
+      selection->setMetadata(llvm::LLVMContext::MD_prof,
+                             llvm::MDBuilder(builder_.getContext()).createLikelyBranchWeights());
+    }
+    const Values made = make(pointer);
+    const Values results = either(
+        builder_, is_within, [&] { return made; },
+        [&] {
+          report(hook::out_of_bounds, place_.offset, size_);
+          return mend(made);
+        });
+    check_subscripts(is_within);
+    if (frame_.checks.alignment) check_alignment(is_within);
+    return results;
   }
 
   // Tells the checker, if it needs to know. Returns the address of the bytes' states: null if there certainly are
@@ -147,21 +181,27 @@ class Access {
     frame_.report(builder_, hook, {frame_.item, site_, place_.id, first, second});
   }
 
-  // The access stays within the object, so it is made all the same.
-  void check_subscripts() {
-    for_each_subscript(*pointer_, [&](llvm::Value* subscript, std::uint64_t extent) {
-      llvm::Value* index = builder_.CreateSExtOrTrunc(subscript, builder_.getInt64Ty());
-      unless(builder_, builder_.CreateICmpULT(index, builder_.getInt64(extent)),
-             [&] { report(hook::bad_subscript, index, builder_.getInt64(extent)); });
+  // For the lesser faults. An access that has one is made all the same, and one outside its object has been reported.
+  void require(llvm::Value* condition, llvm::Value* is_within, const Hook& hook, llvm::Value* first,
+               std::uint64_t second) {
+    unless(builder_, condition, [&] {
+      unless(builder_, builder_.CreateNot(is_within), [&] { report(hook, first, builder_.getInt64(second)); });
     });
   }
 
-  void check_alignment() {
+  void check_subscripts(llvm::Value* is_within) {
+    for_each_subscript(*pointer_, [&](llvm::Value* subscript, std::uint64_t extent) {
+      llvm::Value* index = builder_.CreateSExtOrTrunc(subscript, builder_.getInt64Ty());
+      require(builder_.CreateICmpULT(index, builder_.getInt64(extent)), is_within, hook::bad_subscript, index, extent);
+    });
+  }
+
+  void check_alignment(llvm::Value* is_within) {
     if (alignment_ == 1) return;
     const bool is_by_offset = place_.base == nullptr && llvm::isa<llvm::Constant>(place_.offset);
     llvm::Value* address = is_by_offset ? place_.offset : builder_.CreatePtrToInt(pointer_, builder_.getInt64Ty());
-    unless(builder_, builder_.CreateIsNull(builder_.CreateAnd(address, alignment_.value() - 1)),
-           [&] { report(hook::misaligned, place_.offset, builder_.getInt64(alignment_.value())); });
+    require(builder_.CreateIsNull(builder_.CreateAnd(address, alignment_.value() - 1)), is_within, hook::misaligned,
+            place_.offset, alignment_.value());
   }
 
   llvm::Value* call_checker(llvm::function_ref<llvm::Value*()> written_value) {
@@ -175,7 +215,7 @@ class Access {
   llvm::Value* or_substitute(llvm::Value* address, llvm::Type* type, bool for_store) {
     if (is_plain()) return address;
     return builder_.CreateSelect(builder_.CreateIsNull(address),
-                                 substitute_states(*instruction_.getModule(), type, for_store), address);
+                                 substitute(*instruction_.getModule(), type, for_store, kWritten), address);
   }
 
   const Frame& frame_;
@@ -216,11 +256,29 @@ llvm::Value* load_fitting_part(CheckedFunction& function, Builder& builder, cons
   return builder.CreateAlignedLoad(load.getType(), part, llvm::Align(1));
 }
 
+template <class LoadOrStore>
+llvm::Value* copy_at(Builder& builder, const LoadOrStore& access, llvm::Value* pointer) {
+  auto* copy = llvm::cast<LoadOrStore>(access.clone());
+  copy->setOperand(LoadOrStore::getPointerOperandIndex(), pointer);
+  copy->setAlignment(llvm::Align(1));
+  return builder.Insert(copy);
+}
+
 void check_load(CheckedFunction& function, llvm::LoadInst& load) {
   Builder builder(&load);
   llvm::Type* type = load.getType();
   Access access(function, builder, load.isAtomic() ? Operation::atomic_read : Operation::read, load.getPointerOperand(),
                 size_of(builder, type), load.getAlign());
+  const auto mend = [&](Values made) {
+    if (type->isVectorTy() && access.place().may_be_shared)
+      made[0] = load_fitting_part(function, builder, access, load);
+    return made;
+  };
+  if (access.can_redirect(type)) {
+    const Values results =
+        access.redirect([&](llvm::Value* pointer) { return Values{copy_at(builder, load, pointer)}; }, mend);
+    return function.replace(load, results[0], access.load_states(nullptr, type));
+  }
   const Values results = access.guard(
       [&] {
         // The states are read after the value and written before it, so that an atomic flag covers them too.
@@ -231,9 +289,7 @@ void check_load(CheckedFunction& function, llvm::LoadInst& load) {
         return made;
       },
       [&] {
-        Values made = zeros(type);
-        if (type->isVectorTy() && access.place().may_be_shared)
-          made[0] = load_fitting_part(function, builder, access, load);
+        Values made = mend(zeros(type));
         if (type->isPointerTy()) made.push_back(function.provenance.nowhere());
         return made;
       });
@@ -247,6 +303,10 @@ void check_store(CheckedFunction& function, llvm::StoreInst& store) {
   const bool is_in_register = value->getType()->isSingleValueType();
   Access access(function, builder, store.isAtomic() ? Operation::atomic_write : Operation::write,
                 store.getPointerOperand(), size, store.getAlign());
+  if (access.can_redirect(value->getType())) {
+    access.redirect([&](llvm::Value* pointer) { return Values{copy_at(builder, store, pointer)}; }, std::identity());
+    return function.replace(store);
+  }
   const auto spill = [&]() -> llvm::Value* {
     if (store.isAtomic() || !is_in_register) return access.null();
     llvm::Value* copy = spare_value(function, value->getType());

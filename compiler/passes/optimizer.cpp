@@ -14,10 +14,10 @@
 namespace refcl::compiler::passes {
 namespace {
 
-constexpr const char* kTidy = "sroa,early-cse,simplifycfg";
+constexpr const char* kTidy = "lower-expect,sroa,early-cse,simplifycfg";
 // Clang sends a `break` from a block with variables through a shared exit. Unless that is undone before blocks are
 // merged, all that the loop counts depends on whether the work-item breaks.
-constexpr const char* kUntangle = "sroa,early-cse,jump-threading,simplifycfg";
+constexpr const char* kUntangle = "lower-expect,sroa,early-cse,jump-threading,simplifycfg";
 constexpr const char* kSimplify = "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>";
 // Unrolling short loops lets the arrays that they index become registers.
 constexpr const char* kLoops =
@@ -30,7 +30,7 @@ constexpr const char* kHotLoops =
     "instcombine<no-verify-fixpoint>,loop-mssa(licm,simple-loop-unswitch<nontrivial>),simplifycfg,loop(loop-rotate,"
     "indvars),"
     "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,loop-unroll<O2>,"
-    "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm,loop-deletion),simplifycfg";
 
 // In instructions. Several of those passes take more than linear time.
 constexpr unsigned kLargestHotFunction = 3000;

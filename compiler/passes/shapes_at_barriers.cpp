@@ -4,6 +4,7 @@
 
 #include "compiler/passes/item_function.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/vectorize/instructions.hpp"
 #include "compiler/vectorize/structure.hpp"
 
 namespace refcl::compiler::passes {
@@ -12,9 +13,7 @@ namespace {
 // Between two barriers, only atomics let one work-item rightly see what another wrote. Then two loads from one address
 // may differ, if their work-items do not run together.
 bool may_synchronize(const llvm::Function& function) {
-  return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
-    return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
-  });
+  return llvm::any_of(llvm::instructions(function), vectorize::watches_memory);
 }
 
 }  // namespace

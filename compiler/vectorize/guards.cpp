@@ -1,6 +1,7 @@
 // Computes a row's first lane as a scalar, and the conditions on which shape.cpp's guesses about the others are true.
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/vectorize/instructions.hpp"
 #include "compiler/vectorize/wide_code.hpp"
 
 namespace refcl::compiler::vectorize {
@@ -26,6 +27,12 @@ class Span {
     llvm::Value* nearest = llvm::ICmpInst::isLT(predicate) ? greatest() : least();
     return builder_.CreateAnd(does_not_wrap(llvm::CmpInst::isSigned(predicate)),
                               builder_.CreateICmp(llvm::CmpInst::getNonStrictPredicate(predicate), nearest, bound));
+  }
+
+  llvm::Value* is_on_one_side(Predicate predicate, llvm::Value* bound) const {
+    llvm::Value* agree = builder_.CreateICmpEQ(builder_.CreateICmp(predicate, first_, bound),
+                                               builder_.CreateICmp(predicate, last_, bound));
+    return builder_.CreateAnd(does_not_wrap(llvm::CmpInst::isSigned(predicate)), agree);
   }
 
   // Whether the bits lie above all in which two lanes differ. Then the lowest is worth more than first ^ last.
@@ -61,14 +68,31 @@ bool is_disjoint(const llvm::Instruction& instruction) {
   return bits != nullptr && bits->isDisjoint();
 }
 
+// A selection has the stride of its expected side, unless both sides have the same.
+llvm::Value* takes_expected_side(WideCode& code, llvm::SelectInst& selection, unsigned row) {
+  if (code.shape(selection.getTrueValue()).stride == code.shape(selection.getFalseValue()).stride &&
+      code.shape(selection.getCondition()).is_same_in_row()) {
+    return code.builder.getTrue();
+  }
+  llvm::Value* condition = code.base(selection.getCondition(), row);
+  return expected_condition(selection) == true ? condition : code.builder.CreateNot(condition);
+}
+
 // What the instruction adds to its operands' conditions.
 llvm::Value* own_condition(WideCode& code, llvm::Instruction& instruction, unsigned row) {
   Builder& builder = code.builder;
+  if (auto* selection = llvm::dyn_cast<llvm::SelectInst>(&instruction))
+    return takes_expected_side(code, *selection, row);
+  const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(&instruction);
   const auto* extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&instruction);
   const bool extends = llvm::isa<llvm::SExtInst, llvm::ZExtInst>(instruction);
   const bool is_shift = instruction.isShift() && instruction.getOpcode() != llvm::Instruction::Shl;
   const bool is_logic = instruction.isBitwiseLogicOp() && !is_disjoint(instruction);
-  if (extreme == nullptr && !extends && !is_shift && !is_logic && !instruction.isIntDivRem()) return builder.getTrue();
+  const bool has_unknown_factor =
+      instruction.getOpcode() == llvm::Instruction::Mul && !llvm::isa<llvm::ConstantInt>(instruction.getOperand(1));
+  if (!has_unknown_factor && comparison == nullptr && extreme == nullptr && !extends && !is_shift && !is_logic &&
+      !instruction.isIntDivRem())
+    return builder.getTrue();
 
   const unsigned moving = !extends && code.shape(instruction.getOperand(0)).stride == 0 ? 1 : 0;
   if (code.shape(instruction.getOperand(moving)).stride == 0) return builder.getTrue();
@@ -77,7 +101,10 @@ llvm::Value* own_condition(WideCode& code, llvm::Instruction& instruction, unsig
 
   llvm::Value* other = code.base(instruction.getOperand(1 - moving), row);
   const std::int64_t stride = code.shape(&instruction).stride;
+  if (comparison != nullptr)
+    return span.is_on_one_side(moving == 0 ? comparison->getPredicate() : comparison->getSwappedPredicate(), other);
   if (extreme != nullptr) return span.is_taken(extreme->getPredicate(), other);
+  if (has_unknown_factor) return builder.CreateICmpEQ(other, llvm::ConstantInt::get(other->getType(), 1));
   if (instruction.isIntDivRem()) return span.has_one_quotient(instruction, other);
   if (is_shift && stride != 0) return span.does_not_wrap(instruction.isArithmeticShift());
   if (is_shift) return span.keeps(builder.CreateShl(llvm::Constant::getAllOnesValue(other->getType()), other));

@@ -11,12 +11,12 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include <map>
 #include <set>
 
+#include "compiler/vectorize/instructions.hpp"
 #include "compiler/vectorize/wide_code.hpp"
 
 namespace refcl::compiler::vectorize {
@@ -24,13 +24,9 @@ namespace {
 
 // Whether branch weights say that all edges to the block are seldom taken.
 bool is_rare(const llvm::BasicBlock& block) {
-  constexpr std::uint64_t kOdds = 100;
   return llvm::all_of(llvm::predecessors(&block), [&](const llvm::BasicBlock* from) {
-    llvm::SmallVector<std::uint32_t, 2> weights;
-    const llvm::Instruction& branch = *from->getTerminator();
-    if (branch.getNumSuccessors() != 2 || !llvm::extractBranchWeights(branch, weights)) return false;
-    const unsigned side = branch.getSuccessor(0) == &block ? 0 : 1;
-    return weights[side] * kOdds < weights[1 - side];
+    const std::optional<bool> expected = expected_condition(*from->getTerminator());
+    return expected && from->getTerminator()->getSuccessor(*expected ? 0 : 1) != &block;
   });
 }
 
@@ -337,7 +333,28 @@ class Linearizer {
     return ways;
   }
 
+  // Where scalars can tell that all lanes go the expected way, they go without a look at each.
+  void try_expected_edge(llvm::BasicBlock& block) {
+    const llvm::Instruction& branch = *block.getTerminator();
+    const std::optional<bool> expected = expected_condition(branch);
+    llvm::Value* condition = branch.getOperand(0);
+    if (!expected || code_.shape(condition).is_varying()) return;
+    llvm::Value* all_go = builder_.getTrue();
+    for (unsigned row = 0; row < code_.rows(code_.shape(condition)); ++row) {
+      llvm::Value* first_goes = builder_.CreateICmpEQ(code_.base(condition, row), builder_.getInt1(*expected));
+      all_go = code_.both(all_go, code_.both(code_.guard(condition, row), first_goes));
+    }
+    llvm::BasicBlock* together = code_.add_block("together");
+    llvm::BasicBlock* apart = code_.add_block("apart");
+    builder_.CreateCondBr(builder_.CreateFreeze(all_go), together, apart,
+                          llvm::MDBuilder(block.getContext()).createLikelyBranchWeights());
+    builder_.SetInsertPoint(together);
+    builder_.CreateBr(route(take_edge(block, *branch.getSuccessor(*expected ? 0 : 1), code_.mask).value()));
+    builder_.SetInsertPoint(apart);
+  }
+
   void emit_divergent_branch(llvm::BasicBlock& block) {
+    try_expected_edge(block);
     llvm::SmallMapVector<llvm::BasicBlock*, Mask, 2> edges;
     for (unsigned row = 0; row < code_.tile.rows; ++row) {
       for (const auto& [to, lanes] : conditions(*block.getTerminator(), row)) {

@@ -6,6 +6,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 
+#include "compiler/vectorize/instructions.hpp"
+
 namespace refcl::compiler::vectorize {
 namespace {
 
@@ -34,6 +36,13 @@ bool can_have_stride(const llvm::Value* value) {
   return value->getType()->isIntOrPtrTy() && bits_of(value) >= 8 && bits_of(value) <= 64;
 }
 
+bool is_counter(const llvm::Value* value) {
+  if (llvm::isa<llvm::CastInst>(value)) value = llvm::cast<llvm::CastInst>(value)->getOperand(0);
+  const auto* sum = llvm::dyn_cast<llvm::AddOperator>(value);
+  return llvm::isa<llvm::PHINode>(value) ||
+         (sum != nullptr && llvm::any_of(sum->operands(), llvm::IsaPred<llvm::PHINode>));
+}
+
 // For an instruction with no varying operand, and one at least that is not the same in a row.
 class StrideRules {
  public:
@@ -41,11 +50,10 @@ class StrideRules {
       : instruction_(instruction), shape_of_(shape_of), width_(width) {}
 
   std::optional<Stride> apply() const {
+    if (const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(&instruction_)) return of_comparison(*comparison);
+    if (!can_have_stride(&instruction_)) return std::nullopt;
     if (const auto* address = llvm::dyn_cast<llvm::GEPOperator>(&instruction_)) return of_address(*address);
-    if (llvm::isa<llvm::SelectInst>(instruction_)) {
-      if (!shape_of_(operand(0)).is_same_in_row() || stride(1) != stride(2)) return std::nullopt;
-      return Stride{stride(1)};
-    }
+    if (llvm::isa<llvm::SelectInst>(instruction_)) return of_selection();
     const bool is_extreme = llvm::isa<llvm::MinMaxIntrinsic>(instruction_);
     if (!is_extreme && !llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::FreezeInst>(instruction_)) {
       return std::nullopt;
@@ -82,6 +90,23 @@ class StrideRules {
     return Stride{total};
   }
 
+  // All lanes are on one side of a bound that is seldom crossed, as that of a buffer is.
+  std::optional<Stride> of_comparison(const llvm::ICmpInst& comparison) const {
+    const bool is_foreseen = llvm::any_of(comparison.users(), [](const llvm::User* user) {
+      return expected_condition(*llvm::cast<llvm::Instruction>(user)).has_value();
+    });
+    if (!is_foreseen || !comparison.isRelational() || !operand(0)->getType()->isIntegerTy()) return std::nullopt;
+    const unsigned moving = stride(0) == 0 ? 1 : 0;
+    if (!can_have_stride(operand(0)) || stride(1 - moving) != 0 || !has_short_span(moving)) return std::nullopt;
+    return Stride{0, true};
+  }
+
+  std::optional<Stride> of_selection() const {
+    if (shape_of_(operand(0)).is_same_in_row() && stride(1) == stride(2)) return Stride{stride(1)};
+    const std::optional<bool> expected = expected_condition(instruction_);
+    return expected ? std::optional(Stride{stride(*expected ? 1 : 2), true}) : std::nullopt;
+  }
+
   std::optional<Stride> of_cast() const {
     if (stride(0) == 0 || bits_of(&instruction_) <= bits_of(operand(0))) return Stride{stride(0)};
     if (!llvm::isa<llvm::SExtInst, llvm::ZExtInst>(instruction_) || !has_short_span(0)) return std::nullopt;
@@ -112,6 +137,7 @@ class StrideRules {
 
   // Division, masking and shifting leave a row alone, or make it one value, unless it straddles a boundary.
   // Where the boundaries are known to be closer than a row is long, it always would.
+  // A factor of a loop's counter is taken for the distance between a vector's elements, as BLAS has it, and so for 1.
   std::optional<Stride> guess(unsigned moving) const {
     const std::optional<std::int64_t> other = constant(operand(1 - moving));
     const std::uint64_t span = step(moving) * width_;
@@ -124,6 +150,7 @@ class StrideRules {
       case llvm::Instruction::And:
         if (other && (*other & changing) == 0) return Stride{0, true};
         return when(!other || (*other & changing) == changing, stride(moving));
+      case llvm::Instruction::Mul: return when(is_counter(operand(moving)), stride(moving));
       case llvm::Instruction::Or:
       case llvm::Instruction::Xor: return when(!other || (*other & changing) == 0, stride(moving));
       case llvm::Instruction::UDiv:
@@ -180,13 +207,9 @@ Shape infer_shape(const llvm::Instruction& instruction, ShapeOf shape_of, const 
     is_same_in_row &= input.is_same_in_row();
   }
   // A function may never return, or may crash, for the operands of a row that has no active lane.
-  if (shape.by_row && llvm::isa<llvm::CallInst>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction)) {
-    return Shape::varying(true);
-  }
+  if (shape.by_row && is_real_call(instruction)) return Shape::varying(true);
   if (is_same_in_row) return shape;
-  if (shape.is_varying() || shape.depth == kDeepestGuard || !can_have_stride(&instruction)) {
-    return Shape::varying(shape.by_row);
-  }
+  if (shape.is_varying() || shape.depth == kDeepestGuard) return Shape::varying(shape.by_row);
   const std::optional<Stride> stride = StrideRules(instruction, shape_of, tile.width).apply();
   if (!stride) return Shape::varying(shape.by_row);
   shape.stride = llvm::SignExtend64(stride->value, bits_of(&instruction));

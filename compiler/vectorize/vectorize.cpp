@@ -8,6 +8,7 @@
 
 #include "compiler/vectorize/choose_tile.hpp"
 #include "compiler/vectorize/cost_model.hpp"
+#include "compiler/vectorize/instructions.hpp"
 #include "compiler/vectorize/interleave.hpp"
 #include "compiler/vectorize/linearize.hpp"
 #include "compiler/vectorize/wide_code.hpp"
@@ -29,17 +30,11 @@ bool may_wait(const Structure& structure) {
   return llvm::any_of(llvm::instructions(structure.function()), [&](const llvm::Instruction& instruction) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-    const auto watches = [](const llvm::Instruction& step) {
-      return (step.isAtomic() || step.isVolatile()) && !step.use_empty();
+    const auto may_watch = [](const llvm::Instruction& step) {
+      return watches_memory(step) || (is_real_call(step) && step.mayReadFromMemory());
     };
-    const auto calls_on = [](const llvm::Instruction& step) {
-      return llvm::isa<llvm::CallInst>(step) && !llvm::isa<llvm::IntrinsicInst>(step) && step.mayReadFromMemory();
-    };
-    if (callee != nullptr &&
-        llvm::any_of(llvm::instructions(*callee), [&](const auto& step) { return watches(step) || calls_on(step); })) {
-      return true;
-    }
-    return watches(instruction) && structure.loops().getLoopFor(instruction.getParent()) != nullptr;
+    if (callee != nullptr && llvm::any_of(llvm::instructions(*callee), may_watch)) return true;
+    return watches_memory(instruction) && structure.loops().getLoopFor(instruction.getParent()) != nullptr;
   });
 }
 

@@ -84,7 +84,18 @@ def test_each_kind_alone(kind, tmp_path):
     check(HERE / "cases" / FILES[kind], [kind], tmp_path / "report.jsonl")
 
 
-@pytest.mark.parametrize("kinds", [list(FILES), ["misaligned"]], ids=["all", "one"])
+@pytest.mark.parametrize("lanes", ["8", "64"])
+def test_vector_code_finds_the_same_bad_accesses_as_often(lanes, tmp_path, monkeypatch):
+    def counts(report):
+        findings = findings_of("launch_cases.py", [HERE / "cases" / "bounds.cl"], ["out-of-bounds"], tmp_path / report)
+        return sorted((finding["kernel"], finding["line"], finding["count"]) for finding in findings)
+
+    scalar = counts("scalar.jsonl")
+    monkeypatch.setenv("_REFCL_LANES", lanes)
+    assert counts("vector.jsonl") == scalar
+
+
+@pytest.mark.parametrize("kinds", [list(FILES), ["misaligned"], ["out-of-bounds"]], ids=["all", "alignment", "bounds"])
 def test_checks_change_no_result(kinds, tmp_path):
     assert not findings_of("launch_cases.py", [HERE / "cases" / "defined_results.cl"], kinds, tmp_path / "report.jsonl")
 

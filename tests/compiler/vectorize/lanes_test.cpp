@@ -71,6 +71,26 @@ TEST(Lanes, StridesOfEveryKind) {
   EXPECT_AS_ON_THE_HOST(in[n - 2 * i], 20000);
 }
 
+TEST(Lanes, AFactorOfALoopsCounterNeedNotBeOne) {
+  const Program program(R"(
+    kernel void k(global int* out, global const int* in, int n, int step, int offset) {
+      for (int i = get_global_id(0); i < n; i += get_global_size(0)) out[i] = in[i * step + offset];
+    })");
+  constexpr int kCount = 2 * kItems + 5;
+  for (const int step : {1, 2, 0, -1}) {
+    std::vector<int> out(kCount);
+    program.run("k", {{kItems}}, out, counting(size_t{3} * kCount), kCount, step, kCount);
+    EXPECT_EQ(out, tabulate(kCount, [&](int index) { return index * step + kCount; })) << step;
+  }
+}
+
+TEST(Lanes, AnExpectedConditionMayFailInAnyLane) {
+  EXPECT_AS_ON_THE_HOST(__builtin_expect(i < n, 1) ? in[i] : in[7 + i / 2], 1001);
+  EXPECT_AS_ON_THE_HOST(__builtin_expect(n < i, 0) ? in[i / 3] : in[i], 1001);
+  EXPECT_AS_ON_THE_HOST(__builtin_expect((unsigned)(i - n) < 5U, 0) ? in[i / 3] : in[i], 1001);
+  EXPECT_AS_ON_THE_HOST(in[__builtin_expect((unsigned)(i - n) > 4U, 1) ? i : 0], 1001);
+}
+
 TEST(Lanes, StridedStoresLeaveTheGapsAlone) {
   for (const std::string type : {"int", "short", "char"}) {
     const Program program("kernel void k(global int* out, global " + type + R"(* data, int stage) {
