@@ -81,9 +81,14 @@ llvm::CallInst* call_for_each_tile(Builder& builder, llvm::Function& body, const
   const llvm::Function& function = *builder.GetInsertBlock()->getParent();
   const unsigned along = form.is_along_y ? 1 : 0;
   llvm::CallInst* call = nullptr;
+  const std::array lengths = {sizes[along], sizes[1 - along]};
+  const std::array steps = {form.tile.width, form.tile.rows};
+  const unsigned inner = form.goes_down ? 1 : 0;
   count(builder, sizes[2], 1, [&](llvm::Value* z) {
-    count(builder, sizes[1 - along], form.tile.rows, [&](llvm::Value* row) {
-      count(builder, sizes[along], form.tile.width, [&](llvm::Value* column) {
+    count(builder, lengths[1 - inner], steps[1 - inner], [&](llvm::Value* slow) {
+      count(builder, lengths[inner], steps[inner], [&](llvm::Value* fast) {
+        llvm::Value* column = form.goes_down ? slow : fast;
+        llvm::Value* row = form.goes_down ? fast : slow;
         llvm::SmallVector<llvm::Value*> arguments(body.arg_size(), builder.getInt64(0));
         for (const Parameter pointer : {kGroup, kArguments, kUniforms, kSaved})
           arguments[pointer] = function.getArg(pointer);

@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/frontend/spir.hpp"
 #include "compiler/vectorize/choose_tile.hpp"
 #include "compiler/vectorize/cost_model.hpp"
 #include "compiler/vectorize/instructions.hpp"
@@ -103,6 +104,22 @@ bool turn_if_faster(llvm::Function& function, const Structure& along_x, const Re
   return true;
 }
 
+// Whether lanes each use a cache line of their own, which the rows below use too, as when a matrix is transposed.
+bool shares_lines_downwards(const Structure& structure) {
+  constexpr Tile kAnyTile = {.width = 4};
+  constexpr std::int64_t kNearby = 16;
+  llvm::Function& function = structure.function();
+  const Divergence across = structure.divergence(kAnyTile);
+  const auto turned = Structure::of(function, {{parameter(function, kRow)}, {parameter(function, kColumn)}});
+  const Divergence down = turned->divergence(kAnyTile);
+  return llvm::any_of(llvm::instructions(function), [&](const llvm::Instruction& instruction) {
+    const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
+    return pointer != nullptr && pointer->getType()->getPointerAddressSpace() == spir::kGlobal &&
+           across.shape(pointer).is_varying() && down.shape(pointer).stride > 0 &&
+           down.shape(pointer).stride <= kNearby;
+  });
+}
+
 // The lanes beyond the end of a row return at once.
 void add_row_end_test(llvm::Function& function) {
   llvm::BasicBlock& entry = function.getEntryBlock();
@@ -143,6 +160,8 @@ std::optional<Result> vectorize(llvm::Function& function, const Request& request
   const bool is_along_y = turn_if_faster(function, *structure, request);
   Sides sides = request.groups.sides;
   if (is_along_y) std::swap(sides[0], sides[1]);
+  const bool goes_down = sides[1].length > 1 && shares_lines_downwards(*structure);
+  if (goes_down) sides[0].length = std::min(sides[0].length, request.simd.words());
 
   const std::uint64_t private_size = multiply_variables(function);
   request.scalarize(function);
@@ -160,7 +179,7 @@ std::optional<Result> vectorize(llvm::Function& function, const Request& request
   parameter(function, kItems)->replaceAllUsesWith(builder.getInt64(tile.items()));
   if (sides[0].multiple % tile.width != 0) add_row_end_test(function);
   replace_body(function, tile, request.simd);
-  return Result{tile, is_along_y, request.may_compete && worst > kDoubtful};
+  return Result{tile, is_along_y, goes_down, request.may_compete && worst > kDoubtful};
 }
 
 }  // namespace refcl::compiler::vectorize

@@ -37,6 +37,7 @@ struct Request {
 struct Result {
   Tile tile;
   bool is_along_y;  // x and y have changed places: lanes follow y, and rows x
+  bool goes_down;   // each tile should be followed by the one below it, not the one beside it
   bool may_lose_to_scalar;
 };
 
