@@ -309,9 +309,10 @@ class Linearizer {
     }
   }
 
-  // For each successor, the lanes of the row that would go there.
-  llvm::SmallMapVector<llvm::BasicBlock*, llvm::Value*, 2> conditions(llvm::Instruction& branch, unsigned row) {
+  // For each successor, the lanes of the row that go there. The last takes what the others leave.
+  llvm::SmallMapVector<llvm::BasicBlock*, llvm::Value*, 2> share_out(llvm::Instruction& branch, unsigned row) {
     llvm::SmallMapVector<llvm::BasicBlock*, llvm::Value*, 2> ways;
+    llvm::Value* const active = code_.mask[row];
     const auto add = [&](llvm::BasicBlock* to, llvm::Value* lanes) {
       llvm::Value*& way = ways[to];
       way = way != nullptr ? builder_.CreateOr(way, lanes) : lanes;
@@ -319,17 +320,18 @@ class Linearizer {
     llvm::Value* condition = code_.vector(branch.getOperand(0), row);
     auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&branch);
     if (choice == nullptr) {
-      add(branch.getSuccessor(0), condition);
-      add(branch.getSuccessor(1), builder_.CreateNot(condition));
+      llvm::Value* taken = code_.both(active, condition);
+      add(branch.getSuccessor(0), taken);
+      add(branch.getSuccessor(1), builder_.CreateXor(taken, active));
       return ways;
     }
     llvm::Value* matched = code_.splat(builder_.getFalse());
     for (const auto& label : choice->cases()) {
-      llvm::Value* matches = builder_.CreateICmpEQ(condition, code_.splat(label.getCaseValue()));
+      llvm::Value* matches = code_.both(active, builder_.CreateICmpEQ(condition, code_.splat(label.getCaseValue())));
       add(label.getCaseSuccessor(), matches);
       matched = builder_.CreateOr(matches, matched);
     }
-    add(choice->getDefaultDest(), builder_.CreateNot(matched));
+    add(choice->getDefaultDest(), builder_.CreateXor(matched, active));
     return ways;
   }
 
@@ -357,9 +359,7 @@ class Linearizer {
     try_expected_edge(block);
     llvm::SmallMapVector<llvm::BasicBlock*, Mask, 2> edges;
     for (unsigned row = 0; row < code_.tile.rows; ++row) {
-      for (const auto& [to, lanes] : conditions(*block.getTerminator(), row)) {
-        edges[to].push_back(code_.both(code_.mask[row], lanes));
-      }
+      for (const auto& [to, lanes] : share_out(*block.getTerminator(), row)) edges[to].push_back(lanes);
     }
     llvm::SmallVector<Stop> targets;
     for (const auto& [to, lanes] : edges) targets.push_back(take_edge(block, *to, lanes).value());
