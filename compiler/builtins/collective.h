@@ -5,8 +5,8 @@
 //   uint team_size(void)
 //   void team_wait(void)    a barrier for the team
 //
-// Each function waits twice, and only between the two waits does a work-item touch another's exchange slot. So one
-// call cannot disturb the next, nor a sub-group's call that of another.
+// Each function waits twice, and only between the two waits does a work-item touch another's exchange slot, and
+// slots of different sizes do not overlap. So one call cannot disturb the next, nor a sub-group's call that of another.
 #pragma once
 
 #include "compiler/builtins/families.h"
@@ -30,6 +30,9 @@ FOR_COLLECTIVE_TYPES(BROADCAST, )
 
 #define EIGHT_SLOTS(T, ...) typedef T##8 Eight_##T __attribute__((aligned(sizeof(T))));
 FOR_COLLECTIVE_TYPES(EIGHT_SLOTS, )
+
+// Teams are small, and setting up an unrolled loop would take longer than this one.
+#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable)")
 
 // These replace each of a team's values with that work-item's result. The order in which they combine is fixed, and
 // with it how sums round. Each is a call, so that it stays apart from the vector code that makes it.
@@ -61,9 +64,6 @@ FOR_COLLECTIVE_TYPES(EIGHT_SLOTS, )
       total = next;                                                                                     \
     }                                                                                                   \
   }
-
-// Teams are small, and setting up an unrolled loop would take longer than this one.
-#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable)")
 
 #define SUM(a, b) ((a) + (b))
 #define INTEGER_FOLDS(T) FOLDS(T, min, min, HIGHEST(T)) FOLDS(T, max, max, LOWEST(T))

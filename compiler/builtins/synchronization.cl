@@ -31,6 +31,7 @@ FENCE(mem_fence, __ATOMIC_ACQ_REL)
 FENCE(read_mem_fence, __ATOMIC_ACQUIRE)
 FENCE(write_mem_fence, __ATOMIC_RELEASE)
 
+// In units of the capacity, the three arrays lie from 2 to 4, from 4 to 8, and from 8 to 16.
 local void* __refcl_exchange_slots(size_t size) {
   return (local char*)__refcl_group()->exchange_slots + size * __refcl_group()->capacity;
 }

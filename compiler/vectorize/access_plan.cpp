@@ -57,6 +57,13 @@ bool AccessPlan::takes_mask(const Simd& simd) const {
   return form == Form::scalar || form == Form::gathered || form == Form::looped;
 }
 
+AccessPlan AccessPlan::for_any_address(const Simd& simd) const {
+  AccessPlan plan = *this;
+  plan.address = Shape::varying(address.by_row);
+  if (form != Form::quads && form != Form::looped) plan.form = plan.choose_form(simd);
+  return plan;
+}
+
 AccessPlan AccessPlan::fallback(const Simd& simd) const {
   AccessPlan plan = *this;
   if (form == Form::contiguous && !address.is_guarded() && word_size >= 4 && simd.has_gathers) return plan;

@@ -22,6 +22,9 @@ struct AccessPlan {
   // The form for the case that the address's guard fails, or that a lane is inactive and the first form has no mask.
   AccessPlan fallback(const Simd& simd) const;
 
+  // The first form if nothing is known of the address. It is worth its code where a guard may never hold.
+  AccessPlan for_any_address(const Simd& simd) const;
+
   bool takes_mask(const Simd& simd) const;
 
   Form form = Form::looped;

@@ -257,10 +257,14 @@ void widen_access(WideCode& code, llvm::Instruction& access) {
       condition = code.both(condition, code.guard(llvm::getLoadStorePointerOperand(&access), row));
     }
   }
-  define_rows(code, access,
-              code.choose(
-                  condition, [&] { return emit_rows(code, access, plan, plan.takes_mask(code.simd)); },
-                  [&] { return emit_rows(code, access, plan.fallback(code.simd), true); }));
+  const auto usually = [&] { return emit_rows(code, access, plan, plan.takes_mask(code.simd)); };
+  const auto in_any_case = [&] { return emit_rows(code, access, plan.fallback(code.simd), true); };
+  const auto otherwise = [&] {
+    const AccessPlan general = plan.for_any_address(code.simd);
+    if (!plan.address.is_risky || general.takes_mask(code.simd)) return in_any_case();
+    return code.choose(code.all(code.mask), [&] { return emit_rows(code, access, general, false); }, in_any_case);
+  };
+  define_rows(code, access, code.choose(condition, usually, otherwise));
 }
 
 }  // namespace refcl::compiler::vectorize

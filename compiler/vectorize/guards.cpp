@@ -70,12 +70,10 @@ bool is_disjoint(const llvm::Instruction& instruction) {
 
 // A selection has the stride of its expected side, unless both sides have the same.
 llvm::Value* takes_expected_side(WideCode& code, llvm::SelectInst& selection, unsigned row) {
-  if (code.shape(selection.getTrueValue()).stride == code.shape(selection.getFalseValue()).stride &&
-      code.shape(selection.getCondition()).is_same_in_row()) {
+  if (has_stride_either_way(selection, [&](const llvm::Value* value) { return code.shape(value); }))
     return code.builder.getTrue();
-  }
   llvm::Value* condition = code.base(selection.getCondition(), row);
-  return expected_condition(selection) == true ? condition : code.builder.CreateNot(condition);
+  return expected_condition(selection).value_or(true) ? condition : code.builder.CreateNot(condition);
 }
 
 // What the instruction adds to its operands' conditions.
@@ -139,7 +137,10 @@ void emit_base(WideCode& code, llvm::Instruction& instruction, unsigned row) {
                                 : instruction.clone();
   llvm::Value* guard = code.builder.getTrue();
   for (llvm::Use& operand : copy->operands()) {
-    guard = code.both(guard, code.guard(operand, row));
+    // The side that a selection does not take may be poison, which must not decide for the rest.
+    llvm::Value* holds = code.guard(operand, row);
+    const bool may_be_unused = llvm::isa<llvm::SelectInst>(instruction) && code.shape(operand).is_guarded();
+    guard = code.both(guard, may_be_unused ? code.builder.CreateFreeze(holds) : holds);
     operand = code.base(operand, row);
   }
   // What the kernel promises holds for active lanes, and the first may not be one.

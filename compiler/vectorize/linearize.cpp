@@ -342,14 +342,14 @@ class Linearizer {
     llvm::Value* condition = branch.getOperand(0);
     if (!expected || code_.shape(condition).is_varying()) return;
     llvm::Value* all_go = builder_.getTrue();
+    // A row with no active lane may give poison, which must not decide for the others.
     for (unsigned row = 0; row < code_.rows(code_.shape(condition)); ++row) {
       llvm::Value* first_goes = builder_.CreateICmpEQ(code_.base(condition, row), builder_.getInt1(*expected));
-      all_go = code_.both(all_go, code_.both(code_.guard(condition, row), first_goes));
+      all_go = code_.both(all_go, builder_.CreateFreeze(code_.both(code_.guard(condition, row), first_goes)));
     }
     llvm::BasicBlock* together = code_.add_block("together");
     llvm::BasicBlock* apart = code_.add_block("apart");
-    builder_.CreateCondBr(builder_.CreateFreeze(all_go), together, apart,
-                          llvm::MDBuilder(block.getContext()).createLikelyBranchWeights());
+    builder_.CreateCondBr(all_go, together, apart, llvm::MDBuilder(block.getContext()).createLikelyBranchWeights());
     builder_.SetInsertPoint(together);
     builder_.CreateBr(route(take_edge(block, *branch.getSuccessor(*expected ? 0 : 1), code_.mask).value()));
     builder_.SetInsertPoint(apart);

@@ -102,7 +102,7 @@ class StrideRules {
   }
 
   std::optional<Stride> of_selection() const {
-    if (shape_of_(operand(0)).is_same_in_row() && stride(1) == stride(2)) return Stride{stride(1)};
+    if (has_stride_either_way(instruction_, shape_of_)) return Stride{stride(1)};
     const std::optional<bool> expected = expected_condition(instruction_);
     return expected ? std::optional(Stride{stride(*expected ? 1 : 2), true}) : std::nullopt;
   }
@@ -137,7 +137,6 @@ class StrideRules {
 
   // Division, masking and shifting leave a row alone, or make it one value, unless it straddles a boundary.
   // Where the boundaries are known to be closer than a row is long, it always would.
-  // A factor of a loop's counter is taken for the distance between a vector's elements, as BLAS has it, and so for 1.
   std::optional<Stride> guess(unsigned moving) const {
     const std::optional<std::int64_t> other = constant(operand(1 - moving));
     const std::uint64_t span = step(moving) * width_;
@@ -150,6 +149,7 @@ class StrideRules {
       case llvm::Instruction::And:
         if (other && (*other & changing) == 0) return Stride{0, true};
         return when(!other || (*other & changing) == changing, stride(moving));
+      // A counter's factor is guessed to be 1, as a BLAS increment usually is.
       case llvm::Instruction::Mul: return when(is_counter(operand(moving)), stride(moving));
       case llvm::Instruction::Or:
       case llvm::Instruction::Xor: return when(!other || (*other & changing) == 0, stride(moving));
@@ -217,6 +217,11 @@ Shape infer_shape(const llvm::Instruction& instruction, ShapeOf shape_of, const 
   shape.is_risky |= stride->is_risky;
   if (shape.is_guarded()) ++shape.depth;
   return shape;
+}
+
+bool has_stride_either_way(const llvm::Instruction& selection, ShapeOf shape_of) {
+  return shape_of(selection.getOperand(0)).is_same_in_row() &&
+         shape_of(selection.getOperand(1)).stride == shape_of(selection.getOperand(2)).stride;
 }
 
 void note_shape(llvm::Instruction& instruction, const Shape& shape) {

@@ -42,6 +42,9 @@ using ShapeOf = llvm::function_ref<Shape(const llvm::Value*)>;
 // The shape of anything but a phi, from those of its operands.
 Shape infer_shape(const llvm::Instruction& instruction, ShapeOf shape_of, const Tile& tile);
 
+// Whether the lanes of a row all take one side of the selection, and both sides have the same stride.
+bool has_stride_either_way(const llvm::Instruction& selection, ShapeOf shape_of);
+
 // States what no rule could find: the shape of a value that is loaded after a barrier, or of a whole tile's variable.
 void note_shape(llvm::Instruction& instruction, const Shape& shape);
 

@@ -12,7 +12,7 @@ Simd::Simd(const llvm::TargetMachine& machine) {
   has_gathers = processor.checkFeatures("+avx2");
   register_bits = has_mask_registers ? 512 : has_gathers ? 256 : 128;
   registers = has_mask_registers ? 32 : 16;
-  // Other processors join two narrower units for AVX-512.
+  // Xeons and Zen 4 start two of 512 bits.
   units = !has_mask_registers ? 3 : processor.getCPU() == "znver5" ? 4 : 2;
 }
 
