@@ -10,6 +10,15 @@
 #include "runtime/base/words.hpp"
 
 namespace refcl {
+namespace {
+
+// Findings print a kernel's name in quotes.
+std::string without_quotes(const std::string& value) {
+  const bool is_quoted = value.size() > 2 && value.front() == value.back() && (value[0] == '\'' || value[0] == '"');
+  return is_quoted ? value.substr(1, value.size() - 2) : value;
+}
+
+}  // namespace
 
 std::optional<Suppressions::Rule> Suppressions::parse_rule(const std::string& line) {
   // Blanks around an equals sign mean nothing.
@@ -29,7 +38,14 @@ std::optional<Suppressions::Rule> Suppressions::parse_rule(const std::string& li
     if (!is_new || !(words >> equals >> value) || equals != "=") {
       throw std::runtime_error(fmt::format("cannot use '{}'; a rule is KIND [kernel=NAME] [line=N]", key));
     }
+    value = without_quotes(value);
     if (key == "kernel") {
+      if (const std::size_t stray = value.find_first_of(",;|='\"`(){}"); stray != std::string::npos) {
+        throw std::runtime_error(
+            fmt::format("kernel={} fits no kernel, because of the {} in it; write a rule for each name, with blanks "
+                        "between its parts",
+                        value, value[stray]));
+      }
       rule.kernel = value;
       continue;
     }

@@ -51,6 +51,13 @@ def test_suppressions_hide_what_they_name(file):
     assert (result.returncode, result.stdout) == (0, "42\n")
 
 
+@pytest.mark.parametrize(("name", "status"), [("'scale'", 0), ('"sc*"', 0), ("'other'", 66)])
+def test_a_suppression_may_quote_the_name_as_findings_do(name, status, tmp_path):
+    (tmp_path / "known").write_text(f"out-of-bounds kernel={name}\n")
+    options = "--check", "out-of-bounds", "--suppressions", tmp_path / "known"
+    assert refcl("check", *options, *application("scale")).returncode == status
+
+
 @kept("findings-*.jsonl")
 def test_findings_keep_their_fields(file, tmp_path):
     report = tmp_path / "report.jsonl"
