@@ -118,6 +118,15 @@ def test_the_manual_page_has_every_subcommand_and_option(user):
     assert "--threads N, REFCL_THREADS" in result.stdout
 
 
+def test_the_installed_pages_link_only_to_what_is_installed(user):
+    pages = list((user.prefix / "share/doc/refcl").rglob("*.md"))
+    assert pages
+    for page in pages:
+        prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
+        for target in re.findall(r"\]\(([^):#]+)[)#]", prose):
+            assert (page.parent / target).exists(), (page.name, target)
+
+
 def completions(user, *words):
     quoted = [f"'{word}'" for word in ("refcl", *words)]
     result = user.types(
