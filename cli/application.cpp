@@ -6,8 +6,10 @@
 #include "cli/support/exit_status.hpp"
 #include "cli/support/installation.hpp"
 #include "runtime/base/clock.hpp"
+#include "runtime/base/hang_journal.hpp"
 #include "runtime/base/journal.hpp"
 #include "runtime/base/log.hpp"
+#include "runtime/base/report_name.hpp"
 #include "runtime/profile/profile_text.hpp"
 
 namespace refcl::cli {
@@ -39,19 +41,27 @@ std::vector<std::string> application_words(const CLI::App& parser, const std::ve
   return words;
 }
 
-bool prepare_for_refcl(Variables& variables) {
+bool prepare_for_refcl(Variables& variables, const std::vector<std::string>& words, std::vector<Output> outputs) {
   // The driver warns of misspelt names when the application loads it.
   if (!settings_are_right(variables)) return false;
+  const Settings settings = settings_in(variables);
+  if (is_html(settings.report))
+    throw UsageError(
+        "only 'refcl compare' writes HTML; give --report a .jsonl file, or under 'refcl check' a .sarif file");
+  outputs.insert(outputs.end(), {{"--report", settings.report}, {"--timeline", settings.timeline}});
+  require_safe_outputs(outputs, words, variables);
+  if (std::error_code ignored; std::filesystem::is_other(settings.timeline, ignored))
+    throw UsageError("the timeline '{}' is not a regular file; name one with --timeline", settings.timeline);
+
   for (const Setting& setting : setting_table()) {
     const std::string value = variables.get(setting.variable);
     if (setting.placeholder == "FILE" && !value.empty()) {
       variables.set(setting.variable, std::filesystem::absolute(value).string());
     }
   }
-  if (const std::string cache = settings_in(variables).cache_folder; !cache.empty())
-    variables.set("REFCL_CACHE", cache);
+  if (!settings.cache_folder.empty()) variables.set("REFCL_CACHE", settings.cache_folder);
   std::string devices;
-  for (const std::string& name : settings_in(variables).devices) {
+  for (const std::string& name : settings.devices) {
     devices += (is_built_in_profile(name) ? name : std::filesystem::absolute(name).string()) + ',';
   }
   devices.pop_back();
@@ -60,24 +70,40 @@ bool prepare_for_refcl(Variables& variables) {
   return true;
 }
 
-Seconds start_timeout(Variables& variables) {
-  constexpr Seconds kTimeToExplain{2};
-  const double timeout = settings_in(variables).timeout;
-  if (timeout == 0) return kNoLimit;
+Timeout::Timeout(Variables& variables) : seconds_(settings_in(variables).timeout) {
+  if (seconds_ == 0) return;
+  journal_.emplace(variables, kHangJournalVariable);
   variables.set(kStartVariable, std::to_string(now_nanoseconds()));
-  return Seconds(timeout) + kTimeToExplain;
 }
 
+Seconds Timeout::limit() const {
+  constexpr Seconds kTimeToBeginExplaining{2};
+  return seconds_ == 0 ? kNoLimit : Seconds(seconds_) + kTimeToBeginExplaining;
+}
+
+Reprieve Timeout::reprieve() const {
+  return [this](Seconds overdue) {
+    constexpr Seconds kTimeToExplain{60};
+    if (!journal_ || overdue >= kTimeToExplain) return false;
+    const Journal::Contents contents = journal_->read();
+    return contents.hangs_found > contents.hangs_explained;
+  };
+}
+
+bool Timeout::has_ended_a_process() const { return journal_ && journal_->read().hangs_found != 0; }
+
 Finished run_application(const std::vector<std::string>& words, Variables variables) {
-  const Seconds limit = start_timeout(variables);
-  Finished finished = run_in_foreground(words, variables, limit);
-  const double timeout = settings_in(variables).timeout;
+  const Timeout timeout(variables);
+  Finished finished = run_in_foreground(words, variables, timeout.limit(), timeout.reprieve());
+  const double seconds = settings_in(variables).timeout;
+  const bool has_hung = timeout.has_ended_a_process();
   if (finished.cause == Finished::Cause::time_limit) {
-    print_message(fmt::format(
-        "timeout after {} s; the application's first process had no OpenCL context, and was killed", timeout));
+    print_message(has_hung ? "the application was killed"
+                           : fmt::format("timeout after {} s; the application was killed. None of its processes said "
+                                         "what it waits for",
+                                         seconds));
   }
-  // A script whose child the driver has ended may exit with any status.
-  if (timeout != 0 && finished.duration.count() >= timeout && !finished.succeeded())
+  if (has_hung || (seconds != 0 && finished.duration.count() >= seconds && !finished.succeeded()))
     finished.cause = Finished::Cause::time_limit;
   return finished;
 }

@@ -2,16 +2,24 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "cli/outputs.hpp"
 #include "cli/subcommand.hpp"
+#include "cli/support/journal.hpp"
 #include "cli/support/process.hpp"
 #include "cli/support/variables.hpp"
 
 namespace refcl::cli {
 
 constexpr std::string_view kReportVariable = "REFCL_REPORT";
+constexpr std::string_view kCheckVariable = "REFCL_CHECK";
+
+// What to try when an application has made no context on refcl.
+constexpr std::string_view kNoContextAdvice =
+    "if it wants a GPU, add --device gpu; 'refcl run --log calls' shows how far it gets";
 
 // Gives the parser an option for each setting. Returns the inherited variables, which parsing then changes.
 std::shared_ptr<Variables> accept_application(CLI::App& parser);
@@ -20,11 +28,26 @@ std::shared_ptr<Variables> accept_application(CLI::App& parser);
 std::vector<std::string> application_words(const CLI::App& parser, const std::vector<std::string>& tail);
 
 // Makes refcl the only platform, and the settings' paths independent of the application's folder. False, after saying
-// why, if a setting is wrong.
-bool prepare_for_refcl(Variables& variables);
+// why, if a setting is wrong. The settings' outputs and `outputs` must pass require_safe_outputs.
+bool prepare_for_refcl(Variables& variables, const std::vector<std::string>& words, std::vector<Output> outputs = {});
 
-// Starts the clock of REFCL_TIMEOUT, and returns when to kill an application that the driver has not ended by then.
-Seconds start_timeout(Variables& variables);
+// REFCL_TIMEOUT for one run. The driver ends each process that has a context, and the command kills what is left.
+class Timeout {
+ public:
+  // Starts the clock.
+  explicit Timeout(Variables& variables);
+
+  // When to kill the application.
+  Seconds limit() const;
+  // Spares it while a process is saying who waits for what.
+  Reprieve reprieve() const;
+  // Whether the driver has ended a process. A script that started that one may still exit with any status.
+  bool has_ended_a_process() const;
+
+ private:
+  double seconds_;
+  std::optional<Journal> journal_;
+};
 
 // In the foreground, with that limit.
 Finished run_application(const std::vector<std::string>& words, Variables variables);

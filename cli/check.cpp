@@ -19,14 +19,12 @@ constexpr const char* kExamples =
 holds SARIF if its name ends in .sarif.
 
 The exit status is 66 if an error was found, 2 if APP succeeded without creating a context,
-and otherwise APP's own.
+124 if --timeout ended any of its processes, and otherwise APP's own.
 
 Examples:
   refcl check -- ./app
   refcl check --report findings.sarif --suppressions known.supp -- ctest
   refcl check --check out-of-bounds,command-race --device gpu -- python3 -m pytest)";
-
-constexpr std::string_view kCheckVariable = "REFCL_CHECK";
 
 void require_written(const std::ofstream& file, const std::string& path) {
   if (!file)
@@ -38,9 +36,9 @@ std::string counted(std::size_t count, std::string_view noun) {
 }
 
 std::string summary(const Journal::Contents& found, const Finished& finished) {
-  if (!found.has_context && found.findings.empty()) {
-    return fmt::format("{}nothing was checked: the application {} without creating an OpenCL context",
-                       finished.succeeded() ? "error: " : "", finished.ending());
+  if (!found.has_context && found.findings.empty() && finished.cause != Finished::Cause::time_limit) {
+    return fmt::format("{}nothing was checked: the application {} without creating an OpenCL context; {}",
+                       finished.succeeded() ? "error: " : "", finished.ending(), kNoContextAdvice);
   }
   return fmt::format("found {} and {}{}", counted(found.errors, "error"), counted(found.warnings, "warning"),
                      finished.succeeded() ? "" : "; the application " + finished.ending());
@@ -50,7 +48,8 @@ int check(const std::vector<std::string>& words, Variables variables, bool is_st
   const std::string report = variables.get(kReportVariable);
   if (is_sarif(report)) variables.set(kReportVariable, "");
   if (variables.get(kCheckVariable).empty()) variables.set(kCheckVariable, "all");
-  if (!prepare_for_refcl(variables)) return kWrongUsage;
+  if (!prepare_for_refcl(variables, words, {{"--report", is_sarif(report) ? report : ""}})) return kWrongUsage;
+  if (const int status = check_runnable(words.front())) return status;
   if (!report.empty()) require_written(std::ofstream(report), report);
 
   Finished finished;
@@ -68,7 +67,8 @@ int check(const std::vector<std::string>& words, Variables variables, bool is_st
   }
   if (found.errors != 0 || (is_strict && found.warnings != 0)) return kErrorFound;
   if (finished.succeeded() && !found.has_context) {
-    if (!found.findings.empty()) print_message("error: nothing was checked: no OpenCL context was created");
+    if (!found.findings.empty())
+      print_message(fmt::format("error: nothing was checked: no OpenCL context was created; {}", kNoContextAdvice));
     return kWrongUsage;
   }
   return end_like(finished);

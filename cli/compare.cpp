@@ -4,7 +4,6 @@
 
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 
 #include "cli/application.hpp"
 #include "cli/oracle/judging.hpp"
@@ -12,7 +11,6 @@
 #include "cli/support/driver.hpp"
 #include "cli/support/exit_status.hpp"
 #include "runtime/base/report_name.hpp"
-#include "trace/frame.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -27,7 +25,7 @@ constexpr const char* kExamples =
   not-judged              the command cannot be run again; the report says why
 
 This runs the trace's kernels. The exit status is 66 if an error was found, 2 if nothing could be judged,
-and otherwise 0.
+and otherwise APP's own, or 0 for a trace.
 
 Examples:
   refcl compare --driver nvidia -o app.trace -- ./app
@@ -67,25 +65,10 @@ class TemporaryTrace {
   int descriptor_ = -1;
 };
 
-bool is_same_path(const fs::path& a, const fs::path& b) {
-  std::error_code error;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(a), error);
-  return !error && !b.empty() && resolved == fs::weakly_canonical(fs::absolute(b), error);
-}
-
-// Before the application runs, which may take long. It leaves no file behind, as there may be nothing to report.
-void require_writable(const std::string& report, const std::string& trace) {
-  if (report.empty()) return;
-  if (is_sarif(report)) throw UsageError("only 'refcl check' writes SARIF; name a .jsonl or an .html file");
-  std::string start(trace::kMagic.size(), '\0');
-  std::error_code ignored;
-  if (fs::is_regular_file(report, ignored)) std::ifstream(report).read(start.data(), std::ssize(start));
-  if (is_same_path(report, trace) || start == trace::kMagic)
-    throw UsageError("the report would replace the trace '{}'; name a .jsonl or an .html file", report);
-  const bool is_new = !fs::exists(report, ignored);
-  if (!std::ofstream(report, std::ios::app))
-    throw UsageError("cannot write the report '{}': {}; name another file with --report", report, std::strerror(errno));
-  if (is_new) fs::remove(fs::canonical(report, ignored), ignored);
+// Why commands without a fault are no all-clear. Empty if they are.
+std::string caveat_of(const Recording& recording) {
+  if (!recording.application.succeeded()) return "the application " + recording.application.ending();
+  return recording.is_whole ? "" : "the later commands were not recorded";
 }
 
 int compare(Options options, const std::vector<std::string>& tail) {
@@ -101,9 +84,14 @@ int compare(Options options, const std::vector<std::string>& tail) {
     throw UsageError("nothing to compare; try 'refcl compare TRACE' or 'refcl compare --driver D -- APP'");
   if (options.report.empty()) options.report = Variables::inherited().get(kReportVariable);
   options.judge.require_usable();
-  require_writable(options.report, has_application ? options.output : options.trace);
-  const std::vector<std::string> task = {"compare", options.report, options.is_strict ? "1" : "0"};
-  if (!has_application) return options.judge.run(options.trace, options.trace, task);
+  if (is_sarif(options.report)) throw UsageError("only 'refcl check' writes SARIF; name a .jsonl or an .html file");
+  std::vector<std::string> inputs = tail;
+  inputs.insert(inputs.end(), {options.trace, options.driver.value_or("")});
+  require_safe_outputs({{"--report", options.report}, {kTraceOption, options.output}}, inputs, Variables::inherited());
+  const auto task = [&](const std::string& caveat) -> std::vector<std::string> {
+    return {"compare", options.report, options.is_strict ? "1" : "0", caveat};
+  };
+  if (!has_application) return options.judge.run(options.trace, options.trace, task(""));
 
   std::optional<TemporaryTrace> temporary;
   const std::string trace = options.output.empty() ? temporary.emplace().path() : options.output;
@@ -111,9 +99,9 @@ int compare(Options options, const std::vector<std::string>& tail) {
                                                  trace, options.judge.timeout);
   const Finished& application = recording.application;
   if (!recording.has_context) return application.succeeded() ? kWrongUsage : end_like(application);
-  const int status = options.judge.run(trace, options.output, task);
-  if (status == kErrorFound) return status;
-  if (application.cause == Finished::Cause::time_limit) return kTimedOut;
+  const int status = options.judge.run(trace, options.output, task(caveat_of(recording)));
+  if (status == kErrorFound || status == kTimedOut) return status;
+  if (!application.succeeded()) return end_like(application);
   return recording.is_whole ? status : kWrongUsage;
 }
 

@@ -5,11 +5,13 @@
 
 #include "cli/conform/cases.hpp"
 #include "cli/conform/results.hpp"
+#include "cli/outputs.hpp"
 #include "cli/subcommand.hpp"
 #include "cli/support/exit_status.hpp"
 #include "cli/support/parallel.hpp"
 #include "cli/support/shard.hpp"
 #include "runtime/base/host.hpp"
+#include "runtime/base/log.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -45,10 +47,12 @@ int conform(const Options& options) {
   }
 
   if (!settings_are_right(Variables::inherited())) return kWrongUsage;
+  require_safe_outputs({{"--junit", options.junit.value_or("")}}, options.drivers, Variables::inherited());
   const std::vector<Driver> drivers = find_drivers(options.drivers);
   std::optional<JUnitFile> junit;
   if (options.junit) junit.emplace(*options.junit);
 
+  if (cases.empty()) print_message(fmt::format("warning: shard {} is empty, so nothing ran", options.shard));
   Results results(cases, drivers);
   const Seconds limit(options.timeout);
   for_each_in_order(

@@ -5,6 +5,7 @@
 #include "cli/help/help.hpp"
 #include "cli/subcommand.hpp"
 #include "cli/support/exit_status.hpp"
+#include "cli/support/shell_word.hpp"
 #include "runtime/base/log.hpp"
 #include "runtime/base/words.hpp"
 
@@ -29,9 +30,32 @@ constexpr const char* kExamples = R"(Examples:
   for (const CLI::App* subcommand : command.get_subcommands({})) names.emplace_back(subcommand->get_name());
   if (word == "help" || word == "version") throw UsageError("'{0}' is no subcommand; try 'refcl --{0}'", word);
   if (word.find_first_of("./") != std::string_view::npos)
-    throw UsageError("'{0}' is no subcommand; to run it, try 'refcl run -- {0}'", word);
+    throw UsageError("'{}' is no subcommand; to run it, try: refcl run -- {}", word, shell_word(word));
   throw UsageError("'{}' is no subcommand; did you mean {}? 'refcl --help' lists them", word,
                    nearest_word(word, names));
+}
+
+// `word` stands before the subcommand. Returns if it is no option of one.
+void refuse_early_option(const CLI::App& command, const std::string& word) {
+  const std::string option = word.substr(0, word.find('='));
+  const bool has_chosen = !command.get_subcommands().empty();
+  for (const CLI::App* subcommand : command.get_subcommands({})) {
+    if (option.starts_with('-') && (!has_chosen || subcommand->parsed()) &&
+        subcommand->get_option_no_throw(option) != nullptr)
+      throw UsageError("put options after the subcommand, as in 'refcl {} {} ...'", subcommand->get_name(), option);
+  }
+}
+
+// The parser says "Could not convert: OPTION = VALUE".
+std::string explain_conversion(const CLI::App& subcommand, const std::string& reason) {
+  for (const CLI::Option* option : subcommand.get_options()) {
+    if (option->count() == 0 || option->get_expected_min() == 0 ||
+        reason.find(option->get_name() + " = ") == std::string::npos)
+      continue;
+    return fmt::format("{} needs a plain {}, with no unit, not '{}'", option->get_name(),
+                       option->get_type_name() == "N" ? "whole number from 0" : "number", option->results().back());
+  }
+  return reason;
 }
 
 // In plainer words than the parser's, and with the help that fits.
@@ -39,12 +63,16 @@ constexpr const char* kExamples = R"(Examples:
   const std::vector<CLI::App*> chosen = command.get_subcommands();
   const std::vector<std::string> spare = command.remaining(/*recurse=*/true);
   if (chosen.empty() && !spare.empty() && !spare.front().starts_with('-')) refuse_subcommand(command, spare.front());
+  if (const std::vector<std::string> early = command.remaining(); !early.empty())
+    refuse_early_option(command, early.front());
   const std::string name = chosen.empty() ? "refcl" : "refcl " + chosen.front()->get_name();
   std::string reason = error.what();
   if (dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && !spare.empty()) {
     reason = fmt::format("{} does not take '{}'", name, spare.front());
   } else if (dynamic_cast<const CLI::ArgumentMismatch*>(&error) != nullptr && reason.ends_with(" missing")) {
     reason = reason.substr(0, reason.find(':')) + " needs a value";
+  } else if (dynamic_cast<const CLI::ConversionError*>(&error) != nullptr && !chosen.empty()) {
+    reason = explain_conversion(*chosen.front(), reason);
   }
   throw UsageError("{}; see '{} --help'", reason, name);
 }

@@ -5,6 +5,7 @@
 #include "cli/oracle/recording.hpp"
 #include "cli/support/driver.hpp"
 #include "cli/support/exit_status.hpp"
+#include "cli/support/shell_word.hpp"
 #include "runtime/base/log.hpp"
 
 namespace refcl::cli {
@@ -29,11 +30,12 @@ struct Options {
 int record(const std::vector<std::string>& words, const Options& options) {
   if (options.trace.empty())
     throw UsageError("record needs a file for the trace; try 'refcl record -o app.trace -- APP'");
+  require_safe_outputs({{kTraceOption, options.trace}}, words, Variables::inherited());
   const Recording recording = record_application(words, options.driver, options.trace, options.timeout);
   if (recording.has_context) {
     std::error_code ignored;
-    print_message(fmt::format("recorded {0}, of {1} bytes; judge it with 'refcl compare {0}'", options.trace,
-                              std::filesystem::file_size(options.trace, ignored)));
+    print_message(fmt::format("recorded {}, of {} bytes; judge it with: refcl compare {}", options.trace,
+                              std::filesystem::file_size(options.trace, ignored), shell_word(options.trace)));
   }
   const bool is_lacking = !recording.has_context || !recording.is_whole;
   return recording.application.succeeded() && is_lacking ? kWrongUsage : end_like(recording.application);

@@ -4,6 +4,7 @@
 #include "cli/support/driver.hpp"
 #include "cli/support/exit_status.hpp"
 #include "cli/support/installation.hpp"
+#include "cli/support/shell_word.hpp"
 #include "runtime/base/log.hpp"
 
 namespace refcl::cli {
@@ -38,8 +39,8 @@ int replay(const Options& options) {
                          options.is_strict ? "1" : "0"},
                         variables, time_limit(options.timeout));
   if (finished.cause != Finished::Cause::exit) {
-    print_message(fmt::format("the replay {}; 'refcl compare {}' looks for undefined behaviour in the kernels",
-                              finished.ending(), options.trace));
+    print_message(fmt::format("the replay {}; to look for undefined behaviour in the kernels: refcl compare {}",
+                              finished.ending(), shell_word(options.trace)));
   }
   return end_like(finished);
 }

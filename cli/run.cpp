@@ -2,12 +2,14 @@
 #include "cli/application.hpp"
 #include "cli/support/exit_status.hpp"
 #include "cli/support/process.hpp"
+#include "runtime/base/log.hpp"
 
 namespace refcl::cli {
 namespace {
 
 constexpr const char* kExamples =
-    R"(APP and its arguments follow '--'. Its streams, signals and exit status are its own.
+    R"(APP and its arguments follow '--'. Its streams, signals and exit status are its own,
+but the status is 124 if --timeout ended any of its processes.
 An option overrides the variable of the same setting.
 
 Examples:
@@ -16,7 +18,9 @@ Examples:
   refcl run --log errors -- ./app --input data.bin)";
 
 int run(const std::vector<std::string>& words, Variables variables) {
-  if (!prepare_for_refcl(variables)) return kWrongUsage;
+  if (!prepare_for_refcl(variables, words)) return kWrongUsage;
+  if (!variables.get(kReportVariable).empty() && variables.get(kCheckVariable).empty())
+    print_message("warning: no check is on, so --report gets nothing; add --check all, or use 'refcl check'");
   return settings_in(variables).timeout == 0 ? replace_process(words, variables)
                                              : end_like(run_application(words, variables));
 }

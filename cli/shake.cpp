@@ -9,6 +9,7 @@
 #include "cli/support/junit.hpp"
 #include "cli/support/parallel.hpp"
 #include "cli/support/shard.hpp"
+#include "cli/support/shell_word.hpp"
 #include "cli/support/text.hpp"
 #include "runtime/base/host.hpp"
 #include "runtime/base/log.hpp"
@@ -17,9 +18,9 @@ namespace refcl::cli {
 namespace {
 
 constexpr const char* kExamples =
-    R"(The schedules are random:1, random:2 and so on, and lazy. APP gets no input, and several copies
-run at once. A run fails if APP does, or if it hangs: without --timeout, that is when it takes
-ten times as long as the first, and ten seconds more.
+    R"(The schedules are random:1, random:2 and so on, and lazy unless there is only one run. APP gets no
+input, and several copies run at once. A run fails if APP does, or if any of its processes hangs: without
+--timeout, that is when it takes ten times as long as the first, and ten seconds more.
 
 The exit status is 66 if a run failed, and 2 if APP succeeded without creating a context.
 
@@ -46,7 +47,7 @@ struct Run {
   bool has_failed() const { return !finished.succeeded() || journal.errors != 0; }
   std::string ending() const {
     if (finished.succeeded()) return "had errors that the checker found";
-    return finished.cause == Finished::Cause::exit && finished.code == kTimedOut ? "timed out" : finished.ending();
+    return finished.cause == Finished::Cause::time_limit ? "timed out" : finished.ending();
   }
 };
 
@@ -61,8 +62,9 @@ std::vector<std::string> schedules_for(unsigned runs) {
 Run run_under(const std::string& schedule, const std::vector<std::string>& words, Variables variables) {
   variables.set(kScheduleVariable, schedule);
   const Journal journal(variables);
-  const Seconds limit = start_timeout(variables);
-  Finished finished = run_process(words, variables, limit);
+  const Timeout timeout(variables);
+  Finished finished = run_process(words, variables, timeout.limit(), timeout.reprieve());
+  if (timeout.has_ended_a_process()) finished.cause = Finished::Cause::time_limit;
   return {schedule, std::move(finished), journal.read()};
 }
 
@@ -131,7 +133,7 @@ void explain(const Run& run, const std::vector<std::string>& words, Variables va
     variables.set(kTimeoutVariable,
                   fmt::format("{}", std::min(kCheckedSlowdown * settings_in(variables).timeout, 1e6)));
   }
-  variables.set("REFCL_CHECK", "all");
+  variables.set(kCheckVariable, "all");
   const Run checked = run_under(run.schedule, words, variables);
   print_message(checked.journal.findings.empty()
                     ? "the checker finds nothing under that schedule"
@@ -154,27 +156,37 @@ JUnitSuite as_suite(const std::vector<Run>& runs) {
 
 int shake(const std::vector<std::string>& words, Variables variables, const Options& options) {
   const std::vector<std::string> schedules = Shard::parse(options.shard).of(schedules_for(options.runs));
-  if (!prepare_for_refcl(variables)) return kWrongUsage;
+  if (!prepare_for_refcl(variables, words, {{"--junit", options.junit.value_or("")}})) return kWrongUsage;
+  if (schedules.empty()) {
+    print_message(fmt::format("warning: shard {} of --runs {} is empty, so nothing ran; use more runs or fewer shards",
+                              options.shard, options.runs));
+  }
+  if (const int status = check_runnable(words.front())) return status;
   std::optional<JUnitFile> junit;
   if (options.junit) junit.emplace(*options.junit);
 
   const std::vector<Run> runs =
       schedules.empty() ? std::vector<Run>() : run_all(schedules, words, variables, options.jobs);
   if (junit) junit->write({as_suite(runs)});
-  if (!runs.empty() && !runs.front().journal.has_context) {
+  if (runs.empty()) return kSuccess;
+  if (!runs.front().journal.has_context) {
     const Finished& first = runs.front().finished;
     if (first.succeeded())
-      throw UsageError("nothing was tested: the application succeeded without creating an OpenCL context");
+      throw UsageError("nothing was tested: the application succeeded without creating an OpenCL context; {}",
+                       kNoContextAdvice);
     if (first.cause == Finished::Cause::exit && (first.code == kNotFound || first.code == kNotExecutable)) {
-      print_message(fmt::format("error: cannot run '{0}'; 'refcl run -- {0}' says why", words.front()));
+      std::string command = "refcl run --";
+      for (const std::string& word : words) command += ' ' + shell_word(word);
+      print_message(fmt::format("error: the application {}, as when a program cannot be run; to see why: {}",
+                                first.ending(), command));
       return first.code;
     }
   }
-  if (!runs.empty() && runs.back().has_failed()) {
+  if (runs.back().has_failed()) {
     explain(runs.back(), words, variables);
     return kErrorFound;
   }
-  print_message(fmt::format("the application passed under {} schedules", runs.size()));
+  print_message(fmt::format("the application passed under {} schedule{}", runs.size(), runs.size() == 1 ? "" : "s"));
   return kSuccess;
 }
 

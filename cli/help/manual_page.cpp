@@ -22,6 +22,7 @@ refcl \- run, check and compare OpenCL programs on a reference driver for the CP
 .SH DESCRIPTION
 refcl is an OpenCL 3.0 driver for the CPU, made to test against. Programs run on it unchanged.
 The command's own messages go to standard error.
+It refuses an output file that is a program, an input or another output, and writes none until it has found APP.
 )";
 
 constexpr const char* kClosing = R"(.SH EXIT STATUS
@@ -37,7 +38,7 @@ The usage or a setting is wrong, or nothing was tested.
 An error was found.
 .TP
 .B 124
-The time of \-\-timeout ran out.
+The time of \-\-timeout ran out in any process of APP. Under shake, that gives 66.
 .TP
 .BR 126 ", " 127
 APP is not executable, or was not found.

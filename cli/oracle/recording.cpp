@@ -1,8 +1,6 @@
 #include "cli/oracle/recording.hpp"
 
-#include <unistd.h>
-
-#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 
@@ -10,7 +8,6 @@
 #include "cli/support/exit_status.hpp"
 #include "cli/support/installation.hpp"
 #include "cli/support/journal.hpp"
-#include "cli/support/text.hpp"
 #include "icd/capture/variables.hpp"
 #include "runtime/base/log.hpp"
 #include "trace/frame.hpp"
@@ -24,17 +21,6 @@ namespace fs = std::filesystem;
 // A program that comes from a driver's binary runs on no other driver, so the well-known caches of those are off.
 constexpr std::array<std::pair<const char*, const char*>, 2> kCacheSwitches = {
     {{"PYOPENCL_NO_CACHE", "1"}, {"OPENCV_OPENCL_CACHE_ENABLE", "0"}}};
-
-// As execvp would find it. A mistyped name must not cost the trace that is there.
-bool exists_on_path(const std::string& program, const Variables& variables) {
-  const bool has_folder = program.find('/') != std::string::npos;
-  const std::string path = variables.get("PATH");
-  return std::ranges::any_of(split(has_folder     ? "."
-                                   : path.empty() ? "/bin:/usr/bin"
-                                                  : path + ':',
-                                   ':'),
-                             [&](const fs::path& folder) { return access((folder / program).c_str(), X_OK) == 0; });
-}
 
 void start_trace(const std::string& path) try {
   std::error_code ignored;
@@ -70,14 +56,17 @@ Recording record_application(const std::vector<std::string>& words, const std::s
     if (variables.get(name).empty()) variables.set(name, value);
   }
   const Journal journal(variables);
-  if (!exists_on_path(words.front(), variables)) return {run_in_foreground(words, variables, limit)};
+  // A mistyped name must not cost the trace that is there.
+  if (const int status = check_runnable(words.front())) return {{Finished::Cause::exit, status, "", "", {}}};
   start_trace(trace);
 
   const Finished finished = run_in_foreground(words, variables, limit);
   const Journal::Contents contents = journal.read();
   if (!contents.has_context) {
-    print_message(fmt::format("{}nothing was recorded: the application {} without creating an OpenCL context",
-                              finished.succeeded() ? "error: " : "", finished.ending()));
+    print_message(
+        fmt::format("{}nothing was recorded: the application {} without creating an OpenCL context; "
+                    "if it wants another kind of device, name a driver that has one with --driver",
+                    finished.succeeded() ? "error: " : "", finished.ending()));
   } else if (contents.has_recording_stopped) {
     print_message("error: the trace lacks the later commands; make room for it, or put it elsewhere with -o");
   } else if (!finished.succeeded()) {

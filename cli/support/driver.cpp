@@ -1,15 +1,17 @@
 #include "cli/support/driver.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <optional>
 
 #include "cli/support/exit_status.hpp"
 #include "cli/support/installation.hpp"
 #include "cli/support/process.hpp"
 #include "cli/support/text.hpp"
+#include "runtime/base/text_file.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -29,12 +31,11 @@ bool is_file(const fs::path& path) {
   return fs::is_regular_file(path, ignored);
 }
 
-// Empty if an .icd file names no library.
+// Empty if an .icd file names no library. Throws std::runtime_error if it cannot be read.
 std::string library_of(const fs::path& file) {
   if (file.extension() != ".icd") return fs::absolute(file);
-  std::string line;
-  std::getline(std::ifstream(file), line);
-  return std::string(trim(line));
+  const std::string text = read_text_file(file);
+  return std::string(trim(text.substr(0, text.find('\n'))));
 }
 
 struct Probe {
@@ -69,37 +70,45 @@ Driver driver_in_file(const fs::path& file) {
   return usable != platforms.end() ? *usable : platforms.front();
 }
 
-// Every library that some loader would open, here or with its variables unset.
-std::vector<std::string> installed_libraries() {
-  std::vector<std::string> libraries = split(variable("OCL_ICD_FILENAMES"), ':');
-  for (const fs::path place : {variable("OCL_ICD_VENDORS"), variable("OPENCL_VENDOR_PATH"), {kSystemVendors}}) {
-    if (is_file(place)) libraries.push_back(library_of(place));
-    std::error_code ignored;
-    std::vector<fs::path> files(fs::directory_iterator(place, ignored), {});
-    std::ranges::sort(files);
-    for (const fs::path& file : files) {
-      if (file.extension() == ".icd") libraries.push_back(library_of(file));
-    }
+struct Installed : Driver {
+  std::string source;  // the .icd file, or else the library
+  bool is_preferred;
+};
+
+// The .icd files or the library that a loader finds in this place.
+std::vector<std::string> sources_in(const fs::path& place) {
+  if (is_file(place)) return {place};
+  std::vector<std::string> files;
+  std::error_code ignored;
+  for (const fs::path& file : fs::directory_iterator(place, ignored)) {
+    if (file.extension() == ".icd" && access(file.c_str(), R_OK) == 0 && is_file(file)) files.push_back(file);
   }
-  std::erase(libraries, "");
-  return libraries;
+  std::ranges::sort(files);
+  return files;
 }
 
-std::vector<Driver> installed_drivers() {
-  std::vector<Driver> drivers;
-  for (const std::string& library : installed_libraries()) {
+// Every platform that some loader would offer, here or with its variables unset.
+std::vector<Installed> installed_drivers() {
+  std::vector<Installed> drivers;
+  const auto add = [&](const std::string& source, const std::string& library, bool is_preferred) {
+    if (library.empty()) return;
     for (const Driver& found : probe(library).platforms) {
       const auto same = [&](const Driver& d) { return d.platform == found.platform && d.version == found.version; };
-      if (std::ranges::none_of(drivers, same)) drivers.push_back(found);
+      if (std::ranges::none_of(drivers, same)) drivers.push_back({found, source, is_preferred});
     }
+  };
+  for (const std::string& file : sources_in(variable("OCL_ICD_VENDORS"))) add(file, library_of(file), true);
+  for (const std::string& library : split(variable("OCL_ICD_FILENAMES"), ':')) add(library, library, false);
+  for (const fs::path place : {variable("OPENCL_VENDOR_PATH"), {kSystemVendors}}) {
+    for (const std::string& file : sources_in(place)) add(file, library_of(file), false);
   }
   return drivers;
 }
 
-std::string names(const std::vector<Driver>& drivers) {
+std::string names(const std::vector<Installed>& drivers) {
   std::string list;
-  for (const Driver& driver : drivers) {
-    list += fmt::format("{}'{}' ({})", list.empty() ? "" : ", ", driver.platform, driver.library);
+  for (const Installed& driver : drivers) {
+    list += fmt::format("{}'{}' ({})", list.empty() ? "" : ", ", driver.platform, driver.source);
   }
   return list.empty() ? "none" : list;
 }
@@ -110,14 +119,16 @@ int match_quality(const Driver& driver, const std::string& part) {
   return contains_ignoring_case(driver.version, part) ? 1 : 0;
 }
 
-Driver driver_by_name(const std::string& part, const std::vector<Driver>& installed) {
+Driver driver_by_name(const std::string& part, const std::vector<Installed>& installed) {
   int best = 1;
   for (const Driver& driver : installed) best = std::max(best, match_quality(driver, part));
-  std::vector<Driver> matches = installed;
+  std::vector<Installed> matches = installed;
   std::erase_if(matches, [&](const Driver& driver) { return match_quality(driver, part) != best; });
+  if (std::ranges::any_of(matches, &Installed::is_preferred))
+    std::erase_if(matches, [](const Installed& driver) { return !driver.is_preferred; });
   if (matches.empty()) throw UsageError("no platform's name holds '{}'; installed: {}", part, names(installed));
   if (matches.size() > 1)
-    throw UsageError("'{}' fits several platforms: {}; give more of the name, or the library's path", part,
+    throw UsageError("'{}' fits several platforms: {}; give more of the name, or one of those paths", part,
                      names(matches));
   return matches.front();
 }
@@ -130,7 +141,7 @@ bool is_path(const std::string& choice) {
 
 std::vector<Driver> find_drivers(const std::vector<std::string>& choices) {
   if (choices.empty()) return find_drivers({"refcl"});
-  std::optional<std::vector<Driver>> installed;
+  std::optional<std::vector<Installed>> installed;
   std::vector<Driver> drivers;
   for (const std::string& choice : choices) {
     if (choice.empty()) throw UsageError("--driver needs 'refcl', a path or part of a platform's name");

@@ -10,18 +10,18 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/support/exit_status.hpp"
-#include "runtime/base/journal.hpp"
+#include "runtime/base/hang_journal.hpp"
 
 namespace refcl::cli {
 
-Journal::Journal(Variables& variables) {
+Journal::Journal(Variables& variables, std::string_view variable) {
   for (const std::string& folder : {variables.get("TMPDIR"), std::string("/tmp")}) {
     if (folder.empty() || descriptor_ >= 0) continue;
     path_ = std::filesystem::absolute(folder) / "refcl-journal-XXXXXX";
     descriptor_ = mkostemp(path_.data(), O_CLOEXEC);
   }
   if (descriptor_ < 0) throw UsageError("cannot make a file in /tmp: {}; set TMPDIR", std::strerror(errno));
-  variables.set(kJournalVariable, path_);
+  variables.set(variable, path_);
 }
 
 Journal::~Journal() {
@@ -38,6 +38,8 @@ Journal::Contents Journal::read() const {
     if (!entry.is_object()) continue;  // cut short by a full disk
     if (entry.value("event", "") == "context") contents.has_context = true;
     if (entry.value("event", "") == "recording-stopped") contents.has_recording_stopped = true;
+    if (line + '\n' == kHangFound) ++contents.hangs_found;
+    if (line + '\n' == kHangExplained) ++contents.hangs_explained;
     if (!entry.contains("kind")) continue;
     ++(entry.value("severity", "") == "error" ? contents.errors : contents.warnings);
     contents.findings.push_back(line);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/support/variables.hpp"
+#include "runtime/base/journal.hpp"
 
 namespace refcl::cli {
 
@@ -14,13 +15,15 @@ class Journal {
   struct Contents {
     bool has_context = false;
     bool has_recording_stopped = false;
+    std::size_t hangs_found = 0;
+    std::size_t hangs_explained = 0;
     std::size_t errors = 0;
     std::size_t warnings = 0;
     std::vector<std::string> findings;  // a JSON object each
   };
 
   // Names the file in the variables. Throws UsageError if it cannot be made.
-  explicit Journal(Variables& variables);
+  explicit Journal(Variables& variables, std::string_view variable = kJournalVariable);
   ~Journal();
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;

@@ -10,14 +10,19 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <future>
 #include <system_error>
 
 #include "cli/support/exit_status.hpp"
+#include "cli/support/text.hpp"
 #include "runtime/base/log.hpp"
 
 namespace refcl::cli {
 namespace {
+
+constexpr Seconds kReprieveStep{0.1};
 
 template <class Result>
 Result checked(Result result, const char* call) {
@@ -82,13 +87,48 @@ bool is_news_to(pid_t child, const siginfo_t& info) {
   return info.si_signo != SIGCHLD && info.si_pid != child;
 }
 
+// What a script's first line names, as the kernel reads it. Empty for any other file.
+std::string interpreter_of(const std::string& file) {
+  std::string start(256, '\0');
+  start.resize(std::ifstream(file).read(start.data(), std::ssize(start)).gcount());
+  if (!start.starts_with("#!")) return "";
+  start.erase(0, start.find_first_not_of(" \t", 2));
+  return start.substr(0, start.find_first_of(" \t\n"));
+}
+
+// The files that execvp would try.
+std::vector<std::string> candidates_for(const std::string& program) {
+  if (program.empty() || program.find('/') != std::string::npos) return {program};
+  const char* path = std::getenv("PATH");
+  std::vector<std::string> files = split(fmt::format("{}:", path != nullptr ? path : "/bin:/usr/bin"), ':');
+  for (std::string& file : files) file = std::filesystem::path(file) / program;
+  return files;
+}
+
+// The errno value that exec would give, or 0.
+int obstacle_to_running(const std::string& file) {
+  std::error_code ignored;
+  if (access(file.c_str(), X_OK) != 0) return errno;
+  if (!std::filesystem::is_regular_file(file, ignored)) return EACCES;
+  const std::string interpreter = interpreter_of(file);
+  return interpreter.empty() || access(interpreter.c_str(), X_OK) == 0 ? 0 : errno;
+}
+
 std::string remedy(const std::string& program, int error) {
-  const bool exists = access(program.c_str(), F_OK) == 0;
   if (error != ENOENT) return "name a file that is executable";
-  if (program.find('/') == std::string::npos && exists) return fmt::format("for the one here, write './{}'", program);
-  if (exists) return "its interpreter or loader is missing";
+  for (const std::string& file : candidates_for(program)) {
+    if (access(file.c_str(), X_OK) != 0) continue;
+    return interpreter_of(file).ends_with('\r') ? "the script has Windows line ends (CRLF); save it with LF alone"
+                                                : "its interpreter or loader is missing";
+  }
+  if (access(program.c_str(), F_OK) == 0) return fmt::format("for the one here, write './{}'", program);
   if (program.find(' ') != std::string::npos) return "give the program and each argument as separate words";
   return "give its path, or put its folder on PATH";
+}
+
+int refuse_to_run(const std::string& program, int error) {
+  print_message(fmt::format("error: cannot run '{}': {}; {}", program, std::strerror(error), remedy(program, error)));
+  return error == ENOENT ? kNotFound : kNotExecutable;
 }
 
 }  // namespace
@@ -100,7 +140,19 @@ std::string Finished::ending() const {
   return name != nullptr ? fmt::format("was killed by SIG{}", name) : fmt::format("was killed by signal {}", code);
 }
 
-Finished run_process(const std::vector<std::string>& words, const Variables& variables, Seconds limit) {
+int check_runnable(const std::string& program) {
+  int error = ENOENT;
+  for (const std::string& file : candidates_for(program)) {
+    const int obstacle = obstacle_to_running(file);
+    if (obstacle == 0) return kSuccess;
+    // A folder of PATH that cannot be searched says nothing about the program.
+    if (obstacle != ENOENT && (file == program || access(file.c_str(), F_OK) == 0)) error = obstacle;
+  }
+  return refuse_to_run(program, error);
+}
+
+Finished run_process(const std::vector<std::string>& words, const Variables& variables, Seconds limit,
+                     const Reprieve& reprieve) {
   std::signal(SIGCHLD, SIG_DFL);  // if it came to us ignored, exit statuses would be thrown away
   const MemoryFile input;
   const MemoryFile output;
@@ -109,7 +161,9 @@ Finished run_process(const std::vector<std::string>& words, const Variables& var
   const pid_t child = start(words, variables, {input.descriptor(), output.descriptor(), errors.descriptor()});
 
   const std::future<void> ended = std::async(std::launch::async, await_end, child);
-  const bool in_time = ended.wait_for(limit) == std::future_status::ready;
+  bool in_time = ended.wait_for(limit) == std::future_status::ready;
+  while (!in_time && reprieve && reprieve(std::chrono::steady_clock::now() - started - limit))
+    in_time = ended.wait_for(kReprieveStep) == std::future_status::ready;
   const Seconds duration = std::chrono::steady_clock::now() - started;
   kill(-child, SIGKILL);
   ended.wait();
@@ -123,13 +177,11 @@ Finished run_process(const std::vector<std::string>& words, const Variables& var
 
 int replace_process(const std::vector<std::string>& words, const Variables& variables) {
   execvpe(words.front().c_str(), c_strings(words).data(), c_strings(variables.entries()).data());
-  const int error = errno;
-  print_message(
-      fmt::format("error: cannot run '{}': {}; {}", words.front(), std::strerror(error), remedy(words.front(), error)));
-  return error == ENOENT ? kNotFound : kNotExecutable;
+  return refuse_to_run(words.front(), errno);
 }
 
-Finished run_in_foreground(const std::vector<std::string>& words, const Variables& variables, Seconds limit) {
+Finished run_in_foreground(const std::vector<std::string>& words, const Variables& variables, Seconds limit,
+                           const Reprieve& reprieve) {
   sigset_t taken;
   sigset_t inherited;
   sigfillset(&taken);
@@ -147,8 +199,9 @@ Finished run_in_foreground(const std::vector<std::string>& words, const Variable
   }
   int status = 0;
   while (checked(waitpid(child, &status, WNOHANG), "waitpid") == 0) {
-    const std::chrono::nanoseconds left =
-        std::chrono::ceil<std::chrono::nanoseconds>(started + limit - std::chrono::steady_clock::now());
+    auto left = std::chrono::ceil<std::chrono::nanoseconds>(started + limit - std::chrono::steady_clock::now());
+    if (left.count() <= 0 && reprieve && reprieve(-left))
+      left = std::chrono::ceil<std::chrono::nanoseconds>(kReprieveStep);
     if (left.count() <= 0) {
       kill(child, SIGKILL);
       waitpid(child, &status, 0);

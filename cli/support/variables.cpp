@@ -1,5 +1,6 @@
 #include "cli/support/variables.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +10,19 @@
 #include "runtime/profile/profile_text.hpp"
 
 namespace refcl::cli {
+namespace {
+
+// An error begins with its variable. A value that was not inherited came from the option.
+std::string naming_the_option(const std::string& error, const Variables& variables) {
+  for (const Setting& setting : setting_table()) {
+    if (error.starts_with(setting.variable) &&
+        variables.get(setting.variable) != Variables::inherited().get(setting.variable))
+      return fmt::format("{} ({}){}", setting.option, setting.variable, error.substr(setting.variable.size()));
+  }
+  return error;
+}
+
+}  // namespace
 
 Variables Variables::inherited() {
   Variables variables;
@@ -51,7 +65,7 @@ bool settings_are_right(const Variables& variables) {
   }
   if (environment.errors.empty()) return true;
   for (const std::string& line : environment.warnings) print_message("warning: " + line);
-  for (const std::string& line : environment.errors) print_message("error: " + line);
+  for (const std::string& line : environment.errors) print_message("error: " + naming_the_option(line, variables));
   return false;
 }
 

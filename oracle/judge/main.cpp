@@ -1,14 +1,16 @@
 // refcl-judge: the work of `refcl compare` and `refcl extract`, in a program that has the driver built in.
 //
-//   refcl-judge TRACE SHOWN_AS ULPS ABSOLUTE RELATIVE compare REPORT STRICT
+//   refcl-judge TRACE SHOWN_AS ULPS ABSOLUTE RELATIVE compare REPORT STRICT CAVEAT
 //   refcl-judge TRACE SHOWN_AS ULPS ABSOLUTE RELATIVE extract COMMAND FOLDER
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "cli/support/exit_status.hpp"
+#include "cli/support/shell_word.hpp"
 #include "oracle/report/c_program.hpp"
 #include "oracle/report/report.hpp"
 #include "runtime/base/log.hpp"
+#include "runtime/base/report_name.hpp"
 
 namespace refcl::oracle {
 namespace {
@@ -24,12 +26,14 @@ bool is_worth_a_report(trace::Reader ahead) try {
   return false;
 }
 
-int compare(trace::Reader& reader, Judge& judge, const std::string& name, const std::string& report, bool is_strict) {
+int compare(trace::Reader& reader, Judge& judge, const std::string& name, const std::string& report, bool is_strict,
+            const std::string& caveat) {
   std::vector<std::unique_ptr<Report>> reports;
   if (!report.empty() && is_worth_a_report(reader))
     reports.push_back(is_html(report) ? html_report(report, name) : json_lines_report(report));
   reports.push_back(text_report(name));
   Totals totals;
+  totals.caveat = caveat;
   while (const std::optional<trace::Step> step = reader.next()) {
     const Judgement judgement = judge.judge(*step);
     totals.add(judgement);
@@ -63,10 +67,10 @@ int extract(trace::Reader& reader, Judge& judge, std::uint64_t index, const std:
       print_message(printable(fmt::format("warning: {}", judgement.message())) +
                     "\n  so a driver may fail this program and still be right");
     }
-    print_message(
-        printable(fmt::format("wrote command {}, {}, whose verdict is {}", index, judgement.name,
-                              name_of(judgement.verdict))) +
-        fmt::format("\n  run it with: cd {} && cc {} -lOpenCL -o command && ./command", folder, kCProgramFile));
+    print_message(printable(fmt::format("wrote command {}, {}, whose verdict is {}", index, judgement.name,
+                                        name_of(judgement.verdict))) +
+                  fmt::format("\n  run it with: cd {} && cc {} -lOpenCL -o command && ./command",
+                              cli::shell_word(folder), kCProgramFile));
   } catch (const trace::Obstacle& obstacle) {
     throw UsageError("command {} cannot be extracted: {}", index, obstacle.what());
   }
@@ -79,7 +83,7 @@ int run(const std::vector<std::string>& words) try {
   trace::Reader reader = trace::Reader::of_file(words[0]);
   Judge judge(reader, {std::stoull(words[2]), std::stod(words[3]), std::stod(words[4])});
   if (words[5] == "extract") return extract(reader, judge, std::stoull(words[6]), words[7]);
-  return compare(reader, judge, words[1], words[6], words[7] == "1");
+  return compare(reader, judge, words[1], words[6], words[7] == "1", words.at(8));
 } catch (const trace::Damage& damage) {
   throw UsageError("{}", trace::explain(damage, words[1].empty() ? words[0] : words[1]));
 } catch (const std::bad_alloc&) {
@@ -90,7 +94,7 @@ int run(const std::vector<std::string>& words) try {
 }  // namespace refcl::oracle
 
 int main(int argc, char** argv) try {
-  if (argc != 9) throw refcl::cli::UsageError("this program is a part of 'refcl compare'; use that");
+  if (argc != 9 && argc != 10) throw refcl::cli::UsageError("this program is a part of 'refcl compare'; use that");
   return refcl::oracle::run({argv + 1, argv + argc});
 } catch (const std::exception& error) {
   refcl::print_message(fmt::format("error: {}", refcl::oracle::printable(error.what())));

@@ -38,6 +38,10 @@ std::string Totals::conclusion() const {
                        first_error->verdict == Verdict::driver_differs ? "driver's" : "application's");
   }
   const std::uint64_t open = of(Verdict::not_judged);
+  if (!caveat.empty()) {
+    return fmt::format("no command that was judged went wrong, but {}{}", caveat,
+                       open == 0 ? "" : fmt::format(", and {} could not be judged", counted(open, "command")));
+  }
   if (open != 0) return fmt::format("found no fault, but {} could not be judged", counted(open, "command"));
   return "found no fault in the driver or in the application";
 }

@@ -16,6 +16,7 @@ struct Totals {
   std::optional<std::uint64_t> first_driver_fault;
   std::set<std::string> drivers;
   std::optional<std::uint64_t> cut;  // as trace::Reader::cut
+  std::string caveat;  // what went wrong outside the commands, such as "the application exited with status 3"
 
   void add(const Judgement& judgement);
   std::uint64_t of(Verdict verdict) const { return by_verdict[static_cast<std::size_t>(verdict)]; }
@@ -47,8 +48,6 @@ class ReportFile {
 std::unique_ptr<Report> text_report(const std::string& trace);
 std::unique_ptr<Report> json_lines_report(const std::string& path);
 std::unique_ptr<Report> html_report(const std::string& path, const std::string& trace);
-
-inline bool is_html(std::string_view path) { return path.ends_with(".html") || path.ends_with(".htm"); }
 
 // All but its message, as lines without control characters.
 std::vector<std::string> details_of(const Judgement& judgement);

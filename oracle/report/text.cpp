@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "cli/support/shell_word.hpp"
 #include "oracle/report/report.hpp"
 #include "runtime/base/log.hpp"
 
@@ -44,9 +45,9 @@ class TextReport final : public Report {
     print_message(printable(totals.counts()));
     std::string text = printable(totals.conclusion());
     if (totals.first_driver_fault) {
-      text += trace_.empty()
-                  ? "\n  for a reproducer, keep the trace with -o TRACE, and give it to 'refcl extract'"
-                  : fmt::format("\n  for a reproducer: refcl extract {} {} -o DIR", trace_, *totals.first_driver_fault);
+      text += trace_.empty() ? "\n  for a reproducer, keep the trace with -o TRACE, and give it to 'refcl extract'"
+                             : fmt::format("\n  for a reproducer: refcl extract {} {} -o DIR", cli::shell_word(trace_),
+                                           *totals.first_driver_fault);
     }
     print_message(text);
   }

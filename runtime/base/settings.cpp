@@ -137,7 +137,7 @@ constexpr std::array kTable{
     Setting{"REFCL_TIMELINE", "--timeline", "FILE", "the path of a file",
             "A file for a timeline of commands, waits, callbacks and builds, in Chrome's trace-event JSON.",
             apply_timeline},
-    Setting{"REFCL_TIMEOUT", "--timeout", "SECONDS", "a number above 0 and up to 1000000",
+    Setting{"REFCL_TIMEOUT", "--timeout", "SECONDS", "a plain number above 0 and up to 1000000",
             "After this time, says who waits for what and ends the process with status 124.", apply_timeout},
 };
 

@@ -2,12 +2,15 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <map>
 #include <memory>
 #include <set>
 #include <thread>
 
+#include "runtime/base/hang_journal.hpp"
 #include "runtime/base/journal.hpp"
+#include "runtime/base/line_file.hpp"
 #include "runtime/base/log.hpp"
 #include "runtime/check/call_stack.hpp"
 #include "runtime/check/finding_views.hpp"
@@ -116,15 +119,23 @@ class Graph {
   std::set<const Node*> shown_roots_;
 };
 
+void tell_command(std::string_view line) {
+  if (const char* journal = std::getenv(kHangJournalVariable)) LineFile(journal).append(line);
+}
+
 class HangWatch final : public Observer {
  public:
   HangWatch(std::chrono::steady_clock::time_point deadline, double seconds) {
     start_thread("refcl-timeout", [=, this] {
       std::this_thread::sleep_until(deadline);
+      // These come first, since reading a large program's debug information for the stacks takes seconds.
+      tell_command(kHangFound);
+      print_message(fmt::format("timeout after {} s", seconds));
       // The lock is never released, so that nothing moves between the explanation and the end.
       state_.with_lock([&](State& state) {
-        print_message(fmt::format("timeout after {} s{}", seconds, explain(state)));
+        std::fprintf(stderr, "%s\n", explain(state).c_str());
         if (ftrylockfile(stdout) == 0) std::fflush(stdout);
+        tell_command(kHangExplained);
         _exit(kTimedOut);
       });
     });
@@ -169,6 +180,7 @@ class HangWatch final : public Observer {
     std::map<const Activity*, Thread> activities;
   };
 
+  // The indented lines under the heading.
   static std::string explain(State& state) {
     std::string text;
     for (const auto& [activity, thread] : state.activities) {
@@ -191,7 +203,7 @@ class HangWatch final : public Observer {
       }
     }
     text += state.graph.explain_the_rest();
-    return text.empty() ? "; no command is unfinished, and no thread is in refcl" : text;
+    return text.empty() ? "  no command is unfinished, and no thread is in refcl" : text.substr(1);
   }
 
   Guarded<State> state_;

@@ -46,7 +46,7 @@ def test_the_variable_narrows_the_checks_unless_it_is_empty():
 
 
 def test_success_without_a_context_is_no_pass():
-    assert_refused(check("true"), "without creating an OpenCL context")
+    assert_refused(check("true"), "without creating an OpenCL context", "--device gpu")
 
 
 def test_an_application_that_cannot_start():
@@ -98,6 +98,16 @@ def test_sarif_with_no_findings(tmp_path, name):
 def test_relative_suppressions_survive_a_change_of_folder(tmp_path):
     (tmp_path / "known").write_text("command-race\n")
     assert check(f"cd /; {ERROR}", "--suppressions", "known", cwd=tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize("name", ["scale,other", "scale, line=3", "'scale", "'scale\"", "''", "scale()"])
+def test_a_rule_that_fits_no_kernel_is_refused(tmp_path, name):
+    (tmp_path / "known").write_text(f"leak\n* kernel={name}\n")
+    assert_refused(check("echo started", "--suppressions", "known", cwd=tmp_path), "known:2", "fits no kernel")
+
+
+def test_findings_pass_through_a_run_with_a_timeout():
+    assert check(f"'{REFCL}' run --timeout 250 -- {ERROR}").returncode == 66
 
 
 def test_wrong_suppressions_are_refused_with_their_line(tmp_path):

@@ -108,6 +108,21 @@ def test_a_name_is_found_through_the_khronos_variable():
     assert cells(refcl("conform", "--driver", "faulty", CASE, OCL_ICD_FILENAMES=f"{DRIVER}:{FAULTY}")) == ["FAIL"]
 
 
+def test_an_ambiguous_name_is_answered_with_the_icd_files(vendors):
+    (vendors / "good.icd").write_text(str(DRIVER))
+    assert_refused(refcl("conform", "--driver", "f", OCL_ICD_VENDORS=vendors), "faulty.icd)", "good.icd)")
+
+
+def test_a_platform_in_the_vendors_variable_is_preferred(vendors):
+    assert cells(refcl("conform", "--driver", "f", CASE, OCL_ICD_VENDORS=vendors, OCL_ICD_FILENAMES=DRIVER)) == ["FAIL"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_an_icd_file_may_have_a_byte_order_mark(encoding, tmp_path):
+    (tmp_path / "marked.icd").write_text(f"{FAULTY}\n", encoding=encoding)
+    assert cells(refcl("conform", "--driver", tmp_path / "marked.icd", CASE)) == ["FAIL"]
+
+
 def test_an_ambiguous_name_is_refused():
     result = refcl("conform", "--driver", "f", OCL_ICD_FILENAMES=f"{DRIVER}:{FAULTY}")
     assert_refused(result, "'refcl'", FAULTY_NAME)

@@ -38,7 +38,13 @@ def test_no_subcommand_shows_help_and_fails():
         (["run", "--fast", "--", "true"], "--fast"),
         (["run", "--threads"], "--threads needs a value; see 'refcl run --help'"),
         (["chek", "--", "true"], "did you mean check?"),
-        (["./app"], "try 'refcl run -- ./app'"),
+        (["./app"], "try: refcl run -- ./app\n"),
+        (["./Bo's app"], "try: refcl run -- './Bo'\\''s app'\n"),
+        (["--device", "gpu", "check", "--", "true"], "after the subcommand, as in 'refcl check --device"),
+        (["--device=gpu", "--", "true"], "after the subcommand, as in 'refcl run --device"),
+        (["run", "--timeout", "5s", "--", "true"], "--timeout (REFCL_TIMEOUT) must be a plain number"),
+        (["conform", "--timeout", "5s"], "--timeout needs a plain number, with no unit, not '5s'"),
+        (["compare", "--relative", "1%", "a.trace"], "--relative needs a plain number, with no unit, not '1%'"),
         (["help"], "try 'refcl --help'"),
         (["conform", "--drivers"], "refcl conform does not take '--drivers'; see 'refcl conform --help'"),
     ],
@@ -57,6 +63,16 @@ def test_a_program_that_cannot_run_gets_a_remedy(program, remedy, tmp_path):
     result = refcl("run", "--", program, cwd=tmp_path)
     assert result.returncode == 127
     assert remedy in result.stderr
+
+
+@pytest.mark.parametrize("subcommand", ["run", "check", "shake"])
+@pytest.mark.parametrize("program", ["./script", "script"])
+def test_a_script_with_windows_line_ends_is_named_as_such(subcommand, program, tmp_path):
+    (tmp_path / "script").write_bytes(b"#!/bin/sh\r\ntrue\r\n")
+    (tmp_path / "script").chmod(0o755)
+    result = refcl(subcommand, "--", program, cwd=tmp_path, PATH=tmp_path)
+    assert result.returncode == 127
+    assert "CRLF" in result.stderr
 
 
 def test_the_command_loads_no_driver_code():
@@ -122,7 +138,7 @@ def test_options_override_variables():
 @pytest.mark.parametrize(
     ("options", "variables", "words"),
     [
-        (["--threads", "0"], {}, ["REFCL_THREADS", "1 to"]),
+        (["--threads", "0"], {}, ["--threads", "REFCL_THREADS", "1 to"]),
         (["--threads=-1"], {}, ["REFCL_THREADS"]),
         (["--log", "all"], {}, ["REFCL_LOG", "errors", "calls"]),
         ([], {"REFCL_DEVICE": "tpu"}, ["REFCL_DEVICE", "cpu", "gpu"]),

@@ -95,6 +95,23 @@ def test_a_crash_loses_nothing_before_it():
     assert run(extract(4), OCL_ICD_VENDORS=WRONG_DRIVER, CRASH="wave").returncode == -9
 
 
+@pytest.mark.parametrize(("end", "status", "words"), [("exit 3", 3, "status 3"), ("kill -KILL $$", -9, "SIGKILL")])
+def test_an_application_that_fails_gets_no_all_clear(end, status, words):
+    script = f'"$@" kernel "out[i] = 1;"; {end}'
+    result = refcl("compare", "--report", "page.html", "--", "sh", "-c", script, "sh", *APPLICATION)
+    assert result.returncode == status
+    for report in result.stderr.splitlines()[-1], Path("page.html").read_text():
+        assert words in report
+        assert "found no fault" not in report
+
+
+def test_suggested_commands_can_be_pasted():
+    words = "--driver", WRONG_DRIVER, "-o", "a b.trace", "--", *APPLICATION, "pipeline"
+    assert "refcl compare 'a b.trace'\n" in refcl("record", *words, SKIP_GROUP="add").stderr
+    assert "refcl extract 'a b.trace' " in refcl("compare", "a b.trace").stderr
+    assert "cd 'c d' && " in refcl("extract", "a b.trace", "0", "-o", "c d").stderr
+
+
 def test_processes_share_a_trace():
     script = '"$@" pipeline & "$@" buffers; wait'
     assert refcl("record", "-o", "app.trace", "--", "sh", "-c", script, "sh", *APPLICATION).returncode == 0

@@ -1,6 +1,7 @@
 """Faults on demand, explained hangs, timelines and saved profiles."""
 
 import json
+import sys
 
 import pytest
 from programs import FREEDOMS, passes, refcl, run
@@ -36,6 +37,30 @@ def test_a_hang_is_explained_down_to_its_root(name, phrases):
 def test_the_timeout_ends_a_program_that_never_reaches_the_driver():
     assert refcl("run", "--timeout", "0.1", "--", "sleep", "500").returncode == 124
     assert refcl("run", "--timeout", "500", "--", "sh", "-c", "exit 3").returncode == 3
+
+
+@pytest.mark.parametrize(("subcommand", "status"), [("run", 124), ("check", 124), ("shake", 66)])
+def test_a_script_cannot_hide_a_hang(subcommand, status):
+    result = refcl(subcommand, "--timeout", "0.3", "--", "sh", "-c", '"$0" user-event wrong; true', FREEDOMS)
+    assert result.returncode == status
+
+
+SLOW_EXPLANATION = """
+import os, time
+def age(): return time.monotonic() - int(os.environ["_REFCL_START"]) / 1e9
+with open(os.environ["_REFCL_HANG_JOURNAL"], "a") as journal: journal.write('{"event":"hang-found"}\\n')
+if age() < 2: print("began in time", flush=True)
+time.sleep(max(0, 2.3 - age()))
+print("explained")
+"""
+
+
+def test_a_process_that_has_begun_to_explain_a_hang_is_spared():
+    """With a stand-in for the driver. On a machine too busy to start it in time, it may be killed."""
+    result = refcl("run", "--timeout", "0.01", "--", sys.executable, "-c", SLOW_EXPLANATION)
+    assert result.returncode == 124
+    assert "Traceback" not in result.stderr
+    assert result.stdout != "began in time\n"
 
 
 def timeline_of(name, path, **settings):

@@ -73,3 +73,17 @@ def test_shake_refuses_to_vouch_for_a_program_without_a_context():
     result = refcl("shake", "--", "true")
     assert result.returncode == 2
     assert "nothing was tested" in result.stderr
+
+
+def test_shake_claims_no_more_than_it_ran():
+    empty = refcl("shake", "--runs", "2", "--shard", "4/4", "--", "false")
+    assert empty.returncode == 0
+    assert "is empty, so nothing ran" in empty.stderr
+    assert "passed" not in empty.stderr
+    assert refcl("shake", "--runs", "1", "--", FREEDOMS, "flush", "right").stderr.endswith("under 1 schedule\n")
+
+
+def test_shake_suggests_a_command_that_can_be_pasted():
+    result = refcl("shake", "--", "sh", "-c", "exit 127")
+    assert result.returncode == 127
+    assert result.stderr.endswith(": refcl run -- sh -c 'exit 127'\n")
