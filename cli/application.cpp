@@ -71,6 +71,11 @@ bool prepare_for_refcl(Variables& variables, const std::vector<std::string>& wor
 }
 
 Timeout::Timeout(Variables& variables) : seconds_(settings_in(variables).timeout) {
+  // An outer command keeps the clock of a timeout that comes from it, and must be the one to hear of a hang.
+  const Variables inherited = Variables::inherited();
+  const bool is_outer =
+      !inherited.get(kHangJournalVariable).empty() && inherited.get("REFCL_TIMEOUT") == variables.get("REFCL_TIMEOUT");
+  if (is_outer) seconds_ = 0;
   if (seconds_ == 0) return;
   journal_.emplace(variables, kHangJournalVariable);
   variables.set(kStartVariable, std::to_string(now_nanoseconds()));

@@ -1,6 +1,7 @@
 // `refcl check`: runs an application with the checks on, and turns their findings into an exit status.
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 
 #include "cli/application.hpp"
@@ -31,6 +32,17 @@ void require_written(const std::ofstream& file, const std::string& path) {
     throw UsageError("cannot write the report '{}': {}; name another file with --report", path, std::strerror(errno));
 }
 
+// A log that standard output or error goes to is added to.
+std::ofstream open_report(const std::string& path) {
+  const auto is = [&](const char* stream) {
+    std::error_code ignored;
+    return std::filesystem::equivalent(path, stream, ignored);
+  };
+  std::ofstream file(path, is("/dev/stdout") || is("/dev/stderr") ? std::ios::app : std::ios::trunc);
+  require_written(file, path);
+  return file;
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -50,7 +62,8 @@ int check(const std::vector<std::string>& words, Variables variables, bool is_st
   if (variables.get(kCheckVariable).empty()) variables.set(kCheckVariable, "all");
   if (!prepare_for_refcl(variables, words, {{"--report", is_sarif(report) ? report : ""}})) return kWrongUsage;
   if (const int status = check_runnable(words.front())) return status;
-  if (!report.empty()) require_written(std::ofstream(report), report);
+  // It stays open, or the reader of a FIFO would take the report to be over.
+  std::ofstream file = report.empty() ? std::ofstream() : open_report(report);
 
   Finished finished;
   Journal::Contents found;
@@ -61,7 +74,6 @@ int check(const std::vector<std::string>& words, Variables variables, bool is_st
   }
   print_message(summary(found, finished));
   if (is_sarif(report)) {
-    std::ofstream file(report);
     file << to_sarif(found.findings, found.has_context) << std::flush;
     require_written(file, report);
   }

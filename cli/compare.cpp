@@ -24,8 +24,8 @@ constexpr const char* kExamples =
   allowed-difference      refcl gets such a result too, by using the specification's freedoms
   not-judged              the command cannot be run again; the report says why
 
-This runs the trace's kernels. The exit status is 66 if an error was found, 2 if nothing could be judged,
-and otherwise APP's own, or 0 for a trace.
+This runs the trace's kernels. The exit status is 66 if an error was found, APP's own if it failed,
+2 if nothing could be judged, and otherwise 0.
 
 Examples:
   refcl compare --driver nvidia -o app.trace -- ./app

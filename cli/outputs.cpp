@@ -82,7 +82,8 @@ void require_safe_outputs(const std::vector<Output>& outputs, const std::vector<
     if (is_program(output.path, start)) refuse("a program");
     if (start == trace::kMagic && output.option != kTraceOption) refuse("a trace");
     for (const std::string& input : inputs) {
-      if (is_same_file(output.path, input)) refuse("also an input");
+      if (std::error_code ignored; fs::exists(input, ignored) && is_same_file(output.path, input))
+        refuse("also an input");
     }
     for (const Output& other : outputs) {
       if (&other != &output && is_same_file(output.path, other.path))

@@ -11,6 +11,7 @@
 #include "cli/support/installation.hpp"
 #include "cli/support/process.hpp"
 #include "cli/support/text.hpp"
+#include "runtime/base/log.hpp"
 #include "runtime/base/text_file.hpp"
 
 namespace refcl::cli {
@@ -97,11 +98,18 @@ std::vector<Installed> installed_drivers() {
       if (std::ranges::none_of(drivers, same)) drivers.push_back({found, source, is_preferred});
     }
   };
-  for (const std::string& file : sources_in(variable("OCL_ICD_VENDORS"))) add(file, library_of(file), true);
+  const auto add_all = [&](const fs::path& place, bool is_preferred) {
+    for (const std::string& file : sources_in(place)) {
+      try {
+        add(file, library_of(file), is_preferred);
+      } catch (const std::runtime_error& error) {
+        print_message(fmt::format("warning: a driver is passed over: {}", error.what()));
+      }
+    }
+  };
+  add_all(variable("OCL_ICD_VENDORS"), true);
   for (const std::string& library : split(variable("OCL_ICD_FILENAMES"), ':')) add(library, library, false);
-  for (const fs::path place : {variable("OPENCL_VENDOR_PATH"), {kSystemVendors}}) {
-    for (const std::string& file : sources_in(place)) add(file, library_of(file), false);
-  }
+  for (const fs::path place : {variable("OPENCL_VENDOR_PATH"), {kSystemVendors}}) add_all(place, false);
   return drivers;
 }
 

@@ -74,7 +74,7 @@ Values Access::redirect(llvm::function_ref<Values(llvm::Value* pointer)> make,
     selection->setMetadata(llvm::LLVMContext::MD_prof,
                            llvm::MDBuilder(builder_.getContext()).createLikelyBranchWeights());
   }
-  const Values made = make(pointer);
+  Values made = make(pointer);
   const Values results = either(
       builder_, is_within, [&] { return made; },
       [&] {

@@ -120,7 +120,9 @@ class Graph {
 };
 
 void tell_command(std::string_view line) {
-  if (const char* journal = std::getenv(kHangJournalVariable)) LineFile(journal).append(line);
+  // The file is gone if this process has outlived the command.
+  const char* journal = std::getenv(kHangJournalVariable);
+  if (journal != nullptr && access(journal, W_OK) == 0) LineFile(journal).append(line);
 }
 
 class HangWatch final : public Observer {

@@ -1,6 +1,7 @@
 """No option that names an output destroys a file by a slip, and a wrong one stops the command before the run."""
 
 import os
+import subprocess
 
 import pytest
 from command import assert_refused, refcl
@@ -68,6 +69,17 @@ def test_an_earlier_report_is_replaced_where_every_file_is_executable(content, t
     report.chmod(0o777)
     assert refcl("check", "--report", report, "--", "sh", "-c", "exit 37").returncode == 37
     assert report.read_text() == ""
+
+
+def test_a_new_file_may_be_named_like_a_word_of_the_application():
+    assert refcl("check", "--report", "word", "--", "sh", "-c", "exit 37", "word").returncode == 37
+
+
+def test_the_reader_of_a_fifo_gets_the_whole_report():
+    os.mkfifo("report.sarif")
+    with subprocess.Popen(["cat", "report.sarif"], stdout=subprocess.PIPE, text=True) as reader:
+        assert refcl("check", "--report", "report.sarif", "--", "sh", "-c", "exit 37").returncode == 37
+        assert '"runs"' in reader.stdout.read()
 
 
 def test_a_timeline_needs_a_regular_file():

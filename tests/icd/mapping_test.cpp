@@ -43,7 +43,8 @@ class Mappings : public testing::Test {
       cl_event handle = gate;
       return clEnqueueMapBuffer(other, buffer_, CL_TRUE, CL_MAP_READ, 0, kSize, 1, &handle, nullptr, nullptr);
     });
-    while (count() == before) std::this_thread::yield();
+    while (count() == before && pointer.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+      std::this_thread::yield();
     action();
     check(clSetUserEventStatus(gate, -1));
     EXPECT_EQ(pointer.get(), nullptr);

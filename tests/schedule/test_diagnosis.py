@@ -45,6 +45,14 @@ def test_a_script_cannot_hide_a_hang(subcommand, status):
     assert result.returncode == status
 
 
+def test_an_inner_command_leaves_the_timeout_to_the_outer_one():
+    show = 'echo "$_REFCL_START $_REFCL_HANG_JOURNAL"'
+    script = f'{show}; "$COMMAND_PATH" run -- sh -c "$0"; "$COMMAND_PATH" run --timeout 400 -- sh -c "$0"'
+    outer, inherited, own = refcl("run", "--timeout", "500", "--", "sh", "-c", script, show).stdout.splitlines()
+    assert inherited == outer
+    assert not set(own.split()) & set(outer.split())
+
+
 SLOW_EXPLANATION = """
 import os, time
 def age(): return time.monotonic() - int(os.environ["_REFCL_START"]) / 1e9
@@ -60,7 +68,9 @@ def test_a_process_that_has_begun_to_explain_a_hang_is_spared():
     result = refcl("run", "--timeout", "0.01", "--", sys.executable, "-c", SLOW_EXPLANATION)
     assert result.returncode == 124
     assert "Traceback" not in result.stderr
-    assert result.stdout != "began in time\n"
+    if "began in time" not in result.stdout:
+        pytest.skip("the stand-in started too late")
+    assert "explained" in result.stdout
 
 
 def timeline_of(name, path, **settings):
