@@ -131,6 +131,12 @@ CASE("objects/handles-go-stale-while-still-in-use", kReference,
   held.session.queue.release();
   held.session.context.release();
 
+  step("queries that give no handle");
+  char too_small = 0;
+  size_t size = 0;
+  CHECK(clGetEventInfo(last, CL_EVENT_CONTEXT, 0, nullptr, &size));
+  REFUSES(CL_INVALID_VALUE, clGetEventInfo(last, CL_EVENT_COMMAND_QUEUE, 1, &too_small, nullptr));
+
   expect_all_refused(stale, good);
   settle(gate);
   wait(last);

@@ -52,9 +52,8 @@ cl_int clGetEventInfo(cl_event handle, cl_event_info name, size_t size, void* va
     const Ref<Event> event = resolve<Event>(handle);
     const Reply reply(size, value, size_ret);
     switch (name) {
-      case CL_EVENT_COMMAND_QUEUE:
-        return reply.with<cl_command_queue>(event->queue() != nullptr ? hand_out(*event->queue()) : nullptr);
-      case CL_EVENT_CONTEXT: return reply.with<cl_context>(hand_out(event->context()));
+      case CL_EVENT_COMMAND_QUEUE: return reply.with_handle<cl_command_queue>(event->queue());
+      case CL_EVENT_CONTEXT: return reply.with_handle<cl_context>(&event->context());
       case CL_EVENT_COMMAND_TYPE: return reply.with<cl_command_type>(event->type());
       case CL_EVENT_COMMAND_EXECUTION_STATUS: return reply.with<cl_int>(event->poll());
       case CL_EVENT_REFERENCE_COUNT: return reply.with<cl_uint>(event->reference_count());

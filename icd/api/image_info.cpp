@@ -43,7 +43,7 @@ cl_int clGetImageInfo(cl_mem handle, cl_image_info name, size_t size, void* valu
       case CL_IMAGE_HEIGHT: return reply.with<size_t>(type.dimensions >= 2 ? geometry.height : 0);
       case CL_IMAGE_DEPTH: return reply.with<size_t>(type.dimensions == 3 ? geometry.slices : 0);
       case CL_IMAGE_ARRAY_SIZE: return reply.with<size_t>(type.is_array ? geometry.slices : 0);
-      case CL_IMAGE_BUFFER: return reply.with<cl_mem>(buffer != nullptr ? hand_out(*buffer) : nullptr);
+      case CL_IMAGE_BUFFER: return reply.with_handle<cl_mem>(buffer);
       case CL_IMAGE_NUM_MIP_LEVELS: return reply.with<cl_uint>(0);
       case CL_IMAGE_NUM_SAMPLES: return reply.with<cl_uint>(0);
       default: unknown_query(name);

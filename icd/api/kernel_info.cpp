@@ -77,8 +77,8 @@ cl_int clGetKernelInfo(cl_kernel handle, cl_kernel_info name, size_t size, void*
       case CL_KERNEL_FUNCTION_NAME: return reply.with_text(kernel->info().name);
       case CL_KERNEL_NUM_ARGS: return reply.with<cl_uint>(static_cast<cl_uint>(kernel->info().arguments.size()));
       case CL_KERNEL_REFERENCE_COUNT: return reply.with<cl_uint>(kernel->reference_count());
-      case CL_KERNEL_CONTEXT: return reply.with<cl_context>(hand_out(kernel->context()));
-      case CL_KERNEL_PROGRAM: return reply.with<cl_program>(hand_out(kernel->program()));
+      case CL_KERNEL_CONTEXT: return reply.with_handle<cl_context>(&kernel->context());
+      case CL_KERNEL_PROGRAM: return reply.with_handle<cl_program>(&kernel->program());
       case CL_KERNEL_ATTRIBUTES: return reply.with_text(kernel->info().attributes);
       default: unknown_query(name);
     }

@@ -21,9 +21,8 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t size, void* va
       case CL_MEM_HOST_PTR: return reply.with<void*>(memory->host_pointer());
       case CL_MEM_MAP_COUNT: return reply.with<cl_uint>(memory->mappings().count(memory.get()));
       case CL_MEM_REFERENCE_COUNT: return reply.with<cl_uint>(memory->reference_count());
-      case CL_MEM_CONTEXT: return reply.with<cl_context>(hand_out(memory->context()));
-      case CL_MEM_ASSOCIATED_MEMOBJECT:
-        return reply.with<cl_mem>(memory->parent() != nullptr ? hand_out(*memory->parent()) : nullptr);
+      case CL_MEM_CONTEXT: return reply.with_handle<cl_context>(&memory->context());
+      case CL_MEM_ASSOCIATED_MEMOBJECT: return reply.with_handle<cl_mem>(memory->parent());
       case CL_MEM_USES_SVM_POINTER: return reply.with<cl_bool>(memory->uses_svm_pointer());
       case CL_MEM_PROPERTIES: return reply.with_list<cl_mem_properties>(memory->properties());
       default: unknown_query(name);

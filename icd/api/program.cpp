@@ -120,7 +120,7 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t size, vo
     const Reply reply(size, value, size_ret);
     switch (name) {
       case CL_PROGRAM_REFERENCE_COUNT: return reply.with<cl_uint>(program->reference_count());
-      case CL_PROGRAM_CONTEXT: return reply.with<cl_context>(hand_out(program->context()));
+      case CL_PROGRAM_CONTEXT: return reply.with_handle<cl_context>(&program->context());
       case CL_PROGRAM_NUM_DEVICES: return reply.with<cl_uint>(static_cast<cl_uint>(program->devices().size()));
       case CL_PROGRAM_DEVICES: return reply.with_list<cl_device_id>(handles_of(program->devices()));
       case CL_PROGRAM_SOURCE: return reply.with_text(program->source().value_or(""));

@@ -68,7 +68,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name
     const Ref<Queue> queue = resolve<Queue>(handle);
     const Reply reply(size, value, size_ret);
     switch (name) {
-      case CL_QUEUE_CONTEXT: return reply.with<cl_context>(hand_out(queue->context()));
+      case CL_QUEUE_CONTEXT: return reply.with_handle<cl_context>(&queue->context());
       case CL_QUEUE_DEVICE: return reply.with<cl_device_id>(handle_of(queue->device()));
       case CL_QUEUE_REFERENCE_COUNT: return reply.with<cl_uint>(queue->reference_count());
       case CL_QUEUE_PROPERTIES: return reply.with<cl_command_queue_properties>(queue->properties());

@@ -20,6 +20,12 @@ class Reply {
     with_list<T>({&value, 1});
   }
 
+  // A released handle becomes valid again only if the application really gets it.
+  template <class Handle, class Object>
+  void with_handle(Object* object) const {
+    if (claim(sizeof(void*))) with<Handle>(object != nullptr ? static_cast<Handle>(object->hand_out()) : nullptr);
+  }
+
   template <class T>
   void with_list(std::type_identity_t<std::span<const T>> values) const {
     if (claim(values.size_bytes()) && !values.empty()) std::memcpy(value_, values.data(), values.size_bytes());

@@ -43,7 +43,7 @@ cl_int clGetSamplerInfo(cl_sampler handle, cl_sampler_info name, size_t size, vo
     const Reply reply(size, value, size_ret);
     switch (name) {
       case CL_SAMPLER_REFERENCE_COUNT: return reply.with<cl_uint>(sampler->reference_count());
-      case CL_SAMPLER_CONTEXT: return reply.with<cl_context>(hand_out(sampler->context()));
+      case CL_SAMPLER_CONTEXT: return reply.with_handle<cl_context>(&sampler->context());
       case CL_SAMPLER_NORMALIZED_COORDS: return reply.with<cl_bool>(sampler->modes().normalized);
       case CL_SAMPLER_ADDRESSING_MODE: return reply.with<cl_addressing_mode>(sampler->modes().addressing);
       case CL_SAMPLER_FILTER_MODE: return reply.with<cl_filter_mode>(sampler->modes().filter);
