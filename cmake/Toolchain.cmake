@@ -17,8 +17,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_program(REFCL_CCACHE ccache)
 if(REFCL_CCACHE)
-  set(CMAKE_C_COMPILER_LAUNCHER ${REFCL_CCACHE})
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${REFCL_CCACHE})
+  # The checkout's own path stays out of the key, so that a second checkout reuses what the first compiled.
+  set(CMAKE_C_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${REFCL_CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_C_COMPILER_LAUNCHER})
 endif()
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-designated-field-initializers -ffunction-sections)
@@ -29,8 +30,8 @@ endforeach()
 add_link_options(-fuse-ld=lld LINKER:--gc-sections)
 
 if(REFCL_SANITIZE)
-  add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer -fsanitize=${REFCL_SANITIZE}
-                      -fno-sanitize-recover=all)
+  add_compile_options(-O1 -gline-tables-only -fdebug-compilation-dir=. -fno-omit-frame-pointer
+                      -fsanitize=${REFCL_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${REFCL_SANITIZE})
 endif()
 if(REFCL_FUZZ)
