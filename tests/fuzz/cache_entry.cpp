@@ -29,8 +29,11 @@ void try_input(std::string_view input) {
     try_to_decode<jit::KernelObject>(bytes);
   }
 
+  // The fuzzer sees the operands of comparisons, so it can learn a digest and write a sound entry.
   const cache::Digest key;
-  expect(!cache::contents_of_entry(key, input), "no bytes pass for an entry by chance");
+  if (const auto contents = cache::contents_of_entry(key, input)) {
+    expect(cache::make_entry(key, *contents) == input, "only what the cache would write passes for an entry");
+  }
   expect(cache::contents_of_entry(key, cache::make_entry(key, input)) == input, "an entry gives back its contents");
 }
 
