@@ -14,6 +14,7 @@
 #include <stdexcept>
 
 #include "compiler/jit/target.hpp"
+#include "compiler/passes/keep_loads_masked.hpp"
 #include "compiler/passes/pipeline.hpp"
 #include "compiler/passes/split_long_blocks.hpp"
 
@@ -60,6 +61,7 @@ class Compilation {
   llvm::TargetMachine& machine() { return *machine_; }
 
   std::string emit_object() {
+    passes::keep_loads_masked(*module_, machine());
     passes::split_long_blocks(*module_);
     // A fault of the passes is better found here than as a crash in the application's process.
     llvm::raw_string_ostream errors(errors_);

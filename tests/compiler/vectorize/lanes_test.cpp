@@ -212,20 +212,55 @@ TEST(Lanes, ARowWithoutActiveLanesCallsNothing) {
   EXPECT_EQ(out, tabulate(kItems, [](int i) { return i < 64 ? 0 : 5 + i / 64 % 2; }));
 }
 
+// Reading a byte past their end crashes.
+class ZerosBeforeAGap {
+ public:
+  explicit ZerosBeforeAGap(size_t size) : size_(size), padding_(-size % kPage) {
+    pages_ = static_cast<char*>(mmap(nullptr, mapped_size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    EXPECT_EQ(mprotect(pages_, padding_ + size_, PROT_READ), 0);
+  }
+  ZerosBeforeAGap(const ZerosBeforeAGap&) = delete;
+  ZerosBeforeAGap& operator=(const ZerosBeforeAGap&) = delete;
+  ~ZerosBeforeAGap() { munmap(pages_, mapped_size()); }
+
+  long address() const { return reinterpret_cast<long>(pages_ + padding_); }
+
+ private:
+  static constexpr size_t kPage = 4096;
+
+  size_t mapped_size() const { return padding_ + size_ + kPage; }
+
+  size_t size_;
+  size_t padding_;
+  char* pages_;
+};
+
 TEST(Lanes, AStridedLoadEndsWithItsLastElement) {
   const Program program(R"(
     kernel void k(global long* out, long address) {
       long value = ((global const long*)address)[4 * get_global_id(0) + 3];
       out[get_global_id(0)] = (value ^ value >> 3) + 1;
     })");
-  constexpr size_t kBytes = 4 * sizeof(long) * kItems;
-  constexpr size_t kPage = 4096;
-  auto* zeros = static_cast<char*>(mmap(nullptr, kBytes + kPage, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  ASSERT_EQ(mprotect(zeros + kBytes, kPage, PROT_NONE), 0);
+  const ZerosBeforeAGap zeros(4 * sizeof(long) * kItems);
   std::vector<long> out(kItems);
-  program.run("k", {{kItems}}, out, reinterpret_cast<long>(zeros));
+  program.run("k", {{kItems}}, out, zeros.address());
   EXPECT_EQ(out, std::vector<long>(kItems, 1));
-  munmap(zeros, kBytes + kPage);
+}
+
+TEST(Lanes, ALoadKeepsItsMaskWhenItsUserHasTheSame) {
+  constexpr int kCount = kItems - 3;
+  const ZerosBeforeAGap zeros(sizeof(float) * kCount);
+  for (const std::string value : {"fma(in[i], -0.0f, 0.0f)", "fma(in[i], a, a)", "in[i] * a", "in[i] + a"}) {
+    const Program program(R"(
+      kernel void k(global float* out, long address, int n, float a) {
+        global const float* in = (global const float*)address;
+        size_t i = get_global_id(0);
+        out[i] = i < n ? )" +
+                          value + " : 0; }");
+    std::vector<float> out(kItems, 1);
+    program.run("k", {{kItems}}, out, zeros.address(), kCount, 0.0F);
+    EXPECT_EQ(out, std::vector<float>(kItems, 0)) << value;
+  }
 }
 
 TEST(Lanes, EveryLocalSizeGetsCodeThatFitsIt) {
