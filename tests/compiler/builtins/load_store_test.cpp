@@ -1,8 +1,6 @@
 // Vector loads and stores: which elements they touch, in every address space, and how halves are rounded.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,6 +9,7 @@
 
 #include "tests/compiler/builtins/scalar_type.hpp"
 #include "tests/support/kernel_runner.hpp"
+#include "tests/support/zeros_before_a_gap.hpp"
 
 namespace refcl::test {
 namespace {
@@ -100,18 +99,13 @@ TEST(LoadsAndStores, ThreeElementsMayEndAtAnInaccessiblePage) {
       floats[0] = floats[count - 1];
       vstore_half3(vload_half3(0, halves) + 1, 0, halves);
     })");
-  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  void* memory = mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  ASSERT_NE(memory, MAP_FAILED);
-  ASSERT_EQ(mprotect(static_cast<char*>(memory) + page, page, PROT_NONE), 0);
-  {
-    const OwnedMemory buffer(clCreateBuffer(context(), CL_MEM_USE_HOST_PTR, page, memory, nullptr));
-    program.run("last_three", {{1}}, buffer.get(), static_cast<cl_uint>(page / sizeof(float)));
-    float first = 0;
-    check(clEnqueueReadBuffer(queue(), buffer, CL_TRUE, 0, sizeof first, &first, 0, nullptr, nullptr));
-    EXPECT_EQ(first, 1);
-  }
-  munmap(memory, 2 * page);
+  const std::size_t page = ZerosBeforeAGap::page_size();
+  const ZerosBeforeAGap memory(page);
+  const OwnedMemory buffer(clCreateBuffer(context(), CL_MEM_USE_HOST_PTR, page, memory.data(), nullptr));
+  program.run("last_three", {{1}}, buffer.get(), static_cast<cl_uint>(page / sizeof(float)));
+  float first = 0;
+  check(clEnqueueReadBuffer(queue(), buffer, CL_TRUE, 0, sizeof first, &first, 0, nullptr, nullptr));
+  EXPECT_EQ(first, 1);
 }
 
 TEST(LoadsAndStores, EveryHalfLoadsExactly) {

@@ -1,13 +1,13 @@
 // Kernels that break a vectorizer's guesses. CTest runs them with the cost model and with tiles of forced sizes.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
 #include <climits>
 
 #include "tests/support/kernel_runner.hpp"
+#include "tests/support/zeros_before_a_gap.hpp"
 
 namespace refcl::test {
 namespace {
@@ -211,29 +211,6 @@ TEST(Lanes, ARowWithoutActiveLanesCallsNothing) {
   program.run("k", {{64, kItems / 64}, {16, 4}}, out);
   EXPECT_EQ(out, tabulate(kItems, [](int i) { return i < 64 ? 0 : 5 + i / 64 % 2; }));
 }
-
-// Reading a byte past their end crashes.
-class ZerosBeforeAGap {
- public:
-  explicit ZerosBeforeAGap(size_t size) : size_(size), padding_(-size % kPage) {
-    pages_ = static_cast<char*>(mmap(nullptr, mapped_size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    EXPECT_EQ(mprotect(pages_, padding_ + size_, PROT_READ), 0);
-  }
-  ZerosBeforeAGap(const ZerosBeforeAGap&) = delete;
-  ZerosBeforeAGap& operator=(const ZerosBeforeAGap&) = delete;
-  ~ZerosBeforeAGap() { munmap(pages_, mapped_size()); }
-
-  long address() const { return reinterpret_cast<long>(pages_ + padding_); }
-
- private:
-  static constexpr size_t kPage = 4096;
-
-  size_t mapped_size() const { return padding_ + size_ + kPage; }
-
-  size_t size_;
-  size_t padding_;
-  char* pages_;
-};
 
 TEST(Lanes, AStridedLoadEndsWithItsLastElement) {
   const Program program(R"(
