@@ -17,8 +17,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_program(REFCL_CCACHE ccache)
 if(REFCL_CCACHE)
-  # The checkout's own path stays out of the key, so that a second checkout reuses what the first compiled.
-  set(CMAKE_C_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${REFCL_CCACHE})
+  # The checkout's own path stays out of the key, so that a second checkout reuses what the first compiled. Debug
+  # information names the build folder, so ccache keeps that in the key of such objects. Only the sanitized builds
+  # may leave it out: they name it "." with an option that ccache 4.7 does not know.
+  set(ccache_settings CCACHE_BASEDIR=${PROJECT_SOURCE_DIR})
+  if(REFCL_SANITIZE)
+    list(APPEND ccache_settings CCACHE_NOHASHDIR=1)
+  endif()
+  set(CMAKE_C_COMPILER_LAUNCHER env ${ccache_settings} ${REFCL_CCACHE})
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_C_COMPILER_LAUNCHER})
 endif()
 
