@@ -5,7 +5,6 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -18,6 +17,7 @@
 
 #include "compiler/abi/launch.hpp"
 #include "compiler/frontend/spir.hpp"
+#include "compiler/support/has_loop.hpp"
 
 namespace refcl::compiler {
 namespace {
@@ -121,12 +121,6 @@ std::size_t append(std::size_t end, std::size_t size, llvm::Align alignment) {
 }
 
 constexpr std::size_t kUnbounded = std::numeric_limits<std::size_t>::max();
-
-bool has_loop(const llvm::Function& function) {
-  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
-  llvm::FindFunctionBackedges(function, back_edges);
-  return !back_edges.empty();
-}
 
 // These are in the name of every built-in that tells of, or works with, a work-group or a sub-group.
 bool shows_the_group(const llvm::Function& built_in) {

@@ -2,7 +2,6 @@
 #include "compiler/passes/optimizer.hpp"
 
 #include <llvm/Analysis/AliasAnalysis.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
@@ -10,6 +9,8 @@
 
 #include <mutex>
 #include <stdexcept>
+
+#include "compiler/support/has_loop.hpp"
 
 namespace refcl::compiler::passes {
 namespace {
@@ -43,12 +44,6 @@ void forbid_sinking() {
     llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup("instcombine-code-sinking");
     if (option != nullptr) option->addOccurrence(0, option->ArgStr, "false");
   });
-}
-
-bool has_loop(const llvm::Function& function) {
-  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
-  llvm::FindFunctionBackedges(function, back_edges);
-  return !back_edges.empty();
 }
 
 }  // namespace
