@@ -2,6 +2,7 @@
 #include "compiler/vectorize/widen_masks.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -22,7 +23,8 @@ bool is_logic(const llvm::Instruction& instruction) {
 
 class MaskWidener {
  public:
-  MaskWidener(llvm::LLVMContext& context, const Simd& simd) : builder_(context), simd_(simd) {}
+  MaskWidener(llvm::Function& function, const Simd& simd)
+      : builder_(function.getContext()), entry_(function.getEntryBlock()), simd_(simd) {}
 
   void visit(llvm::Instruction& instruction) {
     builder_.SetInsertPoint(&instruction);
@@ -59,12 +61,14 @@ class MaskWidener {
   // A twin is never poison, so that plain AND and OR can stand for the selections that stop poison.
   llvm::Value* twin(llvm::Value* mask) {
     if (llvm::isa<llvm::UndefValue>(mask)) return llvm::Constant::getNullValue(twin_type(mask));
-    auto* source = llvm::dyn_cast<llvm::Instruction>(mask);
-    if (source == nullptr) return builder_.CreateSExt(mask, twin_type(mask));
     llvm::Value*& known = twins_[mask];
-    if (known == nullptr) {
-      Builder after(source->getNextNode());
-      known = after.CreateFreeze(after.CreateSExt(mask, twin_type(mask)));
+    if (known != nullptr) return known;
+    // Not every constant folds, and one that does not needs a place before all its uses.
+    auto* source = llvm::dyn_cast<llvm::Instruction>(mask);
+    Builder after(source != nullptr ? source->getNextNode() : &*entry_.getFirstNonPHIOrDbgOrAlloca());
+    known = after.CreateSExt(mask, twin_type(mask));
+    if (!llvm::isa<llvm::Constant>(known) || !llvm::isGuaranteedNotToBeUndefOrPoison(known)) {
+      known = after.CreateFreeze(known);
     }
     return known;
   }
@@ -105,6 +109,7 @@ class MaskWidener {
   }
 
   Builder builder_;
+  llvm::BasicBlock& entry_;
   const Simd& simd_;
   llvm::DenseMap<const llvm::Value*, llvm::Value*> twins_;
   llvm::SmallVector<llvm::Instruction*> replaced_;
@@ -119,7 +124,7 @@ void widen_masks(llvm::Function& function, const Simd& simd) {
   for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function)) {
     for (llvm::Instruction& instruction : *block) instructions.push_back(&instruction);
   }
-  MaskWidener widener(function.getContext(), simd);
+  MaskWidener widener(function, simd);
   for (llvm::Instruction* instruction : instructions) widener.visit(*instruction);
   widener.finish();
 }

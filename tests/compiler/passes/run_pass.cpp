@@ -20,6 +20,7 @@
 #include "compiler/passes/promote_scalars.hpp"
 #include "compiler/support/llvm_setup.hpp"
 #include "compiler/vectorize/vectorize.hpp"
+#include "compiler/vectorize/widen_masks.hpp"
 
 namespace refcl::compiler::passes {
 namespace {
@@ -95,6 +96,7 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"cut_regions", [&] { cut_regions(*item, layout, SavedShapes()); }},
       {"vectorize", [&] { vectorize_tile(module, *machine, optimizer, 8); }},
       {"vectorize_if_faster", [&] { vectorize_tile(module, *machine, optimizer, 0); }},
+      {"widen_masks", [&] { vectorize::widen_masks(*module.getFunction("tile"), vectorize::Simd(*machine)); }},
       {"build_regions",
        [&] {
          build_regions(*item, cut_regions(*item, layout, SavedShapes()), {.simd = vectorize::Simd(*machine)},

@@ -240,6 +240,21 @@ TEST(Lanes, ALoadKeepsItsMaskWhenItsUserHasTheSame) {
   }
 }
 
+// LLVM turns the test of the default's low bit into a constant that it cannot fold, and that becomes a mask.
+TEST(Lanes, AConditionMayComeFromAConstantVector) {
+  const Program program(R"(
+    kernel void k(global int* out, global const uint2* pairs, global const uint* groups, int n) {
+      size_t i = get_global_id(0);
+      int reached = 0;
+      out[i] = (i & 2) != 0 ||
+               (++reached, ((i < 23 ? pairs[n - i] : (uint2)1).x % 2 != 1) != (groups[get_group_id(0)] % 3 == 1));
+    })");
+  constexpr int kGroupSize = 32;
+  std::vector<int> out(kItems);
+  program.run("k", {{kItems}, {kGroupSize}}, out, counting(2 * 23UL), counting(kItems / kGroupSize), 22);
+  EXPECT_EQ(out, tabulate(kItems, [](int i) -> int { return (i & 2) != 0 || (i < 23) != (i / kGroupSize % 3 == 1); }));
+}
+
 TEST(Lanes, EveryLocalSizeGetsCodeThatFitsIt) {
   const Program program(R"(
     kernel void k(global int* out) {
