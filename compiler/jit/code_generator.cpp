@@ -49,10 +49,10 @@ class BorrowedMachine {
 
 class Compilation {
  public:
-  Compilation(const Device& device, const Module& source) : machine_(device.generation.x86_level) {
+  Compilation(const Device& device, std::string_view bitcode) : machine_(device.generation.x86_level) {
     context_.setDiscardValueNames(true);
     context_.setDiagnosticHandlerCallBack(note_error, &errors_);
-    auto module = llvm::getLazyBitcodeModule(llvm::MemoryBufferRef(source.bitcode, "program"), context_, true);
+    auto module = llvm::getLazyBitcodeModule(llvm::MemoryBufferRef(bitcode, "program"), context_, true);
     if (!module) throw std::runtime_error(llvm::toString(module.takeError()));
     module_ = std::move(*module);
   }
@@ -95,9 +95,11 @@ class Compilation {
 
 }  // namespace
 
-KernelObject generate_kernel(const Device& device, const Module& module, const Kernel& kernel,
+KernelObject generate_kernel(const Device& device, const Excerpts& program, std::size_t index,
                              const Specialization& specialization) {
-  Compilation compilation(device, module);
+  const Module& module = program.module();
+  const Kernel& kernel = module.kernels.at(index);
+  Compilation compilation(device, program.with_kernel(index));
   auto [layout, check_tables] =
       passes::lower_kernel(compilation.module(), kernel, module.sources, device, specialization, compilation.machine());
   KernelObject object{.layout = layout, .check_tables = std::move(check_tables)};
@@ -108,8 +110,8 @@ KernelObject generate_kernel(const Device& device, const Module& module, const K
   return object;
 }
 
-std::string generate_program_variables(const Device& device, const Module& module) {
-  Compilation compilation(device, module);
+std::string generate_program_variables(const Device& device, const Excerpts& program) {
+  Compilation compilation(device, program.module().bitcode);
   passes::lower_program_variables(compilation.module(), compilation.machine());
   return compilation.emit_object();
 }

@@ -5,6 +5,7 @@
 
 #include "compiler/abi/check_tables.hpp"
 #include "compiler/abi/region.hpp"
+#include "compiler/jit/excerpts.hpp"
 #include "compiler/module.hpp"
 #include "compiler/specialization.hpp"
 
@@ -18,8 +19,8 @@ struct KernelObject {
 };
 
 // Both need a deep stack, and throw std::runtime_error.
-KernelObject generate_kernel(const Device& device, const Module& module, const Kernel& kernel,
+KernelObject generate_kernel(const Device& device, const Excerpts& program, std::size_t index,
                              const Specialization& specialization);
-std::string generate_program_variables(const Device& device, const Module& module);
+std::string generate_program_variables(const Device& device, const Excerpts& program);
 
 }  // namespace refcl::compiler::jit

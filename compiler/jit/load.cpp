@@ -3,6 +3,7 @@
 
 #include <mutex>
 #include <stdexcept>
+#include <type_traits>
 #include <vector>
 
 #include "compiler/jit/code_generator.hpp"
@@ -21,6 +22,7 @@ class LazyExecutable final : public Executable {
   LazyExecutable(Device device, std::shared_ptr<const Module> module, const cache::Cache& cache)
       : device_(std::move(device)),
         module_(std::move(module)),
+        excerpts_(*module_),
         cache_(cache),
         module_digest_(cache::digest_of(cache::encode(*module_))),
         kernels_(module_->kernels.size()) {}
@@ -28,7 +30,7 @@ class LazyExecutable final : public Executable {
   const KernelCode& code(std::size_t index, const abi::Launch& launch) override {
     const Kernel& kernel = module_->kernels.at(index);
     return kernels_[index].find_or_make(device_, kernel, launch, [&](const Specialization& specialization) {
-      return load_kernel(kernel, specialization);
+      return load_kernel(index, specialization);
     });
   }
 
@@ -39,17 +41,17 @@ class LazyExecutable final : public Executable {
  private:
   // The generator's arguments are also the key, so it can depend on none that the key lacks.
   template <class Object, class... Description>
-  Object generated(std::string_view kind, Object (*generate)(const Device&, const Module&, const Description&...),
-                   const Description&... description) const {
+  Object generated(std::string_view kind, Object (*generate)(const Device&, const Excerpts&, Description...),
+                   std::type_identity_t<Description>... description) const {
     const cache::Slot slot = cache_.slot(kind, host_processor(), device_, module_digest_, description...);
     if (Object kept; slot.load(kept)) return kept;
-    Object made = on_deep_stack([&] { return generate(device_, *module_, description...); });
+    Object made = on_deep_stack([&] { return generate(device_, excerpts_, description...); });
     slot.store(made);
     return made;
   }
 
-  std::unique_ptr<LoadedKernel> load_kernel(const Kernel& kernel, const Specialization& specialization) try {
-    KernelObject object = generated("kernel", generate_kernel, kernel, specialization);
+  std::unique_ptr<LoadedKernel> load_kernel(std::size_t index, const Specialization& specialization) try {
+    KernelObject object = generated("kernel", generate_kernel, index, specialization);
     const LoadedObject* variables = object.uses_program_variables ? &program_variables() : nullptr;
     const auto resolve = [&](std::string_view name) {
       const void* variable = variables != nullptr ? variables->find(name) : nullptr;
@@ -58,7 +60,7 @@ class LazyExecutable final : public Executable {
     return std::make_unique<LoadedKernel>(std::make_unique<LoadedObject>(object.bytes, resolve), object.layout,
                                           std::move(object.check_tables));
   } catch (const std::runtime_error& error) {
-    throw std::runtime_error("no code for kernel '" + kernel.name + "': " + error.what());
+    throw std::runtime_error("no code for kernel '" + module_->kernels[index].name + "': " + error.what());
   }
 
   const void* host_symbol(std::string_view name) const {
@@ -76,6 +78,7 @@ class LazyExecutable final : public Executable {
 
   const Device device_;
   const std::shared_ptr<const Module> module_;
+  const Excerpts excerpts_;
   const cache::Cache& cache_;
   const cache::Digest module_digest_;
   std::mutex variables_mutex_;

@@ -2,6 +2,7 @@
 // All throw std::runtime_error for a program that cannot be made to run.
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
 
 #include "compiler/abi/region.hpp"
@@ -27,9 +28,11 @@ namespace refcl::compiler::passes {
 class Optimizer;
 
 // program_variables.cpp: a program becomes one object for each kernel, and one for the variables that they share.
-// Either function takes a module fresh from its bitcode, which may be loaded lazily, and leaves one part of it.
+// Each function takes a module fresh from its bitcode, which may be loaded lazily, and leaves one part of it.
 void keep_kernel(llvm::Module& module, llvm::Function& kernel);
 void keep_program_variables(llvm::Module& module);
+// Leaves these kernels and what they reach. For them, keep_kernel then takes the result in place of the whole program.
+void keep_excerpt(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels);
 
 // Turns images, samplers and events into pointers, and replaces the intrinsics that look inside them.
 void lower_handles(llvm::Module& module);

@@ -5,6 +5,7 @@
 #include <llvm/Support/Error.h>
 
 #include <stdexcept>
+#include <string>
 
 #include "compiler/frontend/spir.hpp"
 #include "compiler/passes/passes.hpp"
@@ -13,6 +14,8 @@ namespace refcl::compiler::passes {
 namespace {
 
 using Globals = llvm::SmallVector<llvm::GlobalValue*>;
+
+constexpr const char* kPosition = "refcl-position";
 
 void check(llvm::Error error) {
   if (error) throw std::runtime_error(llvm::toString(std::move(error)));
@@ -25,17 +28,26 @@ bool is_shared(const llvm::GlobalVariable& variable) {
          !variable.hasAppendingLinkage() && !(variable.isConstant() && variable.hasGlobalUnnamedAddr());
 }
 
-// Names them by position, which is the same in every copy of the module and cannot collide with a host function.
-llvm::SmallVector<llvm::GlobalVariable*> export_shared_variables(llvm::Module& module) {
+// Marks each with its position in the whole program. Those of an excerpt have their marks already.
+llvm::SmallVector<llvm::GlobalVariable*> number_shared_variables(llvm::Module& module) {
   llvm::SmallVector<llvm::GlobalVariable*> shared;
   for (llvm::GlobalVariable& variable : module.globals()) {
     if (!is_shared(variable)) continue;
-    variable.setName("__refcl_variable." + llvm::Twine(shared.size()));
-    variable.setLinkage(llvm::GlobalValue::ExternalLinkage);
-    variable.setVisibility(llvm::GlobalValue::DefaultVisibility);
-    variable.setDSOLocal(false);
-    variable.setSection("");
+    if (!variable.hasAttribute(kPosition)) variable.addAttribute(kPosition, std::to_string(shared.size()));
     shared.push_back(&variable);
+  }
+  return shared;
+}
+
+// Names them by position, which is the same in every copy of the module and cannot collide with a host function.
+llvm::SmallVector<llvm::GlobalVariable*> export_shared_variables(llvm::Module& module) {
+  const auto shared = number_shared_variables(module);
+  for (llvm::GlobalVariable* variable : shared) {
+    variable->setName("__refcl_variable." + variable->getAttribute(kPosition).getValueAsString());
+    variable->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    variable->setVisibility(llvm::GlobalValue::DefaultVisibility);
+    variable->setDSOLocal(false);
+    variable->setSection("");
   }
   return shared;
 }
@@ -98,6 +110,11 @@ void keep_program_variables(llvm::Module& module) {
     function.replaceAllUsesWith(llvm::Constant::getNullValue(function.getType()));
     function.eraseFromParent();
   }
+}
+
+void keep_excerpt(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels) {
+  number_shared_variables(module);
+  keep_reachable(module, Globals(kernels.begin(), kernels.end()));
 }
 
 }  // namespace refcl::compiler::passes

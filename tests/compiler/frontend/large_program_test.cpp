@@ -45,6 +45,35 @@ TEST(LargeProgram, ALongSwitchReachesEachCase) {
   EXPECT_EQ(out, expected);
 }
 
+// So many that each is read from an excerpt of an excerpt.
+TEST(LargeProgram, KernelsFarApartShareVariablesAndCallEachOther) {
+  constexpr int kKernels = 1100;
+  std::string source = "global int total; constant int table[] = {10, 20}; constant int* global last = 0;\n";
+  for (int i = 0; i < kKernels; ++i) {
+    source += fmt::format(R"(
+        global int own{0} = {0};
+        global int* global pointer{0} = &own{0};
+        kernel void k{0}(global int* out) {{
+          out[0] = total += ++*pointer{0};
+          out[1] = last == table;
+          last = table;
+        }})",
+                          i);
+  }
+  const Program program(source + "kernel void caller(global int* out) { k3(out); }");
+
+  int total = 0;
+  std::vector<int> out(2);
+  for (const int i : {700, 0, kKernels - 1, 3, 68, 69}) {
+    program.run(fmt::format("k{}", i), {{1}}, out);
+    const bool is_first = total == 0;
+    total += i + 1;
+    EXPECT_THAT(out, ElementsAre(total, !is_first)) << i;
+  }
+  program.run("caller", {{1}}, out);
+  EXPECT_THAT(out, ElementsAre(total + 5, 1));
+}
+
 TEST(LargeProgram, CodeThatMustBeInlinedTooOftenIsRefusedAndOtherKernelsRun) {
   std::string source = "void f() {";
   for (int i = 0; i < 1100; ++i) source += "barrier(CLK_LOCAL_MEM_FENCE);";

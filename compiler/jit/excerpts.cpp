@@ -1,0 +1,60 @@
+#include "compiler/jit/excerpts.hpp"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Module.h>
+
+#include <span>
+#include <stdexcept>
+
+#include "compiler/passes/passes.hpp"
+
+namespace refcl::compiler::jit {
+namespace {
+
+// Up to this many kernels, passing over the others costs each of them less than cutting would.
+constexpr std::size_t kFewKernels = 64;
+constexpr std::size_t kPartsOfOne = 16;
+// Kernels that share most of the program, such as a large table, would otherwise hold a copy of it in every part.
+constexpr std::size_t kLeastShrinking = 2;
+
+std::optional<std::string> cut(std::string_view bitcode, std::span<const Kernel> kernels) {
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(true);
+  context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo*, void*) {});  // the reader's are only warnings
+  auto module = llvm::getLazyBitcodeModule({bitcode, "program"}, context, true);
+  if (!module) throw std::runtime_error(llvm::toString(module.takeError()));
+
+  llvm::SmallVector<llvm::Function*> functions;
+  for (const Kernel& kernel : kernels) {
+    if (llvm::Function* function = (*module)->getFunction(kernel.name)) functions.push_back(function);
+  }
+  passes::keep_excerpt(**module, functions);
+
+  std::string part;
+  llvm::raw_string_ostream stream(part);
+  llvm::WriteBitcodeToFile(**module, stream);
+  if (part.size() > bitcode.size() / kLeastShrinking) return std::nullopt;
+  part.shrink_to_fit();
+  return part;
+}
+
+}  // namespace
+
+std::string_view Excerpts::with_kernel(std::size_t index) const {
+  const std::lock_guard lock(mutex_);
+  std::string_view bitcode = module_.bitcode;
+  for (std::size_t first = 0, count = module_.kernels.size(); count > kFewKernels;) {
+    const std::size_t step = llvm::divideCeil(count, kPartsOfOne);
+    const std::size_t skipped = (index - first) / step * step;
+    first += skipped;
+    count = std::min(step, count - skipped);
+
+    const Range range(first, count);
+    if (!parts_.contains(range)) parts_.emplace(range, cut(bitcode, std::span(module_.kernels).subspan(first, count)));
+    if (const std::optional<std::string>& part = parts_.at(range)) bitcode = *part;
+  }
+  return bitcode;
+}
+
+}  // namespace refcl::compiler::jit
