@@ -128,7 +128,7 @@ class TokenWatch final : public TokenLimits, public clang::PPCallbacks {
   // A long token counts as several, since ## and # can double its length again and again.
   void on_any_token(const clang::Token& token) override {
     tokens_ += 1 + (token.isAnnotation() ? 0 : token.getLength() / kBytesPerToken);
-    if (tokens_ > kMaxTokens) refuse("the program's macros expand to too much text", token);
+    if (tokens_ > kMaxTokens) refuse("the program, with its macros expanded, is too much text", token);
     if (deep_stack_used() > max_parser_stack_) refuse("the program nests too deeply", token);
   }
 

@@ -45,6 +45,25 @@ TEST(LargeProgram, ALongSwitchReachesEachCase) {
   EXPECT_EQ(out, expected);
 }
 
+// A conformant device must take a program of this size, which grows with the square of what it advertises.
+TEST(LargeProgram, AFunctionWithAllTheParametersThatTheDeviceOffersIsCalledOften) {
+  size_t bytes = 0;
+  check(clGetDeviceInfo(device(), CL_DEVICE_MAX_PARAMETER_SIZE, sizeof bytes, &bytes, nullptr));
+  const size_t parameters = bytes / sizeof(cl_long);
+  const size_t calls = parameters / 2;
+  std::string source = "int sum(int first";
+  std::string between;
+  for (size_t i = 2; i < parameters; ++i) {
+    source += fmt::format(", int unused{}", i);
+    between += "0, ";
+  }
+  source += ", int x) { return first + x; } kernel void k(global int* out) {";
+  for (size_t call = 0; call < calls; ++call) source += "*out = sum(*out, " + between + "3);\n";
+  std::vector<int> out(1);
+  Program(source + "}").run("k", {{1}}, out);
+  EXPECT_THAT(out, ElementsAre(3 * calls));
+}
+
 // So many that each is read from an excerpt of an excerpt.
 TEST(LargeProgram, KernelsFarApartShareVariablesAndCallEachOther) {
   constexpr int kKernels = 1100;
