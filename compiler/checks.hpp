@@ -15,6 +15,9 @@ struct Checks {
   // Shadow memory has the bounds of its object, so whoever keeps any needs them enforced.
   bool needs_bounds() const { return bounds || needs_shadows(); }
   bool any() const { return needs_bounds() || alignment || divergence; }
+  // The bytes to leave free after a variable or a local argument. A pointer read from memory is known only by its
+  // address, so the end of one object must not be the start of another.
+  unsigned gap() const { return any() ? 1 : 0; }
 };
 
 }  // namespace refcl::compiler

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "compiler/abi/check_tables.hpp"
 #include "compiler/abi/launch.hpp"
@@ -35,6 +36,9 @@ class Executable {
 
   // The same without a lock or a use of LLVM, or null if it has yet to be generated.
   virtual const KernelCode* existing_code(std::size_t index, const abi::Launch& launch) const noexcept = 0;
+
+  // Whether the address lies among the program-scope variables. Thread-safe.
+  virtual bool is_among_variables(std::uint64_t address) const noexcept = 0;
 };
 
 }  // namespace refcl::compiler

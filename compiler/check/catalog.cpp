@@ -127,13 +127,14 @@ abi::check::Position Catalog::position_of(const llvm::Instruction& instruction) 
   return {entry->second, file != nullptr ? location->getColumn() : 0};
 }
 
-abi::check::Tables Catalog::finish() {
+abi::check::Tables Catalog::finish(unsigned gap) {
   llvm::IRBuilder<> builder(module_.getContext());
   passes::VariableArea area;
   llvm::SmallVector<llvm::Constant*> addresses;
   for (auto [global, variable] : llvm::zip(globals_, tables_.variables)) {
     if (variable.space == Space::local) {
-      variable.address = area.add(variable.size, generous_alignment(variable.size, global->getAlign().valueOrOne()));
+      variable.address =
+          area.add(variable.size + gap, generous_alignment(variable.size, global->getAlign().valueOrOne()));
     }
     addresses.push_back(variable.space == Space::local ? builder.getInt64(variable.address)
                                                        : llvm::ConstantExpr::getPtrToInt(global, builder.getInt64Ty()));

@@ -30,7 +30,8 @@ class Catalog {
   ObjectId add_private_variable(llvm::Type* type, std::uint64_t size, const llvm::Instruction* declaration);
 
   // Joins the local variables into one, in which their offsets are as the tables say, and adds the address table.
-  abi::check::Tables finish();
+  // `gap` bytes stay free after each.
+  abi::check::Tables finish(unsigned gap);
 
  private:
   ObjectId add(abi::check::Variable variable, llvm::Type* type);

@@ -77,7 +77,7 @@ abi::check::Tables instrument(llvm::Function& kernel, const std::vector<SourceFi
     instrument_values(frame, signatures);
   }
   signatures.erase_originals();
-  abi::check::Tables tables = catalog.finish();
+  abi::check::Tables tables = catalog.finish(checks.gap());
   tables.sub_group_size = device.sub_group_size;
   return tables;
 }

@@ -112,7 +112,7 @@ KernelObject generate_kernel(const Device& device, const Excerpts& program, std:
 
 std::string generate_program_variables(const Device& device, const Excerpts& program) {
   Compilation compilation(device, program.module().bitcode);
-  passes::lower_program_variables(compilation.module(), compilation.machine());
+  passes::lower_program_variables(compilation.module(), device, compilation.machine());
   return compilation.emit_object();
 }
 

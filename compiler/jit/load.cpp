@@ -38,6 +38,11 @@ class LazyExecutable final : public Executable {
     return kernels_[index].find(device_, module_->kernels[index], launch);
   }
 
+  bool is_among_variables(std::uint64_t address) const noexcept override {
+    const std::lock_guard lock(variables_mutex_);
+    return variables_ != nullptr && variables_->contains(address);
+  }
+
  private:
   // The generator's arguments are also the key, so it can depend on none that the key lacks.
   template <class Object, class... Description>
@@ -81,7 +86,7 @@ class LazyExecutable final : public Executable {
   const Excerpts excerpts_;
   const cache::Cache& cache_;
   const cache::Digest module_digest_;
-  std::mutex variables_mutex_;
+  mutable std::mutex variables_mutex_;
   std::unique_ptr<LoadedObject> variables_;
   std::vector<Variants> kernels_;
 };

@@ -6,6 +6,7 @@
 #include <llvm/ExecutionEngine/JITLink/JITLink.h>
 #include <llvm/Support/Process.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "compiler/support/deep_stack.hpp"
@@ -47,6 +48,11 @@ class LoadedObject::Linker final : public jitlink::JITLinkContext {
     for (const jitlink::Symbol* symbol : graph.defined_symbols()) {
       if (symbol->getScope() != jitlink::Scope::Default) continue;
       object_.symbols_.emplace((*symbol->getName()).str(), symbol->getAddress().toPtr<const void*>());
+    }
+    for (const jitlink::Block* block : graph.blocks()) {
+      if (block->getSection().getMemLifetime() != llvm::orc::MemLifetime::Standard) continue;
+      object_.begin_ = std::min(object_.begin_, block->getRange().Start.getValue());
+      object_.end_ = std::max(object_.end_, block->getRange().End.getValue());
     }
     return llvm::Error::success();
   }

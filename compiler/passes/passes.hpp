@@ -30,7 +30,7 @@ class Optimizer;
 // program_variables.cpp: a program becomes one object for each kernel, and one for the variables that they share.
 // Each function takes a module fresh from its bitcode, which may be loaded lazily, and leaves one part of it.
 void keep_kernel(llvm::Module& module, llvm::Function& kernel);
-void keep_program_variables(llvm::Module& module);
+void keep_program_variables(llvm::Module& module, unsigned gap = 0);  // leaves that many bytes free after each
 // Leaves these kernels and what they reach. For them, keep_kernel then takes the result in place of the whole program.
 void keep_excerpt(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels);
 

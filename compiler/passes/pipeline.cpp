@@ -94,8 +94,8 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
   return lowered;
 }
 
-void lower_program_variables(llvm::Module& module, const llvm::TargetMachine& machine) {
-  keep_program_variables(module);
+void lower_program_variables(llvm::Module& module, const Device& device, const llvm::TargetMachine& machine) {
+  keep_program_variables(module, device.checks.gap());
   retarget(module, machine);
 }
 

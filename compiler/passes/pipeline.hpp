@@ -23,6 +23,6 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
                            const Device& device, const Specialization& specialization, llvm::TargetMachine& machine);
 
 // Leaves the module defining the variables that lowered kernels refer to.
-void lower_program_variables(llvm::Module& module, const llvm::TargetMachine& machine);
+void lower_program_variables(llvm::Module& module, const Device& device, const llvm::TargetMachine& machine);
 
 }  // namespace refcl::compiler::passes

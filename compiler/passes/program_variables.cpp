@@ -48,6 +48,7 @@ llvm::SmallVector<llvm::GlobalVariable*> export_shared_variables(llvm::Module& m
     variable->setVisibility(llvm::GlobalValue::DefaultVisibility);
     variable->setDSOLocal(false);
     variable->setSection("");
+    variable->setComdat(nullptr);
   }
   return shared;
 }
@@ -87,6 +88,12 @@ void keep_reachable(llvm::Module& module, const Globals& roots) {
   }
 }
 
+void lengthen(llvm::GlobalVariable& variable, unsigned bytes) {
+  llvm::Type* tail = llvm::ArrayType::get(llvm::Type::getInt8Ty(variable.getContext()), bytes);
+  variable.replaceInitializer(
+      llvm::ConstantStruct::getAnon({variable.getInitializer(), llvm::Constant::getNullValue(tail)}));
+}
+
 }  // namespace
 
 void keep_kernel(llvm::Module& module, llvm::Function& kernel) {
@@ -100,10 +107,13 @@ void keep_kernel(llvm::Module& module, llvm::Function& kernel) {
   keep_reachable(module, {&kernel});
 }
 
-void keep_program_variables(llvm::Module& module) {
+void keep_program_variables(llvm::Module& module, unsigned gap) {
   for (llvm::Function& function : module) function.deleteBody();
   const auto shared = export_shared_variables(module);
   keep_reachable(module, Globals(shared.begin(), shared.end()));
+  if (gap != 0) {
+    for (llvm::GlobalVariable* variable : shared) lengthen(*variable, gap);
+  }
 
   // Only a block literal holds a function's address, and nothing calls through it.
   for (llvm::Function& function : llvm::make_early_inc_range(module)) {

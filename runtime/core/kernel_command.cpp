@@ -53,7 +53,8 @@ void KernelCommand::capture_arguments(const Kernel& kernel, const Device& device
     if (const auto* local = std::get_if<Kernel::LocalBytes>(&binding)) {
       targets_[index].local_size = local->size;
       arguments_.store(argument, &launch_.local_arguments_size);
-      launch_.local_arguments_size += (local->size + abi::kAlignment - 1) / abi::kAlignment * abi::kAlignment;
+      const std::size_t size = local->size + device.for_compiler().checks.gap();
+      launch_.local_arguments_size += (size + abi::kAlignment - 1) / abi::kAlignment * abi::kAlignment;
     } else if (const auto* svm = std::get_if<Kernel::SvmPointer>(&binding)) {
       require(device.profile().svm_capabilities != 0, CL_INVALID_OPERATION, "the device has no SVM");
       Ref<Storage> storage = kernel.context().svm().find(svm->address);

@@ -27,6 +27,7 @@ class KernelCommand final : public Command {
 
   Context& context() const { return context_; }
   const compiler::Kernel& info() const { return instance_.info(); }
+  const LoadedModule& executable() const { return *instance_.executable; }
   const abi::Launch& launch() const { return launch_; }
   const compiler::KernelCode* code() const { return code_; }
   const std::vector<Target>& targets() const { return targets_; }  // by argument

@@ -26,6 +26,8 @@ class LoadedModule {
   // Generates the code if no launch like this one has come before.
   const compiler::KernelCode& code(std::size_t kernel, const abi::Launch& launch);
 
+  bool is_among_variables(std::uint64_t address) const { return executable_->is_among_variables(address); }
+
  private:
   const SharedModule module_;
   std::unique_ptr<compiler::Executable> executable_;

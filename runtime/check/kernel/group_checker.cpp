@@ -127,7 +127,9 @@ const abi::check::Object* GroupChecker::find(std::uint64_t address) noexcept {
                           is_within(address, group_->private_memory, group_->private_end);
   if (!is_private) guarded([&] { object = find_svm(address); });
   if (object != nullptr) return object;
-  return &objects_[is_private || launch_.tables.has_pointer_variables ? abi::check::kUntracked : abi::check::kNowhere];
+  const bool may_be_valid =
+      is_private || launch_.tables.has_pointer_variables || launch_.command.executable().is_among_variables(address);
+  return &objects_[may_be_valid ? abi::check::kUntracked : abi::check::kNowhere];
 }
 
 void GroupChecker::add(const Incident& incident) noexcept {

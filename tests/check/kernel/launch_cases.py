@@ -71,6 +71,10 @@ class Arguments:
     def make_scratch(self):
         return cl.LocalMemory(4 * GROUP)
 
+    def make_block(self):
+        """Its size is the alignment of local arguments."""
+        return cl.LocalMemory(128)
+
     def make_svm(self):
         return cl.SVM(cl.svm_empty(self.context, SVM.READ_WRITE, ITEMS, np.int32))
 

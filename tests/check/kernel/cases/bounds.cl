@@ -301,3 +301,45 @@ kernel void image_write_reaches_its_pixel(read_write image2d_t canvas, global in
   write_imagef(canvas, (int2)(ID % 8, ID / 8), (float4)(ID, 1, 2, 3));
   checked[ID] = all(read_imagef(canvas, (int2)(ID % 8, ID / 8)) == (float4)(ID, 1, 2, 3));
 }
+
+// A stored pointer is known only by its address, which must not be both the end of one object and the start of the
+// next.
+
+kernel void end_of_a_local_variable(global int* checked) {
+  local int a[32], b[32];
+  local int* local ends[2];
+  if (LID == 0) a[31] = b[31] = 5, ends[0] = a + 32, ends[1] = b + 32;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  checked[ID] = ends[ID % 2][-1] == 5;
+}
+
+kernel void end_of_a_local_argument(global int* checked, local int* block, local int* block2) {
+  local int* local end;
+  if (LID == 0) block[31] = 5, end = block + 32;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  checked[ID] = end[-1] == 5;
+}
+
+global int left[4] = {1, 2, 3, 4}, right[4] = {5, 6, 7, 8};
+global int* global borders[2] = {left + 4, right};
+
+kernel void end_of_a_program_variable(global int* checked) { checked[ID] = borders[0][-1] + left[0] + right[0] == 10; }
+
+kernel void start_of_a_variable_that_the_kernel_does_not_name(global int* checked) {
+  checked[ID] = borders[1][0] + left[0] == 6;
+}
+
+kernel void through_the_end_of_a_program_variable(global int* out) {
+  out[ID] = borders[0][0] + left[0] + right[0];  // out-of-bounds: 'left'
+}
+
+global int secret = 7;
+global ulong address_of_secret;
+
+kernel void store_an_address_for_the_next_kernel() {
+  if (ID == 0) address_of_secret = (ulong)&secret;
+}
+
+kernel void variable_known_only_by_its_address(global int* checked) {
+  checked[ID] = *(global int*)address_of_secret == 7;
+}

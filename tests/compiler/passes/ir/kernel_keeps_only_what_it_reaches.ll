@@ -1,13 +1,14 @@
 ; PASS: keep_kernel
 ; CHECK-NOT: unused
-; CHECK: @__refcl_variable.1 = external addrspace(1) global i32
+; CHECK: @__refcl_variable.1 = external addrspace(1) global i32 #
 ; CHECK: @__refcl_variable.2 = available_externally addrspace(2) constant i32 7
 ; CHECK: @text = private unnamed_addr addrspace(2) constant
 ; CHECK-NOT: @other
 ; CHECK: define void @helper
 ; CHECK: define spir_kernel void @kernel
+$counter = comdat any
 @unused = addrspace(1) global i32 1
-@counter = internal addrspace(1) global i32 2
+@counter = internal addrspace(1) global i32 2, comdat
 @table = addrspace(2) constant i32 7
 @text = private unnamed_addr addrspace(2) constant [1 x i8] zeroinitializer
 
