@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <utility>
 
 namespace refcl::compiler::jit {
 namespace {
@@ -15,8 +14,10 @@ constexpr double kWinningScore = 4;
 constexpr unsigned kMostTurns = 48;
 constexpr std::uint64_t kItemsInTurn = 2048;
 
-// Other arguments may favour the other side, so there is a new match after this many times the work of the last.
-constexpr std::int64_t kRestBetweenMatches = 200;
+// Other groups or arguments may favour the other side, so there is a new match when the leader has run for this many
+// times what the last one lost. A match that was close, or was played on groups with little to do, is soon repeated.
+constexpr double kRestBetweenMatches = 200;
+constexpr double kLossOfCloseMatch = 0.05;
 
 std::uint64_t group_size(const abi::Launch& launch) {
   return launch.local_size[0] * launch.local_size[1] * launch.local_size[2];
@@ -26,9 +27,16 @@ std::uint64_t group_size(const abi::Launch& launch) {
 
 bool Referee::has_decided() const { return std::abs(score_) >= kWinningScore || turns_ >= kMostTurns; }
 
-void Referee::note_turn(double time_per_item) {
-  times_[next_side()] = time_per_item;
-  if (++turns_ % 2 == 0) score_ += std::clamp(std::log2(times_[0] / times_[1]), -kBestScoreOfPair, kBestScoreOfPair);
+void Referee::note_turn(double time, double items) {
+  times_per_item_[next_side()] = time / items;
+  if (++turns_ % 2 != 0) return;
+  score_ += std::clamp(std::log2(times_per_item_[0] / times_per_item_[1]), -kBestScoreOfPair, kBestScoreOfPair);
+  least_time_ += 2 * items * std::ranges::min(times_per_item_);
+}
+
+double Referee::time_lost() const {
+  const double ratio = std::exp2(2 * std::abs(score_) / turns_);
+  return least_time_ * std::max((ratio - 1) / 2, kLossOfCloseMatch);
 }
 
 std::size_t Contest::scratch_size(const abi::Launch& launch) const noexcept {
@@ -37,11 +45,17 @@ std::size_t Contest::scratch_size(const abi::Launch& launch) const noexcept {
 
 void Contest::run(const abi::Launch& launch, const abi::GroupRange& range) const noexcept {
   abi::GroupRange rest = range;
-  if (items_until_match_ <= 0) {
-    if (const std::unique_lock lock(mutex_, std::try_to_lock); lock && items_until_match_ <= 0) play(launch, rest);
+  if (nanoseconds_until_match_ <= 0) {
+    if (const std::unique_lock lock(mutex_, std::try_to_lock); lock && nanoseconds_until_match_ <= 0)
+      play(launch, rest);
   }
-  items_until_match_ -= static_cast<std::int64_t>((rest.end_group - rest.first_group) * group_size(launch));
-  sides_[leader_]->run(launch, rest);
+  nanoseconds_until_match_ -= nanoseconds_to_run(leader_, launch, rest);
+}
+
+std::int64_t Contest::nanoseconds_to_run(int side, const abi::Launch& launch, const abi::GroupRange& range) const {
+  const auto start = now_();
+  sides_[side]->run(launch, range);
+  return std::chrono::nanoseconds(now_() - start).count();
 }
 
 void Contest::play(const abi::Launch& launch, abi::GroupRange& range) const {
@@ -51,17 +65,13 @@ void Contest::play(const abi::Launch& launch, abi::GroupRange& range) const {
   while (range.first_group < range.end_group && !referee_.has_decided()) {
     abi::GroupRange turn = range;
     turn.end_group = range.first_group = std::min(range.first_group + groups_in_turn, range.end_group);
-    const auto items = static_cast<std::int64_t>((turn.end_group - turn.first_group) * group_size(launch));
-    const auto start = std::chrono::steady_clock::now();
-    sides_[referee_.next_side()]->run(launch, turn);
-    const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
-    referee_.note_turn((time.count() + 1) / static_cast<double>(items));
-    items_played_ += items;
+    const auto items = static_cast<double>((turn.end_group - turn.first_group) * group_size(launch));
+    referee_.note_turn(static_cast<double>(nanoseconds_to_run(referee_.next_side(), launch, turn) + 1), items);
   }
   leader_ = referee_.leader();
   if (!referee_.has_decided()) return;
+  nanoseconds_until_match_ = static_cast<std::int64_t>(kRestBetweenMatches * referee_.time_lost());
   referee_ = {};
-  items_until_match_ = kRestBetweenMatches * std::exchange(items_played_, 0);
 }
 
 }  // namespace refcl::compiler::jit

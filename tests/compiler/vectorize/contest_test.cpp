@@ -12,7 +12,7 @@ namespace {
 // `time` gets the side and the turn.
 int winner(const std::function<double(int, int)>& time) {
   Referee referee;
-  for (int turn = 0; !referee.has_decided(); ++turn) referee.note_turn(time(referee.next_side(), turn));
+  for (int turn = 0; !referee.has_decided(); ++turn) referee.note_turn(time(referee.next_side(), turn), 1);
   return referee.leader();
 }
 
@@ -60,6 +60,49 @@ TEST(Contest, EachGroupRunsOnceAndBothSidesHaveRoom) {
   EXPECT_GT(first.groups, 0);
   EXPECT_GT(second.groups, 0);
   EXPECT_EQ(contest.scratch_size(launch), 300);
+}
+
+std::chrono::steady_clock::time_point simulated_now;
+
+// Running it moves the simulated clock on. The first groups of a launch have little to do, as at a fractal's edge.
+class SimulatedCode final : public KernelCode {
+ public:
+  static constexpr std::uint64_t kGroups = 1024;
+  static constexpr std::uint64_t kLightGroups = 400;
+
+  SimulatedCode(std::chrono::nanoseconds light, std::chrono::nanoseconds heavy) : light_(light), heavy_(heavy) {}
+  std::size_t scratch_size(const abi::Launch&) const noexcept override { return 0; }
+  const abi::check::Tables* check_tables() const noexcept override { return nullptr; }
+  void run(const abi::Launch&, const abi::GroupRange& range) const noexcept override {
+    for (std::uint64_t group = range.first_group; group < range.end_group; ++group)
+      simulated_now += group < kLightGroups ? light_ : heavy_;
+  }
+
+ private:
+  const std::chrono::nanoseconds light_;
+  const std::chrono::nanoseconds heavy_;
+};
+
+double simulated_time(const KernelCode& code, int launches) {
+  constexpr std::uint64_t kPiece = 32;
+  abi::Launch launch = {};
+  launch.local_size = {256, 1, 1};
+  launch.group_count = {SimulatedCode::kGroups, 1, 1};
+  const auto start = simulated_now;
+  for (int count = 0; count < launches; ++count) {
+    for (std::uint64_t begin = 0; begin < SimulatedCode::kGroups; begin += kPiece)
+      code.run(launch, {.first_group = begin, .end_group = begin + kPiece});
+  }
+  return std::chrono::duration<double>(simulated_now - start).count();
+}
+
+TEST(Contest, AVerdictFromLightGroupsDoesNotHoldBackHeavyOnes) {
+  using std::chrono_literals::operator""ns;
+  const SimulatedCode vector(330ns, 10'000ns);
+  const SimulatedCode scalar(300ns, 80'000ns);
+  const auto now = [] { return simulated_now; };
+  EXPECT_LT(simulated_time(Contest(vector, scalar, now), 1), 2 * simulated_time(vector, 1));
+  EXPECT_LT(simulated_time(Contest(vector, scalar, now), 100), 1.1 * simulated_time(vector, 100));
 }
 
 }  // namespace
