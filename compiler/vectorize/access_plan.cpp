@@ -34,6 +34,11 @@ AccessPlan::AccessPlan(const llvm::Instruction& access, const Divergence& diverg
   const bool is_leaf = word_size * 8 == leaf_bits && !type->isIntegerTy(1);
   word = is_leaf ? type->getScalarType() : llvm::Type::getIntNTy(access.getContext(), word_size * 8);
   form = has_quads && (is_store || address.is_varying() || address.stride != 0) ? Form::quads : choose_form(simd);
+
+  // AVX2's gathers are slower than a load for each lane. They earn their place where a mask is needed.
+  const Node& node = divergence.tree().node_of(*access.getParent());
+  if (form == Form::gathered && !simd.has_mask_registers && divergence.usually_has_all_lanes(node))
+    form = Form::separate;
 }
 
 AccessPlan::Form AccessPlan::choose_form(const Simd& simd) const {

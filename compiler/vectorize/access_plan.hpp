@@ -26,6 +26,7 @@ struct AccessPlan {
   AccessPlan for_any_address(const Simd& simd) const;
 
   bool takes_mask(const Simd& simd) const;
+  bool can_gather(const Simd& simd) const;
 
   Form form = Form::looped;
   bool is_store;
@@ -37,7 +38,6 @@ struct AccessPlan {
   unsigned word_size = 0;
 
  private:
-  bool can_gather(const Simd& simd) const;
   Form choose_form(const Simd& simd) const;
 };
 

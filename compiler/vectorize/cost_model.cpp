@@ -229,14 +229,16 @@ class TileCost {
     using Form = AccessPlan::Form;
     const double run = registers(8.0 * plan.word_size);
     const double indices = plan.address.is_varying() ? tile_.width : 0;
+    const double gather = plan.words * tile_.width * (plan.is_store ? 7.0 : 4.0);
+    const double separate = plan.words * tile_.width * 2.5 + 2 * indices;
     switch (plan.form) {
       case Form::scalar: return scalar_work(instruction, simd_);
       case Form::broadcast: return plan.words;
       case Form::contiguous: return run;
       case Form::strided: return run * static_cast<double>(plan.address.stride) / plan.word_size * (1 + plan.words);
       case Form::quads: return plan.words * (tile_.width / 4.0 + 2.5 * run) + indices;
-      case Form::gathered: return plan.words * tile_.width * (plan.is_store ? 7.0 : 4.0);
-      case Form::separate: return plan.words * tile_.width * 2.5 + 2 * indices;
+      case Form::gathered: return gather;
+      case Form::separate: return plan.can_gather(simd_) ? std::min(separate, gather) : separate;
       case Form::looped: break;
     }
     // Where work-items store to one address, only one is active as a rule.
@@ -259,26 +261,6 @@ double cycles(const Node& node, const ControlTree& tree, double work, Latency la
   if (node.parent != nullptr && node.dominator == nullptr)
     waiting = std::max(waiting, recurrence(*node.parent->loop, tree, latency));
   return std::max(work / kIssueRate, waiting) + kOverlapLoss * std::min(work / kIssueRate, waiting);
-}
-
-// Whether the condition only compares ids with bounds, so that most tiles have all their lanes on one side.
-bool is_coherent(const llvm::Value* condition, const Divergence& divergence, unsigned depth = 0) {
-  constexpr unsigned kDeepest = 8;
-  if (!divergence.shape(condition).is_varying()) return !divergence.shape(condition).is_risky;
-  const auto* step = llvm::dyn_cast<llvm::Instruction>(condition);
-  if (step == nullptr || depth == kDeepest) return false;
-  const bool is_logic = step->getType()->isIntegerTy(1) && llvm::isa<llvm::BinaryOperator, llvm::SelectInst>(step);
-  return (is_logic || llvm::isa<llvm::ICmpInst>(step)) &&
-         llvm::all_of(step->operand_values(),
-                      [&](const llvm::Value* operand) { return is_coherent(operand, divergence, depth + 1); });
-}
-
-bool leaves_together(const llvm::Loop& loop, const Divergence& divergence) {
-  llvm::SmallVector<llvm::BasicBlock*> exits;
-  loop.getExitingBlocks(exits);
-  return llvm::all_of(exits, [&](const llvm::BasicBlock* block) {
-    return is_coherent(block->getTerminator()->getOperand(0), divergence);
-  });
 }
 
 // Whether it is an access of global memory at which neighbours' addresses are close together.
@@ -318,9 +300,7 @@ Cost CostModel::scalar() const {
         work += scalar_work(instruction, simd_) + waiting_for_lines(instruction, *node, divergence);
     }
     cost.size += work;
-    if (divergence.splits(*node) && !node->leaves_parent &&
-        !is_coherent(node->block->getTerminator()->getOperand(0), divergence))
-      work += kMisprediction / 2;
+    if (divergence.splits(*node) && !node->leaves_parent && !divergence.is_coherent(*node)) work += kMisprediction / 2;
     const auto latency = [&](const llvm::Instruction& instruction) {
       return is_hoisted(instruction, *node, divergence) ? 0 : scalar_latency(instruction);
     };
@@ -344,7 +324,7 @@ Cost CostModel::of(const Tile& tile, Luck luck) const {
       const Node& before = *node->dominator;
       const double entries = frequencies_.lookup(before.is_loop() ? before.loop->getLoopPreheader() : before.block);
       factor = excess[before.position] * std::clamp(entries / frequency, 1.0, tile.items() / 2.0);
-    } else if (node->parent != nullptr && leaves_together(*node->parent->loop, divergence)) {
+    } else if (node->parent != nullptr && divergence.is_coherent(*node->parent)) {
       factor = excess[node->parent->position];
     } else if (node->parent != nullptr) {
       // All wait for the slowest lane.

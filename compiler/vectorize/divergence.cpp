@@ -20,6 +20,41 @@ Divergence::Divergence(const ControlTree& tree, const Tile& tile, llvm::ArrayRef
       }
     }
   }
+  for (const Node* node : tree.order()) facts_[node->position].is_thinned = is_thinned(*node);
+}
+
+bool Divergence::is_coherent(const Node& node) const {
+  llvm::SmallVector<llvm::BasicBlock*> branching;
+  if (node.is_loop()) {
+    node.loop->getExitingBlocks(branching);
+  } else {
+    branching.push_back(node.block);
+  }
+  return llvm::all_of(branching, [&](const llvm::BasicBlock* block) {
+    const llvm::Instruction* branch = block->getTerminator();
+    return branch->getNumSuccessors() < 2 || compares_ids(branch->getOperand(0));
+  });
+}
+
+bool Divergence::compares_ids(const llvm::Value* condition, unsigned depth) const {
+  constexpr unsigned kDeepest = 8;
+  if (!shape(condition).is_varying()) return !shape(condition).is_risky;
+  const auto* step = llvm::dyn_cast<llvm::Instruction>(condition);
+  if (step == nullptr || depth == kDeepest) return false;
+  const bool is_logic = step->getType()->isIntegerTy(1) && llvm::isa<llvm::BinaryOperator, llvm::SelectInst>(step);
+  return (is_logic || llvm::isa<llvm::ICmpInst>(step)) &&
+         llvm::all_of(step->operand_values(),
+                      [&](const llvm::Value* operand) { return compares_ids(operand, depth + 1); });
+}
+
+// The answers for the nodes before it must be known.
+bool Divergence::is_thinned(const Node& node) const {
+  if (&owner(node) != &node) return !usually_has_all_lanes(owner(node));
+  const auto thins = [&](const Node* before) {
+    return !usually_has_all_lanes(*before) || (splits(*before) && !is_coherent(*before));
+  };
+  if (node.dominator == nullptr) return node.parent != nullptr && thins(node.parent);
+  return llvm::any_of(node.predecessors, thins);
 }
 
 void Divergence::find_lanes(const Node& node) {

@@ -31,6 +31,13 @@ class Divergence {
 
   bool has_all_lanes(const Node& node) const { return owner(node).position == 0; }
 
+  // Whether a block's branch, or each exit of a loop, only compares ids with bounds, so that most tiles have all their
+  // lanes on one side.
+  bool is_coherent(const Node& node) const;
+
+  // Whether nothing but coherent nodes can have taken lanes away.
+  bool usually_has_all_lanes(const Node& node) const { return !facts_[node.position].is_thinned; }
+
   const ControlTree& tree() const { return tree_; }
   const Tile& tile() const { return tile_; }
 
@@ -39,11 +46,14 @@ class Divergence {
     const Node* owner = nullptr;
     bool splits = false;
     bool merges = false;
+    bool is_thinned = false;
   };
 
   void find_lanes(const Node& node);
   void find_shapes(const Node& node);
   Shape shape_of_phi(const llvm::PHINode& phi, const Node& node) const;
+  bool compares_ids(const llvm::Value* condition, unsigned depth = 0) const;
+  bool is_thinned(const Node& node) const;
 
   template <class T>
   void update(T& fact, const T& value) {
