@@ -28,15 +28,18 @@ std::uint64_t group_size(const abi::Launch& launch) {
 bool Referee::has_decided() const { return std::abs(score_) >= kWinningScore || turns_ >= kMostTurns; }
 
 void Referee::note_turn(double time, double items) {
-  times_per_item_[next_side()] = time / items;
+  const int side = next_side();
+  times_per_item_[side] = time / items;
+  times_[side] += time;
+  items_[side] += items;
   if (++turns_ % 2 != 0) return;
   score_ += std::clamp(std::log2(times_per_item_[0] / times_per_item_[1]), -kBestScoreOfPair, kBestScoreOfPair);
-  least_time_ += 2 * items * std::ranges::min(times_per_item_);
 }
 
 double Referee::time_lost() const {
-  const double ratio = std::exp2(2 * std::abs(score_) / turns_);
-  return least_time_ * std::max((ratio - 1) / 2, kLossOfCloseMatch);
+  const double spent = times_[0] + times_[1];
+  const double needed = (items_[0] + items_[1]) * times_[leader()] / items_[leader()];
+  return std::max(spent - needed, kLossOfCloseMatch * spent);
 }
 
 std::size_t Contest::scratch_size(const abi::Launch& launch) const noexcept {

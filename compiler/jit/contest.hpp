@@ -25,8 +25,9 @@ class Referee {
 
  private:
   unsigned turns_ = 0;
-  std::array<double, 2> times_per_item_ = {};
-  double least_time_ = 0;  // of all turns, each at the better pace of its pair
+  std::array<double, 2> times_per_item_ = {};  // in each side's last turn
+  std::array<double, 2> times_ = {};           // in all its turns
+  std::array<double, 2> items_ = {};
   double score_ = 0;
 };
 

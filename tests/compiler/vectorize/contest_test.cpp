@@ -64,21 +64,22 @@ TEST(Contest, EachGroupRunsOnceAndBothSidesHaveRoom) {
 
 std::chrono::steady_clock::time_point simulated_now;
 
-// Running it moves the simulated clock on. The first groups of a launch have little to do, as at a fractal's edge.
+// Running it moves the simulated clock on. Light and heavy groups alternate in runs of one length.
 class SimulatedCode final : public KernelCode {
  public:
   static constexpr std::uint64_t kGroups = 1024;
-  static constexpr std::uint64_t kLightGroups = 400;
 
-  SimulatedCode(std::chrono::nanoseconds light, std::chrono::nanoseconds heavy) : light_(light), heavy_(heavy) {}
+  SimulatedCode(std::uint64_t run_length, std::chrono::nanoseconds light, std::chrono::nanoseconds heavy)
+      : run_length_(run_length), light_(light), heavy_(heavy) {}
   std::size_t scratch_size(const abi::Launch&) const noexcept override { return 0; }
   const abi::check::Tables* check_tables() const noexcept override { return nullptr; }
   void run(const abi::Launch&, const abi::GroupRange& range) const noexcept override {
     for (std::uint64_t group = range.first_group; group < range.end_group; ++group)
-      simulated_now += group < kLightGroups ? light_ : heavy_;
+      simulated_now += group / run_length_ % 2 == 0 ? light_ : heavy_;
   }
 
  private:
+  const std::uint64_t run_length_;
   const std::chrono::nanoseconds light_;
   const std::chrono::nanoseconds heavy_;
 };
@@ -96,13 +97,23 @@ double simulated_time(const KernelCode& code, int launches) {
   return std::chrono::duration<double>(simulated_now - start).count();
 }
 
-TEST(Contest, AVerdictFromLightGroupsDoesNotHoldBackHeavyOnes) {
+// Against vector code alone, which is a little slower on light groups and much faster on heavy ones.
+double slowdown_by_contest(std::uint64_t run_length, int launches) {
   using std::chrono_literals::operator""ns;
-  const SimulatedCode vector(330ns, 10'000ns);
-  const SimulatedCode scalar(300ns, 80'000ns);
-  const auto now = [] { return simulated_now; };
-  EXPECT_LT(simulated_time(Contest(vector, scalar, now), 1), 2 * simulated_time(vector, 1));
-  EXPECT_LT(simulated_time(Contest(vector, scalar, now), 100), 1.1 * simulated_time(vector, 100));
+  const SimulatedCode vector(run_length, 330ns, 10'000ns);
+  const SimulatedCode scalar(run_length, 300ns, 80'000ns);
+  const Contest contest(vector, scalar, [] { return simulated_now; });
+  return simulated_time(contest, launches) / simulated_time(vector, launches);
+}
+
+TEST(Contest, AVerdictFromLightGroupsDoesNotHoldBackHeavyOnes) {
+  EXPECT_LT(slowdown_by_contest(400, 1), 2);
+  EXPECT_LT(slowdown_by_contest(400, 100), 1.1);
+}
+
+TEST(Contest, UnevenGroupsDoNotHideWhatMatchesCost) {
+  for (const std::uint64_t run_length : {1, 8, 16, 24, 32, 100})
+    EXPECT_LT(slowdown_by_contest(run_length, 100), 1.1) << "in runs of " << run_length;
 }
 
 }  // namespace
