@@ -1,1 +1,1 @@
-"""The benchmark: refcl beside other drivers, with every result checked. See docs/benchmark.md."""
+"""The benchmark: refcl beside other drivers, with every result checked. See docs/results/benchmark.md."""

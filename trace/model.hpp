@@ -1,4 +1,4 @@
-// What a trace holds. docs/trace-format.md gives the bytes.
+// What a trace holds. docs/reference/trace-format.md gives the bytes.
 //
 // Each command stands alone: it names all the memory that it can reach, with the bytes that the driver had there before
 // and after. So any one of them can be run again without the others.

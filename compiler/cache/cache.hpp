@@ -1,4 +1,5 @@
-// Results that outlive the process, each under a key made of all that it depends on. docs/cache.md has the rules.
+// Results that outlive the process, each under a key made of all that it depends on.
+// docs/reference/cache.md has the rules.
 #pragma once
 
 #include <optional>

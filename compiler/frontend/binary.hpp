@@ -1,4 +1,4 @@
-// The bytes of a program binary. docs/compiler.md has the format.
+// The bytes of a program binary. docs/reference/compiler.md has the format.
 #pragma once
 
 #include <string>

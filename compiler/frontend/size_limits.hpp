@@ -1,4 +1,4 @@
-// The limits on a program that must hold while Clang reads it. docs/compiler.md lists them.
+// The limits on a program that must hold while Clang reads it. docs/reference/compiler.md lists them.
 //
 // Clang recurses over whatever nests, with no check, and takes quadratic time over many kinds of chain. Each limit is
 // far beyond any real program. Past one, the work is abandoned (see deep_stack.hpp).

@@ -1,4 +1,5 @@
-// The vectorizer: turns a function for one work-item into one for a tile of them. docs/vectorizer.md explains it.
+// The vectorizer: turns a function for one work-item into one for a tile of them.
+// docs/internals/vectorizer.md explains it.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>

@@ -1,4 +1,4 @@
-"""Parts of the other tests pass under `refcl check`, with exactly the errors that docs/applications.md explains."""
+"""Parts of the other tests pass under `refcl check`, with exactly the errors in docs/results/applications.md."""
 
 import json
 import os

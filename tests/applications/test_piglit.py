@@ -1,4 +1,4 @@
-"""A slice of piglit's `cl` profile. docs/applications.md covers the whole of it."""
+"""A slice of piglit's `cl` profile. docs/results/applications.md covers the whole of it."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import pytest
 
 PIGLIT = Path("/usr/lib/x86_64-linux-gnu/piglit")
 PASS = b'PIGLIT: {"result": "pass" }'
-# docs/applications.md says why a driver that follows the specification fails these.
+# docs/results/applications.md says why a driver that follows the specification fails these.
 MISTAKEN = {
     "cl-api-create-program-with-binary",
     "cl-api-get-command-queue-info",

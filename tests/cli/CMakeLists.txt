@@ -8,5 +8,6 @@ refcl_register_test(cli ${CMAKE_COMMAND} -E env BUILD_FOLDER=${PROJECT_BINARY_DI
 add_executable(settings_page settings_page.cpp)
 target_link_libraries(settings_page PRIVATE refcl_base)
 set_target_properties(settings_page PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-refcl_register_test(settings_page settings_page check ${PROJECT_SOURCE_DIR}/docs/settings.md)
-add_custom_target(update-settings-page COMMAND settings_page update ${PROJECT_SOURCE_DIR}/docs/settings.md VERBATIM)
+refcl_register_test(settings_page settings_page check ${PROJECT_SOURCE_DIR}/docs/reference/settings.md)
+add_custom_target(update-settings-page
+                  COMMAND settings_page update ${PROJECT_SOURCE_DIR}/docs/reference/settings.md VERBATIM)

@@ -1,4 +1,5 @@
-// settings_page check|update PAGE: compares the table in docs/settings.md with the settings table, or rewrites it.
+// settings_page check|update PAGE: compares the table in docs/reference/settings.md with the settings table, or
+// rewrites it.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -23,7 +23,7 @@ def assert_refused(result, *words):
 
 
 def last_frame(trace):
-    """By the layout in docs/trace-format.md."""
+    """By the layout in docs/reference/trace-format.md."""
     start = end = 16
     while end < len(trace):
         start, end = end, end + 24 + int.from_bytes(trace[end + 12 : end + 16], "little")

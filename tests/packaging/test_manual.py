@@ -12,7 +12,10 @@ import pytest
 
 BUILD = Path(os.environ["BUILD_FOLDER"])
 ROOT = Path(__file__).parents[2]
-HOW_TO_PAGES = ["install", "ci", "commands", "checking", "comparing", "profiles", "schedules", "settings"]
+HOW_TO_PAGES = [
+    *(f"guides/{name}" for name in ("install", "ci", "checking", "comparing", "schedules")),
+    *(f"reference/{name}" for name in ("commands", "profiles", "settings")),
+]
 # test_packaging.py, .ci/run and tools/try_deb.sh try these, which build or need root.
 SETTING_UP = re.compile(r"\./dev |sudo |apt-get |cmake |tar ")
 # One small OpenCL program stands in for the reader's own, under each name that the examples give it.
