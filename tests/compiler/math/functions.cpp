@@ -1,5 +1,5 @@
 // The table of functions. Bounds come from the tables in "Relative Error as ULPs" of the OpenCL C specification, except
-// where it sets none or a loose one: those are the bounds that docs/results/maths.md promises.
+// where it sets none or a loose one: those are the bounds that docs/reference/behaviour.md promises.
 #include "tests/compiler/math/functions.hpp"
 
 #include <climits>
