@@ -31,3 +31,7 @@ def test_links_lead_to_files_and_headings_that_exist(page):
     for file, anchor in links_of(page):
         assert file.exists(), file
         assert not anchor or anchor in anchors_of(file), (file, anchor)
+
+
+def test_the_index_lists_every_page():
+    assert {file for file, _ in links_of(ROOT / "docs/README.md")} >= set((ROOT / "docs").glob("*/*.md"))

@@ -105,6 +105,21 @@ def test_the_commands_of_a_page_work(user, page):
     user.follows([line for line in lines if not SETTING_UP.match(line)])
 
 
+def test_the_first_guide_shows_its_program_and_what_it_really_prints(user):
+    guide = (ROOT / "docs/guides/first-bug.md").read_text()
+    example = shutil.copytree(ROOT / "examples/first-guide", user.folder / "examples/first-guide")
+    kernel = re.findall(r'^ +"(.*)\\n";?$', (example / "evens.c").read_text(), re.MULTILINE)
+    assert "\n".join(["```c", *kernel, "```"]) in guide
+
+    steps = re.findall(r"^```sh\n(.*?)^```\n(?:```\n(.*?)^```)?", guide, re.MULTILINE | re.DOTALL)
+    assert any("exit status 66" in shown for _, shown in steps)
+    for commands, shown in steps:
+        lines = [line for line in commands.splitlines() if not SETTING_UP.match(line)]
+        result = user.types("\n".join(["exec 2>&1", *lines]))
+        assert result.returncode == 0, result
+        assert not shown or result.stdout == shown
+
+
 @pytest.mark.parametrize("subcommand", ["", *SUBCOMMANDS])
 def test_each_help_has_examples_that_work(user, subcommand):
     examples = help_of(*subcommand.split()).partition("Examples:")[2]
