@@ -7,13 +7,13 @@ include(cmake/Targets.cmake)
 
 option(BUILD_TESTING "Build the tests" ON)
 
-foreach(folder compiler runtime trace icd conformance cli examples bench)
+foreach(folder support compiler runtime icd oracle/trace conformance cli examples bench)
   add_subdirectory(${folder})
 endforeach()
 
 # No test of a sanitizer build runs these.
 if(NOT REFCL_SANITIZE)
-  add_subdirectory(icd/capture)
+  add_subdirectory(oracle/record)
   add_subdirectory(oracle)
   add_dependencies(refcl-command refcl-judge refcl-recorder refcl-replay)
 endif()

@@ -4,13 +4,13 @@
 #include <filesystem>
 #include <fstream>
 
-#include "cli/application.hpp"
 #include "cli/check/sarif.hpp"
-#include "cli/support/exit_status.hpp"
+#include "cli/support/application.hpp"
 #include "cli/support/journal.hpp"
 #include "cli/support/process.hpp"
-#include "runtime/base/log.hpp"
-#include "runtime/base/report_name.hpp"
+#include "support/exit_status.hpp"
+#include "support/findings/report_name.hpp"
+#include "support/log.hpp"
 
 namespace refcl::cli {
 namespace {

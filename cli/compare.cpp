@@ -5,12 +5,12 @@
 #include <cstring>
 #include <filesystem>
 
-#include "cli/application.hpp"
 #include "cli/oracle/judging.hpp"
 #include "cli/oracle/recording.hpp"
+#include "cli/support/application.hpp"
 #include "cli/support/driver.hpp"
-#include "cli/support/exit_status.hpp"
-#include "runtime/base/report_name.hpp"
+#include "support/exit_status.hpp"
+#include "support/findings/report_name.hpp"
 
 namespace refcl::cli {
 namespace {

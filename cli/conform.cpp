@@ -5,13 +5,13 @@
 
 #include "cli/conform/cases.hpp"
 #include "cli/conform/results.hpp"
-#include "cli/outputs.hpp"
-#include "cli/subcommand.hpp"
-#include "cli/support/exit_status.hpp"
+#include "cli/support/outputs.hpp"
 #include "cli/support/parallel.hpp"
 #include "cli/support/shard.hpp"
-#include "runtime/base/host.hpp"
-#include "runtime/base/log.hpp"
+#include "cli/support/subcommand.hpp"
+#include "support/exit_status.hpp"
+#include "support/host.hpp"
+#include "support/log.hpp"
 
 namespace refcl::cli {
 namespace {

@@ -7,12 +7,12 @@
 #include <cstring>
 #include <sstream>
 
-#include "cli/support/device.hpp"
-#include "cli/support/exit_status.hpp"
-#include "runtime/base/log.hpp"
-#include "runtime/core/image_format.hpp"
+#include "runtime/core/image/format.hpp"
 #include "runtime/profile/profile_text.hpp"
-#include "trace/queries.hpp"
+#include "support/exit_status.hpp"
+#include "support/find_device.hpp"
+#include "support/log.hpp"
+#include "support/queries.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -45,9 +45,9 @@ class Description {
   // Empty if the driver does not know the query, as older ones do not know newer ones.
   template <class T>
   std::vector<T> list(cl_device_info name) const {
-    return trace::list_from<T>(clGetDeviceInfo, device_, name);
+    return list_from<T>(clGetDeviceInfo, device_, name);
   }
-  std::string text(cl_device_info name) const { return trace::text_from(clGetDeviceInfo, device_, name); }
+  std::string text(cl_device_info name) const { return text_from(clGetDeviceInfo, device_, name); }
   std::uint64_t number(cl_device_info name) const {
     const std::vector<std::uint64_t> words = list<std::uint64_t>(name);  // little-endian, so a cl_uint reads right
     return words.empty() ? 0 : words.front();
@@ -190,13 +190,14 @@ class Description {
 int main(int count, char** arguments) {
   using namespace refcl::cli;
   try {
-    if (count != 3) throw UsageError("this program is a part of 'refcl profile'; use that");
-    const std::string text = Description(find_device(arguments[1], std::stoul(arguments[2]))).text();
+    if (count != 3) throw refcl::UsageError("this program is a part of 'refcl profile'; use that");
+    const std::string text = Description(refcl::find_device(arguments[1], std::stoul(arguments[2]))).text();
     if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0)
-      throw UsageError("cannot write the profile: {}; send standard output to another file", std::strerror(errno));
-    return kSuccess;
+      throw refcl::UsageError("cannot write the profile: {}; send standard output to another file",
+                              std::strerror(errno));
+    return refcl::kSuccess;
   } catch (const std::exception& error) {
     refcl::print_message(fmt::format("error: {}", error.what()));
-    return kWrongUsage;
+    return refcl::kWrongUsage;
   }
 }

@@ -1,7 +1,7 @@
 // `refcl extract`: writes one command of a trace as a stand-alone C program.
 #include "cli/oracle/judging.hpp"
-#include "cli/support/exit_status.hpp"
-#include "runtime/base/words.hpp"
+#include "support/exit_status.hpp"
+#include "support/words.hpp"
 
 namespace refcl::cli {
 namespace {

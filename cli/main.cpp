@@ -3,11 +3,11 @@
 #include <string_view>
 
 #include "cli/help/help.hpp"
-#include "cli/subcommand.hpp"
-#include "cli/support/exit_status.hpp"
-#include "cli/support/shell_word.hpp"
-#include "runtime/base/log.hpp"
-#include "runtime/base/words.hpp"
+#include "cli/support/subcommand.hpp"
+#include "support/exit_status.hpp"
+#include "support/log.hpp"
+#include "support/shell_word.hpp"
+#include "support/words.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -118,6 +118,6 @@ int main(int argc, char** argv) {
     return refcl::cli::dispatch(argc, argv);
   } catch (const std::exception& error) {
     refcl::print_message(fmt::format("error: {}", error.what()));
-    return refcl::cli::kWrongUsage;
+    return refcl::kWrongUsage;
   }
 }

@@ -6,10 +6,10 @@
 #include <cstdio>
 #include <vector>
 
-#include "trace/queries.hpp"
+#include "support/queries.hpp"
 
 int main(int argc, char** argv) {
-  using refcl::trace::text_from;
+  using refcl::text_from;
   cl_uint count = 0;
   if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) {
     // Loaders keep to themselves why a driver did not load.

@@ -1,9 +1,9 @@
 // `refcl profile`: prints a driver's device as a profile.
-#include "cli/subcommand.hpp"
 #include "cli/support/driver.hpp"
-#include "cli/support/exit_status.hpp"
 #include "cli/support/installation.hpp"
 #include "cli/support/process.hpp"
+#include "cli/support/subcommand.hpp"
+#include "support/exit_status.hpp"
 
 namespace refcl::cli {
 namespace {

@@ -1,12 +1,12 @@
 // `refcl record`: runs an application on any driver, and keeps each command with its inputs and outputs.
 #include <filesystem>
 
-#include "cli/application.hpp"
 #include "cli/oracle/recording.hpp"
+#include "cli/support/application.hpp"
 #include "cli/support/driver.hpp"
-#include "cli/support/exit_status.hpp"
-#include "cli/support/shell_word.hpp"
-#include "runtime/base/log.hpp"
+#include "support/exit_status.hpp"
+#include "support/log.hpp"
+#include "support/shell_word.hpp"
 
 namespace refcl::cli {
 namespace {

@@ -1,11 +1,11 @@
 // `refcl replay`: runs a trace on any driver, and says where results differ from the recording.
 #include "cli/oracle/recording.hpp"
-#include "cli/subcommand.hpp"
 #include "cli/support/driver.hpp"
-#include "cli/support/exit_status.hpp"
 #include "cli/support/installation.hpp"
-#include "cli/support/shell_word.hpp"
-#include "runtime/base/log.hpp"
+#include "cli/support/subcommand.hpp"
+#include "support/exit_status.hpp"
+#include "support/log.hpp"
+#include "support/shell_word.hpp"
 
 namespace refcl::cli {
 namespace {

@@ -1,8 +1,8 @@
 // `refcl run`: becomes an application that has refcl as its only platform.
-#include "cli/application.hpp"
-#include "cli/support/exit_status.hpp"
+#include "cli/support/application.hpp"
 #include "cli/support/process.hpp"
-#include "runtime/base/log.hpp"
+#include "support/exit_status.hpp"
+#include "support/log.hpp"
 
 namespace refcl::cli {
 namespace {

@@ -3,16 +3,16 @@
 
 #include <optional>
 
-#include "cli/application.hpp"
-#include "cli/support/exit_status.hpp"
+#include "cli/support/application.hpp"
 #include "cli/support/journal.hpp"
 #include "cli/support/junit.hpp"
 #include "cli/support/parallel.hpp"
 #include "cli/support/shard.hpp"
-#include "cli/support/shell_word.hpp"
 #include "cli/support/text.hpp"
-#include "runtime/base/host.hpp"
-#include "runtime/base/log.hpp"
+#include "support/exit_status.hpp"
+#include "support/host.hpp"
+#include "support/log.hpp"
+#include "support/shell_word.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -63,7 +63,7 @@ Run run_under(const std::string& schedule, const std::vector<std::string>& words
   variables.set(kScheduleVariable, schedule);
   const Journal journal(variables);
   const Timeout timeout(variables);
-  Finished finished = run_process(words, variables, timeout.limit(), timeout.reprieve());
+  Finished finished = run_process(words, variables, timeout.limit(), timeout.grace_period());
   if (timeout.has_ended_a_process()) finished.cause = Finished::Cause::time_limit;
   return {schedule, std::move(finished), journal.read()};
 }

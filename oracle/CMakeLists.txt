@@ -1,13 +1,13 @@
 # This part uses only the public API, so it runs on any driver.
 refcl_add_library(refcl_replay
-  SOURCES replay/difference.cpp replay/elements.cpp replay/outputs.cpp replay/performance.cpp replay/stage.cpp
+  SOURCES replay/command_replay.cpp replay/difference.cpp replay/elements.cpp replay/outputs.cpp replay/replay_device.cpp
   USES refcl_trace)
-add_executable(refcl-replay replay/main.cpp)
+add_executable(refcl-replay programs/replay.cpp)
 target_link_libraries(refcl-replay PRIVATE refcl_replay OpenCL::OpenCL)
 
 # The judge has the driver built in, to reach the checker and to make devices for its experiments.
 add_executable(refcl-judge
-  judge/envelope.cpp judge/experiments.cpp judge/history.cpp judge/judge.cpp judge/main.cpp judge/reference.cpp
+  judge/envelope.cpp judge/experiments.cpp judge/history.cpp judge/judge.cpp programs/judge.cpp judge/reference.cpp
   judge/runs.cpp judge/variation.cpp report/c_program.cpp report/html.cpp report/json_lines.cpp report/report.cpp
   report/text.cpp $<TARGET_OBJECTS:refcl-driver>)
 target_link_libraries(refcl-judge PRIVATE refcl_replay refcl_startup)

@@ -32,14 +32,18 @@ forbid_includes() {
 check_layers() {
   local status=0
   forbid_includes 'llvm|llvm-c|clang|clang-c' ':!compiler' ':!tests/compiler' || status=1
-  forbid_includes 'runtime|icd|cli|conformance' compiler || status=1
-  forbid_includes 'icd|cli|conformance' runtime || status=1
-  forbid_includes 'compiler|runtime/(profile|exec|core|check|schedule|watch|startup)' runtime/base || status=1
+  forbid_includes 'compiler|runtime|icd|oracle|cli|conformance' support || status=1
+  forbid_includes 'runtime|icd|oracle|cli|conformance' compiler || status=1
+  forbid_includes 'icd|oracle|cli|conformance' runtime || status=1
+  forbid_includes 'compiler|runtime/(profile|exec|core|check|schedule|watch|startup)' runtime/object runtime/storage ||
+    status=1
   forbid_includes 'runtime/(core|check|schedule|watch|startup)' runtime/profile runtime/exec || status=1
   forbid_includes 'runtime/(check|schedule|watch|startup)' runtime/core || status=1
-  forbid_includes 'trace|oracle' compiler runtime icd/api icd/driver || status=1
-  forbid_includes 'compiler|runtime/(profile|core|check|schedule|watch|startup)' trace icd/capture oracle/replay || status=1
-  forbid_includes 'compiler|runtime|icd|cli' conformance examples bench || status=1
+  forbid_includes 'oracle|cli' icd || status=1
+  forbid_includes 'cli' oracle || status=1
+  forbid_includes 'compiler|runtime/(profile|core|check|schedule|watch|startup)' oracle/{trace,record,replay} || status=1
+  forbid_includes 'support|compiler|runtime|icd|oracle|cli' conformance examples bench || status=1
+  files '*.[ch]' '*.[ch]pp' '*.cl' | xargs -0 /usr/bin/python3 tools/layers.py || status=1
   return $status
 }
 

@@ -12,7 +12,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "runtime/base/finding_kind.hpp"
+#include "support/findings/finding_kind.hpp"
 
 namespace refcl::cli {
 namespace {

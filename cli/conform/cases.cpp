@@ -2,9 +2,9 @@
 
 #include <fnmatch.h>
 
-#include "cli/support/exit_status.hpp"
 #include "cli/support/installation.hpp"
 #include "cli/support/text.hpp"
+#include "support/exit_status.hpp"
 
 namespace refcl::cli {
 namespace {

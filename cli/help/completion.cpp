@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "cli/help/help.hpp"
-#include "runtime/base/finding_kind.hpp"
+#include "support/findings/finding_kind.hpp"
 
 namespace refcl::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "cli/help/help.hpp"
-#include "runtime/base/settings.hpp"
+#include "support/settings/settings.hpp"
 
 namespace refcl::cli {
 namespace {

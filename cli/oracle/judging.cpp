@@ -4,9 +4,9 @@
 #include <csignal>
 
 #include "cli/oracle/recording.hpp"
-#include "cli/support/exit_status.hpp"
 #include "cli/support/installation.hpp"
-#include "runtime/base/log.hpp"
+#include "support/exit_status.hpp"
+#include "support/log.hpp"
 
 namespace refcl::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "cli/subcommand.hpp"
+#include "cli/support/subcommand.hpp"
 
 namespace refcl::cli {
 

@@ -5,13 +5,13 @@
 #include <fstream>
 
 #include "cli/support/driver.hpp"
-#include "cli/support/exit_status.hpp"
 #include "cli/support/installation.hpp"
 #include "cli/support/journal.hpp"
-#include "icd/capture/variables.hpp"
-#include "runtime/base/log.hpp"
-#include "trace/frame.hpp"
-#include "trace/writer.hpp"
+#include "oracle/record/variables.hpp"
+#include "oracle/trace/frame.hpp"
+#include "oracle/trace/writer.hpp"
+#include "support/exit_status.hpp"
+#include "support/log.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -47,10 +47,10 @@ Recording record_application(const std::vector<std::string>& words, const std::s
                              double seconds) {
   const Seconds limit = time_limit(seconds);
   Variables variables = Variables::inherited();
-  if (!variables.get(capture::kTraceVariable).empty())
+  if (!variables.get(record::kTraceVariable).empty())
     throw UsageError("this process is being recorded already; use one 'refcl record' around all of it");
-  variables.set(capture::kDriverVariable, find_drivers({driver}).front().library);
-  variables.set(capture::kTraceVariable, fs::absolute(trace).string());
+  variables.set(record::kDriverVariable, find_drivers({driver}).front().library);
+  variables.set(record::kTraceVariable, fs::absolute(trace).string());
   select_driver(variables, installed_file(kRecorderFile));
   for (const auto& [name, value] : kCacheSwitches) {
     if (variables.get(name).empty()) variables.set(name, value);

@@ -7,12 +7,12 @@
 #include <filesystem>
 #include <optional>
 
-#include "cli/support/exit_status.hpp"
 #include "cli/support/installation.hpp"
 #include "cli/support/process.hpp"
 #include "cli/support/text.hpp"
-#include "runtime/base/log.hpp"
-#include "runtime/base/text_file.hpp"
+#include "support/exit_status.hpp"
+#include "support/log.hpp"
+#include "support/text_file.hpp"
 
 namespace refcl::cli {
 namespace {

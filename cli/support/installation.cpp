@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "cli/support/exit_status.hpp"
+#include "support/exit_status.hpp"
 
 namespace refcl::cli {
 

@@ -9,8 +9,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "cli/support/exit_status.hpp"
-#include "runtime/base/hang_journal.hpp"
+#include "support/exit_status.hpp"
+#include "support/hang_journal.hpp"
 
 namespace refcl::cli {
 

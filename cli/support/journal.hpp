@@ -1,4 +1,4 @@
-// The command's end of runtime/base/journal.hpp: a temporary file that the application's processes write to.
+// The command's end of support/journal.hpp: a temporary file that the application's processes write to.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/support/variables.hpp"
-#include "runtime/base/journal.hpp"
+#include "support/journal.hpp"
 
 namespace refcl::cli {
 

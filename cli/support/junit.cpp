@@ -4,7 +4,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "cli/support/exit_status.hpp"
+#include "support/exit_status.hpp"
 
 namespace refcl::cli {
 namespace {

@@ -15,14 +15,14 @@
 #include <future>
 #include <system_error>
 
-#include "cli/support/exit_status.hpp"
 #include "cli/support/text.hpp"
-#include "runtime/base/log.hpp"
+#include "support/exit_status.hpp"
+#include "support/log.hpp"
 
 namespace refcl::cli {
 namespace {
 
-constexpr Seconds kReprieveStep{0.1};
+constexpr Seconds kGraceStep{0.1};
 
 template <class Result>
 Result checked(Result result, const char* call) {
@@ -152,7 +152,7 @@ int check_runnable(const std::string& program) {
 }
 
 Finished run_process(const std::vector<std::string>& words, const Variables& variables, Seconds limit,
-                     const Reprieve& reprieve) {
+                     const GracePeriod& grace_period) {
   std::signal(SIGCHLD, SIG_DFL);  // if it came to us ignored, exit statuses would be thrown away
   const MemoryFile input;
   const MemoryFile output;
@@ -162,8 +162,8 @@ Finished run_process(const std::vector<std::string>& words, const Variables& var
 
   const std::future<void> ended = std::async(std::launch::async, await_end, child);
   bool in_time = ended.wait_for(limit) == std::future_status::ready;
-  while (!in_time && reprieve && reprieve(std::chrono::steady_clock::now() - started - limit))
-    in_time = ended.wait_for(kReprieveStep) == std::future_status::ready;
+  while (!in_time && grace_period && grace_period(std::chrono::steady_clock::now() - started - limit))
+    in_time = ended.wait_for(kGraceStep) == std::future_status::ready;
   const Seconds duration = std::chrono::steady_clock::now() - started;
   kill(-child, SIGKILL);
   ended.wait();
@@ -181,7 +181,7 @@ int replace_process(const std::vector<std::string>& words, const Variables& vari
 }
 
 Finished run_in_foreground(const std::vector<std::string>& words, const Variables& variables, Seconds limit,
-                           const Reprieve& reprieve) {
+                           const GracePeriod& grace_period) {
   sigset_t taken;
   sigset_t inherited;
   sigfillset(&taken);
@@ -200,8 +200,8 @@ Finished run_in_foreground(const std::vector<std::string>& words, const Variable
   int status = 0;
   while (checked(waitpid(child, &status, WNOHANG), "waitpid") == 0) {
     auto left = std::chrono::ceil<std::chrono::nanoseconds>(started + limit - std::chrono::steady_clock::now());
-    if (left.count() <= 0 && reprieve && reprieve(-left))
-      left = std::chrono::ceil<std::chrono::nanoseconds>(kReprieveStep);
+    if (left.count() <= 0 && grace_period && grace_period(-left))
+      left = std::chrono::ceil<std::chrono::nanoseconds>(kGraceStep);
     if (left.count() <= 0) {
       kill(child, SIGKILL);
       waitpid(child, &status, 0);

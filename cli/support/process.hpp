@@ -30,7 +30,7 @@ struct Finished {
 
 // Asked at the time limit and again and again after it, with the time since the limit. While it says yes, the program
 // goes on.
-using Reprieve = std::function<bool(Seconds overdue)>;
+using GracePeriod = std::function<bool(Seconds overdue)>;
 
 // 0 if there is a program of this name to start. Otherwise says why not, and returns a shell's exit status.
 int check_runnable(const std::string& program);
@@ -38,7 +38,7 @@ int check_runnable(const std::string& program);
 // Runs a program with no input until it ends or the limit is reached. Nothing in its process group outlives the call,
 // and it does not outlive this process. Several threads may call this at once.
 Finished run_process(const std::vector<std::string>& words, const Variables& variables, Seconds limit,
-                     const Reprieve& reprieve = {});
+                     const GracePeriod& grace_period = {});
 
 // Becomes the program, looked up on PATH. Returns only on failure, after saying why, with a shell's exit status.
 int replace_process(const std::vector<std::string>& words, const Variables& variables);
@@ -47,7 +47,7 @@ int replace_process(const std::vector<std::string>& words, const Variables& vari
 // stay blocked afterwards, so that a late one cannot cut a report short. The program does not outlive this process.
 // At the limit it is killed.
 Finished run_in_foreground(const std::vector<std::string>& words, const Variables& variables, Seconds limit,
-                           const Reprieve& reprieve = {});
+                           const GracePeriod& grace_period = {});
 
 // Ends this process by the same signal, or returns the same exit status.
 int end_like(const Finished& finished);

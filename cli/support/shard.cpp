@@ -1,7 +1,7 @@
 #include "cli/support/shard.hpp"
 
-#include "cli/support/exit_status.hpp"
-#include "runtime/base/words.hpp"
+#include "support/exit_status.hpp"
+#include "support/words.hpp"
 
 namespace refcl::cli {
 

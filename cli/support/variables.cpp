@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "runtime/base/log.hpp"
 #include "runtime/profile/profile_text.hpp"
+#include "support/log.hpp"
 
 namespace refcl::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/base/settings.hpp"
+#include "support/settings/settings.hpp"
 
 namespace refcl::cli {
 

@@ -1,7 +1,7 @@
 // Entry points of the optional features that no device has. Each gives the error that appendix H prescribes.
 #include "icd/api/handles.hpp"
-#include "runtime/core/memory.hpp"
-#include "runtime/core/program.hpp"
+#include "runtime/core/memory/memory.hpp"
+#include "runtime/core/program/program.hpp"
 
 using namespace refcl;
 using namespace refcl::api;

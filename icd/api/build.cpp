@@ -1,7 +1,7 @@
 // Entry points that build, compile and link. The work is done before they return, with or without a callback.
 #include "icd/api/device.hpp"
 #include "icd/api/handles.hpp"
-#include "runtime/core/program.hpp"
+#include "runtime/core/program/program.hpp"
 
 using namespace refcl;
 using namespace refcl::api;

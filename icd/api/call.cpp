@@ -1,11 +1,11 @@
 #include "icd/api/call.hpp"
 
-#include "runtime/base/log.hpp"
-#include "runtime/base/settings.hpp"
-#include "runtime/core/kernel.hpp"
-#include "runtime/core/memory.hpp"
-#include "runtime/core/queue.hpp"
+#include "runtime/core/graph/queue.hpp"
+#include "runtime/core/memory/memory.hpp"
+#include "runtime/core/program/kernel.hpp"
 #include "runtime/startup/startup.hpp"
+#include "support/log.hpp"
+#include "support/settings/settings.hpp"
 
 namespace refcl::api {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "icd/api/faults.hpp"
-#include "runtime/base/error.hpp"
+#include "support/error.hpp"
 
 namespace refcl::api {
 

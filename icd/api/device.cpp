@@ -2,7 +2,7 @@
 #include "icd/api/device.hpp"
 
 #include "icd/api/handles.hpp"
-#include "runtime/base/clock.hpp"
+#include "support/clock.hpp"
 
 using namespace refcl;
 using namespace refcl::api;

@@ -1,7 +1,7 @@
 // Choosing devices, as several entry points do.
 #pragma once
 
-#include "runtime/core/platform.hpp"
+#include "runtime/core/context/platform.hpp"
 
 namespace refcl::api {
 

@@ -23,7 +23,7 @@ Enqueue::Enqueue(cl_command_queue queue, cl_uint wait_count, const cl_event* wai
 void Enqueue::submit(cl_command_type type, std::unique_ptr<Command> command, cl_bool blocking) const {
   const auto event = make_ref<CommandEvent>(queue_, type, std::move(command));
   if (event_ret_ != nullptr) event->reserve_handle();
-  event->doom(fault_of_command());
+  event->inject_failure(fault_of_command());
   queue_->enqueue(event, wait_list_, blocking != CL_FALSE);
   if (blocking != CL_FALSE) {
     queue_->flush();

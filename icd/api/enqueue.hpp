@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "icd/api/handles.hpp"
-#include "runtime/core/queue.hpp"
-#include "runtime/core/transfer.hpp"
+#include "runtime/core/commands/transfer.hpp"
+#include "runtime/core/graph/queue.hpp"
 
 namespace refcl::api {
 

@@ -1,7 +1,7 @@
 // Entry points of events.
 #include "icd/api/handles.hpp"
 #include "icd/api/reply.hpp"
-#include "runtime/core/queue.hpp"
+#include "runtime/core/graph/queue.hpp"
 
 using namespace refcl;
 using namespace refcl::api;

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <vector>
 
-#include "runtime/base/error.hpp"
-#include "runtime/base/immortal.hpp"
-#include "runtime/base/settings.hpp"
+#include "support/error.hpp"
+#include "support/immortal.hpp"
+#include "support/settings/settings.hpp"
 
 namespace refcl::api {
 namespace {

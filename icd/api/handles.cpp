@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "runtime/base/log.hpp"
-#include "runtime/core/queue.hpp"
+#include "runtime/core/graph/queue.hpp"
+#include "support/log.hpp"
 
 namespace refcl::api {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "icd/api/call.hpp"
-#include "runtime/core/context.hpp"
+#include "runtime/core/context/context.hpp"
 
 namespace refcl::api {
 

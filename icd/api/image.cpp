@@ -1,10 +1,10 @@
 // Entry points that create images.
-#include "runtime/core/image.hpp"
+#include "runtime/core/image/image.hpp"
 
 #include "icd/api/handles.hpp"
 #include "icd/api/memory_rules.hpp"
-#include "runtime/core/image_format.hpp"
-#include "runtime/core/image_support.hpp"
+#include "runtime/core/image/device_support.hpp"
+#include "runtime/core/image/format.hpp"
 
 using namespace refcl;
 using namespace refcl::api;

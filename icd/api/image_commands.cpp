@@ -1,9 +1,9 @@
 // Entry points that read, write, copy, fill and map images.
 #include "icd/api/enqueue.hpp"
 #include "icd/api/memory_rules.hpp"
-#include "runtime/core/image.hpp"
-#include "runtime/core/image_color.hpp"
-#include "runtime/core/image_format.hpp"
+#include "runtime/core/image/color.hpp"
+#include "runtime/core/image/format.hpp"
+#include "runtime/core/image/image.hpp"
 
 using namespace refcl;
 using namespace refcl::api;

@@ -2,9 +2,9 @@
 #include "icd/api/handles.hpp"
 #include "icd/api/memory_rules.hpp"
 #include "icd/api/reply.hpp"
-#include "runtime/core/image.hpp"
-#include "runtime/core/image_format.hpp"
-#include "runtime/core/image_support.hpp"
+#include "runtime/core/image/device_support.hpp"
+#include "runtime/core/image/format.hpp"
+#include "runtime/core/image/image.hpp"
 
 using namespace refcl;
 using namespace refcl::api;

@@ -1,9 +1,9 @@
 // Entry points that create kernels and set their arguments.
-#include "runtime/core/kernel.hpp"
+#include "runtime/core/program/kernel.hpp"
 
 #include "icd/api/handles.hpp"
-#include "runtime/core/image.hpp"
-#include "runtime/core/sampler.hpp"
+#include "runtime/core/image/image.hpp"
+#include "runtime/core/image/sampler.hpp"
 
 using namespace refcl;
 using namespace refcl::api;

@@ -1,7 +1,7 @@
 // Entry points that ask about kernels.
 #include "icd/api/handles.hpp"
 #include "icd/api/reply.hpp"
-#include "runtime/core/kernel.hpp"
+#include "runtime/core/program/kernel.hpp"
 
 using namespace refcl;
 using namespace refcl::api;

@@ -1,7 +1,7 @@
 // Entry points that run kernels.
 #include "icd/api/enqueue.hpp"
-#include "runtime/core/host_command.hpp"
-#include "runtime/core/kernel_command.hpp"
+#include "runtime/core/commands/host_command.hpp"
+#include "runtime/core/commands/kernel_command.hpp"
 
 using namespace refcl;
 using namespace refcl::api;

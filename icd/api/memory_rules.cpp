@@ -4,7 +4,7 @@
 
 #include "icd/api/call.hpp"
 #include "icd/api/properties.hpp"
-#include "runtime/core/transfer.hpp"
+#include "runtime/core/commands/transfer.hpp"
 
 namespace refcl::api {
 namespace {

@@ -1,7 +1,7 @@
 // The specification's rules that buffers, images and SVM share.
 #pragma once
 
-#include "runtime/core/memory.hpp"
+#include "runtime/core/memory/memory.hpp"
 
 namespace refcl::api {
 

@@ -1,5 +1,5 @@
 // Entry points that create programs and ask about them.
-#include "runtime/core/program.hpp"
+#include "runtime/core/program/program.hpp"
 
 #include <fmt/format.h>
 

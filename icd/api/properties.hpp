@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "runtime/base/error.hpp"
+#include "support/error.hpp"
 
 namespace refcl::api {
 

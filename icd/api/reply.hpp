@@ -6,7 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "runtime/base/error.hpp"
+#include "support/error.hpp"
 
 namespace refcl::api {
 

@@ -1,10 +1,10 @@
 // Entry points for samplers.
-#include "runtime/core/sampler.hpp"
+#include "runtime/core/image/sampler.hpp"
 
 #include "icd/api/handles.hpp"
 #include "icd/api/properties.hpp"
 #include "icd/api/reply.hpp"
-#include "runtime/core/image_support.hpp"
+#include "runtime/core/image/device_support.hpp"
 
 using namespace refcl;
 using namespace refcl::api;

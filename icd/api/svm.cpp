@@ -3,7 +3,7 @@
 
 #include "icd/api/enqueue.hpp"
 #include "icd/api/memory_rules.hpp"
-#include "runtime/core/host_command.hpp"
+#include "runtime/core/commands/host_command.hpp"
 
 using namespace refcl;
 using namespace refcl::api;

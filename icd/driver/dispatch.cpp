@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "icd/api/call.hpp"
-#include "runtime/base/object.hpp"
+#include "runtime/object/object.hpp"
 
 namespace refcl::api {
 namespace {

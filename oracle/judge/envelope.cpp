@@ -37,13 +37,13 @@ Envelope::Envelope(ElementType type, bool is_guess, std::string_view reference, 
       is_free_(count()) {}
 
 void Envelope::add(std::string_view bytes, Sample sample) {
-  Strays strays;
+  Outliers outliers;
   for (std::uint64_t index = bytes == reference_ ? count() : 0; index < count(); ++index) {
     const std::uint64_t bits = type_.bits_at(bytes, index);
     const std::uint64_t usual = type_.bits_at(reference_, index);
     if (bits == usual) continue;
     if (sample == Sample::random && !admits(index, bits))
-      strays = {strays.count + 1, std::max(strays.distance, distance(index, bits))};
+      outliers = {outliers.count + 1, std::max(outliers.distance, distance(index, bits))};
     if (is_guess_ && static_cast<std::uint8_t>(bits ^ usual) == 0) continue;
     if (type_.is_nan(bits) != type_.is_nan(usual) ||
         (sample == Sample::reordering &&
@@ -53,7 +53,7 @@ void Envelope::add(std::string_view bytes, Sample sample) {
     widen(index, bits);
   }
   if (sample != Sample::random || ++random_samples_ <= kSamplesBeforeStraysCount) return;
-  latest_.push_back(strays);
+  latest_.push_back(outliers);
   if (latest_.size() > kLatestSamples) latest_.pop_front();
 }
 
@@ -105,8 +105,8 @@ long double Envelope::distance(std::uint64_t index, std::uint64_t bits) const {
 }
 
 // Twice what has been seen, as the driver's is one more sample.
-Envelope::Strays Envelope::allowance() const {
-  Strays most;
+Envelope::Outliers Envelope::allowance() const {
+  Outliers most;
   for (const auto& [count, distance] : latest_)
     most = {std::max(most.count, count == 0 ? 0 : 2 * count + 2), std::max(most.distance, 2 * distance)};
   return most;

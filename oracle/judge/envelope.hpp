@@ -2,7 +2,7 @@
 //
 // An element may lie between the lowest and the highest value that it has had, and beyond each by half their distance.
 // Some kernels amplify rounding, so that every further experiment still puts a few elements outside. A driver is then
-// granted as many such strays as refcl has itself, and as far out.
+// granted as many such outliers as refcl has itself, and as far out.
 #pragma once
 
 #include <deque>
@@ -27,7 +27,7 @@ class Envelope {
     random,      // all freedoms by chance
   };
 
-  struct Strays {
+  struct Outliers {
     std::uint64_t count = 0;
     long double distance = 0;  // the largest, from the reference
   };
@@ -49,7 +49,7 @@ class Envelope {
 
   long double distance(std::uint64_t index, std::uint64_t bits) const;
   // Zero while the random samples are few, and when the latest of them had none.
-  Strays allowance() const;
+  Outliers allowance() const;
 
  private:
   const ElementType type_;
@@ -60,7 +60,7 @@ class Envelope {
   std::string highest_;
   std::vector<bool> is_free_;
   std::uint64_t random_samples_ = 0;
-  std::deque<Strays> latest_;
+  std::deque<Outliers> latest_;
 };
 
 }  // namespace refcl::oracle

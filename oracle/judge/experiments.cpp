@@ -5,14 +5,14 @@
 #include <random>
 
 #include "compiler/abi/variation.hpp"
-#include "trace/geometry.hpp"
-#include "trace/options.hpp"
+#include "oracle/trace/geometry.hpp"
+#include "oracle/trace/options.hpp"
 
 namespace refcl::oracle {
 namespace {
 
 using abi::variation::Operation;
-using Lean = Variation::Lean;
+using Bias = Variation::Bias;
 using Sample = Envelope::Sample;
 using enum ElementType::Kind;
 
@@ -21,7 +21,7 @@ constexpr std::uint64_t kOrders = 6;
 constexpr std::uint64_t kDrifts = 10;
 constexpr std::size_t kMostLocalSizes = 48;
 constexpr std::uint64_t kMostRandomSamples = 48;
-// With this many elements, a few experiments without a stray show that more would change nothing.
+// With this many elements, a few experiments without an outlier show that more would change nothing.
 constexpr std::uint64_t kManyElements = 1024;
 constexpr std::uint64_t kEnoughRandomSamples = 16;
 
@@ -89,10 +89,10 @@ class Investigator {
       : reference_(reference), subject_(subject), outcome_(outcome), is_exhaustive_(is_exhaustive), result_(result) {}
 
   // Runs `step` unless all is explained, and gives it the credit for what it explains.
-  void attempt(std::string_view reason, const std::function<void(Latitude&)>& step) {
+  void attempt(std::string_view reason, const std::function<void(AllowedValues&)>& step) {
     const std::uint64_t before = unexplained();
     if (is_done()) return;
-    std::ranges::for_each(result_.latitudes, step);
+    std::ranges::for_each(result_.allowed_values, step);
     if (unexplained() < before && std::ranges::count(result_.reasons, reason) == 0)
       result_.reasons.emplace_back(reason);
   }
@@ -103,11 +103,11 @@ class Investigator {
         trace::has_option(program, "-cl-finite-math") || trace::has_option(program, "-cl-fast-relaxed");
     const bool is_signless = is_relaxed(program) || trace::has_option(program, "-cl-no-signed-zero");
     if (!is_finite && !is_signless) return;
-    attempt("the program's options about infinities, NaNs and zeros", [&](Latitude& latitude) {
-      const std::string_view bytes = latitude.output().in(outcome_.after);
-      latitude.for_each_envelope([&](Envelope& envelope) {
+    attempt("the program's options about infinities, NaNs and zeros", [&](AllowedValues& allowed) {
+      const std::string_view bytes = allowed.output().in(outcome_.after);
+      allowed.for_each_envelope([&](Envelope& envelope) {
         const ElementType& type = envelope.type();
-        for (std::uint64_t index = 0; type == latitude.output().type && type.is_real() && index < envelope.count();
+        for (std::uint64_t index = 0; type == allowed.output().type && type.is_real() && index < envelope.count();
              ++index) {
           const long double value = type.value(type.bits_at(bytes, index));
           if (is_finite && !std::isfinite(value)) envelope.set_free(index);
@@ -129,7 +129,7 @@ class Investigator {
     };
     if (is_done()) return;
     // The first run also shows which freedoms the kernel has.
-    trace::Snapshot unfused = results_of(with(&Variation::contraction, Lean::down));
+    trace::Snapshot unfused = results_of(with(&Variation::contraction, Bias::down));
     const std::uint32_t operations = varied_operations();
     const auto has = [&](auto... wanted) { return (operations & (bit(wanted) | ...)) != 0; };
     using enum Operation;
@@ -140,15 +140,15 @@ class Investigator {
 
     for (std::uint64_t seed = 1; has(atomic) && seed <= kOrders; ++seed)
       run(kOrderOfAtomics, {limits, chance_()}, Sample::reordering);
-    attempt(kContraction, [&](Latitude& latitude) { latitude.add(unfused, Sample::extreme); });
+    attempt(kContraction, [&](AllowedValues& allowed) { allowed.add(unfused, Sample::extreme); });
     unfused.clear();
-    if (has(product, sum)) run(kContraction, with(&Variation::contraction, Lean::up), Sample::extreme);
+    if (has(product, sum)) run(kContraction, with(&Variation::contraction, Bias::up), Sample::extreme);
     const std::string_view inexact = is_relaxed(program) ? "the program's relaxed maths"
                                      : has(coordinate, pixel_read, pixel_write)
                                          ? "the accuracy of images and built-ins"
                                          : "the accuracy of built-ins and division";
-    for (const Lean lean : {Lean::up, Lean::down, Lean::outward, Lean::inward}) {
-      if (approximates) run(inexact, with(&Variation::accuracy, lean), Sample::extreme);
+    for (const Bias bias : {Bias::up, Bias::down, Bias::outward, Bias::inward}) {
+      if (approximates) run(inexact, with(&Variation::accuracy, bias), Sample::extreme);
     }
     if (flushes) run("denormals that are flushed", with(&Variation::flushes_denormals, true), Sample::extreme);
     for (std::uint64_t seed = 1; has(unspecified, extremum) && seed <= 4; ++seed)
@@ -160,25 +160,25 @@ class Investigator {
     }
 
     for (std::uint64_t seed = 1; (contracts || approximates || has(atomic)) && seed <= kMostRandomSamples; ++seed) {
-      if (seed > kEnoughRandomSamples && std::ranges::none_of(result_.latitudes, wants_more)) break;
+      if (seed > kEnoughRandomSamples && std::ranges::none_of(result_.allowed_values, wants_more)) break;
       Experiment mixed = with(&Variation::flushes_denormals, flushes && seed % 4 < 2, seed);
-      mixed.variation.contraction = mixed.variation.accuracy = seed % 2 == 0 ? Lean::by_place : Lean::by_value;
+      mixed.variation.contraction = mixed.variation.accuracy = seed % 2 == 0 ? Bias::by_place : Bias::by_value;
       if (has(atomic)) mixed.order_seed = chance_();
       run("a mix of the driver's freedoms", mixed, Sample::random);
     }
     for (std::uint64_t seed = 0; approximates && seed < kDrifts; ++seed)
-      run(inexact, with(&Variation::accuracy, Lean::drifting, seed), Sample::extreme);
-    attempt("a kernel that amplifies rounding, on refcl too", &Latitude::grant_strays);
+      run(inexact, with(&Variation::accuracy, Bias::drifting, seed), Sample::extreme);
+    attempt("a kernel that amplifies rounding, on refcl too", &AllowedValues::grant_outliers);
   }
 
  private:
-  static bool wants_more(const Latitude& latitude) {
-    return latitude.output().count() < kManyElements || latitude.is_unsettled();
+  static bool wants_more(const AllowedValues& allowed) {
+    return allowed.output().count() < kManyElements || allowed.is_unsettled();
   }
 
   std::uint64_t unexplained() const {
     std::uint64_t total = 0;
-    for (const Latitude& latitude : result_.latitudes) total += latitude.unexplained();
+    for (const AllowedValues& allowed : result_.allowed_values) total += allowed.unexplained();
     return total;
   }
 
@@ -192,7 +192,7 @@ class Investigator {
   void run(std::string_view reason, const Experiment& experiment, Sample sample) {
     if (is_done()) return;
     const trace::Snapshot results = results_of(experiment);
-    attempt(reason, [&](Latitude& latitude) { latitude.add(results, sample); });
+    attempt(reason, [&](AllowedValues& allowed) { allowed.add(results, sample); });
   }
 
   Reference& reference_;
@@ -204,10 +204,10 @@ class Investigator {
 };
 
 // Only the rounding of a colour is free.
-void allow_rounded_colour(Latitude& latitude, const Outcome& outcome) {
-  const Output& output = latitude.output();
+void allow_rounded_colour(AllowedValues& allowed, const Outcome& outcome) {
+  const Output& output = allowed.output();
   if (!trace::is_normalized(output.image) && output.image.channel_type != CL_HALF_FLOAT) return;
-  latitude.for_each_envelope([&](Envelope& envelope) {
+  allowed.for_each_envelope([&](Envelope& envelope) {
     const ElementType& type = envelope.type();
     const Runs filled = outcome.usage[output.block].written & Runs(output.offset, output.offset + output.size);
     for (const auto [begin, end] : filled.runs()) {
@@ -223,7 +223,8 @@ void allow_rounded_colour(Latitude& latitude, const Outcome& outcome) {
 
 }  // namespace
 
-Latitude::Latitude(Output output, std::string_view reference, std::string_view found, const Tolerance& tolerance)
+AllowedValues::AllowedValues(Output output, std::string_view reference, std::string_view found,
+                             const Tolerance& tolerance)
     : output_(std::move(output)), found_(found) {
   for (const ElementType& type : possible_types(output_))
     envelopes_.emplace_back(type, type != output_.type, reference,
@@ -235,16 +236,16 @@ Latitude::Latitude(Output output, std::string_view reference, std::string_view f
   }
 }
 
-void Latitude::add(const trace::Snapshot& results, Sample sample) {
+void AllowedValues::add(const trace::Snapshot& results, Sample sample) {
   for_each_envelope([&](Envelope& envelope) { envelope.add(output_.in(results), sample); });
 }
 
-void Latitude::for_each_envelope(const std::function<void(Envelope&)>& change) {
+void AllowedValues::for_each_envelope(const std::function<void(Envelope&)>& change) {
   std::ranges::for_each(envelopes_, change);
   look_again();
 }
 
-void Latitude::look_again() {
+void AllowedValues::look_again() {
   const unsigned size = output_.type.size;
   std::erase_if(unexplained_, [&](std::uint64_t index) {
     return std::ranges::any_of(envelopes_, [&](const Envelope& envelope) {
@@ -257,17 +258,17 @@ void Latitude::look_again() {
   });
 }
 
-const Envelope& Latitude::steadiest() const {
+const Envelope& AllowedValues::steadiest() const {
   // A guess must be clearly better than the declared type.
   return *std::ranges::min_element(envelopes_, {}, [&](const Envelope& envelope) {
     return envelope.allowance().count * (envelope.type() == output_.type ? 1 : 4);
   });
 }
 
-void Latitude::grant_strays() {
+void AllowedValues::grant_outliers() {
   const Envelope& envelope = steadiest();
   const ElementType& type = envelope.type();
-  const Envelope::Strays allowance = envelope.allowance();
+  const Envelope::Outliers allowance = envelope.allowance();
   if (unexplained_.size() * output_.type.size > allowance.count * std::max(type.size, output_.type.size)) return;
   std::erase_if(unexplained_, [&](std::uint64_t index) {
     const std::uint64_t own = index * output_.type.size / type.size;
@@ -283,17 +284,17 @@ Investigation investigate(Reference& reference, const Case& subject, const Outco
     const std::string_view expected = output.in(outcome.after);
     const std::string_view given = found[output.block].empty() ? expected : output.in(found);
     if (is_exhaustive || given != expected)
-      result.latitudes.emplace_back(output, expected, given, command.is_launch() ? tolerance : Tolerance());
+      result.allowed_values.emplace_back(output, expected, given, command.is_launch() ? tolerance : Tolerance());
   }
 
   Investigator investigator(reference, subject, outcome, is_exhaustive, result);
   if (command.type == CL_COMMAND_FILL_IMAGE)
     investigator.attempt("the rounding of the colour",
-                         [&](Latitude& latitude) { allow_rounded_colour(latitude, outcome); });
+                         [&](AllowedValues& allowed) { allow_rounded_colour(allowed, outcome); });
   if (!command.is_launch()) return result;
   const bool has_tolerance = tolerance.ulps != 0 || tolerance.absolute != 0 || tolerance.relative != 0;
   investigator.attempt(has_tolerance ? "the tolerance" : "the sign and payload of a NaN",
-                       [](Latitude& latitude) { latitude.for_each_envelope([](Envelope&) {}); });
+                       [](AllowedValues& allowed) { allowed.for_each_envelope([](Envelope&) {}); });
   investigator.use_options();
   investigator.experiment();
   return result;

@@ -9,9 +9,9 @@
 namespace refcl::oracle {
 
 // What is allowed in one output.
-class Latitude {
+class AllowedValues {
  public:
-  Latitude(Output output, std::string_view reference, std::string_view found, const Tolerance& tolerance);
+  AllowedValues(Output output, std::string_view reference, std::string_view found, const Tolerance& tolerance);
 
   const Output& output() const { return output_; }
 
@@ -22,9 +22,9 @@ class Latitude {
   bool explains(std::uint64_t index) const { return !std::ranges::binary_search(unexplained_, index); }
   std::uint64_t unexplained() const { return unexplained_.size(); }
 
-  // Whether the latest experiments still had strays of their own.
+  // Whether the latest experiments still had outliers of their own.
   bool is_unsettled() const { return steadiest().allowance().count != 0; }
-  void grant_strays();
+  void grant_outliers();
 
   // Of the types that the output may really have, that in which the experiments have moved it least.
   const Envelope& steadiest() const;
@@ -41,7 +41,7 @@ class Latitude {
 inline constexpr std::string_view kOrderOfAtomics = "the order of atomics";
 
 struct Investigation {
-  std::list<Latitude> latitudes;
+  std::list<AllowedValues> allowed_values;
   std::vector<std::string> reasons;  // the freedoms that explained something
   std::uint64_t experiments = 0;
 };

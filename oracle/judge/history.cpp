@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "oracle/replay/difference.hpp"
-#include "trace/validate.hpp"
+#include "oracle/trace/validate.hpp"
 
 namespace refcl::oracle {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "oracle/judge/runs.hpp"
-#include "runtime/check/finding.hpp"
-#include "trace/reader.hpp"
+#include "oracle/trace/reader.hpp"
+#include "support/findings/finding.hpp"
 
 namespace refcl::oracle {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "trace/validate.hpp"
+#include "oracle/trace/validate.hpp"
 
 namespace refcl::oracle {
 namespace {
@@ -34,10 +34,10 @@ trace::Snapshot recorded_results(const Case& subject, const Outcome& outcome) {
 std::vector<Difference> differences_in(const Investigation& investigation, const Outcome& outcome,
                                        const trace::Snapshot& found) {
   std::vector<Difference> differences;
-  for (const Latitude& latitude : investigation.latitudes) {
-    const Output& output = latitude.output();
+  for (const AllowedValues& allowed : investigation.allowed_values) {
+    const Output& output = allowed.output();
     if (found[output.block].empty()) continue;
-    const auto explains = [&](std::uint64_t index) { return latitude.explains(index); };
+    const auto explains = [&](std::uint64_t index) { return allowed.explains(index); };
     if (auto difference = find_difference(output, output.in(outcome.after), output.in(found), explains))
       differences.push_back(*std::move(difference));
   }
@@ -59,10 +59,10 @@ std::vector<Difference> plain_differences(const Case& subject, const Outcome& ou
   return differences;
 }
 
-Expectation expectation_for(const Latitude& latitude, const Case& subject, const Outcome& outcome,
+Expectation expectation_for(const AllowedValues& allowed, const Case& subject, const Outcome& outcome,
                             const trace::Snapshot& found) {
-  const Output& output = latitude.output();
-  const Envelope& envelope = latitude.steadiest();
+  const Output& output = allowed.output();
+  const Envelope& envelope = allowed.steadiest();
   const std::string reference(output.in(outcome.after));
   Expectation expectation = {output, envelope.type(), reference, reference, reference, envelope.allowance().count};
   const ElementType& type = expectation.type;
@@ -71,10 +71,10 @@ Expectation expectation_for(const Latitude& latitude, const Case& subject, const
     const std::uint64_t at = index * type.size;
     auto [low, high] = envelope.bounds(index);
     // What the judge lets pass must not fail here.
-    if (!found[output.block].empty() && latitude.explains(at / output.type.size) &&
+    if (!found[output.block].empty() && allowed.explains(at / output.type.size) &&
         !type.is_nan(type.bits_at(reference, index))) {
       const std::uint64_t rank = type.rank(type.bits_at(output.in(found), index));
-      if (latitude.explains((at + type.size - 1) / output.type.size))
+      if (allowed.explains((at + type.size - 1) / output.type.size))
         std::tie(low, high) = std::pair(std::min(low, rank), std::max(high, rank));
     }
     if (output.is_padding(at / output.type.size) ||
@@ -197,11 +197,11 @@ void Judge::judge(const Case& subject, Judgement& judgement, Reproducer* reprodu
         investigate(reference_, subject, outcome, found, tolerance_, reproducer != nullptr);
     judgement.differences = differences_in(investigation, outcome, found);
     if (judgement.findings.empty()) conclude_from(investigation, judgement);
-    for (const Latitude& latitude : investigation.latitudes) {
+    for (const AllowedValues& allowed : investigation.allowed_values) {
       const bool is_result =
-          step.after[latitude.output().block].size != 0 || (!trouble.empty() && step.command.moves_bytes());
+          step.after[allowed.output().block].size != 0 || (!trouble.empty() && step.command.moves_bytes());
       if (reproducer != nullptr && is_result)
-        reproducer->expectations.push_back(expectation_for(latitude, subject, outcome, found));
+        reproducer->expectations.push_back(expectation_for(allowed, subject, outcome, found));
     }
     if (reproducer != nullptr && executable != nullptr) reproducer->program = executable->recipe;
   } else {

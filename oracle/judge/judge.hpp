@@ -35,7 +35,7 @@ struct Expectation {
   std::string reference;
   std::string lowest;
   std::string highest;
-  std::uint64_t strays = 0;  // the elements that may lie outside
+  std::uint64_t outliers = 0;  // the elements that may lie outside
 };
 
 struct Reproducer {

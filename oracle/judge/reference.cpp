@@ -4,14 +4,14 @@
 
 #include "compiler/abi/check.hpp"
 #include "compiler/abi/variation.hpp"
-#include "runtime/base/host.hpp"
-#include "runtime/base/settings.hpp"
+#include "oracle/trace/includes.hpp"
+#include "oracle/trace/options.hpp"
 #include "runtime/check/kernel/byte_states.hpp"
 #include "runtime/check/kernel/kernel_checker.hpp"
-#include "runtime/core/compiler_checks.hpp"
+#include "runtime/core/context/compiler_checks.hpp"
 #include "runtime/profile/profile_text.hpp"
-#include "trace/includes.hpp"
-#include "trace/options.hpp"
+#include "support/host.hpp"
+#include "support/settings/settings.hpp"
 
 namespace refcl::oracle {
 namespace {
@@ -76,9 +76,9 @@ Runs blank_bytes_of(const Storage& storage) {
   return blank;
 }
 
-Ref<Storage> storage_of(const Stage& stage, const Block& block, const void* handle) {
+Ref<Storage> storage_of(const ReplayDevice& replay_device, const Block& block, const void* handle) {
   if (block.kind == Block::Kind::svm)
-    return static_cast<Context&>(*Lookup::find(stage.context(), Kind::context).object).svm().find(handle);
+    return static_cast<Context&>(*Lookup::find(replay_device.context(), Kind::context).object).svm().find(handle);
   return Ref(&static_cast<Memory&>(*Lookup::find(handle, Kind::memory).object).storage());
 }
 
@@ -115,16 +115,16 @@ bool is_relaxed(const trace::Program& program) {
 
 Reference::Reference() { add_observer(*this); }
 
-Stage& Reference::stage_for(Purpose purpose, const trace::Launch& launch) {
+ReplayDevice& Reference::device_for(Purpose purpose, const trace::Launch& launch) {
   const std::pair key(purpose, launch.sub_group_size);
-  if (const auto known = stages_.find(key); known != stages_.end()) return known->second;
+  if (const auto known = devices_.find(key); known != devices_.end()) return known->second;
   Profile profile = roomy_profile(launch.sub_group_size);
   if (purpose != Purpose::check)
     profile.extensions.emplace_back(purpose == Purpose::vary ? abi::variation::kExtension
                                                              : abi::variation::kRelaxedExtension);
   const Device& device = Platform::instance().add_device(
       std::move(profile), compiler_checks(purpose == Purpose::check ? FindingKinds::all() : bounds_only()));
-  return stages_.try_emplace(key, static_cast<cl_device_id>(device.handle()), true).first->second;
+  return devices_.try_emplace(key, static_cast<cl_device_id>(device.handle()), true).first->second;
 }
 
 bool Reference::run_instead(CommandEvent& /*event*/, Command& command, Workers& workers) {
@@ -138,35 +138,34 @@ bool Reference::run_instead(CommandEvent& /*event*/, Command& command, Workers& 
 
 Outcome Reference::check(const Case& subject) {
   const trace::Command& command = subject.step.command;
-  Stage& stage = stage_for(Purpose::check, command.launch);
+  ReplayDevice& replay_device = device_for(Purpose::check, command.launch);
   if (!command.is_launch()) {
-    Performance performance(stage, command, nullptr, subject.before);
-    performance.run({});
-    return {.after = performance.results(), .usage = usage_of_transfer(command, subject.blank)};
+    CommandReplay replay(replay_device, command, nullptr, subject.before);
+    replay.run({});
+    return {.after = replay.results(), .usage = usage_of_transfer(command, subject.blank)};
   }
 
-  Outcome outcome = {.executable = stage.executable(subject.reader, subject.step)};
+  Outcome outcome = {.executable = replay_device.executable(subject.reader, subject.step)};
   ++outcome.executable->launches;
-  Performance performance(stage, command, outcome.executable->program.get(), subject.before);
+  CommandReplay replay(replay_device, command, outcome.executable->program.get(), subject.before);
   std::vector<Ref<Storage>> storages;
   for (std::size_t index = 0; index < command.blocks.size(); ++index) {
     const Storage& storage =
-        *storages.emplace_back(storage_of(stage, command.blocks[index], performance.handle_of(index)));
+        *storages.emplace_back(storage_of(replay_device, command.blocks[index], replay.handle_of(index)));
     const Runs written = Runs(0, storage.size()) - subject.blank[index];
     for (const auto [begin, end] : written.runs())
       check::kernel::mark_written(storage, Region::linear(storage.data() + begin, end - begin));
   }
-  const compiler::Kernel& kernel =
-      static_cast<Kernel&>(*Lookup::find(performance.kernel(), Kind::kernel).object).info();
+  const compiler::Kernel& kernel = static_cast<Kernel&>(*Lookup::find(replay.kernel(), Kind::kernel).object).info();
   for (const compiler::Argument& argument : kernel.arguments)
     outcome.parameters.push_back({argument.name, argument.base_type_name});
   outcome.may_choose_groups = command.launch.local[0] == 0 && kernel.sees_its_group && !kernel.required_group_size;
   outcome.local = outcome.may_choose_groups ? likely_local_size(command.launch) : command.launch.local;
   Launch launch(FindingKinds::all(), 0);
   launch_ = &launch;
-  performance.run(outcome.local);
+  replay.run(outcome.local);
 
-  outcome.after = performance.results();
+  outcome.after = replay.results();
   for (const Ref<Storage>& storage : storages) {
     Usage& usage = outcome.usage.emplace_back(Usage{.blank = blank_bytes_of(*storage)});
     for (const check::Touched& touched : launch.footprint) {
@@ -187,21 +186,21 @@ Outcome Reference::check(const Case& subject) {
 }
 
 bool Reference::has_variables(const trace::Reader& reader, const trace::Step& step) {
-  return stage_for(Purpose::check, step.command.launch).executable(reader, step)->has_variables;
+  return device_for(Purpose::check, step.command.launch).executable(reader, step)->has_variables;
 }
 
 trace::Snapshot Reference::run(const Case& subject, const Outcome& outcome, const Experiment& experiment) {
   const trace::Command& command = subject.step.command;
-  Stage& stage =
-      stage_for(is_relaxed(outcome.executable->recipe) ? Purpose::vary_relaxed : Purpose::vary, command.launch);
-  const std::shared_ptr<Executable> executable = stage.executable(subject.reader, subject.step);
-  stage.forget(subject.step);
-  Performance performance(stage, command, executable->program.get(), subject.before);
+  ReplayDevice& replay_device =
+      device_for(is_relaxed(outcome.executable->recipe) ? Purpose::vary_relaxed : Purpose::vary, command.launch);
+  const std::shared_ptr<Executable> executable = replay_device.executable(subject.reader, subject.step);
+  replay_device.forget(subject.step);
+  CommandReplay replay(replay_device, command, executable->program.get(), subject.before);
   Launch launch(bounds_only(), experiment.order_seed);
   launch_ = &launch;
   set_variation(experiment.variation);
-  performance.run(experiment.local[0] != 0 ? experiment.local : outcome.local);
-  return performance.results();
+  replay.run(experiment.local[0] != 0 ? experiment.local : outcome.local);
+  return replay.results();
 }
 
 }  // namespace refcl::oracle

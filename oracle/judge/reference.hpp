@@ -6,8 +6,8 @@
 
 #include "oracle/judge/history.hpp"
 #include "oracle/judge/variation.hpp"
-#include "oracle/replay/performance.hpp"
-#include "runtime/core/observer.hpp"
+#include "oracle/replay/command_replay.hpp"
+#include "runtime/core/context/observer.hpp"
 
 namespace refcl::oracle {
 
@@ -52,10 +52,10 @@ class Reference final : Observer {
   enum class Purpose { check, vary, vary_relaxed };
   struct Launch;
 
-  Stage& stage_for(Purpose purpose, const trace::Launch& launch);
+  ReplayDevice& device_for(Purpose purpose, const trace::Launch& launch);
   bool run_instead(CommandEvent& event, Command& command, Workers& workers) override;
 
-  std::map<std::pair<Purpose, std::uint64_t>, Stage> stages_;  // and by the size of a sub-group
+  std::map<std::pair<Purpose, std::uint64_t>, ReplayDevice> devices_;  // and by the size of a sub-group
   Launch* launch_ = nullptr;
 };
 

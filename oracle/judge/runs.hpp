@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "trace/model.hpp"
+#include "oracle/trace/model.hpp"
 
 namespace refcl::oracle {
 

@@ -16,7 +16,7 @@ namespace refcl::oracle {
 namespace {
 
 using abi::variation::Operation;
-using Lean = Variation::Lean;
+using Bias = Variation::Bias;
 
 // GPUs place a sample with 8 bits of fraction. The specification sets no bound.
 constexpr double kSamplingError = 0x1p-8;
@@ -30,14 +30,14 @@ std::uint64_t scramble(std::uint64_t bits) {
 }
 
 // From -1 to 1, and at one of the ends half of the time.
-double share(Lean lean, std::uint32_t site, double value) {
-  switch (lean) {
-    case Lean::none: return 0;
-    case Lean::up: return 1;
-    case Lean::down: return -1;
-    case Lean::outward: return std::copysign(1.0, value);
-    case Lean::inward: return -std::copysign(1.0, value);
-    case Lean::drifting: {
+double share(Bias bias, std::uint32_t site, double value) {
+  switch (bias) {
+    case Bias::none: return 0;
+    case Bias::up: return 1;
+    case Bias::down: return -1;
+    case Bias::outward: return std::copysign(1.0, value);
+    case Bias::inward: return -std::copysign(1.0, value);
+    case Bias::drifting: {
       // A sawtooth with 2^(seed / 2) teeth from one power of two to the next, which rise for an even seed.
       const auto phase = static_cast<std::int64_t>(std::bit_cast<std::uint64_t>(value) << (12 + current.seed / 2));
       return static_cast<double>(phase) * (current.seed % 2 == 0 ? 0x1p-63 : -0x1p-63);
@@ -46,7 +46,7 @@ double share(Lean lean, std::uint32_t site, double value) {
   }
   const std::uint64_t of_place = scramble(current.seed << 32 | site);
   const std::uint64_t bits =
-      lean == Lean::by_place ? of_place : scramble(of_place ^ std::bit_cast<std::uint64_t>(value));
+      bias == Bias::by_place ? of_place : scramble(of_place ^ std::bit_cast<std::uint64_t>(value));
   return std::clamp(static_cast<double>(static_cast<std::int64_t>(bits)) * 0x1p-62, -1.0, 1.0);
 }
 
@@ -130,11 +130,11 @@ double refcl_vary_real(Operation operation, std::uint32_t bits, std::uint32_t si
     case Operation::sum:
       return share(current.contraction, site, result) <= 0 ? result : other_neighbour(result, a + b - result, bits);
     case Operation::extremum:
-      return result == 0 && current.accuracy != Lean::none ? std::copysign(0.0, share(current.accuracy, site, result))
+      return result == 0 && current.accuracy != Bias::none ? std::copysign(0.0, share(current.accuracy, site, result))
                                                            : result;
     default: break;
   }
-  if (current.accuracy == Lean::none) return result;
+  if (current.accuracy == Bias::none) return result;
   const double bound = error_bound(operation, bits, result, a, b, c);
   return bound == 0 || !std::isfinite(bound) ? result : result + bound * share(current.accuracy, site, result);
 }

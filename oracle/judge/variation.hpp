@@ -8,10 +8,10 @@ namespace refcl::oracle {
 struct Variation {
   // Which way each result leans. A driver is consistent, so chance depends only on the seed, the place and the value.
   // The error of an approximation also drifts with the value, which biases every difference of two results.
-  enum class Lean { none, up, down, outward, inward, by_place, by_value, drifting };
+  enum class Bias { none, up, down, outward, inward, by_place, by_value, drifting };
 
-  Lean contraction = Lean::none;  // up fuses whatever might be fused, and down fuses nothing
-  Lean accuracy = Lean::none;     // of built-ins, images and rearranged arithmetic, by their whole bounds
+  Bias contraction = Bias::none;  // up fuses whatever might be fused, and down fuses nothing
+  Bias accuracy = Bias::none;     // of built-ins, images and rearranged arithmetic, by their whole bounds
   bool flushes_denormals = false;
   bool scrambles_unspecified = false;
   std::uint64_t seed = 0;

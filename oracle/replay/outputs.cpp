@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "runtime/base/words.hpp"
-#include "trace/geometry.hpp"
+#include "oracle/trace/geometry.hpp"
+#include "support/words.hpp"
 
 namespace refcl::oracle {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "oracle/replay/elements.hpp"
-#include "trace/model.hpp"
+#include "oracle/trace/model.hpp"
 
 namespace refcl::oracle {
 

@@ -4,12 +4,12 @@
 
 #include <filesystem>
 
-#include "cli/support/exit_status.hpp"
 #include "compiler/support/embedded.hpp"
-#include "oracle/replay/performance.hpp"
+#include "oracle/replay/command_replay.hpp"
+#include "support/exit_status.hpp"
 
-#include "trace/geometry.hpp"
-#include "trace/validate.hpp"
+#include "oracle/trace/geometry.hpp"
+#include "oracle/trace/validate.hpp"
 
 REFCL_DEFINE_EMBEDDED(refcl_c_prologue, PROLOGUE_FILE);
 REFCL_DECLARE_EMBEDDED(refcl_c_prologue)
@@ -115,7 +115,7 @@ class Writer {
     unlink(path.c_str());
     const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "wbx"), std::fclose);
     if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || std::fflush(file.get()) != 0)
-      throw cli::UsageError("cannot write '{}': {}; name another folder with -o", path, std::strerror(errno));
+      throw UsageError("cannot write '{}': {}; name another folder with -o", path, std::strerror(errno));
   }
 
   std::string array(const std::string& name, std::string_view bytes) {
@@ -357,7 +357,7 @@ class Writer {
   }
 
   void expect(std::size_t index) {
-    const auto& [output, type, reference, lowest, highest, strays] = reproducer_.expectations[index];
+    const auto& [output, type, reference, lowest, highest, outliers] = reproducer_.expectations[index];
     const std::string expected = fmt::format("result{}", index);
     const std::string_view before = output.in(reproducer_.before);
     const bool is_as_before = reference == before && before.size() == command_.blocks[output.block].size;
@@ -373,7 +373,7 @@ class Writer {
     line("expect({}, '{}', {}, {}, bytes{} + {}, {}, {}, {}, {});", literal(output.label),
          "uif"[static_cast<int>(type.kind)], type.size, output.size / type.size, output.block, output.offset, expected,
          lowest == reference ? expected : data(fmt::format("lowest{}", index), lowest),
-         highest == reference ? expected : data(fmt::format("highest{}", index), highest), strays);
+         highest == reference ? expected : data(fmt::format("highest{}", index), highest), outliers);
   }
 
   const trace::Command& command_;
@@ -389,7 +389,7 @@ class Writer {
 void write_c_program(const trace::Command& command, const Reproducer& reproducer, const std::string& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
-  if (error) throw cli::UsageError("cannot make the folder '{}': {}; name another with -o", folder, error.message());
+  if (error) throw UsageError("cannot make the folder '{}': {}; name another with -o", folder, error.message());
   Writer(command, reproducer, folder).write();
 }
 

@@ -1,8 +1,8 @@
 // The report as one page without scripts: the commands in order, with a picture of each difference.
 #include <fmt/core.h>
 
-#include "cli/support/shell_word.hpp"
 #include "oracle/report/report.hpp"
+#include "support/shell_word.hpp"
 
 namespace refcl::oracle {
 namespace {
@@ -141,8 +141,7 @@ class HtmlReport final : public Report {
       html += preformatted(details_of(difference)) + figure_of(difference);
     std::vector<std::string> notes = judgement.notes;
     if (judgement.verdict == Verdict::driver_differs && !trace_.empty())
-      notes.push_back(
-          fmt::format("for a reproducer: refcl extract {} {} -o DIR", cli::shell_word(trace_), judgement.index));
+      notes.push_back(fmt::format("for a reproducer: refcl extract {} {} -o DIR", shell_word(trace_), judgement.index));
     return html + (notes.empty() ? "" : preformatted(notes)) + "</details>\n";
   }
 

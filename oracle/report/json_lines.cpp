@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "oracle/report/report.hpp"
-#include "runtime/check/finding_views.hpp"
+#include "support/findings/finding_views.hpp"
 
 namespace refcl::oracle {
 namespace {

@@ -117,15 +117,15 @@ void print(const char* before, char kind, size_t size, Bytes element) {
   }
 }
 
-/* All but `strays` of the elements must lie between their bounds. Where no result is free, those are `expected`. */
+/* All but `outliers` of the elements must lie between their bounds. Where no result is free, those are `expected`. */
 void expect(const char* label, char kind, size_t size, size_t count, Bytes found, Bytes expected, Bytes lowest,
-            Bytes highest, size_t strays) {
+            Bytes highest, size_t outliers) {
   size_t wrong = 0;
   for (size_t at = 0; at < count * size; at += size) {
     const cl_ulong value = rank(kind, size, found + at);
     if (rank(kind, size, lowest + at) <= value && value <= rank(kind, size, highest + at)) continue;
     if (is_nan(kind, size, found + at) && is_nan(kind, size, expected + at)) continue;
-    if (++wrong <= strays || wrong > strays + 8) continue;
+    if (++wrong <= outliers || wrong > outliers + 8) continue;
     printf("%s: element %zu", label, at / size);
     print(" is ", kind, size, found + at);
     print(", expected ", kind, size, expected + at);
@@ -135,7 +135,7 @@ void expect(const char* label, char kind, size_t size, size_t count, Bytes found
     }
     printf("\n");
   }
-  if (wrong <= strays) return;
+  if (wrong <= outliers) return;
   printf("%s: %zu of %zu elements are wrong\n", label, wrong, count);
   ++failures;
 }

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <sstream>
 
-#include "cli/support/exit_status.hpp"
-#include "runtime/check/finding_views.hpp"
+#include "support/exit_status.hpp"
+#include "support/findings/finding_views.hpp"
 
 namespace refcl::oracle {
 
@@ -50,8 +50,7 @@ ReportFile::ReportFile(std::string path) : path_(std::move(path)), file_(path_) 
 
 void ReportFile::write(std::string_view text) {
   if (!(file_ << text << std::flush))
-    throw cli::UsageError("cannot write the report '{}': {}; name another file with --report", path_,
-                          std::strerror(errno));
+    throw UsageError("cannot write the report '{}': {}; name another file with --report", path_, std::strerror(errno));
 }
 
 std::vector<std::string> details_of(const Difference& difference) {

@@ -33,7 +33,7 @@ class Report {
   virtual void finish(const Totals& totals) = 0;
 };
 
-// Written through at once, so that a crash loses nothing. Throws cli::UsageError.
+// Written through at once, so that a crash loses nothing. Throws UsageError.
 class ReportFile {
  public:
   explicit ReportFile(std::string path);

@@ -3,9 +3,9 @@
 
 #include <map>
 
-#include "cli/support/shell_word.hpp"
 #include "oracle/report/report.hpp"
-#include "runtime/base/log.hpp"
+#include "support/log.hpp"
+#include "support/shell_word.hpp"
 
 namespace refcl::oracle {
 namespace {
@@ -46,7 +46,7 @@ class TextReport final : public Report {
     std::string text = printable(totals.conclusion());
     if (totals.first_driver_fault) {
       text += trace_.empty() ? "\n  for a reproducer, keep the trace with -o TRACE, and give it to 'refcl extract'"
-                             : fmt::format("\n  for a reproducer: refcl extract {} {} -o DIR", cli::shell_word(trace_),
+                             : fmt::format("\n  for a reproducer: refcl extract {} {} -o DIR", shell_word(trace_),
                                            *totals.first_driver_fault);
     }
     print_message(text);

@@ -7,13 +7,13 @@
 #include <set>
 #include <thread>
 
-#include "runtime/check/command_races.hpp"
-#include "runtime/check/descriptions.hpp"
-#include "runtime/check/host_pointers.hpp"
+#include "runtime/check/host/command_races.hpp"
+#include "runtime/check/host/descriptions.hpp"
+#include "runtime/check/host/host_pointers.hpp"
+#include "runtime/check/host/lifetimes.hpp"
 #include "runtime/check/kernel/kernel_checker.hpp"
-#include "runtime/check/lifetimes.hpp"
-#include "runtime/core/kernel_command.hpp"
-#include "runtime/core/queue.hpp"
+#include "runtime/core/commands/kernel_command.hpp"
+#include "runtime/core/graph/queue.hpp"
 
 namespace refcl::check {
 namespace {

@@ -1,8 +1,8 @@
 // The observer behind REFCL_CHECK.
 #pragma once
 
-#include "runtime/base/settings.hpp"
-#include "runtime/core/observer.hpp"
+#include "runtime/core/context/observer.hpp"
+#include "support/settings/settings.hpp"
 
 namespace refcl::check {
 

@@ -13,7 +13,7 @@
 #include <thread>
 #include <utility>
 
-#include "runtime/exec/crew.hpp"
+#include "runtime/exec/worker_threads.hpp"
 #include "runtime/exec/workers.hpp"
 
 #ifdef THREAD_SANITIZER_HAND_OFFS
@@ -37,9 +37,9 @@ thread_local bool is_in_task = false;
 class ArenaWorkers final : public Workers {
  public:
   explicit ArenaWorkers(int threads)
-      : threads_(threads), arena_(threads, threads), crew_(threads, [this](int rank) { work(rank); }) {
+      : threads_(threads), arena_(threads, threads), pool_(threads, [this](int rank) { work(rank); }) {
     arena_.initialize();
-    crew_.start();
+    pool_.start();
   }
 
   void submit(Task& task) override {
@@ -47,17 +47,17 @@ class ArenaWorkers final : public Workers {
     arena_.enqueue(tasks_.defer([this, &task] {
       take_over(&task);
       is_in_task = true;
-      if (task.run()) crew_.need_fewer(1);
+      if (task.run()) pool_.need_fewer(1);
       is_in_task = false;
     }));
-    crew_.need_more(1);
+    pool_.need_more(1);
   }
 
-  void withdraw() noexcept override { crew_.need_fewer(1); }
+  void withdraw() noexcept override { pool_.need_fewer(1); }
 
   void parallel_for(std::uint64_t count, Loop& loop) override {
-    const Seat seat = is_in_task ? Seat() : try_seat();
-    if (!is_in_task && !seat) return loop.run(0, count);
+    const ArenaSlot slot = is_in_task ? ArenaSlot() : try_take_slot();
+    if (!is_in_task && !slot) return loop.run(0, count);
     const Help help(*this, static_cast<int>(std::clamp<std::uint64_t>(count, 1, threads_) - 1));
     arena_.execute([&] { fan_out(count, loop); });
   }
@@ -67,20 +67,20 @@ class ArenaWorkers final : public Workers {
   class Help {
    public:
     Help(ArenaWorkers& workers, int count)
-        : crew_(workers.crew_), count_(count), never_run_(workers.tasks_.defer([] {})) {
-      crew_.need_more(count_);
+        : pool_(workers.pool_), count_(count), never_run_(workers.tasks_.defer([] {})) {
+      pool_.need_more(count_);
     }
-    ~Help() { crew_.need_fewer(count_); }
+    ~Help() { pool_.need_fewer(count_); }
 
    private:
-    Crew& crew_;
+    WorkerThreads& pool_;
     const int count_;
     const tbb::task_handle never_run_;
   };
 
-  // A wait runs the arena's tasks until none is unfinished. The last of the crew stands in on the seat.
+  // A wait runs the arena's tasks until none is unfinished. The last thread uses the slot of waiting threads.
   void work(int rank) noexcept {
-    const Seat seat = rank + 1 == threads_ ? await_seat() : Seat();
+    const ArenaSlot slot = rank + 1 == threads_ ? take_slot() : ArenaSlot();
     while (true) {
       try {
         return arena_.execute([&] { tasks_.wait(); });
@@ -111,7 +111,7 @@ class ArenaWorkers final : public Workers {
   // Isolated from the application's own task groups, whose cancellation would reach it otherwise.
   tbb::task_group_context context_{tbb::task_group_context::isolated, tbb::task_group_context::concurrent_wait};
   tbb::task_group tasks_{context_};
-  Crew crew_;
+  WorkerThreads pool_;
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Copies and fills that the workers share, if they are large enough for that to pay.
 #pragma once
 
-#include "runtime/base/region.hpp"
 #include "runtime/exec/workers.hpp"
+#include "runtime/storage/region.hpp"
 
 namespace refcl {
 

@@ -2,9 +2,9 @@
 
 #include <sched.h>
 
-#include "runtime/base/log.hpp"
-#include "runtime/base/spin.hpp"
 #include "runtime/exec/thread.hpp"
+#include "support/log.hpp"
+#include "support/spin.hpp"
 
 namespace refcl {
 namespace {

@@ -5,9 +5,9 @@
 #include <list>
 #include <mutex>
 
-#include "runtime/base/immortal.hpp"
-#include "runtime/base/object.hpp"
 #include "runtime/exec/modules.hpp"
+#include "runtime/object/object.hpp"
+#include "support/immortal.hpp"
 
 namespace refcl {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "compiler/abi/launch.hpp"
-#include "runtime/base/guarded.hpp"
+#include "support/guarded.hpp"
 
 namespace refcl {
 

@@ -11,9 +11,9 @@
 #include <cstdlib>
 #include <string>
 
-#include "runtime/base/error.hpp"
-#include "runtime/base/log.hpp"
-#include "runtime/base/settings.hpp"
+#include "support/error.hpp"
+#include "support/log.hpp"
+#include "support/settings/settings.hpp"
 
 namespace refcl {
 namespace {

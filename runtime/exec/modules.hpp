@@ -3,8 +3,8 @@
 #pragma once
 
 #include "compiler/compiler.hpp"
-#include "runtime/base/processor.hpp"
 #include "runtime/exec/workers.hpp"
+#include "support/processor.hpp"
 
 namespace refcl {
 

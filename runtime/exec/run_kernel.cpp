@@ -9,12 +9,12 @@
 #include <new>
 
 #include "compiler/abi/permutation.hpp"
-#include "runtime/base/clock.hpp"
-#include "runtime/base/error.hpp"
-#include "runtime/base/processor.hpp"
-#include "runtime/base/storage.hpp"
 #include "runtime/exec/kernel_output.hpp"
 #include "runtime/exec/thread.hpp"
+#include "runtime/storage/storage.hpp"
+#include "support/clock.hpp"
+#include "support/error.hpp"
+#include "support/processor.hpp"
 
 namespace refcl {
 namespace {
@@ -94,9 +94,9 @@ class GroupLoop final : public Loop {
 };
 
 // How long a kernel's work-items took when they were last timed. It is only a guess, so kernels may share an entry.
-class Pace {
+class LastTiming {
  public:
-  Pace(const compiler::KernelCode& code, const abi::Launch& launch)
+  LastTiming(const compiler::KernelCode& code, const abi::Launch& launch)
       : nanoseconds_per_item_(entries_[reinterpret_cast<std::uintptr_t>(&code) % entries_.size()].value),
         items_in_group_(static_cast<float>(launch.local_size[0] * launch.local_size[1] * launch.local_size[2])) {}
 
@@ -104,7 +104,7 @@ class Pace {
     nanoseconds_per_item_.store(static_cast<float>(nanoseconds + 1) / items_in(groups), std::memory_order_relaxed);
   }
 
-  bool promises(std::uint64_t groups, std::uint64_t nanoseconds) const {
+  bool suggests_under(std::uint64_t groups, std::uint64_t nanoseconds) const {
     const float time = nanoseconds_per_item_.load(std::memory_order_relaxed) * items_in(groups);
     return time > 0 && time < static_cast<float>(nanoseconds);
   }
@@ -130,21 +130,21 @@ void run_kernel(Workers& workers, const compiler::KernelCode& code, const abi::L
   loop.require_all_ran();
 }
 
-void run_kernel_as_it_pays(Workers& workers, const compiler::KernelCode& code, const abi::Launch& launch) {
+void run_serial_or_parallel(Workers& workers, const compiler::KernelCode& code, const abi::Launch& launch) {
   constexpr std::uint64_t kLeastSharedNanoseconds = 10'000;
   const std::uint64_t groups = groups_of(launch);
   if (groups == 1) return run_kernel_alone(code, launch);
-  Pace pace(code, launch);
+  LastTiming timing(code, launch);
   GroupLoop loop(code, launch);
   const auto run_timed = [&](std::uint64_t begin, std::uint64_t end) {
     const std::uint64_t start = now_nanoseconds();
     loop.run(begin, end);
-    pace.note(end - begin, now_nanoseconds() - start);
+    timing.note(end - begin, now_nanoseconds() - start);
   };
 
   const std::uint64_t start = now_nanoseconds();
   std::uint64_t done = 0;
-  while (done < groups && pace.promises(groups - done, kLeastSharedNanoseconds)) {
+  while (done < groups && timing.suggests_under(groups - done, kLeastSharedNanoseconds)) {
     const std::uint64_t end = std::min(groups, 4 * done + 1);  // each step tests the guess
     run_timed(std::exchange(done, end), end);
   }
@@ -154,8 +154,9 @@ void run_kernel_as_it_pays(Workers& workers, const compiler::KernelCode& code, c
     });
     workers.parallel_for(groups - done, rest);
   }
-  // One piece shows the pace without the cost of sharing, but the others may have had more to do.
-  if (const std::uint64_t time = now_nanoseconds() - start; time > 5 * kLeastSharedNanoseconds) pace.note(groups, time);
+  // One piece shows the timing without the cost of sharing, but the others may have had more to do.
+  if (const std::uint64_t time = now_nanoseconds() - start; time > 5 * kLeastSharedNanoseconds)
+    timing.note(groups, time);
   loop.require_all_ran();
 }
 

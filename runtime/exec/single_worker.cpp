@@ -1,9 +1,9 @@
 // Workers with one thread.
 #include <memory>
 
-#include "runtime/base/guarded.hpp"
 #include "runtime/exec/thread.hpp"
 #include "runtime/exec/workers.hpp"
+#include "support/guarded.hpp"
 
 namespace refcl {
 namespace {
@@ -25,7 +25,7 @@ class SingleWorker final : public Workers {
   [[noreturn]] void serve() {
     while (true) {
       tasks_.wait(submitted_, [](const TaskList& tasks) { return !tasks.empty(); });
-      const Seat seat = await_seat();
+      const ArenaSlot slot = take_slot();
       tasks_.with_lock([](TaskList& tasks) { return &tasks.pop(); })->run();
     }
   }

@@ -60,11 +60,11 @@ class LoopOf final : public Loop {
 
 // Workers live as long as the process.
 //
-// One of their places is a seat that a thread of the application may take, to do work that it would otherwise sleep
-// through. A thread of the driver's stands in when none does, so the number of threads at work stays the same.
+// One slot among them is kept for an application thread that waits, so that it does work instead of sleeping. While
+// none does, a worker may use the slot, so the number of threads at work stays the same.
 class Workers {
  public:
-  using Seat = std::unique_lock<std::recursive_mutex>;
+  using ArenaSlot = std::unique_lock<std::recursive_mutex>;
 
   // The task runs with no further call. If this throws, it was not taken.
   virtual void submit(Task& task) = 0;
@@ -73,19 +73,19 @@ class Workers {
   virtual void withdraw() noexcept {}
 
   // Runs pieces that together cover [0, count), and returns when all are done. A caller that is not within a task gets
-  // help only if it has the seat or can take it.
+  // help only if it has the slot or can take it.
   virtual void parallel_for(std::uint64_t count, Loop& loop) = 0;
 
-  // Never waits. The result converts to false if another thread has the seat.
-  Seat try_seat() noexcept { return {seat_, std::try_to_lock}; }
+  // Never waits. The result converts to false if another thread has the slot.
+  ArenaSlot try_take_slot() noexcept { return {slot_, std::try_to_lock}; }
 
  protected:
   ~Workers() = default;
 
-  Seat await_seat() { return Seat(seat_); }
+  ArenaSlot take_slot() { return ArenaSlot(slot_); }
 
  private:
-  std::recursive_mutex seat_;
+  std::recursive_mutex slot_;
 };
 
 // One thread that takes tasks in turn. It needs no oneTBB, which makes no progress in a forked child.

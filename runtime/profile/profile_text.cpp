@@ -9,7 +9,7 @@
 #include <stdexcept>
 
 #include "built_in_profiles.hpp"
-#include "runtime/base/text_file.hpp"
+#include "support/text_file.hpp"
 
 namespace refcl {
 namespace {

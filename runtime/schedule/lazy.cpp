@@ -7,8 +7,8 @@
 #include <memory>
 #include <mutex>
 
-#include "runtime/core/operand.hpp"
-#include "runtime/core/queue.hpp"
+#include "runtime/core/commands/operand.hpp"
+#include "runtime/core/graph/queue.hpp"
 #include "runtime/exec/thread.hpp"
 #include "runtime/schedule/schedules.hpp"
 

@@ -12,8 +12,8 @@
 #include <random>
 #include <thread>
 
-#include "runtime/core/operand.hpp"
-#include "runtime/core/queue.hpp"
+#include "runtime/core/commands/operand.hpp"
+#include "runtime/core/graph/queue.hpp"
 #include "runtime/exec/thread.hpp"
 #include "runtime/schedule/ready_commands.hpp"
 #include "runtime/schedule/schedules.hpp"
@@ -46,9 +46,9 @@ struct QueuePriority {
 // Puts a thread to sleep now and then, so that it loses a race that it usually wins. The first sleeps outlast a
 // program's "short sleep" even on a busy machine. Later ones are short and rare, or a program with many callbacks would
 // crawl.
-class Dawdler {
+class CallbackDelays {
  public:
-  explicit Dawdler(std::uint64_t seed) : state_({std::mt19937_64(seed)}) {}
+  explicit CallbackDelays(std::uint64_t seed) : state_({std::mt19937_64(seed)}) {}
 
   void maybe_sleep() {
     std::this_thread::sleep_for(state_.with_lock([](State& state) {
@@ -77,7 +77,7 @@ class RandomSchedule final : public Schedule {
         early_percent_(std::array{0U, 100U, 0U, 40U}[seed % 4]),
         order_(static_cast<Order>(seed % 3)),
         callbacks_come_late_(seed % 5 % 2 == 1),
-        dawdler_(numbers_()) {
+        callback_delays_(numbers_()) {
     start_thread("refcl-schedule", [this] { serve(); });
   }
 
@@ -137,11 +137,11 @@ class RandomSchedule final : public Schedule {
     }
     work_added();
     changed_.notify_one();
-    if (!callbacks_come_late_) dawdler_.maybe_sleep();
+    if (!callbacks_come_late_) callback_delays_.maybe_sleep();
   }
 
   void before_callback() override {
-    if (callbacks_come_late_) dawdler_.maybe_sleep();
+    if (callbacks_come_late_) callback_delays_.maybe_sleep();
   }
 
   std::optional<std::uint64_t> draw() override {
@@ -214,7 +214,7 @@ class RandomSchedule final : public Schedule {
   const unsigned early_percent_;
   const Order order_;
   const bool callbacks_come_late_;  // or else early: before the call that registers them has returned
-  Dawdler dawdler_;
+  CallbackDelays callback_delays_;
 
   std::condition_variable changed_;
   std::condition_variable rested_;

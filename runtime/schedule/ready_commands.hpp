@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <map>
 
-#include "runtime/core/command_event.hpp"
+#include "runtime/core/graph/command_event.hpp"
 
 namespace refcl {
 

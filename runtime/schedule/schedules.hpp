@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "runtime/core/schedule.hpp"
+#include "runtime/core/context/schedule.hpp"
 
 namespace refcl {
 

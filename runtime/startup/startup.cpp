@@ -6,15 +6,15 @@
 #include <cstdlib>
 #include <thread>
 
-#include "runtime/base/clock.hpp"
-#include "runtime/base/journal.hpp"
-#include "runtime/base/line_file.hpp"
-#include "runtime/base/settings.hpp"
-#include "runtime/base/words.hpp"
 #include "runtime/check/checker.hpp"
-#include "runtime/core/platform.hpp"
+#include "runtime/core/context/platform.hpp"
 #include "runtime/schedule/schedules.hpp"
 #include "runtime/watch/watchers.hpp"
+#include "support/clock.hpp"
+#include "support/journal.hpp"
+#include "support/line_file.hpp"
+#include "support/settings/settings.hpp"
+#include "support/words.hpp"
 
 namespace refcl {
 namespace {

@@ -8,17 +8,17 @@
 #include <set>
 #include <thread>
 
-#include "runtime/base/hang_journal.hpp"
-#include "runtime/base/journal.hpp"
-#include "runtime/base/line_file.hpp"
-#include "runtime/base/log.hpp"
-#include "runtime/check/call_stack.hpp"
-#include "runtime/check/finding_views.hpp"
-#include "runtime/core/activity.hpp"
-#include "runtime/core/command_names.hpp"
-#include "runtime/core/queue.hpp"
+#include "runtime/check/report/call_stack.hpp"
+#include "runtime/core/commands/command_names.hpp"
+#include "runtime/core/context/activity.hpp"
+#include "runtime/core/graph/queue.hpp"
 #include "runtime/exec/thread.hpp"
 #include "runtime/watch/watchers.hpp"
+#include "support/findings/finding_views.hpp"
+#include "support/hang_journal.hpp"
+#include "support/journal.hpp"
+#include "support/line_file.hpp"
+#include "support/log.hpp"
 
 namespace refcl {
 namespace {

@@ -7,12 +7,12 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "runtime/base/clock.hpp"
-#include "runtime/core/activity.hpp"
-#include "runtime/core/command_names.hpp"
-#include "runtime/core/queue.hpp"
-#include "runtime/watch/trace_file.hpp"
+#include "runtime/core/commands/command_names.hpp"
+#include "runtime/core/context/activity.hpp"
+#include "runtime/core/graph/queue.hpp"
+#include "runtime/watch/timeline_file.hpp"
 #include "runtime/watch/watchers.hpp"
+#include "support/clock.hpp"
 
 namespace refcl {
 namespace {
@@ -138,7 +138,7 @@ class Timeline final : public Observer {
       return track;
     }
 
-    TraceFile file;
+    TimelineFile file;
     int queues = 0;
     int next_track = kFirstQueueTrack;
     std::uint32_t arrows = 0;

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <string>
 
-#include "runtime/core/observer.hpp"
+#include "runtime/core/context/observer.hpp"
 
 namespace refcl {
 

@@ -6,7 +6,7 @@ refcl_register_test(cli ${CMAKE_COMMAND} -E env BUILD_FOLDER=${PROJECT_BINARY_DI
                     /usr/bin/python3 -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_executable(settings_page settings_page.cpp)
-target_link_libraries(settings_page PRIVATE refcl_base)
+target_link_libraries(settings_page PRIVATE refcl_settings)
 set_target_properties(settings_page PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 refcl_register_test(settings_page settings_page check ${PROJECT_SOURCE_DIR}/docs/reference/settings.md)
 add_custom_target(update-settings-page

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "runtime/base/settings.hpp"
+#include "support/settings/settings.hpp"
 
 namespace {
 

@@ -46,5 +46,5 @@ refcl_add_fuzzer(options RUNS 500 SOURCES options.cpp USES refcl_parsers refcl_t
 refcl_add_fuzzer(printf RUNS 30000 SOURCES printf.cpp USES refcl_parsers)
 refcl_add_fuzzer(profile RUNS 1000 SOURCES profile.cpp USES refcl_profile
                  SEEDS ${formats}/profile-1.json ${PROJECT_SOURCE_DIR}/runtime/profile/minimal.json)
-refcl_add_fuzzer(suppressions RUNS 10000 SOURCES suppressions.cpp USES refcl_base SEEDS ${formats}/suppressions-1.txt)
+refcl_add_fuzzer(suppressions RUNS 10000 SOURCES suppressions.cpp USES refcl_findings SEEDS ${formats}/suppressions-1.txt)
 refcl_add_fuzzer(trace RUNS 5000 SOURCES trace.cpp USES refcl_trace SEEDS ${formats}/trace-1.trace)

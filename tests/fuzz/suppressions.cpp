@@ -1,5 +1,5 @@
 // A suppressions file, in any encoding, is read or refused by its name.
-#include "runtime/base/suppressions.hpp"
+#include "support/findings/suppressions.hpp"
 
 #include <stdexcept>
 

@@ -1,10 +1,10 @@
 // A trace is refused, or else each of its transfers stays within the memory that the reader gives it.
 #include <cstring>
 
+#include "oracle/trace/frame.hpp"
+#include "oracle/trace/geometry.hpp"
+#include "oracle/trace/reader.hpp"
 #include "tests/fuzz/fuzz.hpp"
-#include "trace/frame.hpp"
-#include "trace/geometry.hpp"
-#include "trace/reader.hpp"
 
 namespace refcl::trace {
 namespace {

@@ -1,9 +1,9 @@
 // Included files are put in place, and keep their names and the numbers of their lines.
-#include "trace/includes.hpp"
+#include "oracle/trace/includes.hpp"
 
 #include <gmock/gmock.h>
 
-#include "trace/options.hpp"
+#include "oracle/trace/options.hpp"
 
 namespace refcl::trace {
 namespace {

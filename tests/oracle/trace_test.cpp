@@ -6,9 +6,9 @@
 #include <random>
 #include <sstream>
 
-#include "trace/geometry.hpp"
-#include "trace/reader.hpp"
-#include "trace/writer.hpp"
+#include "oracle/trace/geometry.hpp"
+#include "oracle/trace/reader.hpp"
+#include "oracle/trace/writer.hpp"
 
 namespace refcl::trace {
 namespace {

@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "runtime/base/storage.hpp"
+#include "runtime/storage/storage.hpp"
 
 namespace refcl {
 namespace {

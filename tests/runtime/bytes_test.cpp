@@ -4,9 +4,9 @@
 #include <random>
 #include <set>
 
-#include "runtime/base/region.hpp"
-#include "runtime/check/byte_set.hpp"
-#include "runtime/core/second_copy.hpp"
+#include "runtime/check/footprint/byte_set.hpp"
+#include "runtime/core/svm/second_copy.hpp"
+#include "runtime/storage/region.hpp"
 
 namespace refcl {
 namespace {

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/base/object.hpp"
+#include "runtime/object/object.hpp"
 
 namespace refcl {
 namespace {

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "compiler/abi/permutation.hpp"
-#include "runtime/base/error.hpp"
-#include "runtime/core/nd_range.hpp"
+#include "runtime/core/program/nd_range.hpp"
 #include "runtime/profile/profile_text.hpp"
+#include "support/error.hpp"
 
 namespace refcl {
 namespace {

@@ -1,5 +1,5 @@
 // What the process is told by its variables and by its cgroups.
-#include "runtime/base/settings.hpp"
+#include "support/settings/settings.hpp"
 
 #include <gmock/gmock.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "runtime/base/host.hpp"
+#include "support/host.hpp"
 
 namespace refcl {
 namespace {

@@ -4,7 +4,7 @@
 #include <new>
 
 #include "compiler/abi/check.hpp"
-#include "runtime/core/svm.hpp"
+#include "runtime/core/svm/allocations.hpp"
 
 namespace refcl::check::kernel {
 namespace {

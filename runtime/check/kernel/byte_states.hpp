@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "runtime/base/region.hpp"
-#include "runtime/base/storage.hpp"
+#include "runtime/storage/region.hpp"
+#include "runtime/storage/storage.hpp"
 
 namespace refcl::check::kernel {
 

@@ -4,13 +4,13 @@
 #include <deque>
 #include <mutex>
 
-#include "runtime/check/finding.hpp"
-#include "runtime/check/footprint.hpp"
+#include "runtime/check/footprint/footprint.hpp"
 #include "runtime/check/kernel/access_history.hpp"
 #include "runtime/check/kernel/incident.hpp"
 #include "runtime/check/kernel/touched_bytes.hpp"
-#include "runtime/core/image.hpp"
-#include "runtime/core/kernel_command.hpp"
+#include "runtime/core/commands/kernel_command.hpp"
+#include "runtime/core/image/image.hpp"
+#include "support/findings/finding.hpp"
 
 namespace refcl::check::kernel {
 

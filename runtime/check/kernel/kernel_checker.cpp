@@ -1,9 +1,9 @@
 #include "runtime/check/kernel/kernel_checker.hpp"
 
-#include "runtime/base/error.hpp"
 #include "runtime/check/kernel/byte_states.hpp"
 #include "runtime/check/kernel/group_checker.hpp"
 #include "runtime/exec/run_kernel.hpp"
+#include "support/error.hpp"
 
 namespace refcl::check {
 namespace {

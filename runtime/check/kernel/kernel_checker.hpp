@@ -1,10 +1,10 @@
 // The checks inside kernels, as the rest of the checker sees them.
 #pragma once
 
-#include "runtime/base/region.hpp"
-#include "runtime/check/finding.hpp"
-#include "runtime/check/footprint.hpp"
-#include "runtime/core/kernel_command.hpp"
+#include "runtime/check/footprint/footprint.hpp"
+#include "runtime/core/commands/kernel_command.hpp"
+#include "runtime/storage/region.hpp"
+#include "support/findings/finding.hpp"
 
 namespace refcl::check {
 

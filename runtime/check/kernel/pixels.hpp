@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "runtime/core/image_geometry.hpp"
+#include "runtime/core/image/geometry.hpp"
 
 namespace refcl::check::kernel {
 

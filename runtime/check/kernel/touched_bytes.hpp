@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "runtime/check/byte_set.hpp"
+#include "runtime/check/footprint/byte_set.hpp"
 #include "runtime/check/kernel/sparse_array.hpp"
 
 namespace refcl::check::kernel {

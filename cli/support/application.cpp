@@ -1,0 +1,116 @@
+#include "cli/support/application.hpp"
+
+#include <filesystem>
+
+#include "cli/support/driver.hpp"
+#include "cli/support/installation.hpp"
+#include "runtime/profile/profile_text.hpp"
+#include "support/clock.hpp"
+#include "support/exit_status.hpp"
+#include "support/findings/report_name.hpp"
+#include "support/hang_journal.hpp"
+#include "support/journal.hpp"
+#include "support/log.hpp"
+
+namespace refcl::cli {
+
+std::shared_ptr<Variables> accept_application(CLI::App& parser) {
+  parser.prefix_command();
+  auto variables = std::make_shared<Variables>(Variables::inherited());
+  for (const Setting& setting : setting_table()) {
+    parser
+        .add_option_function<std::string>(
+            std::string(setting.option),
+            [variables, &setting](const std::string& value) { variables->set(setting.variable, value); },
+            fmt::format("{}\nSets {}: {}.", setting.help, setting.variable, setting.allowed))
+        ->type_name(std::string(setting.placeholder))
+        ->take_last();
+  }
+  return variables;
+}
+
+// The first word that is no option begins the application too, so "--" may be left out.
+std::vector<std::string> application_words(const CLI::App& parser, const std::vector<std::string>& tail) {
+  std::vector<std::string> words = parser.remaining();
+  if (!words.empty() && words.front().starts_with('-')) {
+    throw UsageError("{0} has no option {1}; see 'refcl {0} --help'", parser.get_name(), words.front());
+  }
+  const bool drop_dashes = words.empty() && !tail.empty();
+  words.insert(words.end(), tail.begin() + (drop_dashes ? 1 : 0), tail.end());
+  if (words.empty()) throw UsageError("no application to run; try 'refcl {} -- APP'", parser.get_name());
+  return words;
+}
+
+bool prepare_for_refcl(Variables& variables, const std::vector<std::string>& words, std::vector<Output> outputs) {
+  // The driver warns of misspelt names when the application loads it.
+  if (!settings_are_right(variables)) return false;
+  const Settings settings = settings_in(variables);
+  if (is_html(settings.report))
+    throw UsageError(
+        "only 'refcl compare' writes HTML; give --report a .jsonl file, or under 'refcl check' a .sarif file");
+  outputs.insert(outputs.end(), {{"--report", settings.report}, {"--timeline", settings.timeline}});
+  require_safe_outputs(outputs, words, variables);
+  if (std::error_code ignored; std::filesystem::is_other(settings.timeline, ignored))
+    throw UsageError("the timeline '{}' is not a regular file; name one with --timeline", settings.timeline);
+
+  for (const Setting& setting : setting_table()) {
+    const std::string value = variables.get(setting.variable);
+    if (setting.placeholder == "FILE" && !value.empty()) {
+      variables.set(setting.variable, std::filesystem::absolute(value).string());
+    }
+  }
+  if (!settings.cache_folder.empty()) variables.set("REFCL_CACHE", settings.cache_folder);
+  std::string devices;
+  for (const std::string& name : settings.devices) {
+    devices += (is_built_in_profile(name) ? name : std::filesystem::absolute(name).string()) + ',';
+  }
+  devices.pop_back();
+  if (!variables.get("REFCL_DEVICE").empty()) variables.set("REFCL_DEVICE", devices);
+  select_driver(variables, installed_file(kDriverFile));
+  return true;
+}
+
+Timeout::Timeout(Variables& variables) : seconds_(settings_in(variables).timeout) {
+  // An outer command keeps the clock of a timeout that comes from it, and must be the one to hear of a hang.
+  const Variables inherited = Variables::inherited();
+  const bool is_outer =
+      !inherited.get(kHangJournalVariable).empty() && inherited.get("REFCL_TIMEOUT") == variables.get("REFCL_TIMEOUT");
+  if (is_outer) seconds_ = 0;
+  if (seconds_ == 0) return;
+  journal_.emplace(variables, kHangJournalVariable);
+  variables.set(kStartVariable, std::to_string(now_nanoseconds()));
+}
+
+Seconds Timeout::limit() const {
+  constexpr Seconds kTimeToBeginExplaining{2};
+  return seconds_ == 0 ? kNoLimit : Seconds(seconds_) + kTimeToBeginExplaining;
+}
+
+GracePeriod Timeout::grace_period() const {
+  return [this](Seconds overdue) {
+    constexpr Seconds kTimeToExplain{60};
+    if (!journal_ || overdue >= kTimeToExplain) return false;
+    const Journal::Contents contents = journal_->read();
+    return contents.hangs_found > contents.hangs_explained;
+  };
+}
+
+bool Timeout::has_ended_a_process() const { return journal_ && journal_->read().hangs_found != 0; }
+
+Finished run_application(const std::vector<std::string>& words, Variables variables) {
+  const Timeout timeout(variables);
+  Finished finished = run_in_foreground(words, variables, timeout.limit(), timeout.grace_period());
+  const double seconds = settings_in(variables).timeout;
+  const bool has_hung = timeout.has_ended_a_process();
+  if (finished.cause == Finished::Cause::time_limit) {
+    print_message(has_hung ? "the application was killed"
+                           : fmt::format("timeout after {} s; the application was killed. None of its processes said "
+                                         "what it waits for",
+                                         seconds));
+  }
+  if (has_hung || (seconds != 0 && finished.duration.count() >= seconds && !finished.succeeded()))
+    finished.cause = Finished::Cause::time_limit;
+  return finished;
+}
+
+}  // namespace refcl::cli

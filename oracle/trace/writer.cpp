@@ -1,0 +1,102 @@
+#include "oracle/trace/writer.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include <cstring>
+#include <system_error>
+
+#include "oracle/trace/frame.hpp"
+
+namespace refcl::trace {
+namespace {
+
+// Chunks are remembered in two generations of this many, which is 8 MiB of memory and up to 8 GiB of data.
+constexpr std::size_t kGeneration = std::size_t{1} << 16;
+
+int open_file(const std::string& path, int flags) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, 0666);
+  if (descriptor < 0) throw std::system_error(errno, std::generic_category());
+  return descriptor;
+}
+
+// A file takes less than all only when it has no room for more.
+int write_whole(int descriptor, std::string_view bytes) {
+  ssize_t written = 0;
+  do written = write(descriptor, bytes.data(), bytes.size());
+  while (written < 0 && errno == EINTR);
+  return written < 0 ? errno : static_cast<std::size_t>(written) < bytes.size() ? ENOSPC : 0;
+}
+
+}  // namespace
+
+void Writer::create(const std::string& path) {
+  const int descriptor = open_file(path, O_CREAT | O_TRUNC);
+  const int error =
+      write_whole(descriptor, std::string(kMagic).append(reinterpret_cast<const char*>(&kVersion), sizeof kVersion));
+  close(descriptor);
+  if (error != 0) throw std::system_error(error, std::generic_category());
+}
+
+Writer::Writer(const std::string& path)
+    : descriptor_(open_file(path, O_APPEND)), compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+  if (!compressor_) throw std::bad_alloc();
+  process_ = append(FrameKind::process, {});
+}
+
+Writer::~Writer() { close(descriptor_); }
+
+Content Writer::store(std::string_view bytes) {
+  if (bytes.empty()) return {};
+  if (bytes.size() <= kChunkSize) return {bytes.size(), store_chunk(bytes)};
+  std::vector<std::uint64_t> positions;
+  for (std::size_t at = 0; at < bytes.size(); at += kChunkSize)
+    positions.push_back(store_chunk(bytes.substr(at, kChunkSize)));
+  const std::string_view list(reinterpret_cast<const char*>(positions.data()), positions.size() * sizeof positions[0]);
+  return {bytes.size(), store(list).position};
+}
+
+void Writer::add(Start start) {
+  start.process = process_;
+  append(FrameKind::start, encode(start));
+}
+
+void Writer::add(Finish finish) {
+  finish.process = process_;
+  append(FrameKind::finish, encode(finish));
+}
+
+void Writer::add(Release release) {
+  release.process = process_;
+  append(FrameKind::release, encode(release));
+}
+
+std::uint64_t Writer::store_chunk(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  const std::pair key(hash.high64, hash.low64);
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = chunks_.find(key); known != chunks_.end()) return known->second;
+  const auto older = older_chunks_.find(key);
+  const std::uint64_t position = older != older_chunks_.end() ? older->second : append(FrameKind::chunk, bytes);
+  if (chunks_.size() == kGeneration) older_chunks_ = std::exchange(chunks_, {});
+  return chunks_[key] = position;
+}
+
+std::uint64_t Writer::append(FrameKind kind, std::string_view payload) {
+  const std::scoped_lock lock(mutex_);
+  frame_.resize(sizeof(FrameHeader) + payload.size());
+  char* const stored = frame_.data() + sizeof(FrameHeader);
+  std::size_t size = ZSTD_compressCCtx(compressor_.get(), stored, payload.size(), payload.data(), payload.size(), 1);
+  if (ZSTD_isError(size) != 0 || size >= payload.size()) size = payload.copy(stored, payload.size());
+
+  FrameHeader header = {XXH3_64bits(stored, size), kind, static_cast<std::uint32_t>(size),
+                        static_cast<std::uint32_t>(payload.size()), 0};
+  header.checksum = header.right_checksum();
+  std::memcpy(frame_.data(), &header, sizeof header);
+  frame_.resize(sizeof header + size);
+  if (const int error = write_whole(descriptor_, frame_)) throw std::system_error(error, std::generic_category());
+  return static_cast<std::uint64_t>(lseek(descriptor_, 0, SEEK_CUR)) - frame_.size();
+}
+
+}  // namespace refcl::trace

@@ -1,0 +1,53 @@
+// Appends to a trace. Several threads may share a writer, and several processes a file.
+//
+// Nothing is buffered: each frame is one write, so a crash loses none that came before it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "oracle/trace/encoding.hpp"
+
+struct ZSTD_CCtx_s;
+
+namespace refcl::trace {
+
+enum class FrameKind : std::uint32_t;
+
+// Every function throws std::system_error if the file cannot be written.
+class Writer {
+ public:
+  // Starts the file afresh, with no process in it.
+  static void create(const std::string& path);
+
+  // Adds this process to a file that `create` has started.
+  explicit Writer(const std::string& path);
+  ~Writer();
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+
+  Content store(std::string_view bytes);
+  Content store(const Structure auto& structure) { return store(encode(structure)); }
+
+  // These fill in the process.
+  void add(Start start);
+  void add(Finish finish);
+  void add(Release release);
+
+ private:
+  std::uint64_t store_chunk(std::string_view bytes);
+  std::uint64_t append(FrameKind kind, std::string_view payload);
+
+  std::recursive_mutex mutex_;
+  const int descriptor_;
+  const std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> compressor_;
+  std::string frame_;
+  std::uint64_t process_ = 0;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> chunks_;  // positions, by hash
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> older_chunks_;
+};
+
+}  // namespace refcl::trace

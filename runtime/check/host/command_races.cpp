@@ -1,0 +1,174 @@
+#include "runtime/check/host/command_races.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/check/host/descriptions.hpp"
+
+namespace refcl::check {
+namespace {
+
+using Order = HappensBefore::Order;
+
+// A history that outgrows these forgets its oldest entries. It takes many commands that nobody has waited for.
+constexpr std::size_t kMaxEntries = 1024;
+constexpr std::size_t kLeastBudget = std::size_t{1} << 20;
+constexpr std::size_t kHostBudget = std::size_t{64} << 20;
+
+// Fine-grained SVM is the host's at all times, so mapping it claims nothing.
+bool claims_bytes(const MappingCommand& command) {
+  const SvmDetails* details = svm_details_of(*command.operand().storage());
+  return details == nullptr || !details->is_fine_grained();
+}
+
+}  // namespace
+
+ByteSet bytes_of(const Region& region, const std::byte* base) {
+  ByteSet bytes;
+  region.for_each_row([&](std::size_t y, std::size_t z) {
+    const std::size_t begin =
+        reinterpret_cast<std::uintptr_t>(region.row(y, z)) - reinterpret_cast<std::uintptr_t>(base);
+    bytes.add(begin, begin + region.extent[0]);
+  });
+  return bytes;
+}
+
+const std::shared_ptr<CommandRaces::MappedSpan>& CommandRaces::span_of(const Mapping& mapping) {
+  return mapping.attachments().get<std::shared_ptr<MappedSpan>>(std::make_shared<MappedSpan>());
+}
+
+void CommandRaces::enqueued(const StepRef& step, const MappingCommand& command) {
+  MappedSpan& span = *span_of(*command.mapping());
+  if (command.direction() == MappingCommand::Direction::map) {
+    span.map = step;
+  } else {
+    span.unmap_enqueued = step->enqueued();
+  }
+}
+
+void CommandRaces::finished(const StepRef& step, Footprint& footprint) {
+  for (Touched& touched : footprint) {
+    add({step, std::move(touched.argument), std::move(touched.read), std::move(touched.written),
+         std::move(touched.atomic)},
+        touched.storage.get(), touched.memory.get());
+  }
+}
+
+void CommandRaces::finished(const StepRef& step, const MappingCommand& command, bool has_run) {
+  if (!claims_bytes(command)) return;
+  const Mapping& mapping = *command.mapping();
+  const Storage& storage = *command.operand().storage();
+  const std::shared_ptr<MappedSpan>& span = span_of(mapping);
+  if (command.direction() == MappingCommand::Direction::unmap) {
+    // All that conflicted so far has been found against the open mapping. From now on, commands must follow this one.
+    span->is_over = true;
+    for (Access& access : storage.attachments().get<History>()) {
+      if (access.span == span) access.step = step;
+    }
+  } else if (has_run) {
+    Access access = {.step = step, .span = span};
+    (mapping.is_for_writing() ? access.written : access.read) = bytes_of(mapping.device, storage.data());
+    add(std::move(access), &storage, command.operand().memory.get());
+  }
+}
+
+// Atomic operations of the device's scope do not race with each other.
+ByteSet CommandRaces::conflict(const Access& a, const Access& b) {
+  ByteSet bytes = a.written.common_with(b.written);
+  for (const auto& [x, y] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+    bytes.add(x->written.common_with(y->read));
+    bytes.add(x->written.common_with(y->atomic));
+    bytes.add(x->atomic.common_with(y->read));
+  }
+  return bytes;
+}
+
+void CommandRaces::add(Access access, const Storage* storage, const Memory* memory) {
+  History& history = storage != nullptr ? storage->attachments().get<History>() : host_history_;
+  // A status query is enough to give the application its own memory back.
+  const Order enough = storage != nullptr ? Order::guaranteed : Order::by_status_query;
+  history.remove_if([&](Access& old) {
+    if (old.step == access.step) return false;
+    if (old.is_open_mapping() && access.step->frees_svm) return true;  // nothing asks for an unmap before a free
+    if (!old.is_open_mapping() && order_.precedes_all(*old.step, enough)) return true;
+    const Order order = old.is_open_mapping() ? Order::none : HappensBefore::order(*old.step, *access.step);
+    if (order < enough) {
+      const ByteSet bytes = conflict(old, access);
+      if (!bytes.empty()) report(old, access, bytes, order, storage != nullptr ? describe(memory, *storage) : "");
+      return false;
+    }
+    // Whatever would race with these bytes of the old access races with the new one too.
+    for (ByteSet* bytes : {&old.read, &old.written, &old.atomic}) bytes->remove(access.written);
+    old.read.remove(access.read);
+    old.atomic.remove(access.atomic);
+    return old.read.empty() && old.written.empty() && old.atomic.empty();
+  });
+  history.push_back(std::move(access));
+  limit(history, storage != nullptr ? std::max(2 * storage->size(), kLeastBudget) : kHostBudget);
+}
+
+void CommandRaces::limit(History& history, std::size_t budget) {
+  const auto cost = [](const Access& access) {
+    return access.read.cost() + access.written.cost() + access.atomic.cost();
+  };
+  std::size_t total = 0;
+  for (const Access& access : history) total += cost(access);
+  for (auto oldest = history.begin();
+       std::next(oldest) != history.end() && (total > budget || history.size() > kMaxEntries);) {
+    total -= cost(*oldest);
+    oldest = oldest->is_open_mapping() ? std::next(oldest) : history.erase(oldest);
+  }
+}
+
+void CommandRaces::report(const Access& a, const Access& b, const ByteSet& bytes, Order order,
+                          const std::string& object) {
+  // Which of the two finished first is chance, so the report goes by the order of the calls.
+  const auto call_of = [](const Access& access) -> const Step& {
+    return access.span ? *access.span->map : *access.step;
+  };
+  const bool a_is_first = call_of(a).enqueued() < call_of(b).enqueued();
+  const Access& first = a_is_first ? a : b;
+  const Access& second = a_is_first ? b : a;
+  const Step& first_call = call_of(first);
+  const Step& second_call = call_of(second);
+  const bool is_mapped = first.span && second_call.enqueued() < first.span->unmap_enqueued;
+  const Severity severity = order == Order::none ? Severity::error : Severity::warning;
+
+  const std::string site =
+      fmt::format("{}|{}|{}|{}|{}|{}|{}", first_call.stack->key(), second_call.stack->key(), first_call.name,
+                  second_call.name, first.argument, second.argument, severity == Severity::error);
+  reporter_.report(is_mapped ? FindingKind::mapped_access : FindingKind::command_race, site, [&] {
+    const auto [low, high, count] = *bytes.summary();
+    const auto deed = [low = low](const Access& access) {
+      if (access.span) return access.written.contains(low) ? "maps them for writing" : "maps them for reading";
+      return access.written.contains(low)  ? "writes them"
+             : access.atomic.contains(low) ? "changes them atomically"
+                                           : "reads them";
+    };
+    const auto side = [&](const Access& access) {
+      return enqueued_at(fmt::format("{} {}{}{}", call_of(access).name, deed(access),
+                                     access.argument.empty() ? "" : " through ", access.argument),
+                         call_of(access));
+    };
+    Finding finding = {.severity = severity,
+                       .kernel = second_call.kernel.empty() ? first_call.kernel : second_call.kernel};
+    const std::string_view where = object.empty() ? std::string_view("host memory") : object;
+    if (is_mapped) {
+      finding.message = fmt::format("{} uses bytes of {} while they are mapped", second_call.name, where);
+    } else {
+      finding.message =
+          fmt::format("{} and {} use the same bytes of {}, and {}", first_call.name, second_call.name, where,
+                      order == Order::none ? "nothing orders them" : "only a status query orders them");
+    }
+    finding.notes = {{object.empty() ? fmt::format("{} bytes, from address {:#x} to {:#x}", count, low, high)
+                                     : fmt::format("{} bytes, from byte {} to byte {}", count, low, high)},
+                     side(first),
+                     side(second)};
+    finding.notes.push_back(
+        {is_mapped    ? "unmap first, and order the command after the unmap"
+         : first.span ? "order the second command after the unmap, with an event, one in-order queue, or a wait"
+                      : "order them with an event, one in-order queue, a barrier, or a wait on the host"});
+    return finding;
+  });
+}
+
+}  // namespace refcl::check

@@ -1,0 +1,63 @@
+// Finds `command-race` and `mapped-access`: two uses of the same bytes that conflict and that nothing orders.
+//
+// Each storage has a history of who last touched which bytes. A command that finishes is held against it and then
+// joins it. Whichever of two unordered commands finishes second finds the other, so timing does not matter.
+#pragma once
+
+#include <list>
+#include <memory>
+
+#include "runtime/check/footprint/footprint.hpp"
+#include "runtime/check/host/happens_before.hpp"
+#include "runtime/check/report/reporter.hpp"
+#include "runtime/core/commands/transfer.hpp"
+
+namespace refcl::check {
+
+// The bytes of a region, as offsets from `base`.
+ByteSet bytes_of(const Region& region, const std::byte* base);
+
+class CommandRaces {
+ public:
+  CommandRaces(const HappensBefore& order, Reporter& reporter) : order_(order), reporter_(reporter) {}
+
+  static void enqueued(const StepRef& step, const MappingCommand& command);
+
+  // A null storage stands for the application's own memory, whose offsets are addresses. Takes the sets.
+  void finished(const StepRef& step, Footprint& footprint);
+  void finished(const StepRef& step, const MappingCommand& command, bool has_run);
+
+ private:
+  // A mapping's time between the two calls.
+  struct MappedSpan {
+    StepRef map;
+    Time unmap_enqueued = kNever;
+    bool is_over = false;
+  };
+
+  struct Access {
+    StepRef step;
+    std::string argument;
+    ByteSet read;
+    ByteSet written;
+    ByteSet atomic;
+    std::shared_ptr<MappedSpan> span = nullptr;  // if it is a mapping's; the step is then the map, later the unmap
+
+    bool is_open_mapping() const { return span && !span->is_over; }
+  };
+
+  using History = std::list<Access>;  // oldest first
+
+  static const std::shared_ptr<MappedSpan>& span_of(const Mapping& mapping);
+  static ByteSet conflict(const Access& a, const Access& b);
+  void add(Access access, const Storage* storage, const Memory* memory);
+  void report(const Access& a, const Access& b, const ByteSet& bytes, HappensBefore::Order order,
+              const std::string& object);
+  static void limit(History& history, std::size_t budget);
+
+  const HappensBefore& order_;
+  Reporter& reporter_;
+  History host_history_;
+};
+
+}  // namespace refcl::check

@@ -1,0 +1,19 @@
+#include "runtime/check/host/descriptions.hpp"
+
+#include <fmt/core.h>
+
+namespace refcl::check {
+
+std::string describe(const Memory* memory, const Storage& storage) {
+  if (memory == nullptr || memory->uses_svm_pointer())
+    return fmt::format("an SVM allocation of {} bytes", storage.size());
+  while (memory->parent() != nullptr) memory = memory->parent();
+  return fmt::format("{} of {} bytes", memory->type() == CL_MEM_OBJECT_BUFFER ? "a buffer" : "an image",
+                     memory->size());
+}
+
+Note enqueued_at(std::string_view text, const Step& step) {
+  return {.text = fmt::format("{}; enqueued at", text), .stack = step.stack->frames()};
+}
+
+}  // namespace refcl::check

@@ -1,0 +1,84 @@
+#include "runtime/check/host/foreign_memory.hpp"
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace refcl::check {
+namespace {
+
+constexpr std::size_t kPiece = std::size_t{64} << 10;
+
+bool is_mapped(const std::byte* start, std::size_t size) {
+  const auto skew = reinterpret_cast<std::uintptr_t>(start) % static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
+  return msync(const_cast<std::byte*>(start - skew), size + skew, MS_ASYNC) == 0 || errno != ENOMEM;
+}
+
+// New blocks get the complement, zero, which is what a program that forgets to fill one usually finds there anyway.
+constexpr int kFreedByte = 0xff;
+
+std::atomic<std::size_t> visible_frees = 0;
+
+void update_allocator() {
+  static const bool is_the_users_choice = std::getenv("MALLOC_PERTURB_") != nullptr;
+  if (is_the_users_choice) return;
+  bool is_on = false;
+  do {
+    is_on = visible_frees != 0;
+    mallopt(M_PERTURB, is_on ? kFreedByte : 0);
+  } while (is_on != (visible_frees != 0));
+}
+
+}  // namespace
+
+VisibleFrees::VisibleFrees() {
+  if (visible_frees++ == 0) update_allocator();
+}
+
+VisibleFrees::~VisibleFrees() {
+  if (--visible_frees == 0) update_allocator();
+}
+
+// The kernel does the reading, so a page that goes away meanwhile gives an error and not a fault.
+bool read_foreign(const std::byte* from, std::byte* to, std::size_t size) {
+  while (size != 0) {
+    const iovec source = {const_cast<std::byte*>(from), size};
+    const iovec target = {to, size};
+    const ssize_t count = process_vm_readv(getpid(), &target, 1, &source, 1, 0);
+    if (count < 0 && errno != EFAULT) break;  // some sandboxes forbid the call
+    if (count <= 0) return false;
+    from += count;
+    to += count;
+    size -= static_cast<std::size_t>(count);
+  }
+  if (size == 0) return true;
+  if (!is_mapped(from, size)) return false;
+  std::memcpy(to, from, size);
+  return true;
+}
+
+std::optional<std::uint64_t> hash_foreign(const Region& region) {
+  std::vector<std::byte> piece(std::min(kPiece, region.extent[0]));
+  std::optional<std::uint64_t> hash = 0;
+  region.for_each_row([&](std::size_t y, std::size_t z) {
+    for (std::size_t done = 0; hash && done < region.extent[0]; done += kPiece) {
+      const std::size_t size = std::min(kPiece, region.extent[0] - done);
+      const bool is_there = read_foreign(region.row(y, z) + done, piece.data(), size);
+      hash = is_there ? std::optional(XXH3_64bits_withSeed(piece.data(), size, *hash)) : std::nullopt;
+    }
+  });
+  return hash;
+}
+
+}  // namespace refcl::check

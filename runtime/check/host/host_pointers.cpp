@@ -1,0 +1,110 @@
+#include "runtime/check/host/host_pointers.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "runtime/check/host/descriptions.hpp"
+#include "runtime/core/graph/command_event.hpp"
+
+namespace refcl::check {
+namespace {
+
+// Where the command may change something. Only the parts that the host can see will matter.
+std::vector<Region> regions_written_by(const Command& command) {
+  if (command.place() == Command::Place::nowhere) return {};
+  if (command.place() >= Command::Place::callbacks) {
+    return {Region::linear(nullptr, std::numeric_limits<std::ptrdiff_t>::max())};  // the application's own code
+  }
+  std::vector<Region> regions;
+  const auto* copy = dynamic_cast<const CopyCommand*>(&command);
+  const auto* mapping = dynamic_cast<const MappingCommand*>(&command);
+  if (copy != nullptr) regions.push_back(copy->to().region);
+  if (mapping != nullptr && mapping->direction() == MappingCommand::Direction::map)
+    regions.push_back(mapping->mapping()->host);
+  if (mapping != nullptr) return regions;
+  for (const Operand& operand : command.operands()) {
+    // Where the device has its own copy of SVM, that takes the host's place for the time of any command.
+    if (const Storage* storage = operand.storage(); storage != nullptr && second_copy_of(*storage) != nullptr) {
+      regions.push_back(Region::linear(storage->data(), storage->size()));
+    } else if (copy == nullptr) {
+      regions.push_back(operand.region);
+    }
+  }
+  return regions;
+}
+
+bool is_only_read(const Region& region, const Footprint& footprint) {
+  bool is_read = false;
+  for (const Touched& touched : footprint) {
+    const Storage& storage = *touched.storage;
+    if (!overlap(region, Region::linear(storage.data(), storage.size()))) continue;
+    if (!touched.written.empty() || !touched.atomic.empty() || second_copy_of(storage) != nullptr) return false;
+    is_read = true;
+  }
+  return is_read;
+}
+
+}  // namespace
+
+void HostPointers::created(const Memory& memory, const CallStack& stack) {
+  if (memory.parent() != nullptr || memory.host_pointer() == nullptr || memory.uses_svm_pointer()) return;
+  shared_.watch(&memory.context(), memory.storage(), static_cast<std::byte*>(memory.host_pointer()),
+                fmt::format("{} with CL_MEM_USE_HOST_PTR", describe(&memory, memory.storage())), stack);
+}
+
+void HostPointers::svm_allocated(const Storage& storage, const CallStack& stack) {
+  if (svm_details_of(storage)->is_fine_grained()) return;
+  shared_.watch(nullptr, storage, storage.data(), describe(nullptr, storage), stack);
+}
+
+void HostPointers::announcing_destruction(const Object& object) {
+  loans_.end_for(object);
+  const auto* memory = dynamic_cast<const Memory*>(&object);
+  if (memory != nullptr && memory->parent() == nullptr && !memory->uses_svm_pointer())
+    shared_.end_uses(memory->storage());
+  if (const auto* context = dynamic_cast<const Context*>(&object)) shared_.end_uses(*context);
+}
+
+void HostPointers::enqueued(const StepRef& step, const Submission& submission) {
+  if (submission.command == nullptr || submission.event.type() == CL_COMMAND_SVM_FREE) return;
+  shared_.enqueued(step, *submission.command);
+  const auto* copy = dynamic_cast<const CopyCommand*>(submission.command);
+  if (copy != nullptr && !submission.caller_waits) loans_.enqueued(step, submission.event.context(), *copy);
+}
+
+void HostPointers::starting(const StepRef& step, const Command& command) {
+  const bool loans_hold = loans_.may_run(*step);
+  const bool memory_is_there = shared_.may_run(step, command);
+  if (!loans_hold || !memory_is_there) skipped_.insert(step.get());
+  std::vector<Region> regions = regions_written_by(command);
+  for (const Region& region : regions) loans_.verify(region);
+  writes_.begin(*step, std::move(regions));
+}
+
+void HostPointers::finished(const Step& step, cl_command_type type, const Command& command,
+                            const Footprint* footprint) {
+  skipped_.erase(&step);
+  for (const Region& region : writes_.end(step)) {
+    // What changed under a kernel that only read it is the host's doing.
+    if (!step.kernel.empty() && footprint != nullptr && is_only_read(region, *footprint)) continue;
+    loans_.accept(region);
+    shared_.accept(region);
+  }
+  if (footprint == nullptr) return loans_.terminated(step);
+  shared_.finished(command);
+  if (type == CL_COMMAND_SVM_FREE) {
+    for (const Operand& operand : command.operands()) loans_.end_within(operand.region);
+  }
+  const auto* unmap = dynamic_cast<const MappingCommand*>(&command);
+  if (unmap == nullptr || unmap->direction() != MappingCommand::Direction::unmap) return;
+  const Ref<Memory>& memory = unmap->operand().memory;
+  if (memory && memory->host_pointer() == nullptr) loans_.end_within(unmap->mapping()->host);
+}
+
+void HostPointers::verify_at_exit() {
+  loans_.verify_at_exit();
+  shared_.verify_at_exit();
+}
+
+}  // namespace refcl::check

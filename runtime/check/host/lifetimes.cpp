@@ -1,0 +1,79 @@
+#include "runtime/check/host/lifetimes.hpp"
+
+#include <fmt/core.h>
+
+namespace refcl::check {
+
+void Lifetimes::published(const Object& object, const CallStack& stack) {
+  by_handle_[object.handle()] = {object.kind(), &stack};
+}
+
+void Lifetimes::released(const Object& object, const CallStack& stack) {
+  if (const auto life = by_handle_.find(object.handle()); life != by_handle_.end()) life->second.released = &stack;
+}
+
+void Lifetimes::svm_allocated(const Storage& storage, const CallStack& stack) {
+  const void* end = storage.data() + storage.size();
+  auto old = svm_by_end_.upper_bound(storage.data());
+  while (old != svm_by_end_.end() && old->second.start < end) old = svm_by_end_.erase(old);
+  svm_by_end_[end] = {{std::nullopt, &stack}, storage.data()};
+}
+
+void Lifetimes::svm_freed(const Storage& storage, const CallStack& stack) {
+  const auto life = svm_by_end_.find(storage.data() + storage.size());
+  if (life != svm_by_end_.end()) life->second.released = &stack;
+}
+
+const Lifetimes::Life* Lifetimes::life_behind(const void* stale_handle) const {
+  if (const auto life = by_handle_.find(stale_handle); life != by_handle_.end()) return &life->second;
+  const auto svm = svm_by_end_.upper_bound(stale_handle);
+  const bool is_freed =
+      svm != svm_by_end_.end() && svm->second.start <= stale_handle && svm->second.released != nullptr;
+  return is_freed ? &svm->second : nullptr;
+}
+
+void Lifetimes::call_failed(std::string_view function, const Failure& failure, const CallStack& stack) {
+  // That is an answer: programs ask for a GPU first, and then for any device.
+  if (failure.code == CL_DEVICE_NOT_FOUND) return;
+  const std::string site = fmt::format("{}{}", stack.key(), failure.code);
+  const Life* life = life_behind(failure.stale_handle);
+  if (life == nullptr || !reporter_.wants(FindingKind::stale_handle)) {
+    return reporter_.report(FindingKind::api_error, site, [&] {
+      return Finding{.severity = Severity::warning,
+                     .message = fmt::format("{} returned {}: {}", function, error_name(failure.code), failure.reason),
+                     .notes = {{.text = "called at", .stack = stack.frames()}}};
+    });
+  }
+  reporter_.report(FindingKind::stale_handle, site, [&] {
+    Finding finding = {.message = fmt::format("{} uses a released {}", function, life->name()),
+                       .notes = {{fmt::format("it returned {}: {}", error_name(failure.code), failure.reason)},
+                                 {.text = "used at", .stack = stack.frames()},
+                                 {.text = "created at", .stack = life->created->frames()}}};
+    if (life->released != nullptr) finding.notes.push_back({.text = "released at", .stack = life->released->frames()});
+    return finding;
+  });
+}
+
+void Lifetimes::report_leaks() {
+  if (!reporter_.wants(FindingKind::leak)) return;
+  std::map<std::pair<std::string_view, const CallStack*>, std::uint64_t> counts;
+  for (const auto& [handle, life] : by_handle_) {
+    // The application may have retained the object again, after a query handed it out.
+    const Ref<Object> object = Lookup::find(handle, *life.kind).object;
+    if (object && object->is_held()) ++counts[{life.name(), life.created}];
+  }
+  for (const auto& [end, life] : svm_by_end_) {
+    if (life.released == nullptr) ++counts[{life.name(), life.created}];
+  }
+  for (const auto& [site, count] : counts) {
+    const auto [what, created] = site;
+    reporter_.report(fmt::format("{}{}", what, created->key()),
+                     {.kind = FindingKind::leak,
+                      .severity = Severity::warning,
+                      .message = fmt::format("{} {}{} still held at exit", count, what, count == 1 ? " is" : "s are"),
+                      .notes = {{.text = "created at", .stack = created->frames()}},
+                      .count = count});
+  }
+}
+
+}  // namespace refcl::check

@@ -1,0 +1,230 @@
+#include "runtime/check/host/shared_memory.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "runtime/check/host/descriptions.hpp"
+#include "runtime/exec/thread.hpp"
+
+namespace refcl::check {
+namespace {
+
+constexpr std::size_t kPiece = std::size_t{64} << 10;
+constexpr std::size_t kMaxUsers = 64;
+
+// From its first byte to its last, as the host sees it.
+Region on_host(const Operand& operand) {
+  const Region& region = operand.region;
+  return Region::linear(operand.memory ? operand.memory->on_host(region.start) : region.start, region.span());
+}
+
+bool encloses(const Region& outer, const Region& inner) {
+  return outer.start <= inner.start && inner.start + inner.span() <= outer.start + outer.span();
+}
+
+const MappingCommand* as_mapping(const Command& command, MappingCommand::Direction direction) {
+  const auto* mapping = dynamic_cast<const MappingCommand*>(&command);
+  return mapping != nullptr && mapping->direction() == direction ? mapping : nullptr;
+}
+
+}  // namespace
+
+void SharedMemory::watch(const Context* context, const Storage& storage, std::byte* host, std::string description,
+                         const CallStack& created) {
+  auto watch = std::make_shared<Watch>(
+      Watch{context, host, std::vector<std::byte>(storage.size()), std::move(description), &created, ++watches_made_});
+  accept(*watch, Region::linear(host, storage.size()));
+  if (watches_.size() >= next_sweep_) {
+    std::erase_if(watches_, [](const auto& entry) { return entry.second.expired(); });
+    next_sweep_ = 2 * watches_.size();
+  }
+  watches_.emplace(Place(std::bit_width(storage.size()), reinterpret_cast<std::uintptr_t>(host)), watch);
+  storage.attachments().get<std::shared_ptr<Watch>>(std::move(watch));
+}
+
+std::shared_ptr<SharedMemory::Watch> SharedMemory::watch_of(const Operand& operand) {
+  const auto* watch =
+      operand.storage() != nullptr ? operand.storage()->attachments().find<std::shared_ptr<Watch>>() : nullptr;
+  return watch != nullptr ? *watch : nullptr;
+}
+
+std::vector<std::shared_ptr<SharedMemory::Watch>> SharedMemory::oldest_first() const {
+  std::vector<std::shared_ptr<Watch>> watches;
+  for (const auto& [place, entry] : watches_) {
+    if (std::shared_ptr<Watch> watch = entry.lock()) watches.push_back(std::move(watch));
+  }
+  std::ranges::sort(watches, {}, &Watch::number);
+  return watches;
+}
+
+void SharedMemory::accept(Watch& watch, const Region& region) {
+  const auto host = reinterpret_cast<std::uintptr_t>(watch.host);
+  const auto start = reinterpret_cast<std::uintptr_t>(region.start);
+  const std::uintptr_t begin = std::max(host, start);
+  const std::uintptr_t end = std::min(host + watch.expected.size(), start + region.span());
+  if (begin < end) read_foreign(watch.host + (begin - host), watch.expected.data() + (begin - host), end - begin);
+}
+
+void SharedMemory::accept(const Region& region) {
+  const auto start = reinterpret_cast<std::uintptr_t>(region.start);
+  for (auto entry = watches_.begin(); entry != watches_.end();) {
+    const unsigned bits = entry->first.first;
+    entry = watches_.lower_bound({bits, start - std::min(start, std::uintptr_t{1} << bits)});
+    while (entry != watches_.end() && entry->first < Place(bits, start + region.span())) {
+      const std::shared_ptr<Watch> watch = entry->second.lock();
+      if (watch) accept(*watch, region);
+      entry = watch ? std::next(entry) : watches_.erase(entry);
+    }
+    entry = watches_.lower_bound({bits + 1, 0});
+  }
+}
+
+void SharedMemory::close_mapping(Watch& watch, const Ref<Mapping>& mapping) {
+  if (std::erase(watch.write_mappings, mapping) != 0) accept(watch, mapping->host);
+}
+
+void SharedMemory::enqueued(const StepRef& step, const Command& command) {
+  if (const MappingCommand* unmap = as_mapping(command, MappingCommand::Direction::unmap)) {
+    if (const std::shared_ptr<Watch> watch = watch_of(unmap->operand())) {
+      step->when_unblocked.emplace_back([watch, mapping = unmap->mapping()] { close_mapping(*watch, mapping); });
+    }
+    return;
+  }
+  for (const Operand& operand : command.operands()) {
+    if (!operand.svm || (!operand.argument && !step->kernel.empty())) continue;
+    std::vector<StepRef>& steps = operand.svm->attachments().get<SvmUsers>().steps;
+    std::erase_if(steps, [](const StepRef& user) { return user->is_known(); });
+    if (steps.size() == kMaxUsers) steps.erase(steps.begin());
+    steps.push_back(step);
+  }
+}
+
+// Returns whether the memory is still there.
+bool SharedMemory::verify(Watch& watch, const Region& region, const Step& step) {
+  if (writes_.touch(region)) return true;
+  const auto is_mapped = [&](const std::byte* address) {
+    return std::ranges::any_of(watch.write_mappings, [&](const Ref<Mapping>& mapping) {
+      return encloses(mapping->host, Region::linear(address, 1));
+    });
+  };
+  std::vector<std::byte> piece(std::min(kPiece, region.span()));
+  bool is_there = true;
+  std::size_t changed = 0;
+  std::size_t first_changed = 0;
+  const auto begin = static_cast<std::size_t>(region.start - watch.host);
+  for (std::size_t offset = begin, end = begin + region.span(); is_there && offset < end; offset += kPiece) {
+    const std::size_t size = std::min(kPiece, end - offset);
+    is_there = read_foreign(watch.host + offset, piece.data(), size);
+    if (!is_there || std::memcmp(piece.data(), &watch.expected[offset], size) == 0) continue;
+    for (std::size_t i = 0; i < size; ++i) {
+      const bool differs = std::exchange(watch.expected[offset + i], piece[i]) != piece[i];
+      if (differs && !is_mapped(watch.host + offset + i) && changed++ == 0) first_changed = offset + i;
+    }
+  }
+  if (is_there && changed == 0) return true;
+
+  reporter_.report(FindingKind::host_pointer, watch.created->key() + step.stack->key(), [&] {
+    return Finding{
+        .message = fmt::format("the host {} the memory of {}, which {} still uses",
+                               is_there ? "changed or freed" : "freed", watch.description, step.name),
+        .kernel = step.kernel,
+        .notes = {{is_there ? fmt::format("{} bytes changed outside any mapping for writing, the first at byte {}",
+                                          changed, first_changed)
+                            : "its pages are gone"},
+                  {.text = "it was created at", .stack = watch.created->frames()},
+                  enqueued_at(step.name, step),
+                  {"change it only while it is mapped, and free it only after every command that uses it"}}};
+  });
+  return is_there;
+}
+
+bool SharedMemory::may_run(const StepRef& step, const Command& command) {
+  if (dynamic_cast<const MigrateCommand*>(&command) != nullptr) return true;
+  // Writing an object from its own host memory is how the specification lets the host's changes in without a mapping.
+  if (const auto* copy = dynamic_cast<const CopyCommand*>(&command);
+      copy != nullptr && copy->from().storage() == nullptr) {
+    if (const std::shared_ptr<Watch> watch = watch_of(copy->to())) accept(*watch, copy->from().region);
+  }
+  const auto* mapping = dynamic_cast<const MappingCommand*>(&command);
+  const bool is_unmap = as_mapping(command, MappingCommand::Direction::unmap) != nullptr;
+  if (is_unmap && !mapping->mapping()->is_for_writing()) return true;
+
+  bool is_there = true;
+  for (const Operand& operand : command.operands()) {
+    const std::shared_ptr<Watch> watch = watch_of(operand);
+    if (!watch || (!operand.argument && !step->kernel.empty())) continue;
+    if (mapping != nullptr && !is_unmap && !mapping->mapping()->shows_contents()) accept(*watch, on_host(operand));
+    is_there = verify(*watch, on_host(operand), *step) && is_there;
+    if (mapping == nullptr || is_unmap) add_user(watch, step, operand);
+  }
+  return is_there;
+}
+
+// A later user of the same bytes stands for those before it.
+void SharedMemory::add_user(const std::shared_ptr<Watch>& watch, const StepRef& step, const Operand& operand) {
+  const Region region = on_host(operand);
+  const Ref<Storage> svm(watch->context == nullptr ? operand.storage() : nullptr);
+  watch->users.remove_if([&](const std::shared_ptr<User>& old) {
+    return encloses(region, old->region) && HappensBefore::order(*old->step, *step) != HappensBefore::Order::none;
+  });
+  if (watch->users.size() == kMaxUsers) watch->users.pop_front();
+  const std::weak_ptr<User> entry = watch->users.emplace_back(std::make_shared<User>(User{watch, step, region, svm}));
+  step->when_known.emplace_back([this, entry] {
+    const std::shared_ptr<User> user = entry.lock();
+    if (!user) return;
+    verify(*user->watch, user->region, *user->step);
+    user->watch->users.remove(user);
+  });
+}
+
+void SharedMemory::finished(const Command& command) {
+  const auto* mapping = dynamic_cast<const MappingCommand*>(&command);
+  const std::shared_ptr<Watch> watch = mapping != nullptr ? watch_of(mapping->operand()) : nullptr;
+  if (!watch || !mapping->mapping()->takes_changes()) return;
+  if (mapping->direction() == MappingCommand::Direction::map) {
+    watch->write_mappings.push_back(mapping->mapping());
+  } else {
+    close_mapping(*watch, mapping->mapping());
+  }
+}
+
+void SharedMemory::end_uses(Watch& watch) {
+  for (const std::shared_ptr<User>& user : std::exchange(watch.users, {})) verify(watch, user->region, *user->step);
+}
+
+void SharedMemory::end_uses(const Storage& storage) {
+  if (const auto* watch = storage.attachments().find<std::shared_ptr<Watch>>()) end_uses(**watch);
+}
+
+void SharedMemory::end_uses(const Context& context) {
+  for (const std::shared_ptr<Watch>& watch : oldest_first()) {
+    if (watch->context == &context) end_uses(*watch);
+  }
+}
+
+void SharedMemory::svm_freeing(const Storage& storage, const CallStack& freed) {
+  end_uses(storage);
+  for (const StepRef& step : storage.attachments().get<SvmUsers>().steps) {
+    if (step->is_known()) continue;
+    return reporter_.report(FindingKind::host_pointer, freed.key(), [&] {
+      return Finding{
+          .message = fmt::format("clSVMFree frees {}, which {} still uses", describe(nullptr, storage), step->name),
+          .kernel = step->kernel,
+          .notes = {{.text = "freed at", .stack = freed.frames()},
+                    enqueued_at(step->name, *step),
+                    {"wait for the command first, or use clEnqueueSVMFree"}}};
+    });
+  }
+}
+
+// Leaving main with work in flight is no fault, although it frees main's variables.
+void SharedMemory::verify_at_exit() {
+  for (const std::shared_ptr<Watch>& watch : oldest_first()) {
+    if (!is_on_this_threads_stack(watch->host)) end_uses(*watch);
+  }
+}
+
+}  // namespace refcl::check

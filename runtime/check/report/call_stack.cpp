@@ -1,0 +1,123 @@
+#include "runtime/check/report/call_stack.hpp"
+
+#include <backtrace.h>
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <unwind.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+
+namespace refcl::check {
+namespace {
+
+constexpr std::size_t kMaxAddresses = 32;  // the driver's own frames are among them
+constexpr std::size_t kMaxFrames = 16;
+
+// The types in a C++ signature can fill a screen, and the frame's line says more.
+std::string without_types(std::string_view signature) {
+  std::string name;
+  int depth = 0;
+  for (const char letter : signature) {
+    if (letter == '<' || letter == '(') ++depth;
+    if (depth == 0) name += letter;
+    if (letter == '>' || letter == ')') --depth;
+  }
+  if (depth != 0) return std::string(signature);  // such as operator<
+  for (const std::string_view qualifier : {" const", " &&", " &"}) {
+    for (std::size_t at = 0; (at = name.find(qualifier)) != std::string::npos;) name.erase(at, qualifier.size());
+  }
+  name.erase(0, name.rfind(' ') + 1);  // a template's return type
+  // An anonymous namespace has left its colons behind.
+  for (std::size_t at = 0; (at = name.find("::::")) != std::string::npos;) name.erase(at, 2);
+  return name.substr(name.starts_with("::") ? 2 : 0);
+}
+
+std::string normal_path(const char* file) {
+  return file != nullptr ? std::filesystem::path(file).lexically_normal().string() : "";
+}
+
+std::string readable(const char* symbol) {
+  if (symbol == nullptr) return "";
+  if (!std::string_view(symbol).starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
+  return name ? without_types(name.get()) : symbol;
+}
+
+void ignore_error(void* /*data*/, const char* /*message*/, int /*number*/) {}
+
+// libbacktrace reads the modules that are loaded when it is first asked, and never frees what it has read.
+backtrace_state* symbols() {
+  static backtrace_state* const state = backtrace_create_state(nullptr, /*threaded=*/1, ignore_error, nullptr);
+  return state;
+}
+
+// One frame, or several where calls were inlined.
+std::vector<Frame> frames_at(std::uintptr_t address, const Dl_info& module) {
+  std::vector<Frame> frames;
+  const auto add_line = [](void* data, std::uintptr_t, const char* file, int line, const char* function) {
+    static_cast<std::vector<Frame>*>(data)->push_back(
+        {.function = readable(function), .file = normal_path(file), .line = static_cast<unsigned>(line)});
+    return 0;
+  };
+  const auto add_name = [](void* data, std::uintptr_t, const char* symbol, std::uintptr_t, std::uintptr_t) {
+    *static_cast<std::string*>(data) = readable(symbol);
+  };
+  if (symbols() != nullptr) backtrace_pcinfo(symbols(), address, add_line, ignore_error, &frames);
+  if (frames.empty()) frames.emplace_back();
+  std::string& function = frames.back().function;
+  if (function.empty() && symbols() != nullptr)
+    backtrace_syminfo(symbols(), address, add_name, ignore_error, &function);
+  if (function.empty()) function = readable(module.dli_sname);
+  for (Frame& frame : frames) {
+    frame.module = module.dli_fname != nullptr ? module.dli_fname : "";
+    frame.offset = address - reinterpret_cast<std::uintptr_t>(module.dli_fbase);
+  }
+  return frames;
+}
+
+Dl_info module_of(const void* address) {
+  Dl_info info = {};
+  dladdr(address, &info);
+  return info;
+}
+
+}  // namespace
+
+CallStack CallStack::capture() {
+  CallStack stack;
+  stack.addresses_.reserve(kMaxAddresses);
+  _Unwind_Backtrace(
+      [](_Unwind_Context* context, void* data) {
+        auto& addresses = *static_cast<std::vector<void*>*>(data);
+        if (const std::uintptr_t address = _Unwind_GetIP(context))
+          addresses.push_back(reinterpret_cast<void*>(address));
+        return addresses.size() < kMaxAddresses ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &stack.addresses_);
+  return stack;
+}
+
+std::vector<Frame> CallStack::frames() const {
+  const void* driver = module_of(reinterpret_cast<const void*>(&readable)).dli_fbase;
+  std::vector<Frame> frames;
+  for (void* address : addresses_) {
+    const Dl_info module = module_of(address);
+    const bool is_loader =
+        module.dli_fname != nullptr && std::string_view(module.dli_fname).find("libOpenCL") != std::string_view::npos;
+    if (module.dli_fbase == driver && !frames.empty()) break;  // what called a callback
+    if (module.dli_fbase == driver || is_loader) continue;
+    // A return address is after its call, and may be on the next line.
+    for (Frame& frame : frames_at(reinterpret_cast<std::uintptr_t>(address) - 1, module))
+      frames.push_back(std::move(frame));
+    if (frames.back().function == "main" || frames.size() >= kMaxFrames) break;
+  }
+  return frames;
+}
+
+std::string CallStack::key() const {
+  return {reinterpret_cast<const char*>(addresses_.data()), addresses_.size() * sizeof(void*)};
+}
+
+}  // namespace refcl::check

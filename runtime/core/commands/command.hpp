@@ -1,0 +1,40 @@
+// What a command does, apart from when. A command keeps alive all that it uses.
+#pragma once
+
+#include <vector>
+
+#include "runtime/exec/workers.hpp"
+#include "runtime/storage/storage.hpp"
+
+namespace refcl {
+
+struct Operand;
+
+class Command {
+ public:
+  enum class Place {
+    nowhere,        // it has no work
+    any_thread,     // a worker, or the thread that blocks for it
+    worker,         // a kernel: a worker, or a thread with a deep stack that waits for it
+    callbacks,      // the application's code
+    native_kernel,  // likewise
+  };
+
+  virtual ~Command() = default;
+
+  virtual Place place() const = 0;
+
+  // Whether it is certain to end within some microseconds, about what handing it to another thread costs.
+  virtual bool is_brief() const { return false; }
+
+  // All that it may touch.
+  virtual std::vector<Operand> operands() const = 0;
+
+  // An exception terminates the command with its code.
+  virtual void run(Workers& workers) = 0;
+
+  // It has failed, or will never run.
+  virtual void terminate() noexcept {}
+};
+
+}  // namespace refcl

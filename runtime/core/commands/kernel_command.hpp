@@ -1,0 +1,50 @@
+// One launch of a kernel, with its arguments as they were at the enqueue.
+#pragma once
+
+#include "runtime/core/commands/command.hpp"
+#include "runtime/core/commands/operand.hpp"
+#include "runtime/core/program/kernel.hpp"
+#include "runtime/core/program/nd_range.hpp"
+
+namespace refcl {
+
+class KernelCommand final : public Command {
+ public:
+  // What an argument points to: one of these, or none.
+  struct Target {
+    Ref<Memory> memory = nullptr;
+    Ref<Storage> svm = nullptr;
+    std::size_t local_size = 0;
+  };
+
+  // Generates the kernel's code if this is its first launch. Throws the errors of clEnqueueNDRangeKernel.
+  KernelCommand(const Kernel& kernel, const Device& device, const NdRange& range);
+
+  Place place() const override { return code_ != nullptr ? Place::worker : Place::nowhere; }
+  bool is_brief() const override { return is_brief_; }
+  std::vector<Operand> operands() const override;
+  void run(Workers& workers) override;
+
+  Context& context() const { return context_; }
+  const compiler::Kernel& info() const { return instance_.info(); }
+  const LoadedModule& executable() const { return *instance_.executable; }
+  const abi::Launch& launch() const { return launch_; }
+  const compiler::KernelCode* code() const { return code_; }
+  const std::vector<Target>& targets() const { return targets_; }  // by argument
+
+ private:
+  void capture_arguments(const Kernel& kernel, const Device& device);
+  const void* capture_memory(const Kernel& kernel, std::size_t index, const Device& device);
+
+  Context& context_;  // which the command's event keeps alive
+  const Kernel::Instance instance_;
+  abi::Launch launch_;
+  ArgumentBlock arguments_;
+  const bool has_local_size_;
+  std::vector<Target> targets_;
+  std::vector<Ref<Storage>> indirect_svm_;
+  const compiler::KernelCode* code_ = nullptr;  // null if there is no work-item
+  bool is_brief_ = false;
+};
+
+}  // namespace refcl

@@ -1,0 +1,85 @@
+#include "runtime/core/context/platform.hpp"
+
+#include <algorithm>
+
+#include "runtime/core/context/compiler_checks.hpp"
+#include "runtime/profile/profile_text.hpp"
+#include "support/error.hpp"
+#include "support/host.hpp"
+#include "support/immortal.hpp"
+#include "support/log.hpp"
+#include "support/settings/settings.hpp"
+
+namespace refcl {
+namespace {
+
+// The schedules that decide the order of work-items need them to run one at a time.
+compiler::Generation generation_for(const Settings& settings) {
+  const bool orders_items = settings.schedule == ScheduleKind::serial || settings.schedule == ScheduleKind::random;
+  return {.x86_level = settings.x86_level, .lanes = orders_items ? 1 : settings.lanes};
+}
+
+}  // namespace
+
+Device::Device(Profile profile, unsigned index, compiler::Checks checks, compiler::Generation generation)
+    : Object(Kind::device),
+      profile_(std::move(profile)),
+      for_compiler_{.opencl_version = profile_.version,
+                    .language_versions = profile_.opencl_c_all_versions,
+                    .extensions = profile_.extensions,
+                    .features = profile_.opencl_c_features,
+                    .sub_group_size = profile_.sub_group_size,
+                    .max_global_variable_size = profile_.max_global_variable_size,
+                    .checks = checks,
+                    .poisons_private_memory = environment().settings.schedule == ScheduleKind::random,
+                    .generation = generation},
+      index_(index) {
+  reserve_handle();
+}
+
+Device::Claim::Claim(Device& device, std::uint64_t bytes) : device_(device), bytes_(bytes) {
+  const std::uint64_t total = device.profile_.global_mem_size;
+  std::uint64_t used = device.memory_in_use_;
+  do {
+    require(bytes <= total - used, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+            "{} bytes are needed, and {} of the device's {} are in use", bytes, used, total);
+  } while (!device.memory_in_use_.compare_exchange_weak(used, used + bytes));
+}
+
+Platform& Platform::instance() {
+  static Immortal<Platform> instance;
+  return *instance;
+}
+
+Platform::Platform() : Object(Kind::platform) {
+  reserve_handle();
+  if (!environment().errors.empty()) return;
+
+  const Settings& settings = environment().settings;
+  const HostShare host = host_share();
+  threads_ = settings.threads != 0 ? settings.threads : host.cpus;
+  if (settings.schedule == ScheduleKind::serial || settings.schedule == ScheduleKind::random) threads_ = 1;
+  std::vector<Profile> profiles;
+  try {
+    std::ranges::transform(settings.devices, std::back_inserter(profiles), load_profile);
+  } catch (const std::runtime_error& error) {
+    print_message(fmt::format("error: REFCL_DEVICE: {}", error.what()));
+    return;
+  }
+  for (Profile& profile : profiles) {
+    fit_to_host(profile, host.memory);
+    if (profile.max_compute_units == 0) profile.max_compute_units = threads_;
+    devices_.push_back(make_ref<Device>(std::move(profile), static_cast<unsigned>(devices_.size()),
+                                        compiler_checks(settings.check), generation_for(settings))
+                           .leak());
+  }
+}
+
+Device& Platform::add_device(Profile profile, compiler::Checks checks) {
+  const compiler::Generation generation = {.x86_level = environment().settings.x86_level,
+                                           .lanes = compiler::Generation::kOnlyQuickCode};
+  return *devices_.emplace_back(
+      make_ref<Device>(std::move(profile), static_cast<unsigned>(devices_.size()), checks, generation).leak());
+}
+
+}  // namespace refcl

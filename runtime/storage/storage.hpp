@@ -1,0 +1,45 @@
+// The bytes behind a buffer, an image or an SVM allocation.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/object/ref.hpp"
+
+namespace refcl {
+
+// `alignment` is a power of two.
+inline std::byte* align_up(std::byte* address, std::size_t alignment) {
+  return address + (-reinterpret_cast<std::uintptr_t>(address) & (alignment - 1));
+}
+
+class Storage final : public RefCounted {
+ public:
+  // Zeroed bytes, or null if the host has none to give. `alignment` is a power of two.
+  static Ref<Storage> allocate(std::size_t size, std::size_t alignment);
+
+  // The application's own memory, which it keeps alive.
+  static Ref<Storage> borrow(void* data, std::size_t size);
+
+  ~Storage() override;
+
+  std::byte* data() const { return data_; }
+  std::size_t size() const { return size_; }
+
+  bool is_borrowed() const { return block_ == nullptr; }
+
+  bool contains(const void* start, std::size_t size) const {
+    const auto offset = reinterpret_cast<std::uintptr_t>(start) - reinterpret_cast<std::uintptr_t>(data_);
+    return offset <= size_ && size <= size_ - offset;
+  }
+
+ private:
+  explicit Storage(std::size_t size) : size_(size) {}
+
+  std::byte* data_ = nullptr;
+  const std::size_t size_;
+  void* block_ = nullptr;        // what was allocated, if anything
+  std::size_t mapped_size_ = 0;  // its size, if it is a mapping
+};
+
+}  // namespace refcl

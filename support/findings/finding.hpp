@@ -1,0 +1,56 @@
+// A finding is data. Text, JSON, SARIF and suppressions are views of it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/findings/finding_kind.hpp"
+
+namespace refcl::check {
+
+enum class Severity { warning, error };
+
+struct SourceLocation {
+  std::string file;  // as the program's line tables name it
+  unsigned line = 0;
+  unsigned column = 0;
+  std::string text;  // of that line
+};
+
+struct Frame {
+  std::string function;  // each may be empty or 0 where the application has no symbols
+  std::string file;
+  unsigned line = 0;
+  std::string module;
+  std::uint64_t offset = 0;
+};
+
+// One line that explains, with the place in a kernel or in the application that it speaks of.
+struct Note {
+  std::string text;
+  std::optional<SourceLocation> location = std::nullopt;
+  std::vector<Frame> stack = {};
+};
+
+struct Finding {
+  FindingKind kind = FindingKind::api_error;
+  Severity severity = Severity::error;
+  std::string message;  // "out-of-bounds write of 4 bytes in kernel 'blur'"
+  std::string kernel;
+  std::optional<SourceLocation> location;
+  std::vector<Note> notes;
+  std::uint64_t count = 1;
+};
+
+class FindingSink {
+ public:
+  // Findings of one kind with the same `site` are one report, whose count grows. Thread-safe.
+  virtual void report(const std::string& site, Finding finding) = 0;
+
+ protected:
+  ~FindingSink() = default;
+};
+
+}  // namespace refcl::check
