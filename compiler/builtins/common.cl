@@ -1,5 +1,5 @@
 // The Common Functions of OpenCL C, for the floating-point types.
-#include "compiler/builtins/math/forms.h"
+#include "compiler/builtins/forms.h"
 
 #define EXACT(N, T, ...)                                                               \
   BUILTIN T##N clamp(T##N x, T##N low, T##N high) { return fmin(fmax(x, low), high); } \

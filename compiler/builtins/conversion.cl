@@ -1,6 +1,6 @@
 // Explicit conversions (OpenCL C 3.0, 6.4.3). Kernels always run in round-to-nearest mode, so the other roundings are
 // computed. Throughout, D is the destination's element type and S the source's.
-#include "compiler/builtins/math/ieee.h"
+#include "compiler/builtins/ieee.h"
 
 // Integer to integer. A rounding mode may be named, and has no effect.
 
@@ -28,8 +28,8 @@ FOR_EACH_FORM(FOR_INTEGER_TYPES, FOR_ALL_SIZES, FROM_INTEGERS, INTEGER_TO_INTEGE
 // Floating point to integer. Without `_sat` a value out of range gives an implementation-defined result, which here is
 // the saturated one too.
 
-// A cast saturates, and makes 0 of a NaN (passes/define_arithmetic.cpp). For a narrow type, it is cheaper to do that
-// before narrowing: then adding ROUNDER leaves the integer in the low bits.
+// A cast saturates, and makes 0 of a NaN (passes/semantics/define_arithmetic.cpp). For a narrow type, it is cheaper to
+// do that before narrowing: then adding ROUNDER leaves the integer in the low bits.
 #define TRUNCATE(N, D, S)                                        \
   HELPER D##N truncate_to_##D(S##N x) {                          \
     if (sizeof(D) >= sizeof(int)) return CAST_TO(D, N, x);       \

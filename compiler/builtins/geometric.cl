@@ -1,5 +1,5 @@
 // The Geometric Functions of OpenCL C.
-#include "compiler/builtins/math/ieee.h"
+#include "compiler/builtins/ieee.h"
 
 // F(N, ...), as FOR_ALL_SIZES but up to four components.
 #define FOR_GEOMETRIC_SIZES(F, ...) F(, __VA_ARGS__) F(2, __VA_ARGS__) F(3, __VA_ARGS__) F(4, __VA_ARGS__)

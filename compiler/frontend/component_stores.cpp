@@ -4,7 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
-#include "compiler/frontend/spir.hpp"
+#include "compiler/ir/spir.hpp"
 
 namespace refcl::compiler {
 namespace {

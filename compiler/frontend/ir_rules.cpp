@@ -10,7 +10,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-#include "compiler/frontend/spir.hpp"
+#include "compiler/ir/spir.hpp"
 #include "compiler/library/library.hpp"
 
 namespace refcl::compiler {

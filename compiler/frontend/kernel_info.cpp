@@ -16,8 +16,8 @@
 #include <stdexcept>
 
 #include "compiler/abi/launch.hpp"
-#include "compiler/frontend/spir.hpp"
-#include "compiler/support/has_loop.hpp"
+#include "compiler/ir/has_loop.hpp"
+#include "compiler/ir/spir.hpp"
 
 namespace refcl::compiler {
 namespace {

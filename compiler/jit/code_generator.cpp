@@ -14,9 +14,8 @@
 #include <stdexcept>
 
 #include "compiler/jit/target.hpp"
-#include "compiler/passes/keep_loads_masked.hpp"
+#include "compiler/passes/lower/passes.hpp"
 #include "compiler/passes/pipeline.hpp"
-#include "compiler/passes/split_long_blocks.hpp"
 
 namespace refcl::compiler::jit {
 namespace {

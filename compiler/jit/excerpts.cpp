@@ -7,7 +7,7 @@
 #include <span>
 #include <stdexcept>
 
-#include "compiler/passes/passes.hpp"
+#include "compiler/passes/lower/passes.hpp"
 
 namespace refcl::compiler::jit {
 namespace {

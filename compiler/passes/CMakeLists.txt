@@ -1,8 +1,13 @@
 refcl_add_library(refcl_passes
-  SOURCES barriers.cpp bind_work_item.cpp cut_regions.cpp define_arithmetic.cpp drop_assumptions.cpp inline_calls.cpp
-          item_function.cpp loop_over_items.cpp lower_handles.cpp lower_printf.cpp optimizer.cpp pipeline.cpp
-          place_local_variables.cpp place_private_variables.cpp program_variables.cpp remove_traps.cpp retarget.cpp
-          promote_scalars.cpp split_long_blocks.cpp uniformity.cpp vary.cpp withdraw_promises.cpp wrap_kernel.cpp
-          build_regions.cpp keep_loads_masked.cpp loop_over_tiles.cpp lower_local_atomics.cpp narrow_sums.cpp
-          region_code.cpp shapes_at_barriers.cpp specialize.cpp
-  USES refcl_instrumentation refcl_library refcl_vectorizer refcl_llvm)
+  SOURCES pipeline.cpp
+          semantics/define_arithmetic.cpp semantics/drop_assumptions.cpp semantics/remove_traps.cpp
+          semantics/withdraw_promises.cpp
+          lower/bind_work_item.cpp lower/keep_loads_masked.cpp lower/lower_handles.cpp lower/lower_local_atomics.cpp
+          lower/lower_printf.cpp lower/place_local_variables.cpp lower/program_variables.cpp lower/retarget.cpp
+          lower/split_long_blocks.cpp lower/wrap_kernel.cpp
+          optimize/inline_calls.cpp optimize/narrow_sums.cpp optimize/optimizer.cpp optimize/promote_scalars.cpp
+          optimize/specialize.cpp
+          regions/barriers.cpp regions/build_regions.cpp regions/cut_regions.cpp regions/loop_over_items.cpp
+          regions/loop_over_tiles.cpp regions/place_private_variables.cpp regions/region_code.cpp
+          regions/shapes_at_barriers.cpp regions/uniformity.cpp
+  USES refcl_instrumentation refcl_ir refcl_library refcl_vectorizer refcl_llvm)

@@ -7,13 +7,15 @@
 #include <stdexcept>
 
 #include "compiler/abi/printf.hpp"
-#include "compiler/check/instrument.hpp"
+#include "compiler/instrument/add_checks.hpp"
+#include "compiler/instrument/vary.hpp"
+#include "compiler/ir/item_function.hpp"
 #include "compiler/library/library.hpp"
-#include "compiler/passes/item_function.hpp"
-#include "compiler/passes/optimizer.hpp"
-#include "compiler/passes/passes.hpp"
-#include "compiler/passes/vary.hpp"
-#include "compiler/passes/withdraw_promises.hpp"
+#include "compiler/passes/lower/passes.hpp"
+#include "compiler/passes/optimize/optimizer.hpp"
+#include "compiler/passes/optimize/passes.hpp"
+#include "compiler/passes/regions/passes.hpp"
+#include "compiler/passes/semantics/passes.hpp"
 #include "compiler/vectorize/vectorize.hpp"
 
 namespace refcl::compiler::passes {
@@ -24,17 +26,17 @@ llvm::Function& gather(llvm::Module& module, const Kernel& description, const De
   const llvm::WeakTrackingVH kernel = module.getFunction(description.name);  // follows it when it is replaced
   if (kernel == nullptr) throw std::runtime_error("the program does not define it");
   keep_kernel(module, llvm::cast<llvm::Function>(*kernel));
-  vary(llvm::cast<llvm::Function>(*kernel), device);
+  instrument::vary(llvm::cast<llvm::Function>(*kernel), device);
   link_builtins(module);
   lower_handles(module);
   return llvm::cast<llvm::Function>(*kernel);
 }
 
 // Instrumenting inlines and folds, which would exploit whatever is still undefined.
-abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFile>& sources, const Device& device) {
+abi::check::Tables make_checked(llvm::Function& kernel, const std::vector<SourceFile>& sources, const Device& device) {
   withdraw_promises(*kernel.getParent());
   define_arithmetic(*kernel.getParent());
-  return check::instrument(kernel, sources, device);
+  return instrument::add_checks(kernel, sources, device);
 }
 
 // For the host, and with every operation's meaning fixed.
@@ -54,9 +56,9 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
   using Form = Specialization::Form;
   Optimizer optimizer(machine, specialization.form != Form::quick);
 
-  if (device.checks.any()) check::mark_program(module);
+  if (device.checks.any()) instrument::mark_program(module);
   llvm::Function& function = gather(module, kernel, device);
-  if (device.checks.any()) lowered.check_tables = add_checks(function, sources, device);
+  if (device.checks.any()) lowered.check_tables = make_checked(function, sources, device);
   prepare(module, machine, device);
 
   Specialization groups = specialization;

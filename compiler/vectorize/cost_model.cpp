@@ -8,7 +8,7 @@
 
 #include <cmath>
 
-#include "compiler/frontend/spir.hpp"
+#include "compiler/ir/spir.hpp"
 #include "compiler/vectorize/access_plan.hpp"
 #include "compiler/vectorize/instructions.hpp"
 #include "compiler/vectorize/wide_code.hpp"

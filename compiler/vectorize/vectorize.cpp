@@ -6,7 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "compiler/frontend/spir.hpp"
+#include "compiler/ir/spir.hpp"
 #include "compiler/vectorize/choose_tile.hpp"
 #include "compiler/vectorize/cost_model.hpp"
 #include "compiler/vectorize/instructions.hpp"

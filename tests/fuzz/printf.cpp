@@ -21,7 +21,7 @@ struct Output final : abi::Output {
   std::vector<std::string> texts;
 };
 
-// As compiler/passes/lower_printf.cpp packs them.
+// As compiler/passes/lower/lower_printf.cpp packs them.
 std::vector<std::uint64_t> arguments(std::string_view choices) {
   FuzzedDataProvider input(reinterpret_cast<const std::uint8_t*>(choices.data()), choices.size());
   std::vector<std::uint64_t> words;

@@ -1,8 +1,8 @@
 // Converts between channels and colours (OpenCL C, "Conversion Rules").
 #pragma once
 
+#include "compiler/builtins/ieee.h"
 #include "compiler/builtins/image/pixel.h"
-#include "compiler/builtins/math/ieee.h"
 
 // The range of each channel's integer.
 HELPER int4 lowest(Image image) { return as_int4(-components(image->layout.sign)); }

@@ -1,6 +1,6 @@
 // The maths functions that are one IEEE 754 operation, or a few, on whole vectors: rounding to integers, signs,
 // choosing between two values, fused multiply-add and square roots.
-#include "compiler/builtins/math/ieee.h"
+#include "compiler/builtins/ieee.h"
 
 #define UNARY_INSTRUCTION(N, T, name, operation) \
   BUILTIN T##N name(T##N x) { return __builtin_elementwise_##operation(x); }

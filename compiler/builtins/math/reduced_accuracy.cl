@@ -1,6 +1,6 @@
 // The native_ and half_ functions. Both families are the full functions, with the whole domain and every edge case:
 // giving up digits would save only a few instructions.
-#include "compiler/builtins/math/forms.h"
+#include "compiler/builtins/forms.h"
 
 #define UNARY_AT_SIZE(N, name, value)                          \
   BUILTIN float##N native_##name(float##N x) { return value; } \

@@ -1,5 +1,5 @@
 // The maths functions that take a number apart, or put one together, exactly.
-#include "compiler/builtins/math/ieee.h"
+#include "compiler/builtins/ieee.h"
 
 #define FREXP(T, ...)                                                                             \
   BUILTIN T frexp(T x, private int* exponent) {                                                   \

@@ -1,7 +1,7 @@
 // Declares each entry of sleef_table.h as an overload named `sleef_<NAME>_<ACCURACY>`.
 #pragma once
 
-#include "compiler/builtins/math/forms.h"
+#include "compiler/builtins/forms.h"
 #include "compiler/builtins/math/sleef_table.h"
 
 #define DECLARE_SLEEF(name, type, accuracy, arity)                                       \

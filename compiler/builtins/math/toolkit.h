@@ -2,7 +2,7 @@
 // arguments, so that it suits any number of lanes, and at most one branch, for the rare others.
 #pragma once
 
-#include "compiler/builtins/math/ieee.h"
+#include "compiler/builtins/ieee.h"
 
 // Here these are instructions, not calls that each kernel would have to link and inline.
 #define INSTRUCTIONS(T, ...)                                                             \

@@ -10,14 +10,16 @@
 #include <functional>
 #include <map>
 
-#include "compiler/check/instrument.hpp"
-#include "compiler/check/steps.hpp"
+#include "compiler/instrument/add_checks.hpp"
+#include "compiler/instrument/steps.hpp"
+#include "compiler/ir/item_function.hpp"
 #include "compiler/jit/target.hpp"
 #include "compiler/module.hpp"
-#include "compiler/passes/item_function.hpp"
-#include "compiler/passes/optimizer.hpp"
-#include "compiler/passes/passes.hpp"
-#include "compiler/passes/promote_scalars.hpp"
+#include "compiler/passes/lower/passes.hpp"
+#include "compiler/passes/optimize/optimizer.hpp"
+#include "compiler/passes/optimize/passes.hpp"
+#include "compiler/passes/regions/passes.hpp"
+#include "compiler/passes/semantics/passes.hpp"
 #include "compiler/support/llvm_setup.hpp"
 #include "compiler/vectorize/vectorize.hpp"
 #include "compiler/vectorize/widen_masks.hpp"
@@ -42,14 +44,14 @@ Kernel describe(const llvm::Function& function) {
   return kernel;
 }
 
-void instrument(llvm::Function& kernel, const Checks& checks) {
-  check::mark_program(*kernel.getParent());
-  check::instrument(kernel, {}, {.sub_group_size = kSubGroupSize, .checks = checks});
+void add_checks(llvm::Function& kernel, const Checks& checks) {
+  instrument::mark_program(*kernel.getParent());
+  instrument::add_checks(kernel, {}, {.sub_group_size = kSubGroupSize, .checks = checks});
 }
 
 void print_written_arguments(const llvm::Function& kernel) {
   llvm::outs() << "; written:";
-  for (const bool is_written : check::written_arguments(kernel)) llvm::outs() << (is_written ? " yes" : " no");
+  for (const bool is_written : instrument::written_arguments(kernel)) llvm::outs() << (is_written ? " yes" : " no");
   llvm::outs() << "\n";
 }
 
@@ -73,14 +75,14 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"keep_kernel", [&] { keep_kernel(module, *kernel); }},
       {"keep_program_variables", [&] { keep_program_variables(module); }},
       {"lower_handles", [&] { lower_handles(module); }},
-      {"narrow_loads", [&] { check::narrow_loads(*kernel); }},
-      {"promote_variables", [&] { check::promote_variables(*kernel); }},
-      {"mark_subscripts", [&] { check::mark_subscripts(*kernel); }},
+      {"narrow_loads", [&] { instrument::narrow_loads(*kernel); }},
+      {"promote_variables", [&] { instrument::promote_variables(*kernel); }},
+      {"mark_subscripts", [&] { instrument::mark_subscripts(*kernel); }},
       {"written_arguments", [&] { print_written_arguments(*kernel); }},
-      {"check_bounds", [&] { instrument(*kernel, {.bounds = true}); }},
-      {"check_races", [&] { instrument(*kernel, {.races = true}); }},
-      {"check_divergence", [&] { instrument(*kernel, {.divergence = true}); }},
-      {"check_initialization", [&] { instrument(*kernel, {.initialization = true}); }},
+      {"check_bounds", [&] { add_checks(*kernel, {.bounds = true}); }},
+      {"check_races", [&] { add_checks(*kernel, {.races = true}); }},
+      {"check_divergence", [&] { add_checks(*kernel, {.divergence = true}); }},
+      {"check_initialization", [&] { add_checks(*kernel, {.initialization = true}); }},
       {"retarget", [&] { retarget(module, *machine); }},
       {"drop_assumptions", [&] { drop_assumptions(module); }},
       {"remove_traps", [&] { remove_traps(*item); }},

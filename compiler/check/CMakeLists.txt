@@ -1,6 +1,0 @@
-refcl_add_library(refcl_instrumentation
-  SOURCES access.cpp builtin_calls.cpp catalog.cpp check_accesses.cpp check_images.cpp check_synchronization.cpp
-          expose_accesses.cpp frame.cpp instrument.cpp instrument_values.cpp narrow_loads.cpp promote_variables.cpp
-          provenance.cpp restore_alignments.cpp signatures.cpp source_text.cpp
-          subscripts.cpp value_states.cpp written_arguments.cpp
-  USES refcl_llvm)

@@ -1,0 +1,85 @@
+// The order of the instrumentation's steps.
+#include "compiler/instrument/add_checks.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "compiler/instrument/builtin_calls.hpp"
+#include "compiler/instrument/catalog.hpp"
+#include "compiler/instrument/frame.hpp"
+#include "compiler/instrument/signatures.hpp"
+#include "compiler/instrument/steps.hpp"
+
+namespace refcl::compiler::instrument {
+namespace {
+
+llvm::SmallVector<llvm::Function*> program_functions(llvm::Module& module) {
+  llvm::SmallVector<llvm::Function*> functions;
+  for (llvm::Function& function : module) {
+    if (is_program_function(function)) functions.push_back(&function);
+  }
+  return functions;
+}
+
+// In the kernel itself, the objects of its arguments are known without being passed.
+void inline_body(llvm::Function& kernel) {
+  for (llvm::CallInst* call : calls_in(kernel)) {
+    llvm::Function* body = call->getCalledFunction();
+    if (!body->getName().starts_with(spir::kKernelBodyPrefix) || !body->hasOneUse()) continue;
+    llvm::InlineFunctionInfo info;
+    if (llvm::InlineFunction(*call, info, false, nullptr, /*InsertLifetime=*/false).isSuccess()) {
+      body->eraseFromParent();
+    }
+    return;
+  }
+}
+
+void expand_constant_addresses(llvm::Module& module, llvm::Function& function) {
+  llvm::SmallVector<llvm::Constant*> variables;
+  for (llvm::GlobalVariable& variable : module.globals()) variables.push_back(&variable);
+  llvm::convertUsersOfConstantsToInstructions(variables, &function, /*RemoveDeadConstants=*/false);
+}
+
+}  // namespace
+
+void mark_program(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) mark_program_function(function);
+  }
+  for (llvm::GlobalVariable& variable : module.globals()) Catalog::mark(variable);
+}
+
+abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFile>& sources, const Device& device) {
+  const Checks& checks = device.checks;
+  llvm::Module& module = *kernel.getParent();
+  copy_structure_arguments(program_functions(module), kernel);
+  inline_body(kernel);
+
+  const auto functions = program_functions(module);
+  for (llvm::Function* function : functions) {
+    llvm::EliminateUnreachableBlocks(*function);
+    expand_constant_addresses(module, *function);
+    mark_subscripts(*function);
+    if (checks.alignment) restore_alignments(*function);
+    narrow_loads(*function);
+    promote_variables(*function);
+  }
+
+  Catalog catalog(kernel, sources, written_arguments(kernel));
+  Signatures signatures(functions, kernel);
+  for (llvm::Function* function : functions) {
+    Frame frame(signatures.replacement(*function), function == &kernel, checks, catalog);
+    if (checks.races || checks.divergence) check_synchronization(frame, signatures);
+    expose_accesses(frame);
+    instrument_values(frame, signatures);
+  }
+  signatures.erase_originals();
+  abi::check::Tables tables = catalog.finish(checks.gap());
+  tables.sub_group_size = device.sub_group_size;
+  return tables;
+}
+
+}  // namespace refcl::compiler::instrument

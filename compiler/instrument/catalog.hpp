@@ -1,0 +1,54 @@
+// Numbers a kernel's sites and objects, and collects abi::check::Tables.
+#pragma once
+
+#include <llvm/IR/Instructions.h>
+
+#include <map>
+#include <tuple>
+
+#include "compiler/abi/check.hpp"
+#include "compiler/abi/check_tables.hpp"
+#include "compiler/instrument/source_text.hpp"
+
+namespace refcl::compiler::instrument {
+
+using abi::check::ObjectId;
+using abi::check::Operation;
+using abi::check::SiteId;
+
+class Catalog {
+ public:
+  // Keeps the name of one of the program's variables from the passes that rename it.
+  static void mark(llvm::GlobalVariable& variable);
+
+  Catalog(llvm::Function& kernel, const std::vector<SourceFile>& sources, std::vector<bool> written_arguments);
+
+  SiteId site(Operation operation, const llvm::Instruction& instruction);
+
+  // kUntracked for a variable of the built-in library's.
+  ObjectId id_of(const llvm::GlobalVariable& variable) const;
+  ObjectId add_private_variable(llvm::Type* type, std::uint64_t size, const llvm::Instruction* declaration);
+
+  // Joins the local variables into one, in which their offsets are as the tables say, and adds the address table.
+  // `gap` bytes stay free after each.
+  abi::check::Tables finish(unsigned gap);
+
+ private:
+  ObjectId add(abi::check::Variable variable, llvm::Type* type);
+  abi::check::Position position_of(const llvm::Instruction& instruction);
+
+  llvm::Module& module_;
+  SourceText text_;
+  abi::check::Tables tables_;
+  llvm::SmallVector<llvm::GlobalVariable*> globals_;  // as in the tables
+  llvm::DenseMap<const llvm::GlobalVariable*, ObjectId> ids_;
+  std::map<std::pair<const llvm::DIFile*, unsigned>, std::uint32_t> lines_;
+  std::map<std::tuple<Operation, bool, bool, std::uint32_t, std::uint32_t>, SiteId> sites_;
+};
+
+bool holds_pointer(const llvm::Type* type);
+
+// An alignment at which an offset into the variable says as much as an address, so that no finding rests on luck.
+llvm::Align generous_alignment(std::uint64_t size, llvm::Align declared);
+
+}  // namespace refcl::compiler::instrument

@@ -1,0 +1,227 @@
+// Each kind of access is made only if it is within its object: otherwise a read gives zero and a write is dropped.
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+#include <functional>
+
+#include "compiler/instrument/access.hpp"
+#include "compiler/instrument/steps.hpp"
+
+namespace refcl::compiler::instrument {
+namespace {
+
+llvm::Value* size_of(Builder& builder, llvm::Type* type) {
+  return builder.getInt64(builder.GetInsertBlock()->getDataLayout().getTypeStoreSize(type));
+}
+
+Values zeros(llvm::Type* type) {
+  return {llvm::Constant::getNullValue(type), llvm::Constant::getNullValue(states_type(type))};
+}
+
+llvm::Value* spare_value(CheckedFunction& function, llvm::Type* type) {
+  const std::uint64_t size = room_for(*function.frame.function.getParent(), type);
+  llvm::AllocaInst*& spare = function.spare_value;
+  if (spare == nullptr || spare->getAllocatedType()->getArrayNumElements() < size) {
+    llvm::Type* bytes = llvm::ArrayType::get(llvm::Type::getInt8Ty(type->getContext()), size);
+    spare = function.frame.add_variable(bytes, llvm::Align(16));
+  }
+  return spare;
+}
+
+// Programs load four bytes to get a pixel of three. The fault is reported, but need not spoil the result.
+llvm::Value* load_fitting_part(CheckedFunction& function, Builder& builder, const Access& access,
+                               llvm::LoadInst& load) {
+  llvm::Value* part = spare_value(function, load.getType());
+  builder.CreateAlignedStore(llvm::Constant::getNullValue(load.getType()), part, llvm::Align(1));
+  builder.CreateMemCpy(part, llvm::Align(1), load.getPointerOperand(), llvm::Align(1), access.room());
+  return builder.CreateAlignedLoad(load.getType(), part, llvm::Align(1));
+}
+
+template <class LoadOrStore>
+llvm::Value* copy_at(Builder& builder, const LoadOrStore& access, llvm::Value* pointer) {
+  auto* copy = llvm::cast<LoadOrStore>(access.clone());
+  copy->setOperand(LoadOrStore::getPointerOperandIndex(), pointer);
+  copy->setAlignment(llvm::Align(1));
+  return builder.Insert(copy);
+}
+
+void check_load(CheckedFunction& function, llvm::LoadInst& load) {
+  Builder builder(&load);
+  llvm::Type* type = load.getType();
+  Access access(function, builder, load.isAtomic() ? Operation::atomic_read : Operation::read, load.getPointerOperand(),
+                size_of(builder, type), load.getAlign());
+  const auto mend = [&](Values made) {
+    if (type->isVectorTy() && access.place().may_be_shared)
+      made[0] = load_fitting_part(function, builder, access, load);
+    return made;
+  };
+  if (access.can_redirect(type)) {
+    const Values results =
+        access.redirect([&](llvm::Value* pointer) { return Values{copy_at(builder, load, pointer)}; }, mend);
+    return function.replace(load, results[0], access.load_states(nullptr, type));
+  }
+  const Values results = access.guard(
+      [&] {
+        // The states are read after the value and written before it, so that an atomic flag covers them too.
+        llvm::Value* address = access.announce();
+        llvm::Value* value = builder.Insert(load.clone());
+        Values made = {value, access.load_states(address, type)};
+        if (type->isPointerTy()) made.push_back(function.provenance.object_of_loaded(builder, access.place(), value));
+        return made;
+      },
+      [&] {
+        Values made = mend(zeros(type));
+        if (type->isPointerTy()) made.push_back(function.provenance.nowhere());
+        return made;
+      });
+  function.replace(load, results[0], results[1], type->isPointerTy() ? results[2] : nullptr);
+}
+
+void check_store(CheckedFunction& function, llvm::StoreInst& store) {
+  Builder builder(&store);
+  llvm::Value* value = store.getValueOperand();
+  llvm::Value* size = size_of(builder, value->getType());
+  const bool is_in_register = value->getType()->isSingleValueType();
+  Access access(function, builder, store.isAtomic() ? Operation::atomic_write : Operation::write,
+                store.getPointerOperand(), size, store.getAlign());
+  if (access.can_redirect(value->getType())) {
+    access.redirect([&](llvm::Value* pointer) { return Values{copy_at(builder, store, pointer)}; }, std::identity());
+    return function.replace(store);
+  }
+  const auto spill = [&]() -> llvm::Value* {
+    if (store.isAtomic() || !is_in_register) return access.null();
+    llvm::Value* copy = spare_value(function, value->getType());
+    builder.CreateAlignedStore(value, copy, llvm::Align(1));
+    return copy;
+  };
+  access.guard(
+      [&] {
+        llvm::Value* address = access.announce(spill);
+        if (is_in_register) {
+          access.store_states(address, function.states.of(value));
+        } else {
+          access.copy_states(address, nullptr, false);
+        }
+        if (value->getType()->isPointerTy()) function.provenance.note_stored(builder, access.place(), value);
+        builder.Insert(store.clone());
+        return Values();
+      },
+      [] { return Values(); });
+  function.replace(store);
+}
+
+void check_update(CheckedFunction& function, llvm::Instruction& update, llvm::Align alignment) {
+  Builder builder(&update);
+  llvm::Value* operand = update.getOperand(update.getNumOperands() - 1);
+  llvm::Type* type = operand->getType();
+  const auto* modify = llvm::dyn_cast<llvm::AtomicRMWInst>(&update);
+  const bool replaces = modify != nullptr && modify->getOperation() == llvm::AtomicRMWInst::Xchg;
+  Access access(function, builder, Operation::atomic_write, update.getOperand(0), size_of(builder, type), alignment);
+  const Values results = access.guard(
+      [&] {
+        llvm::Value* address = access.announce();
+        llvm::Value* old = access.load_states(address, type);
+        llvm::Value* given = function.states.of(operand);
+        access.store_states(address, replaces ? given : derive(builder, type, {old, given}));
+        if (modify == nullptr) old = derive(builder, update.getType(), {old, function.states.of(update.getOperand(1))});
+        return Values{builder.Insert(update.clone()), old};
+      },
+      [&] {
+        Values made = zeros(update.getType());
+        // It claims success, or a loop around it would never end.
+        if (modify == nullptr) made[0] = builder.CreateInsertValue(made[0], builder.getTrue(), 1);
+        return made;
+      });
+  function.replace(update, results[0], results[1]);
+}
+
+void check_fill(CheckedFunction& function, llvm::MemSetInst& fill) {
+  Builder builder(&fill);
+  Access access(function, builder, Operation::write, fill.getRawDest(),
+                builder.CreateZExt(fill.getLength(), builder.getInt64Ty()), fill.getDestAlign().valueOrOne());
+  access.guard(
+      [&] {
+        access.copy_states(access.announce(), nullptr, false);
+        builder.Insert(fill.clone());
+        return Values();
+      },
+      [] { return Values(); });
+  function.replace(fill);
+}
+
+void check_copy(CheckedFunction& function, llvm::MemTransferInst& copy) {
+  Builder builder(&copy);
+  llvm::Value* size = builder.CreateZExt(copy.getLength(), builder.getInt64Ty());
+  Access from(function, builder, Operation::read, copy.getRawSource(), size, copy.getSourceAlign().valueOrOne());
+  Access to(function, builder, Operation::write, copy.getRawDest(), size, copy.getDestAlign().valueOrOne());
+  const Values source = from.guard(
+      [&] {
+        llvm::Value* states = from.announce();
+        return Values{builder.getTrue(), states != nullptr ? states : from.null()};
+      },
+      [&] { return Values{builder.getFalse(), from.null()}; });
+  llvm::Value* source_states = source[1] != from.null() ? source[1] : nullptr;
+  const auto write = [&] {
+    return either(
+        builder, source[0],
+        [&] {
+          to.copy_states(to.announce([&] { return copy.getRawSource(); }), source_states,
+                         from.place().is_variable && from.place().may_be_private);
+          function.provenance.note_copied(builder, from.place(), to.place(), size);
+          builder.Insert(copy.clone());
+          return Values();
+        },
+        [&] {
+          to.copy_states(to.announce(), nullptr, false);
+          builder.CreateMemSet(copy.getRawDest(), builder.getInt8(0), size, llvm::Align(1));
+          return Values();
+        });
+  };
+  to.guard(write, [] { return Values(); });
+  function.replace(copy);
+}
+
+// Of a run of elements, those that fit are copied as usual, and only the rest is the fault.
+void check_run(CheckedFunction& function, llvm::MemTransferInst& copy) {
+  Builder builder(&copy);
+  llvm::Value* size = builder.CreateZExt(copy.getLength(), builder.getInt64Ty());
+  llvm::Value* fitting = size;
+  for (llvm::Value* pointer : {copy.getRawSource(), copy.getRawDest()}) {
+    const Place place = function.provenance.place_of(builder, pointer);
+    llvm::Value* room = builder.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, place.size, place.offset);
+    fitting = builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, fitting, room);
+  }
+  llvm::Value* rest_size = builder.CreateSub(size, fitting);
+  auto* rest = llvm::cast<llvm::MemTransferInst>(copy.clone());
+  rest->setDest(builder.CreatePtrAdd(copy.getRawDest(), fitting));
+  rest->setSource(builder.CreatePtrAdd(copy.getRawSource(), fitting));
+  rest->setLength(builder.CreateTrunc(rest_size, copy.getLength()->getType()));
+  rest->setDestAlignment(llvm::Align(1));
+  rest->setSourceAlignment(llvm::Align(1));
+  rest->insertAfter(copy.getIterator());
+  copy.setLength(builder.CreateTrunc(fitting, copy.getLength()->getType()));
+  check_copy(function, copy);
+  check_copy(function, *rest);
+}
+
+}  // namespace
+
+bool is_access(const llvm::Instruction& instruction) {
+  return llvm::isa<llvm::LoadInst, llvm::StoreInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst, llvm::MemSetInst,
+                   llvm::MemTransferInst>(instruction);
+}
+
+void check_access(CheckedFunction& function, llvm::Instruction& access) {
+  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&access)) return check_load(function, *load);
+  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&access)) return check_store(function, *store);
+  if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&access))
+    return check_update(function, access, update->getAlign());
+  if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&access))
+    return check_update(function, access, swap->getAlign());
+  if (auto* fill = llvm::dyn_cast<llvm::MemSetInst>(&access)) return check_fill(function, *fill);
+  auto& copy = llvm::cast<llvm::MemTransferInst>(access);
+  const bool is_run = is_async_access(copy) || !llvm::isa<llvm::Constant>(copy.getLength());
+  is_run ? check_run(function, copy) : check_copy(function, copy);
+}
+
+}  // namespace refcl::compiler::instrument

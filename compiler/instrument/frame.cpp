@@ -1,0 +1,129 @@
+#include "compiler/instrument/frame.hpp"
+
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "compiler/instrument/signatures.hpp"
+#include "compiler/ir/item_function.hpp"
+
+namespace refcl::compiler::instrument {
+namespace {
+
+llvm::Value* call_intrinsic(Builder& builder, Parameter parameter, llvm::Type* type) {
+  const auto* intrinsic =
+      llvm::find_if(kParameterIntrinsics, [&](const auto& other) { return other.parameter == parameter; });
+  llvm::CallInst* call =
+      builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(intrinsic->name, type));
+  call->setDoesNotAccessMemory();
+  return call;
+}
+
+llvm::Value* convert(Builder& builder, llvm::Value* value, llvm::Type* type) {
+  if (type->isPointerTy()) return builder.CreateAddrSpaceCast(value, type);
+  if (value->getType()->isPointerTy()) return builder.CreatePtrToInt(value, type);
+  return type->isIntegerTy() ? builder.CreateZExtOrTrunc(value, type) : value;
+}
+
+}  // namespace
+
+Frame::Frame(llvm::Function& function, bool is_kernel, const Checks& checks, Catalog& catalog)
+    : function(function), is_kernel(is_kernel), checks(checks), catalog(catalog) {
+  llvm::BasicBlock& start = function.getEntryBlock();
+  Builder builder(llvm::BasicBlock::Create(function.getContext(), "setup", &function, &start));
+  setup_end_ = builder.CreateBr(&start);
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(start)) {
+    auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (variable != nullptr && llvm::isa<llvm::Constant>(variable->getArraySize())) {
+      variable->moveBefore(setup_end_->getIterator());
+    }
+  }
+
+  builder.SetInsertPoint(setup_end_);
+  if (is_kernel) {
+    group = call_intrinsic(builder, kGroup, builder.getPtrTy(spir::kConstant));
+    item = builder.CreateTrunc(call_intrinsic(builder, kLinearId, builder.getInt64Ty()), builder.getInt32Ty());
+    position = builder.getInt64(0);
+  } else {
+    group = context_parameter(function, Context::group);
+    item = context_parameter(function, Context::item);
+    position = context_parameter(function, Context::position);
+  }
+}
+
+llvm::AllocaInst* Frame::add_variable(llvm::Type* type, llvm::Align alignment) const {
+  llvm::AllocaInst* variable = Builder(&function.getEntryBlock().front()).CreateAlloca(type);
+  variable->setAlignment(alignment);
+  return variable;
+}
+
+llvm::Value* Frame::site(Operation operation, const llvm::Instruction& instruction) const {
+  return llvm::ConstantInt::get(llvm_type<SiteId>(function.getContext()), catalog.site(operation, instruction));
+}
+
+llvm::CallInst* Frame::call(Builder& builder, const Hook& hook, llvm::ArrayRef<llvm::Value*> arguments) const {
+  llvm::FunctionType* type = hook.type(function.getContext());
+  llvm::SmallVector<llvm::Value*> converted = {group};
+  for (const auto [argument, parameter] : llvm::zip_equal(arguments, type->params().drop_front())) {
+    converted.push_back(convert(builder, argument, parameter));
+  }
+  llvm::CallInst* call = builder.CreateCall(function.getParent()->getOrInsertFunction(hook.symbol, type), converted);
+  call->setDoesNotThrow();
+  for (const auto [index, parameter] : llvm::enumerate(type->params())) {
+    if (!parameter->isPointerTy()) continue;
+    call->addParamAttr(index, llvm::Attribute::getWithCaptureInfo(function.getContext(), llvm::CaptureInfo::none()));
+  }
+  return call;
+}
+
+llvm::CallInst* Frame::report(Builder& builder, const Hook& hook, llvm::ArrayRef<llvm::Value*> arguments) const {
+  llvm::CallInst* report = call(builder, hook, arguments);
+  report->addFnAttr(llvm::Attribute::Cold);
+  report->setMemoryEffects(llvm::MemoryEffects::inaccessibleMemOnly() |
+                           llvm::MemoryEffects::argMemOnly(llvm::ModRefInfo::Ref));
+  return report;
+}
+
+Values either(Builder& builder, llvm::Value* condition, llvm::function_ref<Values()> likely,
+              llvm::function_ref<Values()> unlikely) {
+  if (const auto* known = llvm::dyn_cast<llvm::ConstantInt>(condition)) return known->isOne() ? likely() : unlikely();
+  llvm::Instruction* next = &*builder.GetInsertPoint();
+  llvm::Instruction* likely_end = nullptr;
+  llvm::Instruction* unlikely_end = nullptr;
+  llvm::SplitBlockAndInsertIfThenElse(condition, next->getIterator(), &likely_end, &unlikely_end,
+                                      llvm::MDBuilder(builder.getContext()).createLikelyBranchWeights());
+  builder.SetInsertPoint(likely_end);
+  Values results = likely();
+  builder.SetInsertPoint(unlikely_end);
+  const Values others = unlikely();
+  builder.SetInsertPoint(next);
+  for (auto [result, other] : llvm::zip_equal(results, others)) {
+    if (result == other) continue;
+    llvm::PHINode* phi = builder.CreatePHI(result->getType(), 2);
+    phi->addIncoming(result, likely_end->getParent());
+    phi->addIncoming(other, unlikely_end->getParent());
+    result = phi;
+  }
+  return results;
+}
+
+void unless(Builder& builder, llvm::Value* condition, llvm::function_ref<void()> unlikely) {
+  either(
+      builder, condition, [] { return Values(); },
+      [&] {
+        unlikely();
+        return Values();
+      });
+}
+
+llvm::SmallVector<llvm::Instruction*> births_of(llvm::AllocaInst& variable) {
+  llvm::SmallVector<llvm::Instruction*> births;
+  for (llvm::User* user : variable.users()) {
+    auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user);
+    if (marker != nullptr && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start) births.push_back(marker);
+  }
+  return births;
+}
+
+}  // namespace refcl::compiler::instrument

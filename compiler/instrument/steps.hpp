@@ -1,0 +1,49 @@
+// The steps of the instrumentation, in the order in which add_checks.cpp takes them. Each has a file of its name.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <cstdint>
+#include <vector>
+
+namespace llvm {
+class CallInst;
+class Function;
+class Instruction;
+class Value;
+}  // namespace llvm
+
+namespace refcl::compiler::instrument {
+
+class Frame;
+class Signatures;
+
+// subscripts.cpp: notes where an array inside another object is subscripted and accessed at once, as in `s.a[i] = 0`.
+// That can be told from `&s.a[i]`, which may be past the array, only before variables become registers.
+void mark_subscripts(llvm::Function& function);
+void for_each_subscript(llvm::Value& pointer, llvm::function_ref<void(llvm::Value* index, std::uint64_t extent)> visit);
+
+// Gives an access through a cast pointer into a variable the alignment of its type.
+void restore_alignments(llvm::Function& function);
+
+// Makes a load of some components of a vector in shared memory touch no others.
+void narrow_loads(llvm::Function& function);
+
+// Turns variables whose address is not taken into registers, which start with an "unwritten" value.
+void promote_variables(llvm::Function& function);
+bool is_unwritten_value(const llvm::Value& value);
+
+// As abi::check::Tables::written_arguments.
+std::vector<bool> written_arguments(const llvm::Function& kernel);
+
+// Tells the checker of barriers, fences, atomic operations and asynchronous copies.
+void check_synchronization(Frame& frame, const Signatures& signatures);
+
+// Brings the accesses that built-ins make through their pointers to the line of the call.
+void expose_accesses(Frame& frame);
+bool is_async_access(const llvm::Instruction& access);
+
+// Gives each pointer its object and each value its states, and checks wherever they are used.
+void instrument_values(Frame& frame, const Signatures& signatures);
+
+}  // namespace refcl::compiler::instrument

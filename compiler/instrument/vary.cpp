@@ -1,0 +1,399 @@
+#include "compiler/instrument/vary.hpp"
+
+#include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+#include <cmath>
+
+#include "compiler/abi/variation.hpp"
+
+namespace refcl::compiler::instrument {
+namespace {
+
+using abi::variation::Operation;
+using llvm::Value;
+
+// OpenCL C, "Relative Error as ULPs". The bounds of `double` are the same, and those of `half` at most 4.
+constexpr auto kBounds = std::to_array<std::pair<double, llvm::StringLiteral>>({
+    {2, " cbrt log1p rsqrt degrees radians "},
+    {3, " exp exp2 exp10 expm1 log log2 log10 "},
+    {4, " acos acosh asin asinh cos cosh cospi hypot sin sincos sinh sinpi "},
+    {5, " acospi asinpi atan atanh atanpi tan tanh length "},
+    {6, " atan2 atan2pi tanpi normalize "},
+    {11, " distance "},
+    {16, " erf erfc pow pown powr rootn tgamma "},
+});
+
+// That of the half_ functions. It also stands in where the specification sets none, as for the native_ ones.
+constexpr double kReducedAccuracy = 8192;
+
+bool is_among(llvm::StringRef name, llvm::StringRef names) { return names.contains((" " + name + " ").str()); }
+
+// "sin" for a call of _Z3sinf, and nothing for a function of the program's.
+llvm::StringRef builtin_name(const llvm::CallInst& call) {
+  const llvm::Function* callee = call.getCalledFunction();
+  if (callee == nullptr || !callee->isDeclaration()) return {};
+  llvm::StringRef name = callee->getName();
+  std::size_t length = 0;
+  return name.consume_front("_Z") && !name.consumeInteger(10, length) ? name.take_front(length) : "";
+}
+
+// The loads that may read what is stored at the address of a private variable.
+void add_loads(Value& address, llvm::SmallVectorImpl<Value*>& loads) {
+  for (llvm::User* user : address.users()) {
+    if (llvm::isa<llvm::LoadInst>(user)) loads.push_back(user);
+    if (llvm::isa<llvm::GetElementPtrInst, llvm::AddrSpaceCastInst>(user)) add_loads(*user, loads);
+  }
+}
+
+// Compilers contract across statements and calls, so this follows a value through variables, and gives up at a call.
+bool may_be_added(llvm::Instruction& product) {
+  llvm::SmallPtrSet<Value*, 16> seen;
+  llvm::SmallVector<Value*> pending = {&product};
+  while (!pending.empty()) {
+    Value* value = pending.pop_back_val();
+    if (!seen.insert(value).second) continue;
+    for (llvm::User* user : value->users()) {
+      auto& next = llvm::cast<llvm::Instruction>(*user);
+      if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&next)) {
+        Value* target = llvm::getUnderlyingObject(store->getPointerOperand());
+        if (!llvm::isa<llvm::AllocaInst>(target) && store->getPointerAddressSpace() == 0) return true;
+        if (llvm::isa<llvm::AllocaInst>(target) && seen.insert(target).second) add_loads(*target, pending);
+      } else if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&next)) {
+        if (builtin_name(*call).empty()) return true;
+      } else if (next.getOpcode() == llvm::Instruction::FAdd || next.getOpcode() == llvm::Instruction::FSub ||
+                 llvm::isa<llvm::ReturnInst>(next)) {
+        return true;
+      } else if (llvm::isa<llvm::UnaryOperator, llvm::PHINode, llvm::SelectInst, llvm::InsertElementInst,
+                           llvm::ExtractElementInst, llvm::ShuffleVectorInst>(next)) {
+        pending.push_back(&next);
+      }
+    }
+  }
+  return false;
+}
+
+// Marks the bytes of a value that are not padding. A union's type shows only one of its members, so all of it counts.
+void mark_data(llvm::Type* type, const llvm::DataLayout& types, std::uint64_t offset, llvm::BitVector& data) {
+  auto* structure = llvm::dyn_cast<llvm::StructType>(type);
+  if (structure != nullptr && !(structure->hasName() && structure->getName().starts_with("union"))) {
+    for (const auto [index, member] : llvm::enumerate(structure->elements()))
+      mark_data(member, types, offset + types.getStructLayout(structure)->getElementOffset(index), data);
+  } else if (type->isArrayTy()) {
+    for (std::uint64_t index = 0; index < type->getArrayNumElements(); ++index)
+      mark_data(type->getArrayElementType(), types,
+                offset + index * types.getTypeAllocSize(type->getArrayElementType()), data);
+  } else {
+    data.set(offset, offset + types.getTypeStoreSize(type));
+  }
+}
+
+// Of what an unoptimized address points to, if it shows that.
+llvm::Type* pointee_type(Value* address) {
+  if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(address)) return variable->getAllocatedType();
+  const auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(address);
+  return step != nullptr ? step->getResultElementType() : nullptr;
+}
+
+// Clang stores a 3-vector as four lanes, of which the last is undefined.
+bool is_widened_triple(Value* value) {
+  const auto* type = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
+  if (type == nullptr || type->getNumElements() != 4) return false;
+  if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(value)) {
+    const auto lanes = llvm::cast<llvm::FixedVectorType>(shuffle->getOperand(0)->getType())->getNumElements();
+    return lanes == 3 && llvm::isa<llvm::UndefValue>(shuffle->getOperand(1)) && shuffle->getMaskValue(3) == 3;
+  }
+  const auto* known = llvm::dyn_cast<llvm::Constant>(value);
+  return known != nullptr && llvm::isa_and_present<llvm::UndefValue>(known->getAggregateElement(3));
+}
+
+class Varier {
+ public:
+  Varier(llvm::Module& module, bool is_relaxed)
+      : module_(module), builder_(module.getContext()), relaxed_(is_relaxed) {}
+
+  void visit(llvm::Instruction& instruction) {
+    llvm::SmallVector<llvm::Use*> uses(llvm::make_pointer_range(instruction.uses()));
+    builder_.SetInsertPoint(instruction.getNextNode());
+    builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
+    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) return vary_fourth_lane(*store);
+    if (auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(&instruction)) return vary_padding(*copy);
+    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    if (Value* varied = call != nullptr ? vary_call(*call) : vary_operator(instruction)) {
+      for (llvm::Use* use : uses) use->set(varied);
+    }
+  }
+
+  void finish(llvm::Function& kernel) {
+    builder_.SetInsertPoint(kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    builder_.SetCurrentDebugLocation({});
+    call("refcl_vary_begin", builder_.getVoidTy(), {builder_.getInt32(operations_)});
+  }
+
+ private:
+  Value* call(llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<Value*> arguments) {
+    const auto types = llvm::map_to_vector(arguments, [](Value* argument) { return argument->getType(); });
+    return builder_.CreateCall(module_.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)),
+                               arguments);
+  }
+
+  Value* real(double value) { return llvm::ConstantFP::get(builder_.getDoubleTy(), value); }
+
+  static unsigned lanes_of(const Value* value) {
+    const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
+    return vector != nullptr ? vector->getNumElements() : 1;
+  }
+
+  Value* lane_of(Value* value, unsigned lane) {
+    return value->getType()->isVectorTy() ? builder_.CreateExtractElement(value, lane) : value;
+  }
+
+  Value* wide(Value* value, unsigned lane) {
+    return value != nullptr ? builder_.CreateFPExt(lane_of(value, lane), builder_.getDoubleTy()) : real(0);
+  }
+
+  Value* map_lanes(Operation operation, Value* value, llvm::function_ref<Value*(Value* site, unsigned lane)> map) {
+    operations_ |= bit(operation);
+    Value* site = builder_.getInt32(++sites_);
+    if (!value->getType()->isVectorTy()) return map(site, 0);
+    Value* result = value;
+    for (unsigned lane = 0; lane < lanes_of(value); ++lane)
+      result = builder_.CreateInsertElement(result, map(site, lane), lane);
+    return result;
+  }
+
+  Value* hook(Operation operation, Value* result, Value* a = nullptr, Value* b = nullptr, Value* c = nullptr) {
+    llvm::Type* type = result->getType()->getScalarType();
+    return map_lanes(operation, result, [&](Value* site, unsigned lane) {
+      Value* varied = call(
+          "refcl_vary_real", builder_.getDoubleTy(),
+          {builder_.getInt32(static_cast<std::uint32_t>(operation)), builder_.getInt32(type->getScalarSizeInBits()),
+           site, wide(result, lane), wide(a, lane), wide(b, lane), wide(c, lane)});
+      return builder_.CreateFPTrunc(varied, type);
+    });
+  }
+
+  Value* unspecified_if(Value* condition, Value* result) {
+    return map_lanes(Operation::unspecified, result, [&](Value* site, unsigned lane) {
+      Value* varied = call("refcl_vary_integer", builder_.getInt64Ty(),
+                           {site, builder_.CreateZExt(lane_of(result, lane), builder_.getInt64Ty()),
+                            builder_.CreateZExt(lane_of(condition, lane), builder_.getInt32Ty())});
+      return builder_.CreateTrunc(varied, result->getType()->getScalarType());
+    });
+  }
+
+  void spoil(Value* address, std::uint64_t offset, unsigned size) {
+    builder_.CreateAlignedStore(unspecified_if(builder_.getTrue(), builder_.getIntN(8 * size, 0)),
+                                builder_.CreatePtrAdd(address, builder_.getInt64(offset)), llvm::Align(1));
+  }
+
+  void vary_fourth_lane(llvm::StoreInst& store) {
+    llvm::Type* type = store.getValueOperand()->getType();
+    const unsigned size = type->getScalarSizeInBits() / 8;
+    const bool is_triple = lanes_of(store.getValueOperand()) == 3 || is_widened_triple(store.getValueOperand());
+    if (is_triple && size != 0 && store.getPointerAddressSpace() != 0) spoil(store.getPointerOperand(), 3 * size, size);
+  }
+
+  void vary_padding(llvm::MemCpyInst& copy) {
+    constexpr std::uint64_t kLargest = 1024;
+    const auto* length = llvm::dyn_cast<llvm::ConstantInt>(copy.getLength());
+    if (length == nullptr || length->getZExtValue() > kLargest || copy.getDestAddressSpace() == 0) return;
+    for (llvm::Type* type : {pointee_type(copy.getRawDest()), pointee_type(copy.getRawSource())}) {
+      if (type == nullptr || !type->isStructTy() ||
+          module_.getDataLayout().getTypeAllocSize(type) != length->getZExtValue())
+        continue;
+      llvm::BitVector data(length->getZExtValue());
+      mark_data(type, module_.getDataLayout(), 0, data);
+      for (const unsigned offset : data.flip().set_bits()) spoil(copy.getRawDest(), offset, 1);
+      return;
+    }
+  }
+
+  Value* magnitude(Value* value) { return builder_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, value); }
+  Value* larger(Value* a, Value* b) { return builder_.CreateSelect(builder_.CreateFCmpOGT(a, b), a, b); }
+
+  Value* largest_lane(Value* value) {
+    Value* largest = real(0);
+    for (unsigned lane = 0; lane < lanes_of(value); ++lane) largest = larger(largest, magnitude(wide(value, lane)));
+    return largest;
+  }
+
+  Value* vary_conversion(llvm::CallInst& conversion, bool is_signed) {
+    Value* source = conversion.getArgOperand(0);
+    llvm::Type* type = source->getType()->getWithNewType(builder_.getDoubleTy());
+    const double end =
+        std::ldexp(1.0, static_cast<int>(conversion.getType()->getScalarSizeInBits()) - (is_signed ? 1 : 0));
+    source = builder_.CreateFPExt(source, type);
+    return unspecified_if(
+        builder_.CreateOr(builder_.CreateFCmpUGE(source, llvm::ConstantFP::get(type, end)),
+                          builder_.CreateFCmpOLE(source, llvm::ConstantFP::get(type, is_signed ? -end - 1 : -1))),
+        &conversion);
+  }
+
+  Value* vary_24_bit_product(llvm::CallInst& product, bool is_signed) {
+    const auto is_wider = [&](Value* factor) {
+      Value* shifted = builder_.CreateShl(factor, 8);
+      return builder_.CreateICmpNE(factor,
+                                   is_signed ? builder_.CreateAShr(shifted, 8) : builder_.CreateLShr(shifted, 8));
+    };
+    return unspecified_if(builder_.CreateOr(is_wider(product.getArgOperand(0)), is_wider(product.getArgOperand(1))),
+                          &product);
+  }
+
+  Value* vary_operator(llvm::Instruction& operation) {
+    if (!llvm::isa<llvm::BinaryOperator>(operation)) return nullptr;
+    Value* a = operation.getOperand(0);
+    Value* b = operation.getOperand(1);
+    const unsigned bits = operation.getType()->getScalarSizeInBits();
+    switch (operation.getOpcode()) {
+      case llvm::Instruction::FAdd:
+      case llvm::Instruction::FSub:
+        if (relaxed_) return hook(Operation::reordered, &operation, larger(magnitude(a), magnitude(b)));
+        if (bits != 16) return nullptr;
+        return hook(Operation::sum, &operation, a,
+                    operation.getOpcode() == llvm::Instruction::FSub ? builder_.CreateFNeg(b) : b);
+      case llvm::Instruction::FMul:
+        if (relaxed_) return hook(Operation::reordered, &operation);
+        return bits == 16 || may_be_added(operation) ? hook(Operation::product, &operation, a, b) : nullptr;
+      case llvm::Instruction::FDiv:
+        return bits != 64 || relaxed_ ? hook(Operation::division, &operation, real(bits == 16 ? 1 : 3)) : nullptr;
+      default:
+        if (!operation.isIntDivRem() || llvm::isa<llvm::ConstantInt>(b)) return nullptr;
+        return unspecified_if(builder_.CreateIsNull(b), &operation);
+    }
+  }
+
+  Value* vary_multiply_add(llvm::CallInst& call) {
+    Value* addend = call.getArgOperand(2);
+    Value* varied = hook(Operation::multiply_add, &call, call.getArgOperand(0), call.getArgOperand(1), addend);
+    if (!relaxed_ && call.getType()->getScalarSizeInBits() != 16) return varied;
+    return hook(Operation::reordered, varied, addend);
+  }
+
+  void vary_argument(llvm::CallInst& call, unsigned index, Operation operation, Value* a = nullptr) {
+    const llvm::IRBuilderBase::InsertPointGuard guard(builder_);
+    builder_.SetInsertPoint(&call);
+    if (call.getArgOperand(index)->getType()->isFPOrFPVectorTy())
+      call.setArgOperand(index, hook(operation, call.getArgOperand(index), a));
+  }
+
+  Value* vary_pixel_read(llvm::CallInst& read) {
+    Value* sampler = nullptr;
+    if (read.arg_size() == 3 && read.getArgOperand(1)->getType()->isTargetExtTy()) {
+      const llvm::IRBuilderBase::InsertPointGuard guard(builder_);
+      builder_.SetInsertPoint(&read);
+      Value* bits = call("__refcl_sampler_bits", builder_.getInt32Ty(), {read.getArgOperand(1)});
+      sampler = builder_.CreateUIToFP(bits, builder_.getDoubleTy());
+      vary_argument(read, 2, Operation::coordinate, sampler);
+    }
+    return read.getType()->isFPOrFPVectorTy() ? hook(Operation::pixel_read, &read, sampler) : nullptr;
+  }
+
+  // Work-items run one after the other, so none would ever come between two atomics of another. A sub-group barrier
+  // gives the others a turn and waits for nobody (jit/group_scheduler.cpp), but would upset the kernel's own.
+  void let_others_run(llvm::CallingConv::ID convention) {
+    if (has_sub_groups_) return;
+    llvm::cast<llvm::CallInst>(call("_Z17sub_group_barrierj", builder_.getVoidTy(), {builder_.getInt32(0)}))
+        ->setCallingConv(convention);
+  }
+
+  Value* vary_call(llvm::CallInst& call) {
+    if (call.getIntrinsicID() == llvm::Intrinsic::fmuladd) return vary_multiply_add(call);
+    if (call.getIntrinsicID() == llvm::Intrinsic::fptosi_sat) return vary_conversion(call, true);
+    if (call.getIntrinsicID() == llvm::Intrinsic::fptoui_sat) return vary_conversion(call, false);
+    const llvm::StringRef name = builtin_name(call);
+    if (name.empty() || call.arg_empty()) return nullptr;
+    if (name.starts_with("atom")) operations_ |= bit(Operation::atomic);
+    if (name.starts_with("atom") && !call.use_empty()) let_others_run(call.getCallingConv());
+    if (name.starts_with("read_image")) return vary_pixel_read(call);
+    if (name.starts_with("write_image")) vary_argument(call, call.arg_size() - 1, Operation::pixel_write);
+    if (name == "mul24" || name == "mad24") {
+      const llvm::StringRef mangled = call.getCalledFunction()->getName();
+      return vary_24_bit_product(call, !mangled.contains('j'));
+    }
+    if (!call.getArgOperand(0)->getType()->isFPOrFPVectorTy()) return nullptr;
+    if (call.getType()->isFPOrFPVectorTy()) return vary_function(call, name);
+    if (!name.starts_with("convert_") || name.contains("_sat")) return nullptr;
+    return vary_conversion(call, !name.starts_with("convert_u"));
+  }
+
+  Value* vary_function(llvm::CallInst& call, llvm::StringRef name) {
+    const unsigned bits = call.getType()->getScalarSizeInBits();
+    Value* x = call.getArgOperand(0);
+    const auto within = [&](double ulps, Value* scale = nullptr, double absolute = 0) {
+      return hook(Operation::function, &call, real(ulps), scale, real(absolute));
+    };
+    if (name == "mad") return vary_multiply_add(call);
+    if (name == "sqrt") return bits == 64 && !relaxed_ ? nullptr : hook(Operation::division, &call, real(3));
+    if (name == "min" || name == "max") return hook(Operation::extremum, &call, x, call.getArgOperand(1));
+    if (is_among(name, " fmin fmax clamp minmag maxmag ")) return hook(Operation::extremum, &call);
+    if (name == "dot" || name == "cross") {
+      return within(name == "dot" ? 2 * lanes_of(x) - 1 : 3,
+                    builder_.CreateFMul(largest_lane(x), largest_lane(call.getArgOperand(1))));
+    }
+    if (name == "remquo") {  // only seven bits of the quotient are sure
+      Value* place = call.getArgOperand(2);
+      Value* is_large = builder_.CreateFCmpUGE(magnitude(builder_.CreateFDiv(x, call.getArgOperand(1))),
+                                               llvm::ConstantFP::get(x->getType(), 127));
+      builder_.CreateStore(
+          unspecified_if(is_large, builder_.CreateLoad(x->getType()->getWithNewType(builder_.getInt32Ty()), place)),
+          place);
+    }
+    if (name == "mix") return within(3, larger(magnitude(x), magnitude(call.getArgOperand(1))), 1e-3);
+    if (name == "smoothstep") return within(3, nullptr, 1e-5);
+    if (name.starts_with("lgamma")) return within(kReducedAccuracy, real(1));
+    if (name.contains("_group_") && name.ends_with("_add")) {
+      vary_argument(call, 0, Operation::reordered);
+      return within(4);
+    }
+
+    const bool is_reduced = name.consume_front("native_") || name.consume_front("half_") || name.consume_front("fast_");
+    const auto* bound = llvm::find_if(kBounds, [&](const auto& entry) { return is_among(name, entry.second); });
+    if (!is_reduced && bound == kBounds.end()) return nullptr;
+    const bool is_rough = is_reduced || (relaxed_ && bits == 32);
+    const double ulps = is_rough ? kReducedAccuracy : bits == 16 ? std::min(bound->first, 4.0) : bound->first;
+    Value* scale = nullptr;  // near their zeros, rough functions have an absolute error
+    if (is_rough && is_among(name, " sin cos sincos tan sinpi cospi tanpi "))
+      scale = larger(magnitude(x), llvm::ConstantFP::get(x->getType(), 1));
+    if (is_rough && name.starts_with("log")) scale = real(0x1p-11);
+    if (name == "sincos") {
+      Value* place = call.getArgOperand(1);
+      Value* cosine = builder_.CreateLoad(call.getType(), place);
+      builder_.CreateStore(hook(Operation::function, cosine, real(ulps), scale), place);
+    }
+    return within(ulps, scale);
+  }
+
+  llvm::Module& module_;
+  llvm::IRBuilder<> builder_;
+  const bool relaxed_;
+  const bool has_sub_groups_ =
+      llvm::any_of(module_, [](const llvm::Function& function) { return function.getName().contains("sub_group_"); });
+  std::uint32_t sites_ = 0;
+  std::uint32_t operations_ = 0;
+};
+
+}  // namespace
+
+void vary(llvm::Function& kernel, const Device& device) {
+  const bool is_relaxed = llvm::is_contained(device.extensions, abi::variation::kRelaxedExtension);
+  if (!is_relaxed && !llvm::is_contained(device.extensions, abi::variation::kExtension)) return;
+  std::vector<llvm::Instruction*> instructions;
+  for (llvm::Function& function : *kernel.getParent()) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (llvm::isa<llvm::BinaryOperator, llvm::CallInst, llvm::StoreInst>(instruction))
+        instructions.push_back(&instruction);
+    }
+  }
+  // In the order of the code, so that a product's users are still as the program has them.
+  Varier varier(*kernel.getParent(), is_relaxed);
+  for (llvm::Instruction* instruction : instructions) varier.visit(*instruction);
+  varier.finish(kernel);
+}
+
+}  // namespace refcl::compiler::instrument

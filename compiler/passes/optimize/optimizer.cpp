@@ -1,0 +1,105 @@
+// The lists of stock passes, and what it takes to run them.
+#include "compiler/passes/optimize/optimizer.hpp"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <mutex>
+#include <stdexcept>
+
+#include "compiler/ir/has_loop.hpp"
+
+namespace refcl::compiler::passes {
+namespace {
+
+constexpr const char* kTidy = "lower-expect,sroa,early-cse,simplifycfg";
+// Clang sends a `break` from a block with variables through a shared exit. Unless that is undone before blocks are
+// merged, all that the loop counts depends on whether the work-item breaks.
+constexpr const char* kUntangle = "lower-expect,sroa,early-cse,jump-threading,simplifycfg";
+constexpr const char* kSimplify = "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>";
+// Unrolling short loops lets the arrays that they index become registers.
+constexpr const char* kLoops =
+    "loop(loop-rotate),loop-mssa(licm),loop(indvars,loop-deletion,loop-unroll-full),"
+    "sroa,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>";
+constexpr const char* kFinish = "adce,simplifycfg";
+constexpr const char* kScalarize = "scalarizer,early-cse,adce";
+constexpr const char* kItemLoop = "adce,simplifycfg,loop-mssa(licm),early-cse,adce,simplifycfg";
+constexpr const char* kHotLoops =
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm,simple-loop-unswitch<nontrivial>),simplifycfg,loop(loop-rotate,"
+    "indvars),"
+    "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,loop-unroll<O2>,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm,loop-deletion),simplifycfg";
+
+// In instructions. Several of those passes take more than linear time.
+constexpr unsigned kLargestHotFunction = 3000;
+constexpr unsigned kLargestUntangled = 20000;
+
+// Sinking an instruction past a barrier would keep all its operands for each work-item, instead of its result.
+void forbid_sinking() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup("instcombine-code-sinking");
+    if (option != nullptr) option->addOccurrence(0, option->ArgStr, "false");
+  });
+}
+
+}  // namespace
+
+class Optimizer::Runner {
+ public:
+  explicit Runner(llvm::TargetMachine& machine) : builder_(&machine) {
+    forbid_sinking();
+    // Knowing no C library, LLVM neither folds a call with the host's libm nor invents a call of it.
+    llvm::TargetLibraryInfoImpl library(machine.getTargetTriple());
+    library.disableAllFunctions();
+    functions_.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
+    builder_.registerModuleAnalyses(modules_);
+    builder_.registerFunctionAnalyses(functions_);
+    builder_.registerLoopAnalyses(loops_);
+    builder_.crossRegisterProxies(loops_, functions_, components_, modules_);
+  }
+
+  void run(llvm::Function& function, const char* list) {
+    llvm::FunctionPassManager passes;
+    if (llvm::Error error = builder_.parsePassPipeline(passes, list)) {
+      throw std::logic_error(llvm::toString(std::move(error)));
+    }
+    passes.run(function, functions_);
+    functions_.clear();  // refcl's passes do not say what they change
+  }
+
+ private:
+  llvm::PassBuilder builder_;
+  llvm::LoopAnalysisManager loops_;
+  llvm::FunctionAnalysisManager functions_;
+  llvm::CGSCCAnalysisManager components_;
+  llvm::ModuleAnalysisManager modules_;
+};
+
+Optimizer::Optimizer(llvm::TargetMachine& machine, bool is_thorough)
+    : runner_(std::make_unique<Runner>(machine)), is_thorough_(is_thorough) {}
+
+Optimizer::~Optimizer() = default;
+
+void Optimizer::tidy(llvm::Function& function) {
+  runner_->run(function, is_thorough_ && function.getInstructionCount() <= kLargestUntangled ? kUntangle : kTidy);
+}
+
+void Optimizer::optimize(llvm::Function& function) {
+  runner_->run(function, kSimplify);
+  if (has_loop(function)) runner_->run(function, kLoops);
+  runner_->run(function, kFinish);
+}
+
+void Optimizer::scalarize(llvm::Function& function) { runner_->run(function, kScalarize); }
+
+void Optimizer::optimize_item_loop(llvm::Function& function) { runner_->run(function, kItemLoop); }
+
+void Optimizer::optimize_loops(llvm::Function& function) {
+  if (function.getInstructionCount() <= kLargestHotFunction && has_loop(function)) runner_->run(function, kHotLoops);
+}
+
+}  // namespace refcl::compiler::passes
