@@ -16,6 +16,7 @@
 #include <stdexcept>
 
 #include "compiler/abi/launch.hpp"
+#include "compiler/ir/builtins.hpp"
 #include "compiler/ir/has_loop.hpp"
 #include "compiler/ir/spir.hpp"
 
@@ -122,10 +123,10 @@ std::size_t append(std::size_t end, std::size_t size, llvm::Align alignment) {
 
 constexpr std::size_t kUnbounded = std::numeric_limits<std::size_t>::max();
 
-// These are in the name of every built-in that tells of, or works with, a work-group or a sub-group.
-bool shows_the_group(const llvm::Function& built_in) {
-  const llvm::StringRef name = built_in.getName();
-  return name.contains("group") || name.contains("local_") || name.contains("barrier");
+// Whether a function that the program does not define tells of, or works with, a work-group or a sub-group.
+bool shows_the_group(const llvm::Function& declaration) {
+  const builtins::Builtin* builtin = builtins::find(declaration.getName());
+  return builtin != nullptr && builtin->scope != builtins::Scope::work_item;
 }
 
 std::size_t steps_of_built_in(const llvm::CallBase& call) {
@@ -135,9 +136,12 @@ std::size_t steps_of_built_in(const llvm::CallBase& call) {
     const auto* length = llvm::dyn_cast<llvm::ConstantInt>(bytes->getLength());
     return length != nullptr ? length->getZExtValue() / kBytesInAStep : kUnbounded;
   }
-  const llvm::StringRef name = call.getCalledFunction()->getName();
-  if (name.contains("printf") || name.contains("async_work_group")) return kUnbounded;
-  if (call.getCalledFunction()->isIntrinsic() || name.contains("get_")) return 0;
+  if (call.getCalledFunction()->isIntrinsic()) return 0;
+  if (const builtins::Builtin* builtin = builtins::find(call.getCalledFunction()->getName())) {
+    using builtins::Kind;
+    if (builtin->kind == Kind::print || builtin->kind == Kind::async_copy) return kUnbounded;
+    if (builtin->kind == Kind::query || builtin->kind == Kind::image_query) return 0;
+  }
   const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(call.getType());
   return kStepsForAComponent * (vector != nullptr ? vector->getNumElements() : 1);
 }

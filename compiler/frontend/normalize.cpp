@@ -1,7 +1,6 @@
 // Rewrites Clang's extensions in terms of plain OpenCL C.
 #include "compiler/frontend/normalize.hpp"
 
-#include <fmt/core.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -9,6 +8,7 @@
 #include <llvm/IR/Operator.h>
 
 #include "compiler/frontend/component_stores.hpp"
+#include "compiler/ir/mangling.hpp"
 
 namespace refcl::compiler {
 namespace {
@@ -28,15 +28,15 @@ llvm::StringRef maths_function(const llvm::Instruction& instruction) {
 void call_builtin(llvm::Instruction& instruction, llvm::StringRef name) {
   llvm::SmallVector<llvm::Value*> operands(instruction.operand_values());
   if (llvm::isa<llvm::CallInst>(instruction)) operands.pop_back();  // the callee
-  std::string symbol = fmt::format("_Z{}{}", name.size(), name.str());
+  std::string parameters;
   llvm::SmallVector<llvm::Type*> types;
   for (const llvm::Value* operand : operands) {
     const llvm::Type* type = types.emplace_back(operand->getType());
-    symbol += type->isHalfTy() ? "Dh" : type->isFloatTy() ? "f" : type->isDoubleTy() ? "d" : "i";
+    parameters += type->isHalfTy() ? "Dh" : type->isFloatTy() ? "f" : type->isDoubleTy() ? "d" : "i";
   }
 
   llvm::FunctionCallee builtin = instruction.getModule()->getOrInsertFunction(
-      symbol, llvm::FunctionType::get(instruction.getType(), types, false));
+      mangled_symbol(name, parameters), llvm::FunctionType::get(instruction.getType(), types, false));
   if (auto* function = llvm::dyn_cast<llvm::Function>(builtin.getCallee()))
     function->setCallingConv(llvm::CallingConv::SPIR_FUNC);
   auto* call = llvm::CallInst::Create(builtin, operands, "", instruction.getIterator());

@@ -1,6 +1,5 @@
 #include "compiler/instrument/builtin_calls.hpp"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/InstIterator.h>
 
 namespace refcl::compiler::instrument {
@@ -14,47 +13,16 @@ void mark_program_function(llvm::Function& function) { function.addFnAttr(kProgr
 
 bool is_program_function(const llvm::Function& function) { return function.hasFnAttribute(kProgramAttribute); }
 
-llvm::StringRef name_of(const llvm::CallInst& call) {
-  llvm::StringRef symbol = call.getCalledOperand()->getName();
-  std::size_t length = 0;
-  return symbol.consume_front("_Z") && !symbol.consumeInteger(10, length) ? symbol.take_front(length) : symbol;
+bool calls_program_function(const llvm::CallInst& call) {
+  return call.getCalledFunction() != nullptr && is_program_function(*call.getCalledFunction());
 }
 
-CallKind kind_of(const llvm::CallInst& call) {
+const Builtin& builtin_of(const llvm::CallInst& call) {
+  static constexpr Builtin kOther;
   const llvm::Function* callee = call.getCalledFunction();
-  if (callee == nullptr || is_program_function(*callee)) {
-    return callee != nullptr ? CallKind::program : CallKind::computation;
-  }
-  // The first that matches counts.
-  return llvm::StringSwitch<CallKind>(name_of(call))
-      .Cases({"fract", "frexp", "lgamma_r", "modf", "remquo", "sincos"}, CallKind::second_result)
-      .Cases({"select", "bitselect", "shuffle", "shuffle2"}, CallKind::selection)
-      .StartsWith("vload", CallKind::load)
-      .StartsWith("vstore", CallKind::store)
-      .Case("atomic_init", CallKind::store)
-      .EndsWith("mem_fence", CallKind::fence)
-      .Case("atomic_work_item_fence", CallKind::fence)
-      .StartsWith("atomic_load", CallKind::atomic)
-      .StartsWith("atomic_store", CallKind::atomic)
-      .StartsWith("atomic_exchange", CallKind::atomic)
-      .StartsWith("atomic_compare_", CallKind::atomic)
-      .StartsWith("atomic_fetch_", CallKind::atomic)
-      .StartsWith("atomic_flag_", CallKind::atomic)
-      .StartsWith("atom", CallKind::legacy_atomic)
-      .Cases({"barrier", "work_group_barrier", "sub_group_barrier"}, CallKind::barrier)
-      .EndsWith("_group_broadcast", CallKind::broadcast)
-      .StartsWith("work_group_", CallKind::fold)
-      .StartsWith("sub_group_", CallKind::fold)
-      .StartsWith("async_work_group_", CallKind::async_copy)
-      .Case("wait_group_events", CallKind::wait_for_copies)
-      .StartsWith("read_image", CallKind::read_image)
-      .StartsWith("write_image", CallKind::write_image)
-      .Default(CallKind::computation);
-}
-
-bool waits(CallKind kind) {
-  return kind == CallKind::barrier || kind == CallKind::broadcast || kind == CallKind::fold ||
-         kind == CallKind::wait_for_copies;
+  if (callee == nullptr || is_program_function(*callee)) return kOther;
+  const Builtin* builtin = builtins::find(callee->getName());
+  return builtin != nullptr ? *builtin : kOther;
 }
 
 llvm::SmallVector<llvm::CallInst*> calls_in(llvm::Function& function) {

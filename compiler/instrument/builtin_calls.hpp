@@ -1,38 +1,22 @@
-// What a call means to the checks.
+// Tells the program's functions from built-ins, once the library is linked in and both have bodies.
 #pragma once
 
 #include <llvm/IR/Instructions.h>
 
+#include "compiler/ir/builtins.hpp"
+
 namespace refcl::compiler::instrument {
 
-enum class CallKind {
-  program,        // of one of the program's own functions
-  computation,    // its result depends on its arguments, and it touches none of the program's memory
-  second_result,  // a computation that stores another result through its last argument
-  selection,      // moves bytes of the other arguments, as the last one says
-  load,
-  store,
-  atomic,
-  legacy_atomic,
-  fence,
-  barrier,
-  broadcast,
-  fold,  // a reduction, a scan or a vote
-  async_copy,
-  wait_for_copies,
-  read_image,
-  write_image,
-};
+using builtins::Builtin;
+using builtins::Kind;
 
 void mark_program_function(llvm::Function& function);
 bool is_program_function(const llvm::Function& function);
+bool calls_program_function(const llvm::CallInst& call);
 
-// The callee's name in OpenCL C.
-llvm::StringRef name_of(const llvm::CallInst& call);
-CallKind kind_of(const llvm::CallInst& call);
-
-// Whether the work-items of a group or of a sub-group must all make the call.
-bool waits(CallKind kind);
+// The callee's row in the table of built-ins. Any other callee, such as an intrinsic or one of the program's
+// functions, gets a row with the default in each column.
+const Builtin& builtin_of(const llvm::CallInst& call);
 
 // The direct calls, as they are now.
 llvm::SmallVector<llvm::CallInst*> calls_in(llvm::Function& function);

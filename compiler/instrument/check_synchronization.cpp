@@ -12,10 +12,7 @@ namespace refcl::compiler::instrument {
 namespace {
 
 using abi::check::Reach;
-
-// As in Clang's opencl-c-base.h.
-enum Order : std::uint32_t { kRelaxed = 0, kAcquire = 2, kRelease = 3, kSequential = 5 };
-enum Scope : std::uint32_t { kDevice = 2, kAllDevices = 3 };
+using builtins::AtomicAccess;
 
 // Where a work-item is: work-items that meet at a barrier must have come by the same calls, in the same iterations.
 class Positions {
@@ -65,17 +62,18 @@ class Positions {
 class Surroundings {
  public:
   Surroundings(const Frame& frame, llvm::CallInst& call)
-      : frame_(frame), call_(call), name_(name_of(call)), before_(&call), after_(call.getNextNode()) {}
+      : frame_(frame), call_(call), builtin_(builtin_of(call)), before_(&call), after_(call.getNextNode()) {}
 
-  void wait(CallKind kind, Positions& positions) {
-    const bool is_sub_group = name_.starts_with("sub_group_");
+  void wait(Positions& positions) {
+    const Kind kind = builtin_.kind;
+    const bool is_sub_group = builtin_.scope == builtins::Scope::sub_group;
     llvm::Value* site = frame_.site(is_sub_group ? Operation::sub_group_wait : Operation::work_group_wait, call_);
     // Collective functions and waits for copies order none of the work-items' own accesses.
-    llvm::Value* fences = kind == CallKind::barrier ? argument(0) : number(0);
+    llvm::Value* fences = kind == Kind::barrier ? argument(0) : number(0);
     llvm::Value* position = frame_.checks.divergence ? positions.at(before_) : before_.getInt64(0);
-    const bool has_scope = kind == CallKind::barrier && call_.arg_size() == 2 && frame_.checks.races;
+    const bool has_scope = kind == Kind::barrier && call_.arg_size() == 2 && frame_.checks.races;
     if (has_scope) frame_.call(before_, hook::fence, {frame_.item, fences, reach_of(argument(1)), reach(Reach::none)});
-    if (kind == CallKind::wait_for_copies) frame_.call(before_, hook::wait_for_copies, {argument(0), argument(1)});
+    if (kind == Kind::wait_for_copies) frame_.call(before_, hook::wait_for_copies, {argument(0), argument(1)});
     frame_.call(before_, hook::arrive, {frame_.item, site, fences, position});
     frame_.call(after_, hook::leave, {frame_.item, site});
     if (has_scope) frame_.call(after_, hook::fence, {frame_.item, fences, reach(Reach::none), reach_of(argument(1))});
@@ -90,26 +88,17 @@ class Surroundings {
   }
 
   void fence() {
-    const bool is_legacy = call_.arg_size() == 1;
-    const Order legacy_order = name_ == "mem_fence" ? kSequential : name_ == "read_mem_fence" ? kAcquire : kRelease;
-    llvm::Value* order = is_legacy ? number(legacy_order) : argument(1);
-    llvm::Value* scope = is_legacy ? number(kDevice) : argument(2);
     frame_.call(before_, hook::fence,
-                {frame_.item, argument(0), reach_unless(kAcquire, order, scope), reach_unless(kRelease, order, scope)});
+                {frame_.item, argument(0), reach_unless(spir::kAcquire), reach_unless(spir::kRelease)});
   }
 
   void atomic() {
-    const bool is_load = name_.starts_with("atomic_load");
-    const bool is_store = name_.starts_with("atomic_store") || name_.starts_with("atomic_flag_clear");
-    const bool compares = name_.starts_with("atomic_compare_");
-    const unsigned order_index = compares ? 3 : is_load || name_.starts_with("atomic_flag_") ? 1 : 2;
-    const unsigned scope_index = order_index + (compares ? 2 : 1);
-    llvm::Value* order = order_index < call_.arg_size() ? argument(order_index) : number(kSequential);
-    llvm::Value* scope = scope_index < call_.arg_size() ? argument(scope_index) : number(kDevice);
-    llvm::Value* releases = reach_unless(kAcquire, order, scope);
-    llvm::Value* acquires = reach_unless(kRelease, order, scope);
-    if (!is_load) frame_.call(before_, hook::release, {frame_.item, argument(0), releases});
-    if (!is_store && is_result_used(compares)) frame_.call(after_, hook::acquire, {frame_.item, argument(0), acquires});
+    const AtomicAccess access = builtin_.access;
+    llvm::Value* releases = reach_unless(spir::kAcquire);
+    llvm::Value* acquires = reach_unless(spir::kRelease);
+    if (access != AtomicAccess::load) frame_.call(before_, hook::release, {frame_.item, argument(0), releases});
+    if (access != AtomicAccess::store && is_result_used(access == AtomicAccess::compare_exchange))
+      frame_.call(after_, hook::acquire, {frame_.item, argument(0), acquires});
   }
 
   void legacy_atomic() {
@@ -122,21 +111,29 @@ class Surroundings {
   bool is_result_used(bool stores_it) const { return stores_it || !call_.use_empty(); }
 
   llvm::Value* argument(unsigned index) const { return call_.getArgOperand(index); }
+  llvm::Value* argument_or(unsigned index, std::uint32_t otherwise) {
+    return index < call_.arg_size() ? argument(index) : number(otherwise);
+  }
   llvm::Value* number(std::uint32_t value) { return before_.getInt32(value); }
   llvm::Value* reach(Reach value) { return number(static_cast<std::uint32_t>(value)); }
   llvm::Value* is_either(llvm::Value* value, std::uint32_t one, std::uint32_t other) {
     return before_.CreateOr(before_.CreateICmpEQ(value, number(one)), before_.CreateICmpEQ(value, number(other)));
   }
   llvm::Value* reach_of(llvm::Value* scope) {
-    return before_.CreateSelect(is_either(scope, kDevice, kAllDevices), reach(Reach::launch), reach(Reach::group));
+    return before_.CreateSelect(is_either(scope, spir::kDevice, spir::kAllDevices), reach(Reach::launch),
+                                reach(Reach::group));
   }
-  llvm::Value* reach_unless(Order opposite, llvm::Value* order, llvm::Value* scope) {
-    return before_.CreateSelect(is_either(order, kRelaxed, opposite), reach(Reach::none), reach_of(scope));
+  // How far an atomic function or a fence releases, if `opposite` is acquire, and the reverse.
+  llvm::Value* reach_unless(spir::MemoryOrder opposite) {
+    const builtins::Ordering& ordering = builtin_.ordering;
+    llvm::Value* order = argument_or(ordering.order_argument, ordering.default_order);
+    llvm::Value* scope = argument_or(ordering.scope_argument, spir::kDevice);
+    return before_.CreateSelect(is_either(order, spir::kRelaxed, opposite), reach(Reach::none), reach_of(scope));
   }
 
   const Frame& frame_;
   llvm::CallInst& call_;
-  const llvm::StringRef name_;
+  const Builtin& builtin_;
   Builder before_;
   Builder after_;
 };
@@ -146,18 +143,19 @@ class Surroundings {
 void check_synchronization(Frame& frame, const Signatures& signatures) {
   Positions positions(frame);
   for (llvm::CallInst* call : calls_in(frame.function)) {
-    const CallKind kind = kind_of(*call);
+    const Builtin& builtin = builtin_of(*call);
+    const Kind kind = builtin.kind;
     Surroundings surroundings(frame, *call);
-    if (waits(kind)) surroundings.wait(kind, positions);
-    if (kind == CallKind::async_copy) surroundings.start_copy();
-    if (kind == CallKind::program && frame.checks.divergence && signatures.may_wait(*call->getCalledFunction())) {
+    if (builtin.is_convergent) surroundings.wait(positions);
+    if (kind == Kind::async_copy) surroundings.start_copy();
+    if (calls_program_function(*call) && frame.checks.divergence && signatures.may_wait(*call->getCalledFunction())) {
       Builder builder(call);
       frame.callee_positions[call] = positions.at(builder);
     }
     if (!frame.checks.races) continue;
-    if (kind == CallKind::fence) surroundings.fence();
-    if (kind == CallKind::atomic) surroundings.atomic();
-    if (kind == CallKind::legacy_atomic) surroundings.legacy_atomic();
+    if (kind == Kind::fence || kind == Kind::legacy_fence) surroundings.fence();
+    if (kind == Kind::atomic) surroundings.atomic();
+    if (kind == Kind::legacy_atomic) surroundings.legacy_atomic();
   }
 }
 

@@ -16,10 +16,13 @@ namespace {
 
 constexpr const char* kAsync = "refcl.async";
 
-bool is_about_memory(CallKind kind) {
-  return kind == CallKind::load || kind == CallKind::store || kind == CallKind::atomic ||
-         kind == CallKind::legacy_atomic || kind == CallKind::async_copy;
+bool accesses_through_pointer(const Builtin& builtin) {
+  return llvm::is_contained(
+      {Kind::load, Kind::store, Kind::atomic_init, Kind::atomic, Kind::legacy_atomic, Kind::async_copy}, builtin.kind);
 }
+
+// Of a function that a built-in calls: whether it is one of the library's own helpers, which have no row.
+bool is_helper(const llvm::Function& function) { return builtins::find(function.getName()) == nullptr; }
 
 void mark_async_accesses(llvm::Function& copy) {
   for (llvm::Instruction& instruction : llvm::instructions(copy)) {
@@ -33,7 +36,7 @@ void mark_async_accesses(llvm::Function& copy) {
 void redirect_second_result(Frame& frame, llvm::CallInst& call) {
   Builder builder(&call);
   llvm::Use& pointer = call.getArgOperandUse(call.arg_size() - 1);
-  const bool is_integer = llvm::is_contained({"frexp", "lgamma_r", "remquo"}, name_of(call));
+  const bool is_integer = builtin_of(call).second_result == builtins::SecondResult::integer;
   llvm::Type* type = is_integer ? call.getType()->getWithNewType(builder.getInt32Ty()) : call.getType();
   llvm::Value* target = pointer;
   llvm::Value* variable = frame.add_variable(type, llvm::Align(abi::kAlignment));
@@ -46,21 +49,26 @@ void redirect_second_result(Frame& frame, llvm::CallInst& call) {
   frame.second_results[result] = &call;
 }
 
+// `is_in_builtin` if inlining a built-in has brought the call here. Its helpers make its accesses for it.
+void expose(Frame& frame, llvm::CallInst& call, bool is_in_builtin) {
+  const Builtin& builtin = builtin_of(call);
+  if (builtin.second_result != builtins::SecondResult::none) redirect_second_result(frame, call);
+  if (call.getCalledFunction()->isDeclaration()) return;
+  if (!accesses_through_pointer(builtin) && !(is_in_builtin && is_helper(*call.getCalledFunction()))) return;
+  if (builtin.kind == Kind::async_copy) mark_async_accesses(*call.getCalledFunction());
+  llvm::InlineFunctionInfo info;
+  const llvm::InlineResult result = llvm::InlineFunction(call, info);
+  if (!result.isSuccess()) throw std::runtime_error(std::string("cannot inline: ") + result.getFailureReason());
+  for (llvm::CallBase* inner : llvm::reverse(info.InlinedCallSites))
+    expose(frame, llvm::cast<llvm::CallInst>(*inner), true);
+}
+
 }  // namespace
 
+// Backwards, because inlining moves all that follows the call in its block.
 void expose_accesses(Frame& frame) {
-  llvm::SmallVector<llvm::CallInst*> pending = calls_in(frame.function);
-  while (!pending.empty()) {
-    llvm::CallInst& call = *pending.pop_back_val();
-    const CallKind kind = kind_of(call);
-    if (kind == CallKind::second_result) redirect_second_result(frame, call);
-    if (!is_about_memory(kind) || call.getCalledFunction()->isDeclaration()) continue;
-    if (kind == CallKind::async_copy) mark_async_accesses(*call.getCalledFunction());
-    llvm::InlineFunctionInfo info;
-    const llvm::InlineResult result = llvm::InlineFunction(call, info);
-    if (!result.isSuccess()) throw std::runtime_error(std::string("cannot inline: ") + result.getFailureReason());
-    for (llvm::CallBase* inner : info.InlinedCallSites) pending.push_back(llvm::cast<llvm::CallInst>(inner));
-  }
+  const llvm::SmallVector<llvm::CallInst*> calls = calls_in(frame.function);
+  for (llvm::CallInst* call : llvm::reverse(calls)) expose(frame, *call, false);
 }
 
 bool is_async_access(const llvm::Instruction& access) { return access.hasMetadata(kAsync); }

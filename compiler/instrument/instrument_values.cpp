@@ -60,11 +60,11 @@ void visit(CheckedFunction& function, llvm::Instruction& instruction, const Sign
     return check_branch(function, *choice, choice->getCondition());
   }
   if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
-    const CallKind kind = kind_of(*call);
-    if (kind == CallKind::program)
+    if (calls_program_function(*call))
       return widen_call(function, *call, signatures.replacement(*call->getCalledFunction()));
-    if (kind == CallKind::read_image && checks.needs_bounds()) return check_image_read(function, *call);
-    if (kind == CallKind::write_image && checks.needs_bounds()) return check_image_write(function, *call);
+    const Kind kind = builtin_of(*call).kind;
+    if (kind == Kind::read_image && checks.needs_bounds()) return check_image_read(function, *call);
+    if (kind == Kind::write_image && checks.needs_bounds()) return check_image_write(function, *call);
   }
   function.states.propagate(instruction);
   function.provenance.propagate(instruction);

@@ -59,7 +59,7 @@ llvm::Argument* context_parameter(const llvm::Function& function, Context contex
 void copy_structure_arguments(llvm::ArrayRef<llvm::Function*> functions, const llvm::Function& kernel) {
   for (llvm::Function* function : functions) {
     for (llvm::CallInst* call : calls_in(*function)) {
-      if (kind_of(*call) != CallKind::program) continue;
+      if (!calls_program_function(*call)) continue;
       for (unsigned index = 0; index < call->arg_size(); ++index) {
         if (call->isByValArgument(index)) copy_argument(*call, index);
       }
@@ -74,7 +74,7 @@ void copy_structure_arguments(llvm::ArrayRef<llvm::Function*> functions, const l
 Signatures::Signatures(llvm::ArrayRef<llvm::Function*> functions, llvm::Function& kernel) {
   llvm::SmallVector<const llvm::Function*> pending;
   for (llvm::Function* function : functions) {
-    if (llvm::any_of(calls_in(*function), [](const auto* call) { return waits(kind_of(*call)); })) {
+    if (llvm::any_of(calls_in(*function), [](const auto* call) { return builtin_of(*call).is_convergent; })) {
       pending.push_back(function);
     }
   }

@@ -39,7 +39,7 @@ llvm::Value* spread(Builder& builder, llvm::Value* bits) {
 
 bool is_source(const llvm::Instruction& instruction) {
   if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
-    return kind_of(*call) == CallKind::program || kind_of(*call) == CallKind::read_image;
+    return calls_program_function(*call) || builtin_of(*call).kind == Kind::read_image;
   }
   return llvm::isa<llvm::LoadInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction) ||
          is_unwritten_value(instruction);
@@ -51,9 +51,9 @@ llvm::Value* call_again(Builder& builder, llvm::CallInst& call, llvm::ArrayRef<l
   return copy;
 }
 
-// The same fold of marks tells each work-item whether an unwritten value went into its result.
-llvm::Value* fold_marks(Builder& builder, llvm::CallInst& call, llvm::Value* states) {
-  const bool keeps_least = name_of(call).ends_with("_min") || name_of(call).ends_with("_all");
+// The same reduction of marks tells each work-item whether an unwritten value went into its result.
+llvm::Value* reduce_marks(Builder& builder, llvm::CallInst& call, llvm::Value* states) {
+  const bool keeps_least = builtin_of(call).reduction == builtins::Reduction::minimum;
   llvm::Type* type = call.getType();
   llvm::Value* zero = llvm::Constant::getNullValue(type);
   llvm::Value* is_one = keeps_least ? builder.CreateIsNull(states) : builder.CreateIsNotNull(states);
@@ -221,13 +221,13 @@ llvm::Value* ValueStates::through_bitwise(Builder& builder, llvm::Instruction& i
 
 llvm::Value* ValueStates::through_call(Builder& builder, llvm::CallInst& call) const {
   llvm::Type* type = call.getType();
-  const CallKind kind = kind_of(call);
-  if (kind == CallKind::fold)
-    return builder.CreateSExt(fold_marks(builder, call, of(call.getArgOperand(0))), states_type(type));
-  if (kind != CallKind::selection && kind != CallKind::broadcast) return from_operands(builder, type, call.args());
+  const Kind kind = builtin_of(call).kind;
+  if (kind == Kind::reduction)
+    return builder.CreateSExt(reduce_marks(builder, call, of(call.getArgOperand(0))), states_type(type));
+  if (kind != Kind::selection && kind != Kind::broadcast) return from_operands(builder, type, call.args());
 
   // The function moves the states just as it moves the bytes.
-  const unsigned moved_count = kind == CallKind::broadcast ? 1 : call.arg_size() - 1;
+  const unsigned moved_count = kind == Kind::broadcast ? 1 : call.arg_size() - 1;
   Values moved;
   for (llvm::Value* argument : llvm::drop_end(call.args(), call.arg_size() - moved_count)) {
     moved.push_back(builder.CreateBitCast(of(argument), argument->getType()));

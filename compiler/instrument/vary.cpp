@@ -11,36 +11,33 @@
 #include <cmath>
 
 #include "compiler/abi/variation.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/mangling.hpp"
 
 namespace refcl::compiler::instrument {
 namespace {
 
 using abi::variation::Operation;
+using builtins::Accuracy;
+using builtins::Builtin;
+using builtins::Domain;
+using builtins::Kind;
 using llvm::Value;
 
-// OpenCL C, "Relative Error as ULPs". The bounds of `double` are the same, and those of `half` at most 4.
-constexpr auto kBounds = std::to_array<std::pair<double, llvm::StringLiteral>>({
-    {2, " cbrt log1p rsqrt degrees radians "},
-    {3, " exp exp2 exp10 expm1 log log2 log10 "},
-    {4, " acos acosh asin asinh cos cosh cospi hypot sin sincos sinh sinpi "},
-    {5, " acospi asinpi atan atanh atanpi tan tanh length "},
-    {6, " atan2 atan2pi tanpi normalize "},
-    {11, " distance "},
-    {16, " erf erfc pow pown powr rootn tgamma "},
-});
+// The library is not linked in yet, so a function with a body is the program's.
+const Builtin* row_of(const llvm::Function* function) {
+  return function != nullptr && function->isDeclaration() ? builtins::find(function->getName()) : nullptr;
+}
 
-// That of the half_ functions. It also stands in where the specification sets none, as for the native_ ones.
-constexpr double kReducedAccuracy = 8192;
+bool is_atomic(const Builtin& builtin) {
+  return llvm::is_contained({Kind::atomic_init, Kind::atomic, Kind::legacy_atomic, Kind::fence}, builtin.kind);
+}
 
-bool is_among(llvm::StringRef name, llvm::StringRef names) { return names.contains((" " + name + " ").str()); }
-
-// "sin" for a call of _Z3sinf, and nothing for a function of the program's.
-llvm::StringRef builtin_name(const llvm::CallInst& call) {
-  const llvm::Function* callee = call.getCalledFunction();
-  if (callee == nullptr || !callee->isDeclaration()) return {};
-  llvm::StringRef name = callee->getName();
-  std::size_t length = 0;
-  return name.consume_front("_Z") && !name.consumeInteger(10, length) ? name.take_front(length) : "";
+bool uses_sub_groups(const llvm::Module& module) {
+  return llvm::any_of(module, [](const llvm::Function& function) {
+    const Builtin* builtin = row_of(&function);
+    return builtin != nullptr && builtin->scope == builtins::Scope::sub_group;
+  });
 }
 
 // The loads that may read what is stored at the address of a private variable.
@@ -65,7 +62,8 @@ bool may_be_added(llvm::Instruction& product) {
         if (!llvm::isa<llvm::AllocaInst>(target) && store->getPointerAddressSpace() == 0) return true;
         if (llvm::isa<llvm::AllocaInst>(target) && seen.insert(target).second) add_loads(*target, pending);
       } else if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&next)) {
-        if (builtin_name(*call).empty()) return true;
+        const Builtin* builtin = row_of(call->getCalledFunction());
+        if (builtin == nullptr || builtin->kind == Kind::print) return true;
       } else if (next.getOpcode() == llvm::Instruction::FAdd || next.getOpcode() == llvm::Instruction::FSub ||
                  llvm::isa<llvm::ReturnInst>(next)) {
         return true;
@@ -298,7 +296,8 @@ class Varier {
   // gives the others a turn and waits for nobody (jit/group_scheduler.cpp), but would upset the kernel's own.
   void let_others_run(llvm::CallingConv::ID convention) {
     if (has_sub_groups_) return;
-    llvm::cast<llvm::CallInst>(call("_Z17sub_group_barrierj", builder_.getVoidTy(), {builder_.getInt32(0)}))
+    llvm::cast<llvm::CallInst>(
+        call(mangled_symbol("sub_group_barrier", "j"), builder_.getVoidTy(), {builder_.getInt32(0)}))
         ->setCallingConv(convention);
   }
 
@@ -306,74 +305,90 @@ class Varier {
     if (call.getIntrinsicID() == llvm::Intrinsic::fmuladd) return vary_multiply_add(call);
     if (call.getIntrinsicID() == llvm::Intrinsic::fptosi_sat) return vary_conversion(call, true);
     if (call.getIntrinsicID() == llvm::Intrinsic::fptoui_sat) return vary_conversion(call, false);
-    const llvm::StringRef name = builtin_name(call);
-    if (name.empty() || call.arg_empty()) return nullptr;
-    if (name.starts_with("atom")) operations_ |= bit(Operation::atomic);
-    if (name.starts_with("atom") && !call.use_empty()) let_others_run(call.getCallingConv());
-    if (name.starts_with("read_image")) return vary_pixel_read(call);
-    if (name.starts_with("write_image")) vary_argument(call, call.arg_size() - 1, Operation::pixel_write);
-    if (name == "mul24" || name == "mad24") {
-      const llvm::StringRef mangled = call.getCalledFunction()->getName();
-      return vary_24_bit_product(call, !mangled.contains('j'));
+    const Builtin* builtin = row_of(call.getCalledFunction());
+    if (builtin == nullptr || call.arg_empty()) return nullptr;
+    if (is_atomic(*builtin)) {
+      operations_ |= bit(Operation::atomic);
+      if (!call.use_empty()) let_others_run(call.getCallingConv());
     }
+    if (builtin->kind == Kind::read_image) return vary_pixel_read(call);
+    if (builtin->kind == Kind::write_image) vary_argument(call, call.arg_size() - 1, Operation::pixel_write);
+    if (builtin->domain == Domain::factors_24_bit)
+      return vary_24_bit_product(call, !has_unsigned_first_parameter(call.getCalledFunction()->getName()));
+
+    // The rest of a row is about the overloads for floating-point arguments.
     if (!call.getArgOperand(0)->getType()->isFPOrFPVectorTy()) return nullptr;
-    if (call.getType()->isFPOrFPVectorTy()) return vary_function(call, name);
-    if (!name.starts_with("convert_") || name.contains("_sat")) return nullptr;
-    return vary_conversion(call, !name.starts_with("convert_u"));
+    if (builtin->domain == Domain::fits_signed) return vary_conversion(call, true);
+    if (builtin->domain == Domain::fits_unsigned) return vary_conversion(call, false);
+    if (builtin->domain == Domain::quotient_7_bit) vary_quotient(call);
+    return vary_function(call, *builtin);
   }
 
-  Value* vary_function(llvm::CallInst& call, llvm::StringRef name) {
+  void vary_quotient(llvm::CallInst& call) {
+    Value* x = call.getArgOperand(0);
+    Value* place = call.getArgOperand(call.arg_size() - 1);
+    Value* is_large = builder_.CreateFCmpUGE(magnitude(builder_.CreateFDiv(x, call.getArgOperand(1))),
+                                             llvm::ConstantFP::get(x->getType(), 127));
+    Value* quotient = builder_.CreateLoad(x->getType()->getWithNewType(builder_.getInt32Ty()), place);
+    builder_.CreateStore(unspecified_if(is_large, quotient), place);
+  }
+
+  Value* vary_function(llvm::CallInst& call, const Builtin& builtin) {
+    using Error = Accuracy::Error;
+    const double ulps = builtin.accuracy.ulps;
     const unsigned bits = call.getType()->getScalarSizeInBits();
     Value* x = call.getArgOperand(0);
-    const auto within = [&](double ulps, Value* scale = nullptr, double absolute = 0) {
-      return hook(Operation::function, &call, real(ulps), scale, real(absolute));
-    };
-    if (name == "mad") return vary_multiply_add(call);
-    if (name == "sqrt") return bits == 64 && !relaxed_ ? nullptr : hook(Operation::division, &call, real(3));
-    if (name == "min" || name == "max") return hook(Operation::extremum, &call, x, call.getArgOperand(1));
-    if (is_among(name, " fmin fmax clamp minmag maxmag ")) return hook(Operation::extremum, &call);
-    if (name == "dot" || name == "cross") {
-      return within(name == "dot" ? 2 * lanes_of(x) - 1 : 3,
-                    builder_.CreateFMul(largest_lane(x), largest_lane(call.getArgOperand(1))));
+    switch (builtin.accuracy.error) {
+      case Error::none: break;
+      case Error::ulps:
+        if (!relaxed_ || bits != 32) return vary_within(call, builtin, bits == 16 ? std::min(ulps, 4.0) : ulps);
+        [[fallthrough]];
+      case Error::reduced: return vary_within(call, builtin, builtins::kReducedUlps, /*is_reduced=*/true);
+      case Error::fixed: return vary_within(call, builtin, ulps);
+      case Error::division: return bits == 64 && !relaxed_ ? nullptr : hook(Operation::division, &call, real(ulps));
+      case Error::multiply_add: return vary_multiply_add(call);
+      case Error::dot_product: return vary_within(call, builtin, 2 * lanes_of(x) - 1);
+      case Error::sum: vary_argument(call, 0, Operation::reordered); return vary_within(call, builtin, ulps);
+      case Error::zero_sign:
+        if (builtin.domain == Domain::no_nan) return hook(Operation::extremum, &call, x, call.getArgOperand(1));
+        return hook(Operation::extremum, &call);
     }
-    if (name == "remquo") {  // only seven bits of the quotient are sure
-      Value* place = call.getArgOperand(2);
-      Value* is_large = builder_.CreateFCmpUGE(magnitude(builder_.CreateFDiv(x, call.getArgOperand(1))),
-                                               llvm::ConstantFP::get(x->getType(), 127));
-      builder_.CreateStore(
-          unspecified_if(is_large, builder_.CreateLoad(x->getType()->getWithNewType(builder_.getInt32Ty()), place)),
-          place);
-    }
-    if (name == "mix") return within(3, larger(magnitude(x), magnitude(call.getArgOperand(1))), 1e-3);
-    if (name == "smoothstep") return within(3, nullptr, 1e-5);
-    if (name.starts_with("lgamma")) return within(kReducedAccuracy, real(1));
-    if (name.contains("_group_") && name.ends_with("_add")) {
-      vary_argument(call, 0, Operation::reordered);
-      return within(4);
-    }
+    return nullptr;
+  }
 
-    const bool is_reduced = name.consume_front("native_") || name.consume_front("half_") || name.consume_front("fast_");
-    const auto* bound = llvm::find_if(kBounds, [&](const auto& entry) { return is_among(name, entry.second); });
-    if (!is_reduced && bound == kBounds.end()) return nullptr;
-    const bool is_rough = is_reduced || (relaxed_ && bits == 32);
-    const double ulps = is_rough ? kReducedAccuracy : bits == 16 ? std::min(bound->first, 4.0) : bound->first;
-    Value* scale = nullptr;  // near their zeros, rough functions have an absolute error
-    if (is_rough && is_among(name, " sin cos sincos tan sinpi cospi tanpi "))
-      scale = larger(magnitude(x), llvm::ConstantFP::get(x->getType(), 1));
-    if (is_rough && name.starts_with("log")) scale = real(0x1p-11);
-    if (name == "sincos") {
-      Value* place = call.getArgOperand(1);
-      Value* cosine = builder_.CreateLoad(call.getType(), place);
-      builder_.CreateStore(hook(Operation::function, cosine, real(ulps), scale), place);
+  // Varies the result, and a second result of the same type.
+  Value* vary_within(llvm::CallInst& call, const Builtin& builtin, double ulps, bool is_reduced = false) {
+    Value* scale = scale_of_error(call, builtin.accuracy.scale, is_reduced);
+    const auto varied = [&](Value* result) {
+      return hook(Operation::function, result, real(ulps), scale, real(builtin.accuracy.absolute));
+    };
+    if (builtin.second_result == builtins::SecondResult::like_result) {
+      Value* place = call.getArgOperand(call.arg_size() - 1);
+      builder_.CreateStore(varied(builder_.CreateLoad(call.getType(), place)), place);
     }
-    return within(ulps, scale);
+    return varied(&call);
+  }
+
+  // Null if the error is relative to the result alone.
+  Value* scale_of_error(llvm::CallInst& call, Accuracy::Scale scale, bool is_reduced) {
+    using Scale = Accuracy::Scale;
+    Value* x = call.getArgOperand(0);
+    switch (scale) {
+      case Scale::none: break;
+      case Scale::one: return real(1);
+      case Scale::larger_argument: return larger(magnitude(x), magnitude(call.getArgOperand(1)));
+      case Scale::largest_product: return builder_.CreateFMul(largest_lane(x), largest_lane(call.getArgOperand(1)));
+      case Scale::near_zeros_of_sin:
+        return is_reduced ? larger(magnitude(x), llvm::ConstantFP::get(x->getType(), 1)) : nullptr;
+      case Scale::near_zero_of_log: return is_reduced ? real(0x1p-11) : nullptr;
+    }
+    return nullptr;
   }
 
   llvm::Module& module_;
   llvm::IRBuilder<> builder_;
   const bool relaxed_;
-  const bool has_sub_groups_ =
-      llvm::any_of(module_, [](const llvm::Function& function) { return function.getName().contains("sub_group_"); });
+  const bool has_sub_groups_ = uses_sub_groups(module_);
   std::uint32_t sites_ = 0;
   std::uint32_t operations_ = 0;
 };

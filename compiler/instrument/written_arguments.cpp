@@ -12,12 +12,17 @@ using Pointers = llvm::SetVector<const llvm::Value*>;
 
 bool call_only_reads(const llvm::CallInst& call, unsigned index, Pointers& pointers) {
   if (llvm::isa<llvm::MemTransferInst>(call)) return index == 1;
-  switch (kind_of(call)) {
-    case CallKind::program: pointers.insert(call.getCalledFunction()->getArg(index)); return true;
-    case CallKind::async_copy: return index == 1;
-    case CallKind::load:
-    case CallKind::read_image: return true;
-    default: return name_of(call) == "prefetch" || name_of(call).starts_with("get_image_");
+  if (calls_program_function(call)) {
+    pointers.insert(call.getCalledFunction()->getArg(index));
+    return true;
+  }
+  switch (builtin_of(call).kind) {
+    case Kind::async_copy: return index == 1;
+    case Kind::load:
+    case Kind::prefetch:
+    case Kind::image_query:
+    case Kind::read_image: return true;
+    default: return false;
   }
 }
 

@@ -8,6 +8,10 @@ namespace refcl::compiler::spir {
 
 enum AddressSpace : unsigned { kPrivate, kGlobal, kConstant, kLocal, kGeneric };
 
+// The values of memory_order and memory_scope in opencl-c-base.h.
+enum MemoryOrder : unsigned { kRelaxed = 0, kAcquire = 2, kRelease = 3, kSequential = 5 };
+enum MemoryScope : unsigned { kDevice = 2, kAllDevices = 3 };
+
 // A kernel is a stub. It, and any other caller, calls a function named with this prefix.
 inline constexpr llvm::StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
 

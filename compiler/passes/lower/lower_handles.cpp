@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
+#include "compiler/ir/mangling.hpp"
 #include "compiler/ir/spir.hpp"
 #include "compiler/passes/lower/passes.hpp"
 
@@ -53,9 +54,8 @@ void change_signature(llvm::Function& old, llvm::FunctionType* type) {
 
 // An image points to its refcl_image, and a sampler has its bits for an address: each intrinsic is a conversion.
 bool converts_handle(const llvm::Function& function) {
-  const llvm::StringRef name = function.getName();
-  return name.starts_with("_Z13__refcl_image") || name == "__refcl_sampler_bits" ||
-         name == "__translate_sampler_initializer";
+  const llvm::StringRef name = unmangled_name(function.getName());
+  return name == "__refcl_image" || name == "__refcl_sampler_bits" || name == "__translate_sampler_initializer";
 }
 
 void replace_with_conversions(llvm::Function& intrinsic) {

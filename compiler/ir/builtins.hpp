@@ -1,0 +1,123 @@
+// What the compiler knows about each built-in function of OpenCL C. builtin_table.cpp has the rows.
+//
+// Whatever treats a call of a built-in in some special way asks its row, and never looks at its name.
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <span>
+
+#include "compiler/ir/spir.hpp"
+
+namespace refcl::compiler::builtins {
+
+// What the function does, and with that its effects on memory.
+enum class Kind {
+  computation,      // its result depends on its arguments alone
+  selection,        // moves bytes of the other arguments, as the last one says
+  query,            // tells of the launch or of an address, at next to no cost
+  load,             // reads through its pointer
+  store,            // writes through its pointer
+  prefetch,         // takes a pointer, but touches nothing
+  atomic_init,      // a plain store to an atomic object
+  atomic,           // of the C11 family, on the object that its first argument points to
+  legacy_atomic,    // of OpenCL C 1.x: updates that object, and has no order or scope
+  fence,            // takes the fence flags, an order and a scope
+  legacy_fence,     // takes the flags alone
+  barrier,          // takes the flags, and perhaps a scope
+  broadcast,        // gives each work-item the first argument of one of them
+  reduction,        // a reduction, a scan or a vote: combines the first arguments of the work-items
+  async_copy,       // writes through its first argument, reads through its second, and takes an event last
+  wait_for_copies,  // takes the number of events, and their address
+  image_query,      // touches no pixel
+  read_image,
+  write_image,
+  print,
+};
+
+// The work-items that the function tells of, or works with.
+enum class Scope { work_item, sub_group, work_group };
+
+// What it stores through its last argument.
+enum class SecondResult { none, like_result, integer };
+
+enum class AtomicAccess { update, load, store, compare_exchange };
+
+// Where an atomic function or a fence has its memory order and scope. A call may end before either of them.
+struct Ordering {
+  unsigned order_argument = 1;
+  unsigned scope_argument = 2;
+  spir::MemoryOrder default_order = spir::kSequential;
+};
+
+// How a reduction combines values. The vote `all` is a minimum, and `any` a maximum.
+enum class Reduction { sum, minimum, maximum };
+
+// The arguments for which the specification fixes the result.
+enum class Domain {
+  all,
+  no_nan,          // floating-point arguments are not NaN
+  factors_24_bit,  // the first two fit 24 bits
+  fits_signed,     // a floating-point argument is in the range of the result, a signed integer
+  fits_unsigned,   // the same for an unsigned one
+  quotient_7_bit,  // the second result is the quotient of the first two, of which only seven bits are sure
+};
+
+// How the floating-point forms of a function may differ between drivers (OpenCL C, "Relative Error as ULPs").
+struct Accuracy {
+  enum class Error {
+    none,          // the result is exact, or correctly rounded
+    ulps,          // within `ulps`, at most 4 in `half`; as `reduced` in `float` under relaxed maths
+    reduced,       // within kReducedUlps
+    fixed,         // within `ulps` plus `absolute`, whatever the type and the build options
+    division,      // within `ulps`, but correctly rounded wherever a division is
+    multiply_add,  // the product may or may not be rounded
+    dot_product,   // within 2n - 1 ULP, for n components
+    sum,           // within `ulps`, and the terms may be added in any order
+    zero_sign,     // either zero may count as the smaller one
+  };
+
+  // The error is in ULPs of the result, or of this where it is larger.
+  enum class Scale {
+    none,
+    one,
+    larger_argument,    // of the first two
+    largest_product,    // of a component of the first argument and one of the second
+    near_zeros_of_sin,  // only with reduced accuracy: the argument, and at least 1
+    near_zero_of_log,   // likewise: 2^-11
+  };
+
+  Error error = Error::none;
+  double ulps = 0;
+  double absolute = 0;
+  Scale scale = Scale::none;
+};
+
+// The bound of the half_ functions. It also stands in where the specification sets none, as for the native_ ones.
+inline constexpr double kReducedUlps = 8192;
+
+// One row. It holds for all overloads of its functions.
+struct Builtin {
+  // Separated by spaces. Braces list alternatives as a shell's do: "exp{,2,10}" is exp, exp2 and exp10.
+  llvm::StringRef names;
+  Kind kind = Kind::computation;
+  Scope scope = Scope::work_item;
+  bool is_convergent = false;  // each work-item of the scope must make the call, and waits there for the others
+  SecondResult second_result = SecondResult::none;
+  AtomicAccess access = AtomicAccess::update;  // of Kind::atomic
+  Ordering ordering = {};                      // of Kind::atomic and of the fences
+  Reduction reduction = Reduction::sum;        // of Kind::reduction
+  Domain domain = Domain::all;
+  Accuracy accuracy = {};
+};
+
+std::span<const Builtin> table();
+
+// The row of each name. Throws std::logic_error if a name is in two.
+const llvm::StringMap<const Builtin*>& rows_by_name();
+
+// The row of a function's symbol, or null. The caller must know that the function is not the program's own overload.
+const Builtin* find(llvm::StringRef symbol);
+
+}  // namespace refcl::compiler::builtins
