@@ -3,14 +3,27 @@
 
 namespace refcl::compiler {
 
+// Which form of a kernel's code a launch gets (see Specialization::Form).
+enum class Tiering {
+  adaptive,    // quick code, until optimized code is likely to earn back the time that it takes to generate
+  quick_only,  // always quick code, which runs one work-item at a time
+  // These two are for tests, whose launches are too small to get optimized code otherwise.
+  scalar_at_once,
+  vector_at_once,
+};
+
+// Whether kernels pass their inexact results through the hooks of abi/variation.hpp, and with which freedoms.
+enum class Variation {
+  none,
+  standard,
+  relaxed,  // also those of -cl-unsafe-math-optimizations
+};
+
 struct Generation {
-  // No tile has so few lanes. The last two are for tests, whose launches are too small to get such code otherwise.
-  enum : unsigned { kAsItPays, kOnlyQuickCode, kOnlyScalarCode, kFastCodeAtOnce };
-
-  unsigned forced_width() const { return lanes > kFastCodeAtOnce ? lanes : 0; }
-
-  unsigned x86_level = 0;      // 2, 3 or 4 for x86-64-v2 and so on; 0 for this processor
-  unsigned lanes = kAsItPays;  // one of the above, or the width of all tiles
+  unsigned x86_level = 0;  // 2, 3 or 4 for x86-64-v2 and so on; 0 for this processor
+  Tiering tiering = Tiering::adaptive;
+  unsigned tile_width = 0;  // of all vector code; 0 leaves it to the cost model
+  Variation variation = Variation::none;
 };
 
 }  // namespace refcl::compiler

@@ -1,16 +1,12 @@
 // How a kernel is made to use the freedoms that the specification grants to a driver's arithmetic.
 //
-// `refcl compare` has devices with one of these private extensions. Their kernels pass each result that another driver
+// `refcl compare` has devices that ask for a compiler::Variation. Their kernels pass each result that another driver
 // might compute differently through a hook, so one compilation serves any number of experiments.
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
 namespace refcl::abi::variation {
-
-inline constexpr std::string_view kExtension = "cl_refcl_varied_arithmetic";
-inline constexpr std::string_view kRelaxedExtension = "cl_refcl_varied_relaxed_arithmetic";  // for unsafe maths
 
 // Each with the operands that its hook gets.
 enum class Operation : std::uint32_t {

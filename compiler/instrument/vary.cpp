@@ -395,9 +395,8 @@ class Varier {
 
 }  // namespace
 
-void vary(llvm::Function& kernel, const Device& device) {
-  const bool is_relaxed = llvm::is_contained(device.extensions, abi::variation::kRelaxedExtension);
-  if (!is_relaxed && !llvm::is_contained(device.extensions, abi::variation::kExtension)) return;
+void vary(llvm::Function& kernel, Variation variation) {
+  if (variation == Variation::none) return;
   std::vector<llvm::Instruction*> instructions;
   for (llvm::Function& function : *kernel.getParent()) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
@@ -406,7 +405,7 @@ void vary(llvm::Function& kernel, const Device& device) {
     }
   }
   // In the order of the code, so that a product's users are still as the program has them.
-  Varier varier(*kernel.getParent(), is_relaxed);
+  Varier varier(*kernel.getParent(), variation == Variation::relaxed);
   for (llvm::Instruction* instruction : instructions) varier.visit(*instruction);
   varier.finish(kernel);
 }

@@ -1,7 +1,7 @@
 // Passes each result that the specification does not fix through a hook of abi/variation.hpp.
 #pragma once
 
-#include "compiler/module.hpp"
+#include "compiler/generation.hpp"
 
 namespace llvm {
 class Function;
@@ -9,7 +9,7 @@ class Function;
 
 namespace refcl::compiler::instrument {
 
-// Does nothing unless the device asks for it. Comes before the built-ins are linked, whose insides stay as they are.
-void vary(llvm::Function& kernel, const Device& device);
+// Does nothing for Variation::none. Comes before the built-ins are linked, whose insides stay as they are.
+void vary(llvm::Function& kernel, Variation variation);
 
 }  // namespace refcl::compiler::instrument

@@ -25,7 +25,7 @@ constexpr std::array<std::uint64_t, 2> kLongestSides = {vectorize::kLargestTile,
 
 // The checks that keep state, and a schedule's order, rely on work-items running one at a time.
 bool must_be_quick(const Device& device, const abi::Launch& launch) {
-  return device.generation.lanes == Generation::kOnlyQuickCode || device.checks.needs_shadows() ||
+  return device.generation.tiering == Tiering::quick_only || device.checks.needs_shadows() ||
          device.checks.divergence || launch.order_seed != 0;
 }
 
@@ -64,7 +64,7 @@ Variants::Variant* Variants::variant_for(const Specialization& specialization) c
 // Whether a launch has shown, or is likely, to earn back the time that fast code takes to generate.
 bool Variants::is_worth_effort(const Device& device, const Kernel& kernel, const abi::Launch& launch,
                                unsigned factor) const {
-  if (device.generation.lanes != Generation::kAsItPays || items_in(launch) >= factor * kLargeLaunch) return true;
+  if (device.generation.tiering != Tiering::adaptive || items_in(launch) >= factor * kLargeLaunch) return true;
   if (!kernel.max_steps && launch.data_size >= factor * kLargeData) return true;
   const Variant* quick = variant_for({});
   return quick != nullptr && quick->code->is_hot();
@@ -72,7 +72,7 @@ bool Variants::is_worth_effort(const Device& device, const Kernel& kernel, const
 
 Specialization Variants::choose(const Device& device, const Kernel& kernel, const abi::Launch& launch) const {
   if (must_be_quick(device, launch)) return {};
-  const Form form = device.generation.lanes == Generation::kOnlyScalarCode ? Form::scalar : Form::vector;
+  const Form form = device.generation.tiering == Tiering::scalar_at_once ? Form::scalar : Form::vector;
   const Specialization exact = fast_for(launch, form, true, kernel.sees_its_group);
   if (variant_for(exact) != nullptr) return exact;
   if (!is_worth_effort(device, kernel, launch, 1)) return {};

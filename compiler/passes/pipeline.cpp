@@ -26,7 +26,7 @@ llvm::Function& gather(llvm::Module& module, const Kernel& description, const De
   const llvm::WeakTrackingVH kernel = module.getFunction(description.name);  // follows it when it is replaced
   if (kernel == nullptr) throw std::runtime_error("the program does not define it");
   keep_kernel(module, llvm::cast<llvm::Function>(*kernel));
-  instrument::vary(llvm::cast<llvm::Function>(*kernel), device);
+  instrument::vary(llvm::cast<llvm::Function>(*kernel), device.generation.variation);
   link_builtins(module);
   lower_handles(module);
   return llvm::cast<llvm::Function>(*kernel);
@@ -87,7 +87,7 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
   const auto scalarize = [&](llvm::Function& tile) { optimizer.scalarize(tile); };
   const vectorize::Request request{.simd = vectorize::Simd(machine),
                                    .groups = groups,
-                                   .lanes = device.generation.forced_width(),
+                                   .lanes = device.generation.tile_width,
                                    .stack_budget = kStackBudget,
                                    .may_compete = !device.checks.any(),  // each form has its own tables
                                    .may_turn = regions.count == 1,       // saved values lie in the order of x

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "compiler/abi/check.hpp"
-#include "compiler/abi/variation.hpp"
 #include "oracle/trace/includes.hpp"
 #include "oracle/trace/options.hpp"
 #include "runtime/check/kernel/byte_states.hpp"
@@ -118,12 +117,13 @@ Reference::Reference() { add_observer(*this); }
 ReplayDevice& Reference::device_for(Purpose purpose, const trace::Launch& launch) {
   const std::pair key(purpose, launch.sub_group_size);
   if (const auto known = devices_.find(key); known != devices_.end()) return known->second;
-  Profile profile = roomy_profile(launch.sub_group_size);
-  if (purpose != Purpose::check)
-    profile.extensions.emplace_back(purpose == Purpose::vary ? abi::variation::kExtension
-                                                             : abi::variation::kRelaxedExtension);
+  using compiler::Variation;
+  const Variation variation = purpose == Purpose::check  ? Variation::none
+                              : purpose == Purpose::vary ? Variation::standard
+                                                         : Variation::relaxed;
   const Device& device = Platform::instance().add_device(
-      std::move(profile), compiler_checks(purpose == Purpose::check ? FindingKinds::all() : bounds_only()));
+      roomy_profile(launch.sub_group_size),
+      compiler_checks(purpose == Purpose::check ? FindingKinds::all() : bounds_only()), variation);
   return devices_.try_emplace(key, static_cast<cl_device_id>(device.handle()), true).first->second;
 }
 

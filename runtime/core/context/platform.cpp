@@ -13,10 +13,15 @@
 namespace refcl {
 namespace {
 
-// The schedules that decide the order of work-items need them to run one at a time.
+// _REFCL_LANES, which is for tests: 1 to 3 choose a tiering, and a larger number is the width of all tiles.
 compiler::Generation generation_for(const Settings& settings) {
-  const bool orders_items = settings.schedule == ScheduleKind::serial || settings.schedule == ScheduleKind::random;
-  return {.x86_level = settings.x86_level, .lanes = orders_items ? 1 : settings.lanes};
+  using enum compiler::Tiering;
+  // The schedules that decide the order of work-items need them to run one at a time.
+  if (settings.schedule == ScheduleKind::serial || settings.schedule == ScheduleKind::random)
+    return {.x86_level = settings.x86_level, .tiering = quick_only};
+  constexpr std::array kTierings = {adaptive, quick_only, scalar_at_once, vector_at_once};
+  if (settings.lanes < kTierings.size()) return {.x86_level = settings.x86_level, .tiering = kTierings[settings.lanes]};
+  return {.x86_level = settings.x86_level, .tiering = vector_at_once, .tile_width = settings.lanes};
 }
 
 }  // namespace
@@ -75,9 +80,9 @@ Platform::Platform() : Object(Kind::platform) {
   }
 }
 
-Device& Platform::add_device(Profile profile, compiler::Checks checks) {
-  const compiler::Generation generation = {.x86_level = environment().settings.x86_level,
-                                           .lanes = compiler::Generation::kOnlyQuickCode};
+Device& Platform::add_device(Profile profile, compiler::Checks checks, compiler::Variation variation) {
+  const compiler::Generation generation = {
+      .x86_level = environment().settings.x86_level, .tiering = compiler::Tiering::quick_only, .variation = variation};
   return *devices_.emplace_back(
       make_ref<Device>(std::move(profile), static_cast<unsigned>(devices_.size()), checks, generation).leak());
 }

@@ -51,7 +51,7 @@ class Platform final : public Object {
   unsigned threads() const { return threads_; }
 
   // One more, whatever the settings say, that runs one work-item at a time. Not while another thread uses the platform.
-  Device& add_device(Profile profile, compiler::Checks checks);
+  Device& add_device(Profile profile, compiler::Checks checks, compiler::Variation variation);
 
  private:
   Devices devices_;

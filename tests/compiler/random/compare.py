@@ -21,7 +21,7 @@ TARGETS = {
     "x86-64-v3": {"avx2", "bmi1", "bmi2", "f16c", "fma", "abm", "movbe"},
     "x86-64-v4": {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"},
 }
-# Seeds take these in turn. _REFCL_LANES is compiler::Generation::lanes, and the gpu profile has sub-groups of 32.
+# Seeds take these in turn. docs/internals/vectorizer.md explains _REFCL_LANES. The gpu profile has sub-groups of 32.
 VARIANTS: list[Settings] = [
     ("_REFCL_LANES=3",),
     ("_REFCL_LANES=8",),
