@@ -33,15 +33,12 @@ AccessPlan::AccessPlan(const llvm::Instruction& access, const Divergence& diverg
   words = size / word_size;
   const bool is_leaf = word_size * 8 == leaf_bits && !type->isIntegerTy(1);
   word = is_leaf ? type->getScalarType() : llvm::Type::getIntNTy(access.getContext(), word_size * 8);
-  form = has_quads && (is_store || address.is_varying() || address.stride != 0) ? Form::quads : choose_form(simd);
-
-  // AVX2's gathers are slower than a load for each lane. They earn their place where a mask is needed.
-  const Node& node = divergence.tree().node_of(*access.getParent());
-  if (form == Form::gathered && !simd.has_mask_registers && divergence.usually_has_all_lanes(node))
-    form = Form::separate;
+  const bool has_all_lanes = divergence.usually_has_all_lanes(divergence.tree().node_of(*access.getParent()));
+  const bool suits_quads = has_quads && (is_store || address.is_varying() || address.stride != 0);
+  form = suits_quads ? Form::quads : choose_form(simd, /*avoids_slow_gathers=*/has_all_lanes);
 }
 
-AccessPlan::Form AccessPlan::choose_form(const Simd& simd) const {
+AccessPlan::Form AccessPlan::choose_form(const Simd& simd, bool avoids_slow_gathers) const {
   if (!address.is_varying()) {
     const std::int64_t step = word_size;
     if (address.stride == 0) return is_store ? Form::looped : Form::broadcast;
@@ -49,6 +46,8 @@ AccessPlan::Form AccessPlan::choose_form(const Simd& simd) const {
     const bool is_dense = address.stride >= std::int64_t(size) && address.stride <= kLongestStride * step;
     if ((!is_store || simd.has_mask_registers) && is_dense && address.stride % step == 0) return Form::strided;
   }
+  // AVX2's gathers are slower than a load for each lane, so they pay only where lanes are often inactive.
+  if (avoids_slow_gathers && !simd.has_mask_registers) return Form::separate;
   return can_gather(simd) ? Form::gathered : Form::separate;
 }
 
@@ -65,7 +64,8 @@ bool AccessPlan::takes_mask(const Simd& simd) const {
 AccessPlan AccessPlan::for_any_address(const Simd& simd) const {
   AccessPlan plan = *this;
   plan.address = Shape::varying(address.by_row);
-  if (form != Form::quads && form != Form::looped) plan.form = plan.choose_form(simd);
+  // This path keeps AVX2's gathers: separate loads measured no faster here, and compiled up to twice as slowly.
+  if (form != Form::quads && form != Form::looped) plan.form = plan.choose_form(simd, /*avoids_slow_gathers=*/false);
   return plan;
 }
 

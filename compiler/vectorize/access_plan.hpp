@@ -38,7 +38,7 @@ struct AccessPlan {
   unsigned word_size = 0;
 
  private:
-  Form choose_form(const Simd& simd) const;
+  Form choose_form(const Simd& simd, bool avoids_slow_gathers) const;
 };
 
 }  // namespace refcl::compiler::vectorize

@@ -238,6 +238,8 @@ class TileCost {
       case Form::strided: return run * static_cast<double>(plan.address.stride) / plan.word_size * (1 + plan.words);
       case Form::quads: return plan.words * (tile_.width / 4.0 + 2.5 * run) + indices;
       case Form::gathered: return gather;
+      // Where a gather would do, the plan has separate loads only because they are faster, but with varying addresses
+      // the formula rates them slower. The cap keeps it from steering the search to another tile than the gather got.
       case Form::separate: return plan.can_gather(simd_) ? std::min(separate, gather) : separate;
       case Form::looped: break;
     }
