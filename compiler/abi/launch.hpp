@@ -20,6 +20,8 @@ inline constexpr std::size_t kStackSize = std::size_t{512} << 10;
 
 // One NDRange, shared by all threads that run it. Unused dimensions have offset 0 and sizes 1.
 struct Launch {
+  std::uint64_t items_in_group() const { return local_size[0] * local_size[1] * local_size[2]; }
+
   std::array<std::uint64_t, 3> global_offset;
   std::array<std::uint64_t, 3> global_size;
   std::array<std::uint64_t, 3> local_size;  // as enqueued; the last group of a dimension may be smaller

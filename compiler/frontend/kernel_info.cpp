@@ -142,8 +142,7 @@ std::size_t steps_of_built_in(const llvm::CallBase& call) {
     if (builtin->kind == Kind::print || builtin->kind == Kind::async_copy) return kUnbounded;
     if (builtin->kind == Kind::query || builtin->kind == Kind::image_query) return 0;
   }
-  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(call.getType());
-  return kStepsForAComponent * (vector != nullptr ? vector->getNumElements() : 1);
+  return kStepsForAComponent * spir::component_count(*call.getType());
 }
 
 // Private variables that are used by name become registers.

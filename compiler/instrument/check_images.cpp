@@ -8,11 +8,10 @@ namespace {
 constexpr unsigned kCoordinateCount = 3;
 
 llvm::Value* component(Builder& builder, llvm::Value* value, unsigned index) {
-  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
-  if (index >= (vector != nullptr ? vector->getNumElements() : 1)) {
+  if (index >= spir::component_count(*value->getType())) {
     return llvm::Constant::getNullValue(value->getType()->getScalarType());
   }
-  return vector != nullptr ? builder.CreateExtractElement(value, index) : value;
+  return value->getType()->isVectorTy() ? builder.CreateExtractElement(value, index) : value;
 }
 
 // A double holds both an int and a float exactly.

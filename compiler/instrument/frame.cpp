@@ -11,15 +11,6 @@
 namespace refcl::compiler::instrument {
 namespace {
 
-llvm::Value* call_intrinsic(Builder& builder, Parameter parameter, llvm::Type* type) {
-  const auto* intrinsic =
-      llvm::find_if(kParameterIntrinsics, [&](const auto& other) { return other.parameter == parameter; });
-  llvm::CallInst* call =
-      builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(intrinsic->name, type));
-  call->setDoesNotAccessMemory();
-  return call;
-}
-
 llvm::Value* convert(Builder& builder, llvm::Value* value, llvm::Type* type) {
   if (type->isPointerTy()) return builder.CreateAddrSpaceCast(value, type);
   if (value->getType()->isPointerTy()) return builder.CreatePtrToInt(value, type);
@@ -42,8 +33,8 @@ Frame::Frame(llvm::Function& function, bool is_kernel, const Checks& checks, Cat
 
   builder.SetInsertPoint(setup_end_);
   if (is_kernel) {
-    group = call_intrinsic(builder, kGroup, builder.getPtrTy(spir::kConstant));
-    item = builder.CreateTrunc(call_intrinsic(builder, kLinearId, builder.getInt64Ty()), builder.getInt32Ty());
+    group = call_intrinsic(builder, kGroup);
+    item = builder.CreateTrunc(call_intrinsic(builder, kLinearId), builder.getInt32Ty());
     position = builder.getInt64(0);
   } else {
     group = context_parameter(function, Context::group);
@@ -115,15 +106,6 @@ void unless(Builder& builder, llvm::Value* condition, llvm::function_ref<void()>
         unlikely();
         return Values();
       });
-}
-
-llvm::SmallVector<llvm::Instruction*> births_of(llvm::AllocaInst& variable) {
-  llvm::SmallVector<llvm::Instruction*> births;
-  for (llvm::User* user : variable.users()) {
-    auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user);
-    if (marker != nullptr && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start) births.push_back(marker);
-  }
-  return births;
 }
 
 }  // namespace refcl::compiler::instrument

@@ -47,7 +47,4 @@ Values either(Builder& builder, llvm::Value* condition, llvm::function_ref<Value
               llvm::function_ref<Values()> unlikely);
 void unless(Builder& builder, llvm::Value* condition, llvm::function_ref<void()> unlikely);
 
-// Where a variable's lifetime starts, if that is marked.
-llvm::SmallVector<llvm::Instruction*> births_of(llvm::AllocaInst& variable);
-
 }  // namespace refcl::compiler::instrument

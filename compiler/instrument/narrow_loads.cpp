@@ -11,10 +11,6 @@ namespace {
 
 using Lanes = llvm::SmallBitVector;
 
-unsigned lane_count(const llvm::Value& vector) {
-  return llvm::cast<llvm::FixedVectorType>(vector.getType())->getNumElements();
-}
-
 void for_each_run(const Lanes& lanes, llvm::function_ref<void(unsigned first, unsigned count)> visit) {
   for (unsigned first = 0; first < lanes.size(); ++first) {
     unsigned end = first;
@@ -25,7 +21,7 @@ void for_each_run(const Lanes& lanes, llvm::function_ref<void(unsigned first, un
 }
 
 Lanes used_lanes(const llvm::LoadInst& load) {
-  const unsigned count = lane_count(load);
+  const unsigned count = spir::component_count(*load.getType());
   Lanes lanes(count);
   for (const llvm::Use& use : load.uses()) {
     const llvm::User* user = use.getUser();

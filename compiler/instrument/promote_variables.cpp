@@ -7,6 +7,7 @@
 
 #include "compiler/instrument/frame.hpp"
 #include "compiler/instrument/steps.hpp"
+#include "compiler/ir/lifetimes.hpp"
 
 namespace refcl::compiler::instrument {
 namespace {
@@ -45,7 +46,8 @@ void promote_variables(llvm::Function& function) {
     llvm::SmallVector<llvm::Instruction*> first_values;
     for (llvm::AllocaInst* variable : variables) {
       first_values.push_back(store_unwritten(*variable, *variable->getNextNode()));
-      for (llvm::Instruction* birth : births_of(*variable)) first_values.push_back(store_unwritten(*variable, *birth));
+      for (llvm::Instruction* start : lifetime_starts(*variable))
+        first_values.push_back(store_unwritten(*variable, *start));
     }
     llvm::DominatorTree dominators(function);
     llvm::PromoteMemToReg(variables, dominators);

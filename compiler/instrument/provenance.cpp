@@ -6,6 +6,7 @@
 #include <llvm/IR/Operator.h>
 
 #include "compiler/instrument/signatures.hpp"
+#include "compiler/ir/lifetimes.hpp"
 
 namespace refcl::compiler::instrument {
 namespace {
@@ -103,19 +104,19 @@ const Place& Provenance::describe(llvm::Value* source) {
 Place Provenance::describe_private(llvm::Value& source, llvm::Type* type, std::uint64_t size) {
   Builder builder = frame_.setup();
   auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&source);
-  const auto births = variable != nullptr ? births_of(*variable) : llvm::SmallVector<llvm::Instruction*>();
+  const auto starts = variable != nullptr ? lifetime_starts(*variable) : llvm::SmallVector<llvm::Instruction*>();
   Place place{
       .size = builder.getInt64(size),
-      .id = builder.getInt64(frame_.catalog.add_private_variable(type, size, births.empty() ? nullptr : births.back())),
+      .id = builder.getInt64(frame_.catalog.add_private_variable(type, size, starts.empty() ? nullptr : starts.back())),
       .is_variable = true,
       .may_be_private = true,
       .may_be_shared = false};
   if (variable == nullptr) return place;
 
   const auto clear_at_birth = [&](llvm::Value* bytes, std::uint64_t count) {
-    if (births.empty()) builder.CreateMemSet(bytes, builder.getInt8(0), count, llvm::Align(1));
-    for (llvm::Instruction* birth : births) {
-      Builder(birth->getNextNode()).CreateMemSet(bytes, builder.getInt8(0), count, llvm::Align(1));
+    if (starts.empty()) builder.CreateMemSet(bytes, builder.getInt8(0), count, llvm::Align(1));
+    for (llvm::Instruction* start : starts) {
+      Builder(start->getNextNode()).CreateMemSet(bytes, builder.getInt8(0), count, llvm::Align(1));
     }
     return bytes;
   };

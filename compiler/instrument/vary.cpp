@@ -142,10 +142,7 @@ class Varier {
 
   Value* real(double value) { return llvm::ConstantFP::get(builder_.getDoubleTy(), value); }
 
-  static unsigned lanes_of(const Value* value) {
-    const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
-    return vector != nullptr ? vector->getNumElements() : 1;
-  }
+  static unsigned lanes_of(const Value* value) { return spir::component_count(*value->getType()); }
 
   Value* lane_of(Value* value, unsigned lane) {
     return value->getType()->isVectorTy() ? builder_.CreateExtractElement(value, lane) : value;

@@ -73,12 +73,16 @@ llvm::Function& create_tile_function(llvm::Function& item) {
   return function;
 }
 
-llvm::Value* call_group_intrinsic(llvm::IRBuilder<>& builder) {
+llvm::Value* call_intrinsic(llvm::IRBuilder<>& builder, Parameter parameter) {
+  const auto* intrinsic =
+      llvm::find_if(kParameterIntrinsics, [&](const auto& other) { return other.parameter == parameter; });
+  llvm::Type* type = builder.getInt64Ty();
+  if (parameter == kGroup) type = builder.getPtrTy(spir::kConstant);
   llvm::Module& module = *builder.GetInsertBlock()->getModule();
-  llvm::CallInst* group =
-      builder.CreateCall(module.getOrInsertFunction(kGroupIntrinsic, builder.getPtrTy(spir::kConstant)), {}, "group");
-  group->setDoesNotAccessMemory();
-  return group;
+  llvm::CallInst* call =
+      builder.CreateCall(module.getOrInsertFunction(intrinsic->name, type), {}, parameter == kGroup ? "group" : "id");
+  call->setDoesNotAccessMemory();
+  return call;
 }
 
 llvm::Value* load_field(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* base, std::size_t offset,

@@ -22,8 +22,7 @@ struct ParameterIntrinsic {
   Parameter parameter;
 };
 
-inline constexpr const char* kGroupIntrinsic = "__refcl_group";
-inline constexpr std::array<ParameterIntrinsic, 5> kParameterIntrinsics = {{{kGroupIntrinsic, kGroup},
+inline constexpr std::array<ParameterIntrinsic, 5> kParameterIntrinsics = {{{"__refcl_group", kGroup},
                                                                             {"__refcl_local_id_x", kIdX},
                                                                             {"__refcl_local_id_y", kIdY},
                                                                             {"__refcl_local_id_z", kIdZ},
@@ -44,8 +43,8 @@ llvm::Function& create_region_function(llvm::Function& item, const llvm::Twine& 
 // after them those of vectorize::TileParameter.
 llvm::Function& create_tile_function(llvm::Function& item);
 
-// The address of the refcl_group, in any function, before `bind_work_item`.
-llvm::Value* call_group_intrinsic(llvm::IRBuilder<>& builder);
+// The address of the refcl_group or a local id, in any function, before `bind_work_item`.
+llvm::Value* call_intrinsic(llvm::IRBuilder<>& builder, Parameter parameter);
 
 // A field of a structure that the host fills in.
 llvm::Value* load_field(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* base, std::size_t offset,

@@ -12,6 +12,12 @@ enum AddressSpace : unsigned { kPrivate, kGlobal, kConstant, kLocal, kGeneric };
 enum MemoryOrder : unsigned { kRelaxed = 0, kAcquire = 2, kRelease = 3, kSequential = 5 };
 enum MemoryScope : unsigned { kDevice = 2, kAllDevices = 3 };
 
+// 1 for a scalar.
+inline unsigned component_count(const llvm::Type& type) {
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type);
+  return vector != nullptr ? vector->getNumElements() : 1;
+}
+
 // A kernel is a stub. It, and any other caller, calls a function named with this prefix.
 inline constexpr llvm::StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
 

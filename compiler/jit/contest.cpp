@@ -19,10 +19,6 @@ constexpr std::uint64_t kItemsInTurn = 2048;
 constexpr double kRestBetweenMatches = 200;
 constexpr double kLossOfCloseMatch = 0.05;
 
-std::uint64_t group_size(const abi::Launch& launch) {
-  return launch.local_size[0] * launch.local_size[1] * launch.local_size[2];
-}
-
 }  // namespace
 
 bool Referee::has_decided() const { return std::abs(score_) >= kWinningScore || turns_ >= kMostTurns; }
@@ -64,11 +60,11 @@ std::int64_t Contest::nanoseconds_to_run(int side, const abi::Launch& launch, co
 void Contest::play(const abi::Launch& launch, abi::GroupRange& range) const {
   const std::uint64_t groups = launch.group_count[0] * launch.group_count[1] * launch.group_count[2];
   const std::uint64_t groups_in_turn =
-      std::max<std::uint64_t>(1, std::min(kItemsInTurn / group_size(launch), groups / 32));
+      std::max<std::uint64_t>(1, std::min(kItemsInTurn / launch.items_in_group(), groups / 32));
   while (range.first_group < range.end_group && !referee_.has_decided()) {
     abi::GroupRange turn = range;
     turn.end_group = range.first_group = std::min(range.first_group + groups_in_turn, range.end_group);
-    const auto items = static_cast<double>((turn.end_group - turn.first_group) * group_size(launch));
+    const auto items = static_cast<double>((turn.end_group - turn.first_group) * launch.items_in_group());
     referee_.note_turn(static_cast<double>(nanoseconds_to_run(referee_.next_side(), launch, turn) + 1), items);
   }
   leader_ = referee_.leader();

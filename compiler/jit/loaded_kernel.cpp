@@ -16,16 +16,12 @@ std::uint64_t round_up(std::uint64_t value, std::uint64_t power_of_two) {
   return (value + power_of_two - 1) & ~(power_of_two - 1);
 }
 
-std::uint64_t capacity(const abi::Launch& launch) {
-  return launch.local_size[0] * launch.local_size[1] * launch.local_size[2];
-}
-
 // The offset of each part of scratch storage. The local variables are first.
 struct ScratchLayout {
   ScratchLayout(const abi::KernelLayout& kernel, const abi::Launch& launch)
       : alignment(std::max<std::uint64_t>(kernel.alignment, abi::kAlignment)) {
     const auto add = [this](std::uint64_t bytes) { return std::exchange(size, round_up(size + bytes, alignment)); };
-    const std::uint64_t items = capacity(launch);
+    const std::uint64_t items = launch.items_in_group();
     add(kernel.local_variables_size);
     local_arguments = add(launch.local_arguments_size);
     exchange_slots = add(items * 2 * sizeof(std::uint64_t));
@@ -54,7 +50,7 @@ void describe_launch(refcl_group& group, const abi::Launch& launch) {
   std::ranges::copy(launch.local_size, group.enqueued_local_size);
   std::ranges::copy(launch.group_count, group.group_count);
   group.work_dim = launch.work_dim;
-  group.capacity = capacity(launch);
+  group.capacity = launch.items_in_group();
 }
 
 void describe_scratch(refcl_group& group, const ScratchLayout& scratch, std::uintptr_t base) {

@@ -34,9 +34,7 @@ std::uint64_t items_in(const abi::Launch& launch) {
 }
 
 Specialization fast_for(const abi::Launch& launch, Form form, bool is_exact, bool fixes_size) {
-  Specialization fast{
-      .form = form,
-      .has_small_ids = launch.local_size[0] * launch.local_size[1] * launch.local_size[2] < kSmallIdLimit};
+  Specialization fast{.form = form, .has_small_ids = launch.items_in_group() < kSmallIdLimit};
   for (int dimension = 0; dimension < (is_exact ? 2 : 1); ++dimension) {
     const std::uint64_t size = launch.local_size[dimension];
     const std::uint64_t limit = kLongestSides[dimension];

@@ -12,8 +12,7 @@ using Kind = abi::PrintfHeader::Kind;
 
 abi::PrintfHeader describe(const llvm::CallInst& call, unsigned index) {
   const llvm::Type* type = call.getArgOperand(index)->getType();
-  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
-  const std::uint32_t elements = vector != nullptr ? vector->getNumElements() : 1;
+  const std::uint32_t elements = spir::component_count(*type);
   const auto bits = static_cast<std::uint16_t>(type->getScalarSizeInBits());
   if (type->isIntOrIntVectorTy() && bits <= 64) return {Kind::integer, bits, elements};
   if (type->isFPOrFPVectorTy() && bits <= 64) return {Kind::floating, bits, elements};
@@ -57,7 +56,7 @@ void lower(llvm::CallInst& call) {
                                             constant_pointer, builder.getPtrTy(), builder.getInt64Ty());
   llvm::Value* format = builder.CreatePointerBitCastOrAddrSpaceCast(call.getArgOperand(0), constant_pointer);
   llvm::CallInst* result =
-      builder.CreateCall(host, {call_group_intrinsic(builder), format, words, builder.getInt64(word_count)});
+      builder.CreateCall(host, {call_intrinsic(builder, kGroup), format, words, builder.getInt64(word_count)});
   result->setDoesNotThrow();
   result->addParamAttr(2, llvm::Attribute::getWithCaptureInfo(call.getContext(), llvm::CaptureInfo::none()));
   builder.CreateLifetimeEnd(words);

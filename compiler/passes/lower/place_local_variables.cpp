@@ -11,7 +11,7 @@ namespace {
 
 llvm::Value* address_in(llvm::Function& function, std::uint64_t offset, const llvm::Twine& name) {
   llvm::IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  llvm::Value* base = load_field(builder, builder.getPtrTy(spir::kLocal), call_group_intrinsic(builder),
+  llvm::Value* base = load_field(builder, builder.getPtrTy(spir::kLocal), call_intrinsic(builder, kGroup),
                                  offsetof(refcl_group, local_variables));
   return builder.CreateInBoundsPtrAdd(base, builder.getInt64(offset), name);
 }

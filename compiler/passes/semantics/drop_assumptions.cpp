@@ -4,6 +4,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/ir/lifetimes.hpp"
 #include "compiler/passes/semantics/passes.hpp"
 
 namespace refcl::compiler::passes {
@@ -27,14 +28,10 @@ constexpr std::uint8_t kPoison = 0x5b;
 void initialize(llvm::AllocaInst& variable, bool poisons) {
   const std::optional<llvm::TypeSize> size = variable.getAllocationSize(variable.getDataLayout());
   if (!size || (*size > kLargestZeroedVariable && !poisons)) return;
-  llvm::SmallVector<llvm::Instruction*> births;
-  for (llvm::User* user : variable.users()) {
-    auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user);
-    if (marker != nullptr && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start) births.push_back(marker);
-  }
-  if (births.empty()) births.push_back(&variable);
-  for (llvm::Instruction* birth : births) {
-    llvm::IRBuilder<> builder(birth->getNextNode());
+  llvm::SmallVector<llvm::Instruction*> starts = lifetime_starts(variable);
+  if (starts.empty()) starts.push_back(&variable);
+  for (llvm::Instruction* start : starts) {
+    llvm::IRBuilder<> builder(start->getNextNode());
     llvm::Type* type = variable.getAllocatedType();
     if (poisons || type->isAggregateType()) {
       builder.CreateMemSet(&variable, builder.getInt8(poisons ? kPoison : 0), *size, variable.getAlign());
