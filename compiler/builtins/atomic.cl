@@ -60,7 +60,7 @@ ATOMICS_IN(generic)
 ATOMICS_IN(global)
 ATOMICS_IN(local)
 
-// The weak form never fails spuriously either, so that a kernel's results do not depend on luck.
+// The weak form never fails spuriously either, so that a kernel's results are repeatable.
 #define COMPARE_EXCHANGE(NAME, PARAMETERS)                                                          \
   BUILTIN bool NAME##_explicit(UNPACK PARAMETERS, memory_order success, memory_order failure,       \
                                UNUSED_PARAMETER memory_scope scope) {                               \

@@ -15,13 +15,13 @@ namespace {
 // Failures are not kept: one may come from a limit that is lower in this process than in the next.
 template <class Make>
 Result cached(const cache::Slot& slot, Make make) {
-  Surroundings surroundings;
+  Dependencies dependencies;
   std::string log;
-  if (Module module; slot.load(surroundings, log, module) && are_unchanged(surroundings))
+  if (Module module; slot.load(dependencies, log, module) && are_unchanged(dependencies))
     return {std::make_shared<Module>(std::move(module)), std::move(log)};
 
   frontend::Outcome made = make();
-  if (made.module && made.surroundings.is_complete) slot.store(made.surroundings, made.log, *made.module);
+  if (made.module && made.dependencies.is_complete) slot.store(made.dependencies, made.log, *made.module);
   return {std::move(made.module), std::move(made.log)};
 }
 

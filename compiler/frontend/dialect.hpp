@@ -1,4 +1,4 @@
-// The OpenCL C that one compilation speaks, given the device and the options, in the terms that Clang takes.
+// The OpenCL C that one compilation accepts, given the device and the options, in the terms that Clang takes.
 #pragma once
 
 #include <string>

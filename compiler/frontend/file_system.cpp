@@ -28,7 +28,7 @@ std::string with_last_line_ended(std::string text) {
 
 }  // namespace
 
-FileSystem::FileSystem(Surroundings& record) : ProxyFileSystem(llvm::makeIntrusiveRefCnt<MachineFiles>(record)) {
+FileSystem::FileSystem(Dependencies& record) : ProxyFileSystem(llvm::makeIntrusiveRefCnt<MachineFiles>(record)) {
   // Not the real one's name, which may be gone.
   if (const std::error_code error = memory_.setCurrentWorkingDirectory("/<working folder>"))
     throw std::system_error(error);

@@ -5,14 +5,14 @@
 
 #include <string_view>
 
-#include "compiler/frontend/surroundings.hpp"
+#include "compiler/frontend/dependencies.hpp"
 
 namespace refcl::compiler {
 
 // Files in memory, laid over the machine's.
 class FileSystem final : public llvm::vfs::ProxyFileSystem {
  public:
-  explicit FileSystem(Surroundings& record);
+  explicit FileSystem(Dependencies& record);
 
   // A relative name is in the working folder. The first file of a name is the one that counts.
   void add(std::string_view name, std::string_view text);

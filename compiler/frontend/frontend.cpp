@@ -33,8 +33,8 @@ void log_llvm_error(const llvm::DiagnosticInfo* diagnostic, void* log) {
 // One step's work. Its module is complete unless the log has an error.
 class Job {
  public:
-  Job(const Device& device, Module& module, Surroundings& surroundings, Log& log)
-      : device_(device), module_(module), surroundings_(surroundings), log_(log) {
+  Job(const Device& device, Module& module, Dependencies& dependencies, Log& log)
+      : device_(device), module_(module), dependencies_(dependencies), log_(log) {
     context_.setDiagnosticHandlerCallBack(log_llvm_error, &log);
   }
 
@@ -44,7 +44,7 @@ class Job {
     if (!llvm::is_contained(device_.language_versions, version))
       return log_.error(fmt::format("the device does not support OpenCL C {}", version_name(version)));
 
-    auto [ir, sources] = translate(context_, make_dialect(device_, options), source, headers, surroundings_, log_);
+    auto [ir, sources] = translate(context_, make_dialect(device_, options), source, headers, dependencies_, log_);
     if (!ir) return;
     normalize(*ir);
     if (version < 200) require_uniform_groups(*ir);
@@ -109,26 +109,26 @@ class Job {
 
   const Device& device_;
   Module& module_;
-  Surroundings& surroundings_;
+  Dependencies& dependencies_;
   Log& log_;
   llvm::LLVMContext context_;
 };
 
 Outcome run(const Device& device, llvm::function_ref<void(Job&)> work) {
   auto module = std::make_shared<Module>();
-  Surroundings surroundings;
+  Dependencies dependencies;
   Log log;
   try {
     run_on_deep_stack([&] {
-      Job job(device, *module, surroundings, log);
+      Job job(device, *module, dependencies, log);
       work(job);
     });
   } catch (const std::system_error&) {
-    throw;  // no fault of the program's
+    throw;  // not an error in the program
   } catch (const std::runtime_error& failure) {
     log.error(failure.what());
   }
-  return {{log.failed() ? nullptr : std::move(module), log.text()}, std::move(surroundings)};
+  return {{log.failed() ? nullptr : std::move(module), log.text()}, std::move(dependencies)};
 }
 
 }  // namespace

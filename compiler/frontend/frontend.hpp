@@ -3,12 +3,12 @@
 #pragma once
 
 #include "compiler/compiler.hpp"
-#include "compiler/frontend/surroundings.hpp"
+#include "compiler/frontend/dependencies.hpp"
 
 namespace refcl::compiler::frontend {
 
 struct Outcome : Result {
-  Surroundings surroundings;
+  Dependencies dependencies;
 };
 
 Outcome build(const Device& device, std::string_view source, std::string_view options);

@@ -1,4 +1,4 @@
-// Asks the machine and notes its answers. A record is checked by asking its questions again.
+// Records each look-up of a file and its result. A record is checked by repeating the look-ups.
 #include "compiler/frontend/machine_files.hpp"
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -26,15 +26,16 @@ class ReadFile final : public llvm::vfs::File {
 
 }  // namespace
 
-MachineFiles::MachineFiles(Surroundings& record) : ProxyFileSystem(llvm::vfs::getRealFileSystem()), record_(record) {}
+MachineFiles::MachineFiles(Dependencies& record) : ProxyFileSystem(llvm::vfs::getRealFileSystem()), record_(record) {}
 
 llvm::ErrorOr<llvm::vfs::Status> MachineFiles::status(const llvm::Twine& path) {
   llvm::ErrorOr<llvm::vfs::Status> found = ProxyFileSystem::status(path);
-  FileFact& fact = record_.files.emplace_back(FileFact{.path = path.str(), .error = found.getError().value()});
+  FileDependency& dependency =
+      record_.files.emplace_back(FileDependency{.path = path.str(), .error = found.getError().value()});
   if (found) {
-    fact.type = static_cast<int>(found->getType());
-    fact.size = found->isRegularFile() ? found->getSize() : 0;
-    fact.identity = identities_.try_emplace(found->getUniqueID(), identities_.size()).first->second;
+    dependency.type = static_cast<int>(found->getType());
+    dependency.size = found->isRegularFile() ? found->getSize() : 0;
+    dependency.identity = identities_.try_emplace(found->getUniqueID(), identities_.size()).first->second;
   }
   return found;
 }
@@ -43,13 +44,13 @@ bool MachineFiles::exists(const llvm::Twine& path) { return static_cast<bool>(st
 
 llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> MachineFiles::openFileForRead(const llvm::Twine& path) {
   const llvm::ErrorOr<llvm::vfs::Status> found = status(path);
-  FileFact& fact = record_.files.back();
-  fact.is_opened = true;
+  FileDependency& dependency = record_.files.back();
+  dependency.is_opened = true;
   if (!found) return found.getError();
   auto text = read(*found);
-  fact.error = text.getError().value();
+  dependency.error = text.getError().value();
   if (!text) return text.getError();
-  fact.contents = cache::digest_of((*text)->getBuffer());
+  dependency.contents = cache::digest_of((*text)->getBuffer());
   return std::make_unique<ReadFile>(*found, std::move(*text));
 }
 
@@ -72,16 +73,16 @@ std::error_code MachineFiles::getRealPath(const llvm::Twine& path, llvm::SmallVe
   return ProxyFileSystem::getRealPath(path, result);
 }
 
-bool are_unchanged(const Surroundings& surroundings) {
-  Surroundings now;
+bool are_unchanged(const Dependencies& dependencies) {
+  Dependencies now;
   MachineFiles files(now);
-  return surroundings.is_complete && llvm::all_of(surroundings.files, [&](const FileFact& fact) {
-           if (fact.is_opened) {
-             files.openFileForRead(fact.path);
+  return dependencies.is_complete && llvm::all_of(dependencies.files, [&](const FileDependency& dependency) {
+           if (dependency.is_opened) {
+             files.openFileForRead(dependency.path);
            } else {
-             files.status(fact.path);
+             files.status(dependency.path);
            }
-           return now.files.back() == fact;
+           return now.files.back() == dependency;
          });
 }
 

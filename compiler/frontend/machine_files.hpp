@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "compiler/frontend/surroundings.hpp"
+#include "compiler/frontend/dependencies.hpp"
 
 namespace refcl::compiler {
 
@@ -15,7 +15,7 @@ inline constexpr std::uint64_t kMaxSourceSize = std::uint64_t{256} << 20;
 // It opens only regular files: reading a device or a FIFO may never end.
 class MachineFiles final : public llvm::vfs::ProxyFileSystem {
  public:
-  explicit MachineFiles(Surroundings& record);
+  explicit MachineFiles(Dependencies& record);
 
   llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override;
   bool exists(const llvm::Twine& path) override;
@@ -28,8 +28,8 @@ class MachineFiles final : public llvm::vfs::ProxyFileSystem {
  private:
   llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> read(const llvm::vfs::Status& file);
 
-  Surroundings& record_;
-  std::map<llvm::sys::fs::UniqueID, std::uint64_t> identities_;  // in the order of meeting
+  Dependencies& record_;
+  std::map<llvm::sys::fs::UniqueID, std::uint64_t> identities_;  // numbered as they are first seen
 };
 
 }  // namespace refcl::compiler

@@ -1,4 +1,4 @@
-// Keeps the bodies of inline functions, gives constant divisions their defined results, mends event arrays and
+// Keeps the bodies of inline functions, gives constant divisions their defined results, repairs event arrays and
 // vector literals, and refuses huge initializers.
 #include "compiler/frontend/syntax_rules.hpp"
 

@@ -58,24 +58,24 @@ class BoundedPrinter final : public clang::TextDiagnosticPrinter {
 
 class ClockWatch final : public clang::PPCallbacks {
  public:
-  explicit ClockWatch(Surroundings& surroundings) : surroundings_(surroundings) {}
+  explicit ClockWatch(Dependencies& dependencies) : dependencies_(dependencies) {}
 
   void MacroExpands(const clang::Token& token, const clang::MacroDefinition& macro, clang::SourceRange,
                     const clang::MacroArgs*) override {
     if (!macro.getMacroInfo()->isBuiltinMacro()) return;
     const llvm::StringRef name = token.getIdentifierInfo()->getName();
-    if (name == "__DATE__" || name == "__TIME__" || name == "__TIMESTAMP__") surroundings_.is_complete = false;
+    if (name == "__DATE__" || name == "__TIME__" || name == "__TIMESTAMP__") dependencies_.is_complete = false;
   }
 
  private:
-  Surroundings& surroundings_;
+  Dependencies& dependencies_;
 };
 
 // Unlike Clang's own actions, this one runs no pass, and does not move to an 8 MiB stack when it finds itself deep.
 class TranslateAction final : public clang::ASTFrontendAction {
  public:
-  TranslateAction(llvm::LLVMContext& context, Surroundings& surroundings, Translation& result)
-      : context_(context), surroundings_(surroundings), result_(result) {}
+  TranslateAction(llvm::LLVMContext& context, Dependencies& dependencies, Translation& result)
+      : context_(context), dependencies_(dependencies), result_(result) {}
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, llvm::StringRef name) override {
@@ -92,14 +92,14 @@ class TranslateAction final : public clang::ASTFrontendAction {
     clang::CompilerInstance& clang = getCompilerInstance();
     clang.createSema(clang::TU_Complete, nullptr);
     install_token_rules(clang.getSema());
-    clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatch>(surroundings_));
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatch>(dependencies_));
     clang::ParseAST(clang.getSema());
     if (clang.getDiagnostics().hasErrorOccurred()) return;
     result_ = {generator_->ReleaseModule(), files_read(clang.getSourceManager())};
   }
 
   llvm::LLVMContext& context_;
-  Surroundings& surroundings_;
+  Dependencies& dependencies_;
   Translation& result_;
   clang::CodeGenerator* generator_ = nullptr;
 };
@@ -118,18 +118,18 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Dialect& dialec
 }
 
 Translation run_clang(llvm::LLVMContext& context, const Dialect& dialect, llvm::IntrusiveRefCntPtr<FileSystem> files,
-                      Surroundings& surroundings, llvm::raw_ostream& messages) {
+                      Dependencies& dependencies, llvm::raw_ostream& messages) {
   const std::shared_ptr<clang::CompilerInvocation> invocation = make_invocation(dialect, messages);
   if (!invocation) return {};
   BoundedPrinter printer(messages, invocation->getDiagnosticOpts());
   clang::CompilerInstance clang(invocation);
   clang.setVirtualFileSystem(std::move(files));
   clang.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
-  // `#pragma GCC dependency` compares the ages of files, which are not among the surroundings.
+  // `#pragma GCC dependency` compares the ages of files, which are not among the dependencies.
   clang.getDiagnostics().setSeverity(clang::diag::pp_out_of_date_dependency, clang::diag::Severity::Ignored, {});
 
   Translation result;
-  TranslateAction action(context, surroundings, result);
+  TranslateAction action(context, dependencies, result);
   if (!clang.createTarget() || !action.BeginSourceFile(clang, clang.getFrontendOpts().Inputs.front())) return {};
   if (llvm::Error error = action.Execute()) messages << llvm::toString(std::move(error)) << '\n';
   action.EndSourceFile();
@@ -139,20 +139,20 @@ Translation run_clang(llvm::LLVMContext& context, const Dialect& dialect, llvm::
 }  // namespace
 
 Translation translate(llvm::LLVMContext& context, const Dialect& dialect, std::string_view source,
-                      std::span<const SourceFile> headers, Surroundings& surroundings, Log& log) {
+                      std::span<const SourceFile> headers, Dependencies& dependencies, Log& log) {
   const auto is_too_large = [](std::string_view text) { return text.size() > kMaxSourceSize; };
   if (is_too_large(source) || std::ranges::any_of(headers, is_too_large, &SourceFile::text)) {
     log.error("the source is larger than " + std::to_string(kMaxSourceSize >> 20) + " MiB");
     return {};
   }
-  auto files = llvm::makeIntrusiveRefCnt<FileSystem>(surroundings);
+  auto files = llvm::makeIntrusiveRefCnt<FileSystem>(dependencies);
   files->add(kSourceName, source);
   for (const SourceFile& file : dialect.files) files->add(file.name, file.text);
   for (const SourceFile& file : headers) files->add(file.name, file.text);
 
   std::string messages;
   llvm::raw_string_ostream stream(messages);
-  Translation result = run_clang(context, dialect, std::move(files), surroundings, stream);
+  Translation result = run_clang(context, dialect, std::move(files), dependencies, stream);
   log.append(messages, /*has_errors=*/!result.ir);
   return result;
 }

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/frontend/dependencies.hpp"
 #include "compiler/frontend/dialect.hpp"
 #include "compiler/frontend/log.hpp"
-#include "compiler/frontend/surroundings.hpp"
 
 namespace llvm {
 class LLVMContext;
@@ -24,6 +24,6 @@ struct Translation {
 
 // Call it on a deep stack.
 Translation translate(llvm::LLVMContext& context, const Dialect& dialect, std::string_view source,
-                      std::span<const SourceFile> headers, Surroundings& surroundings, Log& log);
+                      std::span<const SourceFile> headers, Dependencies& dependencies, Log& log);
 
 }  // namespace refcl::compiler

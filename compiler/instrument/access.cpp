@@ -10,7 +10,7 @@ namespace {
 
 using abi::check::kWritten;
 
-// Memory that stands in for what is not there. Loads find one byte throughout. Nothing reads what is stored.
+// The memory that out-of-bounds accesses are redirected to. Loads find one byte throughout; nothing reads the stores.
 llvm::Constant* substitute(llvm::Module& module, llvm::Type* type, bool for_store, std::uint8_t byte) {
   const std::vector<std::uint8_t> bytes(room_for(module, type), byte);
   const std::string name =
@@ -64,7 +64,7 @@ bool Access::can_redirect(llvm::Type* type) const {
 }
 
 Values Access::redirect(llvm::function_ref<Values(llvm::Value* pointer)> make,
-                        llvm::function_ref<Values(Values)> mend) {
+                        llvm::function_ref<Values(Values)> fix_up) {
   llvm::Value* is_within = fits();
   llvm::Value* elsewhere = builder_.CreateAddrSpaceCast(
       substitute(*instruction_.getModule(), llvm::getLoadStoreType(&instruction_), operation_ == Operation::write, 0),
@@ -79,7 +79,7 @@ Values Access::redirect(llvm::function_ref<Values(llvm::Value* pointer)> make,
       builder_, is_within, [&] { return made; },
       [&] {
         report(hook::out_of_bounds, place_.offset, size_);
-        return mend(made);
+        return fix_up(made);
       });
   check_subscripts(is_within);
   if (frame_.checks.alignment) check_alignment(is_within);

@@ -26,8 +26,8 @@ class Access {
   bool can_redirect(llvm::Type* type) const;
 
   // Makes the access in any case, at a substitute if it does not fit, so that vector code needs no mask for it.
-  // Returns the results of `make`, which `mend` may change in that case.
-  Values redirect(llvm::function_ref<Values(llvm::Value* pointer)> make, llvm::function_ref<Values(Values)> mend);
+  // Returns the results of `make`, which `fix_up` may change in that case.
+  Values redirect(llvm::function_ref<Values(llvm::Value* pointer)> make, llvm::function_ref<Values(Values)> fix_up);
 
   // Tells the checker, if it needs to know. Returns the address of the bytes' states: null if there certainly are
   // none, and it may be null at run time unless they are those of a known private variable.
@@ -49,14 +49,14 @@ class Access {
 
   bool is_watched() const;
 
-  // A difference that stops at zero.
+  // A saturating subtraction.
   llvm::Value* less(llvm::Value* minuend, llvm::Value* subtrahend) const;
 
   // With a constant size, only the comparison depends on the pointer.
   llvm::Value* fits() const;
   void report(const Hook& hook, llvm::Value* first, llvm::Value* second);
 
-  // For the lesser faults. An access that has one is made all the same, and one outside its object has been reported.
+  // For faults that do not stop the access. One that is outside its object has been reported already.
   void require(llvm::Value* condition, llvm::Value* is_within, const Hook& hook, llvm::Value* first,
                std::uint64_t second);
   void check_subscripts(llvm::Value* is_within);

@@ -48,7 +48,8 @@ class Catalog {
 
 bool holds_pointer(const llvm::Type* type);
 
-// An alignment at which an offset into the variable says as much as an address, so that no finding rests on luck.
+// An alignment at which an offset into the variable says as much as an address, so that no finding depends on where the
+// variable happens to lie.
 llvm::Align generous_alignment(std::uint64_t size, llvm::Align declared);
 
 }  // namespace refcl::compiler::instrument

@@ -28,7 +28,7 @@ llvm::Value* spare_value(CheckedFunction& function, llvm::Type* type) {
   return spare;
 }
 
-// Programs load four bytes to get a pixel of three. The fault is reported, but need not spoil the result.
+// Programs load four bytes to get a pixel of three. The fault is reported, but the bytes in bounds are still returned.
 llvm::Value* load_fitting_part(CheckedFunction& function, Builder& builder, const Access& access,
                                llvm::LoadInst& load) {
   llvm::Value* part = spare_value(function, load.getType());
@@ -50,14 +50,14 @@ void check_load(CheckedFunction& function, llvm::LoadInst& load) {
   llvm::Type* type = load.getType();
   Access access(function, builder, load.isAtomic() ? Operation::atomic_read : Operation::read, load.getPointerOperand(),
                 size_of(builder, type), load.getAlign());
-  const auto mend = [&](Values made) {
+  const auto fix_up = [&](Values made) {
     if (type->isVectorTy() && access.place().may_be_shared)
       made[0] = load_fitting_part(function, builder, access, load);
     return made;
   };
   if (access.can_redirect(type)) {
     const Values results =
-        access.redirect([&](llvm::Value* pointer) { return Values{copy_at(builder, load, pointer)}; }, mend);
+        access.redirect([&](llvm::Value* pointer) { return Values{copy_at(builder, load, pointer)}; }, fix_up);
     return function.replace(load, results[0], access.load_states(nullptr, type));
   }
   const Values results = access.guard(
@@ -70,7 +70,7 @@ void check_load(CheckedFunction& function, llvm::LoadInst& load) {
         return made;
       },
       [&] {
-        Values made = mend(zeros(type));
+        Values made = fix_up(zeros(type));
         if (type->isPointerTy()) made.push_back(function.provenance.nowhere());
         return made;
       });
@@ -128,7 +128,7 @@ void check_update(CheckedFunction& function, llvm::Instruction& update, llvm::Al
       },
       [&] {
         Values made = zeros(update.getType());
-        // It claims success, or a loop around it would never end.
+        // An exchange that is skipped reports success, or a loop around it would never end.
         if (modify == nullptr) made[0] = builder.CreateInsertValue(made[0], builder.getTrue(), 1);
         return made;
       });

@@ -44,7 +44,7 @@ llvm::Value* unpack_states(Builder& builder, llvm::Value* packed, llvm::Type* ty
   return builder.CreateMul(builder.CreateZExt(states, states_type(type)), repeated(states_type(type), 1));
 }
 
-// Whether the checker has nothing to learn from the call. It errs towards no.
+// Whether the call can go unchecked. Where that is not certain, the answer is no.
 llvm::Value* is_of_no_interest(const Frame& frame, Builder& builder, llvm::Value* image, llvm::Value* coordinates,
                                llvm::Value* sampler) {
   if (frame.checks.needs_shadows()) return builder.getFalse();

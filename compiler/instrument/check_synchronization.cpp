@@ -58,10 +58,10 @@ class Positions {
   std::uint64_t call_count_ = 0;
 };
 
-// The code around one call.
-class Surroundings {
+// Adds the checker's hooks before and after one call.
+class CallHooks {
  public:
-  Surroundings(const Frame& frame, llvm::CallInst& call)
+  CallHooks(const Frame& frame, llvm::CallInst& call)
       : frame_(frame), call_(call), builtin_(builtin_of(call)), before_(&call), after_(call.getNextNode()) {}
 
   void wait(Positions& positions) {
@@ -107,7 +107,7 @@ class Surroundings {
   }
 
  private:
-  // A work-item that ignores what it read cannot rely on having come after anyone.
+  // A work-item that ignores the value which it read cannot know of any earlier release, so it acquires nothing.
   bool is_result_used(bool stores_it) const { return stores_it || !call_.use_empty(); }
 
   llvm::Value* argument(unsigned index) const { return call_.getArgOperand(index); }
@@ -145,17 +145,17 @@ void check_synchronization(Frame& frame, const Signatures& signatures) {
   for (llvm::CallInst* call : calls_in(frame.function)) {
     const Builtin& builtin = builtin_of(*call);
     const Kind kind = builtin.kind;
-    Surroundings surroundings(frame, *call);
-    if (builtin.is_convergent) surroundings.wait(positions);
-    if (kind == Kind::async_copy) surroundings.start_copy();
+    CallHooks hooks(frame, *call);
+    if (builtin.is_convergent) hooks.wait(positions);
+    if (kind == Kind::async_copy) hooks.start_copy();
     if (calls_program_function(*call) && frame.checks.divergence && signatures.may_wait(*call->getCalledFunction())) {
       Builder builder(call);
       frame.callee_positions[call] = positions.at(builder);
     }
     if (!frame.checks.races) continue;
-    if (kind == Kind::fence || kind == Kind::legacy_fence) surroundings.fence();
-    if (kind == Kind::atomic) surroundings.atomic();
-    if (kind == Kind::legacy_atomic) surroundings.legacy_atomic();
+    if (kind == Kind::fence || kind == Kind::legacy_fence) hooks.fence();
+    if (kind == Kind::atomic) hooks.atomic();
+    if (kind == Kind::legacy_atomic) hooks.legacy_atomic();
   }
 }
 

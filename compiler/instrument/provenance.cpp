@@ -35,7 +35,7 @@ llvm::Value* root_of(llvm::Value* pointer, llvm::function_ref<void(llvm::GEPOper
   return pointer;
 }
 
-// The pointers that went into an integer in a way that leaves it an address, or some number of them other than one.
+// Collects the pointers that an integer was computed from. It is an address only if exactly one is found.
 void collect_addresses(llvm::Value* integer, Values& pointers, unsigned depth = 0) {
   constexpr unsigned kDeepest = 8;
   auto* step = llvm::dyn_cast<llvm::Operator>(integer);
@@ -113,7 +113,7 @@ Place Provenance::describe_private(llvm::Value& source, llvm::Type* type, std::u
       .may_be_shared = false};
   if (variable == nullptr) return place;
 
-  const auto clear_at_birth = [&](llvm::Value* bytes, std::uint64_t count) {
+  const auto clear_at_start = [&](llvm::Value* bytes, std::uint64_t count) {
     if (starts.empty()) builder.CreateMemSet(bytes, builder.getInt8(0), count, llvm::Align(1));
     for (llvm::Instruction* start : starts) {
       Builder(start->getNextNode()).CreateMemSet(bytes, builder.getInt8(0), count, llvm::Align(1));
@@ -121,14 +121,14 @@ Place Provenance::describe_private(llvm::Value& source, llvm::Type* type, std::u
     return bytes;
   };
   const auto add_cleared = [&](std::uint64_t count) {
-    return clear_at_birth(frame_.add_variable(bytes_type(builder, count), llvm::Align(alignof(Origin))), count);
+    return clear_at_start(frame_.add_variable(bytes_type(builder, count), llvm::Align(alignof(Origin))), count);
   };
   if (frame_.checks.alignment) variable->setAlignment(generous_alignment(size, variable->getAlign()));
   if (holds_pointer(type)) place.origins = add_cleared((size / kPointerSize + 1) * sizeof(Origin));
   if (frame_.checks.initialization) {
     static_assert(abi::check::kUnwritten == 0);
     place.states = add_cleared(size);
-    clear_at_birth(variable, size);  // or the optimizer could delete the code that reads it
+    clear_at_start(variable, size);  // or the optimizer could delete the code that reads it
   }
   return place;
 }
@@ -278,7 +278,7 @@ void Provenance::note_stored(Builder& builder, const Place& slot, llvm::Value* p
 
 llvm::Value* Provenance::object_of_loaded(Builder& builder, const Place& slot, llvm::Value* pointer) {
   if (slot.origins == nullptr) return find(builder, pointer);
-  // The object of nowhere starts with two zeros, which make an empty Origin.
+  // The object that has no bytes starts with two zeros, which make an empty Origin.
   static_assert(offsetof(Object, size) + sizeof(Object::size) == sizeof(Origin));
   llvm::Value* origin = origin_at(builder, slot, nowhere());
   llvm::Value* stored = builder.CreateLoad(builder.getInt64Ty(), origin);

@@ -32,7 +32,7 @@ llvm::FunctionType* widen(const llvm::Function& function) {
   return llvm::FunctionType::get(result, parameters, false);
 }
 
-// Of the attributes only one is kept. The others promise things about memory that the checks make untrue.
+// Of the attributes only one is kept. The others describe effects on memory, which the checks add to.
 llvm::Function* move_body(llvm::Function& original) {
   auto* function =
       llvm::Function::Create(widen(original), llvm::GlobalValue::InternalLinkage, "", original.getParent());

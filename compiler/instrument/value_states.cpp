@@ -119,7 +119,8 @@ ValueStates::ValueStates(const Frame& frame) {
   }
   while (!pending.empty()) {
     const llvm::Value* value = pending.pop_back_val();
-    if (!value->getType()->isVoidTy() && doubtful_.insert(value).second) llvm::append_range(pending, value->users());
+    if (!value->getType()->isVoidTy() && maybe_unwritten_.insert(value).second)
+      llvm::append_range(pending, value->users());
   }
 }
 
@@ -135,7 +136,7 @@ void ValueStates::propagate(llvm::Instruction& instruction) {
 }
 
 void ValueStates::forget(llvm::Instruction& instruction) {
-  doubtful_.erase(&instruction);
+  maybe_unwritten_.erase(&instruction);
   states_.erase(&instruction);
 }
 

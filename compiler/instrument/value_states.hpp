@@ -32,7 +32,7 @@ class ValueStates {
 
   // A constant zero for what is certainly written, as all is if initialization is not checked.
   llvm::Value* of(llvm::Value* value) const;
-  bool may_be_unwritten(const llvm::Value& value) const { return doubtful_.contains(&value); }
+  bool may_be_unwritten(const llvm::Value& value) const { return maybe_unwritten_.contains(&value); }
   void set(llvm::Value* value, llvm::Value* states) { states_[value] = states; }
 
   // For an instruction that touches no memory, once its operands have their states. A phi's are joined by `finish`.
@@ -46,7 +46,7 @@ class ValueStates {
   llvm::Value* through_call(Builder& builder, llvm::CallInst& call) const;
   llvm::Value* from_operands(Builder& builder, llvm::Type* type, llvm::iterator_range<llvm::Use*> operands) const;
 
-  llvm::DenseSet<const llvm::Value*> doubtful_;
+  llvm::DenseSet<const llvm::Value*> maybe_unwritten_;
   llvm::DenseMap<const llvm::Value*, llvm::Value*> states_;
   llvm::SmallVector<llvm::PHINode*> phis_;
 };

@@ -182,7 +182,7 @@ class Varier {
     });
   }
 
-  void spoil(Value* address, std::uint64_t offset, unsigned size) {
+  void store_unspecified(Value* address, std::uint64_t offset, unsigned size) {
     builder_.CreateAlignedStore(unspecified_if(builder_.getTrue(), builder_.getIntN(8 * size, 0)),
                                 builder_.CreatePtrAdd(address, builder_.getInt64(offset)), llvm::Align(1));
   }
@@ -191,7 +191,8 @@ class Varier {
     llvm::Type* type = store.getValueOperand()->getType();
     const unsigned size = type->getScalarSizeInBits() / 8;
     const bool is_triple = lanes_of(store.getValueOperand()) == 3 || is_widened_triple(store.getValueOperand());
-    if (is_triple && size != 0 && store.getPointerAddressSpace() != 0) spoil(store.getPointerOperand(), 3 * size, size);
+    if (is_triple && size != 0 && store.getPointerAddressSpace() != 0)
+      store_unspecified(store.getPointerOperand(), 3 * size, size);
   }
 
   void vary_padding(llvm::MemCpyInst& copy) {
@@ -204,7 +205,7 @@ class Varier {
         continue;
       llvm::BitVector data(length->getZExtValue());
       mark_data(type, module_.getDataLayout(), 0, data);
-      for (const unsigned offset : data.flip().set_bits()) spoil(copy.getRawDest(), offset, 1);
+      for (const unsigned offset : data.flip().set_bits()) store_unspecified(copy.getRawDest(), offset, 1);
       return;
     }
   }
@@ -291,7 +292,7 @@ class Varier {
 
   // Work-items run one after the other, so none would ever come between two atomics of another. A sub-group barrier
   // gives the others a turn and waits for nobody (jit/group_scheduler.cpp), but would upset the kernel's own.
-  void let_others_run(llvm::CallingConv::ID convention) {
+  void yield_to_other_items(llvm::CallingConv::ID convention) {
     if (has_sub_groups_) return;
     llvm::cast<llvm::CallInst>(
         call(mangled_symbol("sub_group_barrier", "j"), builder_.getVoidTy(), {builder_.getInt32(0)}))
@@ -306,7 +307,7 @@ class Varier {
     if (builtin == nullptr || call.arg_empty()) return nullptr;
     if (is_atomic(*builtin)) {
       operations_ |= bit(Operation::atomic);
-      if (!call.use_empty()) let_others_run(call.getCallingConv());
+      if (!call.use_empty()) yield_to_other_items(call.getCallingConv());
     }
     if (builtin->kind == Kind::read_image) return vary_pixel_read(call);
     if (builtin->kind == Kind::write_image) vary_argument(call, call.arg_size() - 1, Operation::pixel_write);

@@ -12,7 +12,7 @@
 namespace refcl::compiler::jit {
 namespace {
 
-// Up to this many kernels, passing over the others costs each of them less than cutting would.
+// Up to this many kernels, skipping the other kernels in the bitcode costs less than making excerpts would.
 constexpr std::size_t kFewKernels = 64;
 constexpr std::size_t kPartsOfOne = 16;
 // Kernels that share most of the program, such as a large table, would otherwise hold a copy of it in every part.

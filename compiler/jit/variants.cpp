@@ -13,12 +13,12 @@ namespace {
 using Form = Specialization::Form;
 
 // Launches with this many work-items, or with loops and this many bytes, get fast code at once. Those that are larger
-// by the factor also get its rival at once.
+// by the factor also get scalar code at once, to time against it, if the cost model is unsure.
 constexpr std::uint64_t kLargeLaunch = 4096;
 constexpr std::uint64_t kLargeData = 256 << 10;
-constexpr unsigned kFactorForRival = 16;
+constexpr unsigned kFactorForAutotuning = 16;
 
-// A program that tries many sizes gets code that is cut to measure this often, and then code that serves many each.
+// A program that tries many sizes gets code for an exact size this often, and after that code that serves many sizes.
 constexpr unsigned kMostExactVariants = 5;
 
 constexpr std::array<std::uint64_t, 2> kLongestSides = {vectorize::kLargestTile, 16};
@@ -78,16 +78,16 @@ Specialization Variants::choose(const Device& device, const Kernel& kernel, cons
   return newest != nullptr && newest->number + 1 >= kMostExactVariants ? fast_for(launch, form, false, false) : exact;
 }
 
-bool Variants::needs_rival(const LoadedKernel& code, const Device& device, const Kernel& kernel,
-                           const abi::Launch& launch) const {
-  return code.may_lose_to_scalar() && (code.is_hot() || is_worth_effort(device, kernel, launch, kFactorForRival));
+bool Variants::needs_autotuning(const LoadedKernel& code, const Device& device, const Kernel& kernel,
+                                const abi::Launch& launch) const {
+  return code.may_lose_to_scalar() && (code.is_hot() || is_worth_effort(device, kernel, launch, kFactorForAutotuning));
 }
 
 const KernelCode* Variants::find(const Device& device, const Kernel& kernel, const abi::Launch& launch) const {
   const Variant* variant = variant_for(choose(device, kernel, launch));
   if (variant == nullptr) return nullptr;
-  if (variant->has_contest.load(std::memory_order_acquire)) return variant->contest.get();
-  return needs_rival(*variant->code, device, kernel, launch) ? nullptr : variant->code.get();
+  if (variant->is_autotuned.load(std::memory_order_acquire)) return variant->autotuned.get();
+  return needs_autotuning(*variant->code, device, kernel, launch) ? nullptr : variant->code.get();
 }
 
 const KernelCode& Variants::find_or_make(const Device& device, const Kernel& kernel, const abi::Launch& launch,
@@ -105,14 +105,14 @@ const KernelCode& Variants::find_or_make(const Device& device, const Kernel& ker
     variant = owner_.get();
     newest_.store(variant, std::memory_order_release);
   }
-  if (!needs_rival(*variant->code, device, kernel, launch) && variant->contest == nullptr) return *variant->code;
-  if (variant->contest == nullptr) {
+  if (!needs_autotuning(*variant->code, device, kernel, launch) && variant->autotuned == nullptr) return *variant->code;
+  if (variant->autotuned == nullptr) {
     specialization.form = Form::scalar;
-    variant->rival = make(specialization);
-    variant->contest = std::make_unique<Contest>(*variant->code, *variant->rival);
-    variant->has_contest.store(true, std::memory_order_release);
+    variant->scalar_code = make(specialization);
+    variant->autotuned = std::make_unique<AutotunedKernel>(*variant->code, *variant->scalar_code);
+    variant->is_autotuned.store(true, std::memory_order_release);
   }
-  return *variant->contest;
+  return *variant->autotuned;
 }
 
 }  // namespace refcl::compiler::jit

@@ -7,7 +7,7 @@
 #include <memory>
 #include <mutex>
 
-#include "compiler/jit/contest.hpp"
+#include "compiler/jit/autotuned_kernel.hpp"
 #include "compiler/jit/loaded_kernel.hpp"
 #include "compiler/module.hpp"
 #include "compiler/specialization.hpp"
@@ -28,17 +28,17 @@ class Variants {
   struct Variant {
     Specialization specialization;
     std::unique_ptr<LoadedKernel> code;
-    std::unique_ptr<LoadedKernel> rival;  // scalar code for the same launches
-    std::unique_ptr<Contest> contest;
-    std::atomic<bool> has_contest = false;  // publishes the two above
+    std::unique_ptr<LoadedKernel> scalar_code;  // for the same launches, to time against `code`
+    std::unique_ptr<AutotunedKernel> autotuned;
+    std::atomic<bool> is_autotuned = false;  // publishes the two above
     std::unique_ptr<Variant> older;
     unsigned number = 0;  // how many are older
   };
 
   Specialization choose(const Device& device, const Kernel& kernel, const abi::Launch& launch) const;
   bool is_worth_effort(const Device& device, const Kernel& kernel, const abi::Launch& launch, unsigned factor) const;
-  bool needs_rival(const LoadedKernel& code, const Device& device, const Kernel& kernel,
-                   const abi::Launch& launch) const;
+  bool needs_autotuning(const LoadedKernel& code, const Device& device, const Kernel& kernel,
+                        const abi::Launch& launch) const;
   Variant* variant_for(const Specialization& specialization) const;
 
   std::mutex mutex_;

@@ -34,7 +34,7 @@ llvm::Function& gather(llvm::Module& module, const Kernel& description, const De
 
 // Instrumenting inlines and folds, which would exploit whatever is still undefined.
 abi::check::Tables make_checked(llvm::Function& kernel, const std::vector<SourceFile>& sources, const Device& device) {
-  withdraw_promises(*kernel.getParent());
+  drop_ub_attributes(*kernel.getParent());
   define_arithmetic(*kernel.getParent());
   return instrument::add_checks(kernel, sources, device);
 }
@@ -89,8 +89,8 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
                                    .groups = groups,
                                    .lanes = device.generation.tile_width,
                                    .stack_budget = kStackBudget,
-                                   .may_compete = !device.checks.any(),  // each form has its own tables
-                                   .may_turn = regions.count == 1,       // saved values lie in the order of x
+                                   .may_autotune = !device.checks.any(),  // each form has its own tables
+                                   .may_transpose = regions.count == 1,   // saved values lie in the order of x
                                    .scalarize = scalarize};
   layout.may_lose_to_scalar = build_regions(item, regions, request, optimizer);
   return lowered;

@@ -22,7 +22,7 @@ struct AccessPlan {
   // The form for the case that the address's guard fails, or that a lane is inactive and the first form has no mask.
   AccessPlan fallback(const Simd& simd) const;
 
-  // The first form if nothing is known of the address. It is worth its code where a guard may never hold.
+  // The plan if nothing is known of the address. It is emitted as well where a guard may fail in every tile.
   AccessPlan for_any_address(const Simd& simd) const;
 
   bool takes_mask(const Simd& simd) const;

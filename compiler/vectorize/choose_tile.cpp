@@ -1,4 +1,4 @@
-// Tries tiles from one register upwards. A larger one must earn the time that it takes to compile.
+// Tries tiles from one register upwards. A larger one must be enough faster to justify its compile time.
 #include "compiler/vectorize/choose_tile.hpp"
 
 #include <limits>
@@ -19,7 +19,7 @@ constexpr double kLargestSpill = 32 << 10;
 // Larger code must be estimated to take no more than this part of the time.
 constexpr double kWorthwhile = 0.93;
 
-// The time of a whole row, against that if no lane were ever idle.
+// How much longer a whole row takes than it would if no lane were ever idle.
 double waste(const Tile& tile, const Specialization::Side& side) {
   constexpr double kCostOfMask = 1.1;
   if (side.multiple % tile.width == 0) return 1;

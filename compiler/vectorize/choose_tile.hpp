@@ -1,4 +1,4 @@
-// The search, among the tiles that fit a work-group, for the one that the cost model likes best.
+// The search, among the tiles that fit a work-group, for the one with the lowest estimated cost.
 #pragma once
 
 #include "compiler/vectorize/structure.hpp"

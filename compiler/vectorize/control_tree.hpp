@@ -18,7 +18,7 @@ struct Node {
   llvm::Loop* loop = nullptr;
   Node* parent = nullptr;  // the loop that it is a member of
 
-  // These speak only of the members of one loop.
+  // These are relative to the members of one loop.
   llvm::SmallVector<Node*, 2> predecessors;
   llvm::SmallVector<Node*, 2> successors;
   llvm::SmallVector<Node*, 2> dominated;

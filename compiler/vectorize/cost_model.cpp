@@ -47,7 +47,7 @@ bool only_renames(const llvm::Instruction& instruction) {
                    llvm::InsertValueInst, llvm::LifetimeIntrinsic, llvm::PtrToIntInst, llvm::IntToPtrInst>(instruction);
 }
 
-// Scalar code has these for nothing, as part of an address.
+// These are free in scalar code, where they fold into an addressing mode.
 bool is_addressing(const llvm::Instruction& instruction) {
   return llvm::isa<llvm::GetElementPtrInst, llvm::SExtInst, llvm::ZExtInst, llvm::TruncInst>(instruction);
 }
@@ -121,8 +121,8 @@ double scalar_work(const llvm::Instruction& instruction, const Simd& simd) {
 
 class TileCost {
  public:
-  TileCost(const Divergence& divergence, const Simd& simd, Luck luck)
-      : divergence_(divergence), tile_(divergence.tile()), simd_(simd), luck_(luck) {}
+  TileCost(const Divergence& divergence, const Simd& simd, Scenario scenario)
+      : divergence_(divergence), tile_(divergence.tile()), simd_(simd), scenario_(scenario) {}
 
   double work(const llvm::Instruction& instruction) const {
     const Shape shape = divergence_.shape(&instruction);
@@ -221,7 +221,7 @@ class TileCost {
 
   double access(const AccessPlan& plan, const llvm::Instruction& instruction) const {
     const double first = form(plan, instruction);
-    const double failure = plan.address.is_risky && luck_ == Luck::bad ? 1 : kGuardFailure;
+    const double failure = plan.address.is_risky && scenario_ == Scenario::worst ? 1 : kGuardFailure;
     return plan.address.is_guarded() ? first + 2 + failure * form(plan.fallback(simd_), instruction) : first;
   }
 
@@ -250,10 +250,10 @@ class TileCost {
   const Divergence& divergence_;
   const Tile tile_;
   const Simd& simd_;
-  const Luck luck_;
+  const Scenario scenario_;
 };
 
-// It leaves the loop over work-items, in scalar code as in vector code.
+// Whether it is moved out of the loop over work-items, in scalar code as in vector code.
 bool is_hoisted(const llvm::Instruction& instruction, const Node& node, const Divergence& divergence) {
   return node.parent == nullptr && divergence.shape(&instruction).is_uniform();
 }
@@ -272,7 +272,8 @@ bool is_stream(const llvm::Instruction& instruction, const Divergence& divergenc
   return divergence.shape(pointer).stride > 0 && divergence.shape(pointer).stride <= 16;
 }
 
-// In a loop, one work-item's own addresses are then far apart as a rule. A tile uses all of a line that it waited for.
+// The cost of cache misses for a stream in a loop. One work-item's successive addresses are then far apart as a rule,
+// so scalar code misses on each. A tile uses all of each cache line that it waited for.
 double waiting_for_lines(const llvm::Instruction& instruction, const Node& node, const Divergence& divergence) {
   if (node.parent == nullptr || !is_stream(instruction, divergence)) return 0;
   const double lines = divergence.tile().width * bits_handled(instruction) / 512;
@@ -311,9 +312,9 @@ Cost CostModel::scalar() const {
   return cost;
 }
 
-Cost CostModel::of(const Tile& tile, Luck luck) const {
+Cost CostModel::of(const Tile& tile, Scenario scenario) const {
   const Divergence divergence = structure_.divergence(tile);
-  const TileCost costs(divergence, simd_, luck);
+  const TileCost costs(divergence, simd_, scenario);
   Cost cost{.cycles = kTileLoop / kIssueRate};
   // How much more often a tile runs each node than one work-item does.
   std::vector<double> excess(divergence.tree().order().size(), 1);
@@ -332,7 +333,7 @@ Cost CostModel::of(const Tile& tile, Luck luck) const {
       // All wait for the slowest lane.
       cost.cycles += excess[node->parent->position] * frequencies_.lookup(node->parent->loop->getLoopPreheader()) *
                      kLoopExit / kIssueRate;
-      factor = excess[node->parent->position] * std::pow(tile.items(), luck == Luck::bad ? 0.55 : 0.2);
+      factor = excess[node->parent->position] * std::pow(tile.items(), scenario == Scenario::worst ? 0.55 : 0.2);
     }
     if (node->is_loop()) continue;
 

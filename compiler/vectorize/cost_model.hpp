@@ -9,19 +9,19 @@ struct Cost {
   double cycles;     // for one work-item
   double streaming;  // further cycles that it spends on moving its own data, in any form of code
   double size;       // machine instructions, which is also what decides the time that compiling takes
-  unsigned forks;    // places where the code has a second way, which some of LLVM's passes take quadratic time for
+  unsigned forks;    // branches to a fallback path; some of LLVM's passes take quadratic time in their number
   double stack;      // bytes of values that may have to be spilled at once
 };
 
-// What to assume of that which depends on the data.
-enum class Luck { usual, bad };
+// What to assume where the data decide: whether guards hold, and how far the trip counts of lanes differ.
+enum class Scenario { typical, worst };
 
 class CostModel {
  public:
   CostModel(const Structure& structure, const Simd& simd);
 
   Cost scalar() const;
-  Cost of(const Tile& tile, Luck luck = Luck::usual) const;
+  Cost of(const Tile& tile, Scenario scenario = Scenario::typical) const;
 
  private:
   const Structure& structure_;

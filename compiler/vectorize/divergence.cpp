@@ -1,4 +1,4 @@
-// Starts from the hope that all is uniform, and goes over the function until nothing more is found to differ.
+// An optimistic fixed-point analysis: all starts as uniform, and the function is visited until nothing changes.
 #include "compiler/vectorize/divergence.hpp"
 
 #include <llvm/IR/Instructions.h>

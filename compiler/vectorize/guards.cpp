@@ -113,7 +113,7 @@ llvm::Value* own_condition(WideCode& code, llvm::Instruction& instruction, unsig
 
 }  // namespace
 
-// The operands are those of a lane that may be inactive, for which the kernel's own precautions did not run.
+// The operands are those of a lane that may be inactive, which the kernel's own tests would have kept from here.
 llvm::Value* harmless_divisor(Builder& builder, const llvm::Instruction& division, llvm::Value* dividend,
                               llvm::Value* divisor) {
   const auto* known = llvm::dyn_cast<llvm::ConstantInt>(division.getOperand(1));
@@ -143,7 +143,7 @@ void emit_base(WideCode& code, llvm::Instruction& instruction, unsigned row) {
     guard = code.both(guard, may_be_unused ? code.builder.CreateFreeze(holds) : holds);
     operand = code.base(operand, row);
   }
-  // What the kernel promises holds for active lanes, and the first may not be one.
+  // Flags such as `nsw` hold only for active lanes, and the first lane may be inactive.
   copy->dropPoisonGeneratingAnnotations();
   if (!shape.is_uniform()) {
     copy->dropUBImplyingAttrsAndMetadata();

@@ -75,7 +75,7 @@ Leaves recast(Builder& builder, llvm::ArrayRef<llvm::Value*> leaves, llvm::Type*
   const unsigned to_bits = types.getTypeSizeInBits(leaf);
   llvm::Type* target = source->getWithNewType(builder.getIntNTy(to_bits));
   const auto piece = [&](unsigned index, unsigned bit) {
-    // Frozen, because an undefined component must not spoil its neighbours.
+    // Frozen, because an undefined component must not poison its neighbours.
     llvm::Value* bits = from_bits < to_bits ? builder.CreateFreeze(leaves[index]) : leaves[index];
     bits = builder.CreateBitOrPointerCast(bits, source->getWithNewType(builder.getIntNTy(from_bits)));
     return builder.CreateZExtOrTrunc(bit != 0 ? builder.CreateLShr(bits, bit) : bits, target);

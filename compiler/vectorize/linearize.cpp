@@ -335,7 +335,7 @@ class Linearizer {
     return ways;
   }
 
-  // Where scalars can tell that all lanes go the expected way, they go without a look at each.
+  // Where a scalar test shows that all lanes go the expected way, the test of each lane is skipped.
   void try_expected_edge(llvm::BasicBlock& block) {
     const llvm::Instruction& branch = *block.getTerminator();
     const std::optional<bool> expected = expected_condition(branch);

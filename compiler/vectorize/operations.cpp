@@ -113,7 +113,8 @@ class Operation {
     return llvm::isa<llvm::FreezeInst>(instruction_) ? builder_.CreateFreeze(left) : builder_.CreateFNeg(left);
   }
 
-  // x86 divides only scalar integers. A quotient of reals with room to spare never rounds up to the next integer.
+  // x86 divides only scalar integers. A floating-point quotient with enough precision never rounds up to the next
+  // integer.
   llvm::Value* divide(llvm::Value* dividend, llvm::Value* divisor) {
     const auto operation = llvm::cast<llvm::BinaryOperator>(instruction_).getOpcode();
     llvm::Type* type = dividend->getType();

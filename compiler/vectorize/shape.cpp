@@ -73,7 +73,7 @@ class StrideRules {
   std::uint64_t stride(unsigned index) const { return shape_of_(operand(index)).stride; }
   std::uint64_t step(unsigned index) const { return std::min(stride(index), -stride(index)); }
 
-  // The conditions compare the first lane with the last, which tells of those between only if a row cannot go round.
+  // The conditions compare the first lane with the last, which tells of those between only if a row cannot wrap around.
   bool has_short_span(unsigned index) const {
     return step(index) <= (std::uint64_t{1} << (bits_of(operand(index)) - 1)) / width_;
   }

@@ -14,7 +14,7 @@ class Value;
 
 namespace refcl::compiler::vectorize {
 
-// All of it speaks only of the active lanes.
+// A shape describes only the active lanes.
 struct Shape {
   enum class Kind : std::uint8_t {
     affine,   // lane i holds base + i * stride, modulo the type's size; so one scalar stands for a row

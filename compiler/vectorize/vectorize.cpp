@@ -18,7 +18,7 @@ namespace refcl::compiler::vectorize {
 namespace {
 
 // Estimates are rough: above this part of the scalar time, only a measurement can tell which is faster.
-constexpr double kDoubtful = 0.2;
+constexpr double kAutotuningThreshold = 0.2;
 
 llvm::Argument* parameter(const llvm::Function& function, TileParameter which) {
   return function.getArg(function.arg_size() - which);
@@ -47,7 +47,7 @@ bool fits_buffers(const llvm::Instruction& instruction) {
          });
 }
 
-// What they say of one work-item is not true of a tile.
+// Hints such as alias scopes describe one work-item, and are not true of a tile.
 void drop_hints(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     instruction.setMetadata(llvm::LLVMContext::MD_noalias, nullptr);
@@ -92,7 +92,7 @@ std::uint64_t multiply_variables(llvm::Function& function) {
 bool turn_if_faster(llvm::Function& function, const Structure& along_x, const Request& request) {
   constexpr double kClearGain = 0.7;
   const auto& [x, y] = request.groups.sides;
-  if (!request.may_turn || y.length == 1) return false;
+  if (!request.may_transpose || y.length == 1) return false;
   llvm::Argument* column = parameter(function, kColumn);
   llvm::Argument* row = parameter(function, kRow);
   const double straight = cycles_in_one_register(along_x, request.simd, x);
@@ -172,14 +172,14 @@ std::optional<Result> vectorize(llvm::Function& function, const Request& request
 
   const Tile& tile = choice->tile;
   const double worst =
-      request.lanes != 0 ? 0 : CostModel(*structure, request.simd).of(tile, Luck::bad).cycles / scalar_cycles;
-  if (worst > 1 && !request.may_compete) return std::nullopt;
+      request.lanes != 0 ? 0 : CostModel(*structure, request.simd).of(tile, Scenario::worst).cycles / scalar_cycles;
+  if (worst > 1 && !request.may_autotune) return std::nullopt;
   Builder builder(function.getContext());
   parameter(function, kWidth)->replaceAllUsesWith(builder.getInt64(tile.width));
   parameter(function, kItems)->replaceAllUsesWith(builder.getInt64(tile.items()));
   if (sides[0].multiple % tile.width != 0) add_row_end_test(function);
   replace_body(function, tile, request.simd);
-  return Result{tile, is_along_y, goes_down, request.may_compete && worst > kDoubtful};
+  return Result{tile, is_along_y, goes_down, request.may_autotune && worst > kAutotuningThreshold};
 }
 
 }  // namespace refcl::compiler::vectorize

@@ -30,8 +30,8 @@ struct Request {
   Specialization groups;
   unsigned lanes;  // the width of the tile, or 0 to leave that to the cost model
   std::uint64_t stack_budget;
-  bool may_compete;                                     // whether the code can be timed against scalar code
-  bool may_turn;                                        // whether the lanes may follow y
+  bool may_autotune;                                    // whether the code can be timed against scalar code
+  bool may_transpose;                                   // whether the lanes may follow y
   llvm::function_ref<void(llvm::Function&)> scalarize;  // takes the operations on OpenCL's vector types apart
 };
 
@@ -43,7 +43,7 @@ struct Result {
 };
 
 // Afterwards the function does the work of the whole tile, and reads none of the parameters above but kRoom.
-// If scalar code is faster, or there can be no other, the function is spoilt and nothing is returned.
+// If scalar code is faster, or there can be no other, nothing is returned, and the function must be discarded.
 std::optional<Result> vectorize(llvm::Function& function, const Request& request);
 
 }  // namespace refcl::compiler::vectorize

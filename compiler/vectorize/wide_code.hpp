@@ -41,7 +41,7 @@ class WideCode {
   // The lanes of one row that need a value of the shape. If the rows share it, those that any row needs.
   llvm::Value* lanes_for(const Shape& shape, unsigned row);
 
-  // Logic on conditions and on vectors of them, which keeps what is constant so.
+  // Logic on conditions and on vectors of them, with constants folded.
   llvm::Value* both(llvm::Value* first, llvm::Value* second);
   llvm::Value* either(llvm::Value* first, llvm::Value* second);
   llvm::Value* any(llvm::ArrayRef<llvm::Value*> rows);
@@ -67,7 +67,7 @@ class WideCode {
     llvm::Value* base = nullptr;
     llvm::Value* guard = nullptr;
     Leaves leaves;
-    const llvm::BasicBlock* computed_in = nullptr;  // where the leaves are good, unless the value is varying
+    const llvm::BasicBlock* computed_in = nullptr;  // where the leaves may be used, unless the value is varying
   };
   using Key = std::pair<const llvm::Value*, unsigned>;
 

@@ -1,4 +1,4 @@
-// Gives each mask a twin of 32-bit lanes, does all logic on the twins, and tests their signs where a mask is needed.
+// Gives each mask a wide form with 32-bit lanes, does all logic on those, and tests their signs where a mask is needed.
 #include "compiler/vectorize/widen_masks.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -30,14 +30,14 @@ class MaskWidener {
     builder_.SetInsertPoint(&instruction);
     if (is_logic(instruction)) {
       llvm::Value* result = repeat(instruction);
-      twins_[&instruction] = result;
+      wide_masks_[&instruction] = result;
       replaced_.push_back(&instruction);
     } else if (!reduce(instruction)) {
       for (llvm::Use& operand : instruction.operands()) {
         const auto* source = llvm::dyn_cast<llvm::Instruction>(operand);
         if (source == nullptr || !is_mask(source)) continue;
         if (is_logic(*source) || source->getParent() != instruction.getParent())
-          operand = builder_.CreateIsNeg(twin(operand));
+          operand = builder_.CreateIsNeg(wide_mask(operand));
       }
     }
   }
@@ -47,8 +47,8 @@ class MaskWidener {
       const auto* phi = llvm::dyn_cast<llvm::PHINode>(old);
       if (phi == nullptr) continue;
       for (const auto [value, block] : llvm::zip(phi->incoming_values(), phi->blocks())) {
-        llvm::Value* incoming = twin(value);
-        llvm::cast<llvm::PHINode>(twins_[phi])->addIncoming(incoming, block);
+        llvm::Value* incoming = wide_mask(value);
+        llvm::cast<llvm::PHINode>(wide_masks_[phi])->addIncoming(incoming, block);
       }
     }
     for (llvm::Instruction* old : replaced_) old->dropAllReferences();
@@ -56,17 +56,17 @@ class MaskWidener {
   }
 
  private:
-  llvm::Type* twin_type(const llvm::Value* mask) { return mask->getType()->getWithNewType(builder_.getInt32Ty()); }
+  llvm::Type* wide_type(const llvm::Value* mask) { return mask->getType()->getWithNewType(builder_.getInt32Ty()); }
 
-  // A twin is never poison, so that plain AND and OR can stand for the selections that stop poison.
-  llvm::Value* twin(llvm::Value* mask) {
-    if (llvm::isa<llvm::UndefValue>(mask)) return llvm::Constant::getNullValue(twin_type(mask));
-    llvm::Value*& known = twins_[mask];
+  // A wide mask is never poison, so that plain AND and OR can stand for the selections that stop poison.
+  llvm::Value* wide_mask(llvm::Value* mask) {
+    if (llvm::isa<llvm::UndefValue>(mask)) return llvm::Constant::getNullValue(wide_type(mask));
+    llvm::Value*& known = wide_masks_[mask];
     if (known != nullptr) return known;
     // Not every constant folds, and one that does not needs a place before all its uses.
     auto* source = llvm::dyn_cast<llvm::Instruction>(mask);
     Builder after(source != nullptr ? source->getNextNode() : &*entry_.getFirstNonPHIOrDbgOrAlloca());
-    known = after.CreateSExt(mask, twin_type(mask));
+    known = after.CreateSExt(mask, wide_type(mask));
     if (!llvm::isa<llvm::Constant>(known) || !llvm::isGuaranteedNotToBeUndefOrPoison(known)) {
       known = after.CreateFreeze(known);
     }
@@ -75,9 +75,10 @@ class MaskWidener {
 
   llvm::Value* repeat(llvm::Instruction& logic) {
     using llvm::PatternMatch::m_AllOnes, llvm::PatternMatch::m_Zero, llvm::PatternMatch::match;
-    if (llvm::isa<llvm::PHINode>(logic)) return builder_.CreatePHI(twin_type(&logic), logic.getNumOperands());
+    if (llvm::isa<llvm::PHINode>(logic)) return builder_.CreatePHI(wide_type(&logic), logic.getNumOperands());
     Leaves operands;
-    for (llvm::Value* operand : logic.operand_values()) operands.push_back(is_mask(operand) ? twin(operand) : operand);
+    for (llvm::Value* operand : logic.operand_values())
+      operands.push_back(is_mask(operand) ? wide_mask(operand) : operand);
     if (llvm::isa<llvm::FreezeInst>(logic)) return operands[0];
     if (const auto* binary = llvm::dyn_cast<llvm::BinaryOperator>(&logic)) {
       return builder_.CreateBinOp(binary->getOpcode(), operands[0], operands[1]);
@@ -94,7 +95,7 @@ class MaskWidener {
     const bool is_any = call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::vector_reduce_or;
     const bool is_all = call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::vector_reduce_and;
     if ((!is_any && !is_all) || !is_mask(call->getOperand(0))) return false;
-    llvm::Value* lanes = twin(call->getOperand(0));
+    llvm::Value* lanes = wide_mask(call->getOperand(0));
     unsigned count = llvm::cast<llvm::FixedVectorType>(lanes->getType())->getNumElements();
     while (count > simd_.words() && count % 2 == 0) {
       count /= 2;
@@ -111,7 +112,7 @@ class MaskWidener {
   Builder builder_;
   llvm::BasicBlock& entry_;
   const Simd& simd_;
-  llvm::DenseMap<const llvm::Value*, llvm::Value*> twins_;
+  llvm::DenseMap<const llvm::Value*, llvm::Value*> wide_masks_;
   llvm::SmallVector<llvm::Instruction*> replaced_;
 };
 

@@ -1,6 +1,6 @@
 // The contents of a cache entry are refused, or else decode to a value that encodes to the same bytes.
 #include "compiler/cache/cache.hpp"
-#include "compiler/frontend/surroundings.hpp"
+#include "compiler/frontend/dependencies.hpp"
 #include "compiler/jit/code_generator.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
@@ -24,7 +24,7 @@ void try_input(std::string_view input) {
   // Zeros complete whatever the input has begun, so it need not guess the layout of a whole entry.
   const std::string padded = std::string(input) + std::string(512, '\0');
   for (const std::string_view bytes : {input, std::string_view(padded)}) {
-    try_to_decode<Surroundings>(bytes);
+    try_to_decode<Dependencies>(bytes);
     try_to_decode<Module>(bytes);
     try_to_decode<jit::KernelObject>(bytes);
   }

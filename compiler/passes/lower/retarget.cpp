@@ -11,7 +11,7 @@
 namespace refcl::compiler::passes {
 namespace {
 
-// These speak of the old target, or loosen floating-point rules.
+// These attributes describe the old target, or loosen floating-point rules.
 llvm::AttributeList without_strings(llvm::LLVMContext& context, llvm::AttributeList attributes) {
   llvm::AttributeMask strings;
   for (const llvm::Attribute attribute : attributes.getFnAttrs()) {

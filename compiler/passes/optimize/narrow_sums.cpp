@@ -1,5 +1,5 @@
 // `i += get_global_size(0)` widens an int, adds, and narrows it again. Left alone, LLVM makes the counter 64 bits wide
-// and cuts it in each round, after which nothing shows that neighbours' counters stay one apart.
+// and truncates it in each iteration, after which nothing shows that neighbours' counters stay one apart.
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -17,17 +17,17 @@ bool is_sum(const llvm::Value* value) {
 }  // namespace
 
 void narrow_sums(llvm::Function& function) {
-  for (llvm::Instruction& cut : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (!llvm::isa<llvm::TruncInst>(cut) || !is_sum(cut.getOperand(0))) continue;
-    const auto& sum = llvm::cast<llvm::BinaryOperator>(*cut.getOperand(0));
+  for (llvm::Instruction& truncation : llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (!llvm::isa<llvm::TruncInst>(truncation) || !is_sum(truncation.getOperand(0))) continue;
+    const auto& sum = llvm::cast<llvm::BinaryOperator>(*truncation.getOperand(0));
     auto* widened = llvm::dyn_cast<llvm::Instruction>(sum.getOperand(0));
     if (!llvm::isa_and_present<llvm::SExtInst, llvm::ZExtInst>(widened) ||
-        widened->getOperand(0)->getType() != cut.getType())
+        widened->getOperand(0)->getType() != truncation.getType())
       continue;
-    llvm::IRBuilder<> builder(&cut);
-    cut.replaceAllUsesWith(builder.CreateBinOp(sum.getOpcode(), widened->getOperand(0),
-                                               builder.CreateTrunc(sum.getOperand(1), cut.getType())));
-    cut.eraseFromParent();
+    llvm::IRBuilder<> builder(&truncation);
+    truncation.replaceAllUsesWith(builder.CreateBinOp(sum.getOpcode(), widened->getOperand(0),
+                                                      builder.CreateTrunc(sum.getOperand(1), truncation.getType())));
+    truncation.eraseFromParent();
   }
 }
 

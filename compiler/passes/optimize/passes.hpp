@@ -24,7 +24,7 @@ void promote_scalars(llvm::Function& function);
 void specialize_fields(llvm::Function& function, const Specialization& known);
 void specialize(llvm::Function& item, const Specialization& known);
 
-// Adds in the narrow type where a sum is widened only to be cut again.
+// Adds in the narrow type where a sum is widened only to be truncated again.
 void narrow_sums(llvm::Function& function);
 
 }  // namespace refcl::compiler::passes

@@ -22,10 +22,10 @@ class RegionBuilder {
 
   llvm::Function& for_any_span(const llvm::BasicBlock& start) { return finish(loop_over_items(item_, start)); }
 
-  llvm::Function& build(const llvm::BasicBlock& start, bool is_unanimous) {
+  llvm::Function& build(const llvm::BasicBlock& start, bool is_convergent) {
     if (request_.groups.form == Form::quick) return for_any_span(start);
-    // Work-items that may part at a barrier need code for any span of them.
-    llvm::Function* parts = is_unanimous ? nullptr : &for_any_span(start);
+    // Work-items that may diverge at a barrier need code for any span of them.
+    llvm::Function* parts = is_convergent ? nullptr : &for_any_span(start);
     if (request_.groups.form == Form::vector) {
       if (const std::optional<Tiles> tiles = loop_over_tiles(item_, start, request_, parts)) {
         may_lose_to_scalar_ |= tiles->may_lose_to_scalar;
@@ -63,7 +63,7 @@ bool build_regions(llvm::Function& item, const Regions& regions, const vectorize
   RegionBuilder builder(item, request, optimizer);
   llvm::SmallVector<llvm::Constant*> entries;
   if (starts.size() == regions.count) {
-    for (const llvm::BasicBlock* start : starts) entries.push_back(&builder.build(*start, regions.is_unanimous));
+    for (const llvm::BasicBlock* start : starts) entries.push_back(&builder.build(*start, regions.is_convergent));
   } else {
     entries.assign(regions.count, &builder.for_any_span(*starts.front()));
   }

@@ -1,7 +1,7 @@
 // Makes the item function resumable: it returns at each barrier, and can be entered just after it.
 //
 // This looks at no loop or branch, so it is right in any control flow. A value that is live at a barrier is either
-// computed again after it, or kept in memory: once for the group if it is uniform, or else for each work-item.
+// rematerialized after it, or kept in memory: once for the group if it is uniform, or else for each work-item.
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -233,7 +233,7 @@ Regions cut_regions(llvm::Function& item, abi::KernelLayout& layout, const Saved
   assign_offsets(values, layout);
   Cutter(item, barriers, layout).cut(values);
   layout.first_sub_group_region = 1 + barriers.work_group_count();
-  return {static_cast<unsigned>(1 + barriers.blocks().size()), uniformity.is_unanimous()};
+  return {static_cast<unsigned>(1 + barriers.blocks().size()), uniformity.is_convergent()};
 }
 
 }  // namespace refcl::compiler::passes

@@ -25,7 +25,7 @@ llvm::Value* local_size(Builder& builder, unsigned dimension) {
 
 // Fills in a tile function with the code of one work-item. Returns the next region if there is only one. Otherwise
 // work-items store theirs in refcl_group::next_regions: all in the first entry, if they are sure to agree.
-llvm::Constant* fill_tile_function(llvm::Function& function, const llvm::BasicBlock& start, bool is_unanimous) {
+llvm::Constant* fill_tile_function(llvm::Function& function, const llvm::BasicBlock& start, bool is_convergent) {
   Builder builder(add_block(function, "entry"));
   const auto moved = [&](Parameter id, vectorize::TileParameter place) {
     return builder.CreateAdd(function.getArg(id), function.getArg(function.arg_size() - place));
@@ -40,7 +40,7 @@ llvm::Constant* fill_tile_function(llvm::Function& function, const llvm::BasicBl
                                    function.getArg(kSaved), x, y, z, linear_id, builder.getInt32(abi::kEntryRegion)});
   auto* only = llvm::dyn_cast<llvm::Constant>(next);
   if (only == nullptr)
-    builder.CreateStore(next, next_region_address(builder, is_unanimous ? builder.getInt64(0) : linear_id));
+    builder.CreateStore(next, next_region_address(builder, is_convergent ? builder.getInt64(0) : linear_id));
   builder.CreateRetVoid();
   return only;
 }

@@ -32,7 +32,7 @@ SavedShapes shapes_at_barriers(llvm::Function& item);
 
 struct Regions {
   unsigned count = 1;
-  bool is_unanimous = true;  // all work-items of a group are sure to go from each region to the same next one
+  bool is_convergent = true;  // all work-items of a group are sure to go from each region to the same next one
 };
 
 // Makes the item function run one region (see abi/region.hpp) and return the next. Its entry block then branches to
@@ -53,7 +53,7 @@ struct Tiles {
 };
 
 // loop_over_tiles.cpp: these take only whole groups. The second gives nothing where scalar code is better. It passes
-// any other span on to `scalar`, which it needs unless the regions are unanimous.
+// any other span on to `scalar`, which it needs unless Regions::is_convergent.
 llvm::Function& loop_over_group(llvm::Function& item, const llvm::BasicBlock& start, const Specialization& groups);
 std::optional<Tiles> loop_over_tiles(llvm::Function& item, const llvm::BasicBlock& start,
                                      const vectorize::Request& request, llvm::Function* scalar);

@@ -29,7 +29,7 @@ Uniformity::Uniformity(llvm::Function& item, const Barriers& barriers) {
   const llvm::PostDominatorTree post_dominators(item);
   const Blocks before_barriers = blocks_before(llvm::SmallVector<const llvm::BasicBlock*>(barriers.blocks()));
   const auto part_ways = [&](const llvm::BasicBlock* block) {
-    // Work-items that go where no barrier can follow are out of the picture.
+    // Work-items that go where no barrier can follow do not count.
     llvm::SmallVector<const llvm::BasicBlock*> ways;
     for (const llvm::BasicBlock* way : llvm::successors(block)) {
       if (before_barriers.contains(way)) ways.push_back(way);

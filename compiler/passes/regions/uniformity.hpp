@@ -18,7 +18,7 @@ class Uniformity {
   }
 
   // Whether, beyond that, no work-item returns while another goes on to a barrier.
-  bool is_unanimous() const { return in_lockstep_ && !may_return_early_; }
+  bool is_convergent() const { return in_lockstep_ && !may_return_early_; }
 
  private:
   llvm::SmallPtrSet<const llvm::Value*, 32> varying_;

@@ -1,4 +1,4 @@
-// Pins down each operation whose result LLVM leaves to the processor or to the optimizer.
+// Defines each operation whose result LLVM leaves to the processor or to the optimizer.
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -44,7 +44,7 @@ void initialize(llvm::AllocaInst& variable, bool poisons) {
 }  // namespace
 
 void drop_assumptions(llvm::Module& module, bool poisons_variables) {
-  withdraw_promises(module);
+  drop_ub_attributes(module);
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) allow_any_address(*load);

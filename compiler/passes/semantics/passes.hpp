@@ -13,7 +13,7 @@ namespace refcl::compiler::passes {
 void drop_assumptions(llvm::Module& module, bool poisons_variables = false);
 
 // The part of drop_assumptions that hides no fault from the checks. Doing it twice changes nothing.
-void withdraw_promises(llvm::Module& module);
+void drop_ub_attributes(llvm::Module& module);
 
 // Makes a function return wherever it would trap or run off its end.
 void remove_traps(llvm::Function& function);

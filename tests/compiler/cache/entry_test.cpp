@@ -5,7 +5,7 @@
 #include <set>
 
 #include "compiler/cache/cache.hpp"
-#include "compiler/frontend/surroundings.hpp"
+#include "compiler/frontend/dependencies.hpp"
 #include "compiler/jit/code_generator.hpp"
 
 namespace refcl::compiler::cache {
@@ -58,18 +58,18 @@ TEST(Encoding, TooFewOrTooManyBytesAreRefused) {
 }
 
 TEST(Encoding, MutatedBytesAreRefusedOrMeanJustThemselves) {
-  Surroundings surroundings{.files = {{.path = "a.h", .is_opened = true}}};
+  Dependencies dependencies{.files = {{.path = "a.h", .is_opened = true}}};
   Module module = sample_module();
   jit::KernelObject object = sample_object();
-  const std::string original = encode(surroundings, module, object);
+  const std::string original = encode(dependencies, module, object);
   std::mt19937 random(1);
   int accepted = 0;
   for (int round = 0; round < 5000; ++round) {
     std::string bytes = original;
     for (int i = 0; i <= round % 3; ++i) bytes[random() % bytes.size()] = static_cast<char>(random() >> random() % 32);
-    if (!decode(bytes, surroundings, module, object)) continue;
+    if (!decode(bytes, dependencies, module, object)) continue;
     ++accepted;
-    ASSERT_EQ(encode(surroundings, module, object), bytes);
+    ASSERT_EQ(encode(dependencies, module, object), bytes);
   }
   EXPECT_THAT(accepted, testing::AllOf(testing::Gt(0), testing::Lt(5000)));
 }

@@ -8,7 +8,7 @@
 namespace refcl::test {
 namespace {
 
-// The arguments of a valid call, for a test to spoil.
+// The arguments of a valid call, for a test to make invalid.
 struct Creation {
   cl_image_desc descriptor = k2d.descriptor();
   cl_image_format format = kRgba8;

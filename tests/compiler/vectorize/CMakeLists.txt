@@ -1,6 +1,5 @@
 refcl_add_pass_tests(vectorize)
 refcl_add_gtest(lanes_test SOURCES lanes_test.cpp USES refcl_test_support)
-refcl_add_gtest(contest_test SOURCES contest_test.cpp ${PROJECT_SOURCE_DIR}/compiler/jit/contest.cpp)
 
 # refcl_run_in_lanes(PROGRAM LANES TARGET): most tests' launches are too small to get vector code unless it is forced.
 function(refcl_run_in_lanes program lanes target)

@@ -1,4 +1,4 @@
-// Drops the attributes and metadata that Clang adds on the program's behalf, and that real programs do not live up to.
+// Drops the attributes and metadata, such as `noundef`, that make a common mistake undefined behaviour to LLVM.
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -20,20 +20,20 @@ bool work_items_communicate(const llvm::Module& module) {
 
 template <class FunctionOrCall>
 void weaken_attributes(FunctionOrCall& target, bool keep_restrict) {
-  llvm::AttributeMask promises;
-  promises.addAttribute(llvm::Attribute::NoUndef).addAttribute(llvm::Attribute::NoFPClass);
-  promises.addAttribute(llvm::Attribute::NonNull).addAttribute(llvm::Attribute::Dereferenceable);
-  if (!keep_restrict) promises.addAttribute(llvm::Attribute::NoAlias);
+  llvm::AttributeMask dropped;
+  dropped.addAttribute(llvm::Attribute::NoUndef).addAttribute(llvm::Attribute::NoFPClass);
+  dropped.addAttribute(llvm::Attribute::NonNull).addAttribute(llvm::Attribute::Dereferenceable);
+  if (!keep_restrict) dropped.addAttribute(llvm::Attribute::NoAlias);
   // Each change to the list would make a new one, and LLVM keeps them all.
   llvm::LLVMContext& context = target.getContext();
   const llvm::AttributeList old = target.getAttributes();
   llvm::SmallVector<llvm::AttributeSet> parameters;
   for (unsigned index = 0; index < target.arg_size(); ++index) {
-    llvm::AttributeSet& kept = parameters.emplace_back(old.getParamAttrs(index).removeAttributes(context, promises));
+    llvm::AttributeSet& kept = parameters.emplace_back(old.getParamAttrs(index).removeAttributes(context, dropped));
     if (target.getParamByValType(index) == nullptr) kept = kept.removeAttribute(context, llvm::Attribute::Alignment);
   }
   target.setAttributes(llvm::AttributeList::get(context, old.getFnAttrs(),
-                                                old.getRetAttrs().removeAttributes(context, promises), parameters));
+                                                old.getRetAttrs().removeAttributes(context, dropped), parameters));
   target.removeFnAttr(llvm::Attribute::NoReturn);
   target.removeFnAttr(llvm::Attribute::MustProgress);
 }
@@ -58,7 +58,7 @@ void weaken(llvm::Instruction& instruction, bool keep_restrict) {
 
 }  // namespace
 
-void withdraw_promises(llvm::Module& module) {
+void drop_ub_attributes(llvm::Module& module) {
   const bool keep_restrict = !work_items_communicate(module);
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;

@@ -1,5 +1,5 @@
 // The choice between two forms of a kernel's code.
-#include "compiler/jit/contest.hpp"
+#include "compiler/jit/autotuned_kernel.hpp"
 
 #include <gtest/gtest.h>
 
@@ -9,23 +9,23 @@
 namespace refcl::compiler::jit {
 namespace {
 
-// `time` gets the side and the turn.
-int winner(const std::function<double(int, int)>& time) {
-  Referee referee;
-  for (int turn = 0; !referee.has_decided(); ++turn) referee.note_turn(time(referee.next_side(), turn), 1);
-  return referee.leader();
+// `time` gets the variant and the sample.
+int faster_variant(const std::function<double(int, int)>& time) {
+  VariantTimer timer;
+  for (int sample = 0; !timer.has_decided(); ++sample) timer.add_sample(time(timer.next_variant(), sample), 1);
+  return timer.faster();
 }
 
-TEST(Referee, TheFasterSideWinsByAnyMargin) {
+TEST(VariantTimer, FindsTheFasterVariantByAnyMargin) {
   for (const double ratio : {1.05, 2.0, 100.0}) {
-    EXPECT_EQ(winner([&](int side, int) { return side == 0 ? ratio : 1; }), 1);
-    EXPECT_EQ(winner([&](int side, int) { return side == 1 ? ratio : 1; }), 0);
+    EXPECT_EQ(faster_variant([&](int variant, int) { return variant == 0 ? ratio : 1; }), 1);
+    EXPECT_EQ(faster_variant([&](int variant, int) { return variant == 1 ? ratio : 1; }), 0);
   }
 }
 
-TEST(Referee, NeitherAnInterruptionNorGrowingWorkDecides) {
-  EXPECT_EQ(winner([](int side, int turn) { return turn == 0 ? 1e6 : 1 + 0.3 * side; }), 0);
-  EXPECT_EQ(winner([](int side, int turn) { return (turn + 1) * (1.3 - 0.3 * side); }), 1);
+TEST(VariantTimer, NeitherAnInterruptionNorGrowingWorkDecides) {
+  EXPECT_EQ(faster_variant([](int variant, int sample) { return sample == 0 ? 1e6 : 1 + 0.3 * variant; }), 0);
+  EXPECT_EQ(faster_variant([](int variant, int sample) { return (sample + 1) * (1.3 - 0.3 * variant); }), 1);
 }
 
 class CountingCode final : public KernelCode {
@@ -44,22 +44,22 @@ class CountingCode final : public KernelCode {
   const std::size_t scratch_;
 };
 
-TEST(Contest, EachGroupRunsOnceAndBothSidesHaveRoom) {
+TEST(AutotunedKernel, EachGroupRunsOnceAndBothVariantsHaveScratch) {
   constexpr std::uint64_t kGroups = 1000;
   std::vector<int> runs(kGroups);
   const CountingCode first(runs, 100);
   const CountingCode second(runs, 300);
-  const Contest contest(first, second);
+  const AutotunedKernel autotuned(first, second);
   abi::Launch launch = {};
   launch.local_size = {256, 1, 1};
   launch.group_count = {kGroups, 1, 1};
   for (std::uint64_t begin = 0, size = 1; begin < kGroups; begin += size++) {
-    contest.run(launch, {.first_group = begin, .end_group = std::min(begin + size, kGroups)});
+    autotuned.run(launch, {.first_group = begin, .end_group = std::min(begin + size, kGroups)});
   }
   EXPECT_EQ(runs, std::vector<int>(kGroups, 1));
   EXPECT_GT(first.groups, 0);
   EXPECT_GT(second.groups, 0);
-  EXPECT_EQ(contest.scratch_size(launch), 300);
+  EXPECT_EQ(autotuned.scratch_size(launch), 300);
 }
 
 std::chrono::steady_clock::time_point simulated_now;
@@ -98,22 +98,22 @@ double simulated_time(const KernelCode& code, int launches) {
 }
 
 // Against vector code alone, which is a little slower on light groups and much faster on heavy ones.
-double slowdown_by_contest(std::uint64_t run_length, int launches) {
+double slowdown_by_autotuning(std::uint64_t run_length, int launches) {
   using std::chrono_literals::operator""ns;
   const SimulatedCode vector(run_length, 330ns, 10'000ns);
   const SimulatedCode scalar(run_length, 300ns, 80'000ns);
-  const Contest contest(vector, scalar, [] { return simulated_now; });
-  return simulated_time(contest, launches) / simulated_time(vector, launches);
+  const AutotunedKernel autotuned(vector, scalar, [] { return simulated_now; });
+  return simulated_time(autotuned, launches) / simulated_time(vector, launches);
 }
 
-TEST(Contest, AVerdictFromLightGroupsDoesNotHoldBackHeavyOnes) {
-  EXPECT_LT(slowdown_by_contest(400, 1), 2);
-  EXPECT_LT(slowdown_by_contest(400, 100), 1.1);
+TEST(AutotunedKernel, ATrialOnLightGroupsDoesNotHoldBackHeavyOnes) {
+  EXPECT_LT(slowdown_by_autotuning(400, 1), 2);
+  EXPECT_LT(slowdown_by_autotuning(400, 100), 1.1);
 }
 
-TEST(Contest, UnevenGroupsDoNotHideWhatMatchesCost) {
+TEST(AutotunedKernel, UnevenGroupsDoNotHideWhatTrialsCost) {
   for (const std::uint64_t run_length : {1, 8, 16, 24, 32, 100})
-    EXPECT_LT(slowdown_by_contest(run_length, 100), 1.1) << "in runs of " << run_length;
+    EXPECT_LT(slowdown_by_autotuning(run_length, 100), 1.1) << "in runs of " << run_length;
 }
 
 }  // namespace
