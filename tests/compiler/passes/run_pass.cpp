@@ -1,6 +1,7 @@
 // run_pass FILE: applies the pass that the file's first line names ("; PASS: name") to its IR, and prints the result.
 // A pass on the item function takes @item, one on the kernel takes @kernel, and the vectorizer takes @tile.
 #include <llvm/AsmParser/Parser.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>
@@ -12,6 +13,7 @@
 
 #include "compiler/instrument/add_checks.hpp"
 #include "compiler/instrument/steps.hpp"
+#include "compiler/instrument/vary.hpp"
 #include "compiler/ir/item_function.hpp"
 #include "compiler/jit/target.hpp"
 #include "compiler/module.hpp"
@@ -66,6 +68,17 @@ void vectorize_tile(llvm::Module& module, const llvm::TargetMachine& machine, Op
   optimizer.optimize_item_loop(function);
 }
 
+// Long blocks from a short file: a store of the number n stands for n such stores.
+llvm::Module& repeat_stores(llvm::Module& module) {
+  for (llvm::Instruction& instruction : llvm::instructions(module.getFunction("item"))) {
+    const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+    if (store == nullptr) continue;
+    for (auto count = llvm::cast<llvm::ConstantInt>(store->getValueOperand())->getZExtValue(); count > 1; --count)
+      store->clone()->insertBefore(instruction.getIterator());
+  }
+  return module;
+}
+
 void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& layout) {
   const auto machine = jit::create_target_machine(3);
   Optimizer optimizer(*machine);
@@ -83,6 +96,8 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"check_races", [&] { add_checks(*kernel, {.races = true}); }},
       {"check_divergence", [&] { add_checks(*kernel, {.divergence = true}); }},
       {"check_initialization", [&] { add_checks(*kernel, {.initialization = true}); }},
+      {"vary", [&] { instrument::vary(*kernel, Variation::standard); }},
+      {"vary_relaxed", [&] { instrument::vary(*kernel, Variation::relaxed); }},
       {"retarget", [&] { retarget(module, *machine); }},
       {"drop_assumptions", [&] { drop_assumptions(module); }},
       {"remove_traps", [&] { remove_traps(*item); }},
@@ -93,12 +108,18 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"promote_scalars", [&] { promote_scalars(*item); }},
       {"inline_calls", [&] { inline_calls(*item, optimizer, false); }},
       {"bind_work_item", [&] { bind_work_item(*item, kSubGroupSize); }},
+      {"narrow_sums", [&] { narrow_sums(*item); }},
+      {"specialize", [&] { specialize(*item, {.local_size = {16, 4, 1}, .has_small_ids = true}); }},
       {"optimize", [&] { optimizer.optimize(*item); }},
       {"place_private_variables", [&] { place_private_variables(*item, layout, false); }},
       {"cut_regions", [&] { cut_regions(*item, layout, SavedShapes()); }},
       {"vectorize", [&] { vectorize_tile(module, *machine, optimizer, 8); }},
       {"vectorize_if_faster", [&] { vectorize_tile(module, *machine, optimizer, 0); }},
       {"widen_masks", [&] { vectorize::widen_masks(*module.getFunction("tile"), vectorize::Simd(*machine)); }},
+      {"lower_local_atomics", [&] { lower_local_atomics(*item); }},
+      {"keep_loads_masked", [&] { keep_loads_masked(module, *machine); }},
+      {"keep_loads_masked_avx512", [&] { keep_loads_masked(module, *jit::create_target_machine(4)); }},
+      {"split_long_blocks", [&] { split_long_blocks(repeat_stores(module)); }},
       {"build_regions",
        [&] {
          build_regions(*item, cut_regions(*item, layout, SavedShapes()), {.simd = vectorize::Simd(*machine)},
