@@ -1,0 +1,82 @@
+// show_ir FILE KERNEL STAGE [OPTIONS]: builds an OpenCL C file, and prints one kernel's IR at a stage of the compiler.
+// Code is for this processor, and for work-groups of 64 by 1 by 1 work-items.
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <map>
+
+#include "compiler/jit/target.hpp"
+#include "compiler/passes/lower/passes.hpp"
+#include "compiler/passes/pipeline.hpp"
+#include "compiler/support/deep_stack.hpp"
+#include "tests/compiler/frontend/fixture.hpp"
+
+namespace refcl::compiler {
+namespace {
+
+constexpr const char* kUsage = R"(usage: show_ir FILE KERNEL STAGE [OPTIONS]
+  frontend   as Clang leaves it, and as a program binary holds it
+  quick      after the passes, for a small launch
+  scalar     the same, optimized
+  vector     the same, in tiles where the cost model expects a gain
+  checked    quick code with all kernel checks
+  varied     quick code with the hooks of `refcl compare`
+)";
+
+struct Stage {
+  std::optional<Specialization> form;  // none if no pass runs
+  Checks checks;
+  Variation variation = Variation::none;
+};
+
+Specialization optimized(Specialization::Form form) {
+  return {.form = form, .sides = {{{.length = 64, .multiple = 64}}}, .local_size = {64, 1, 1}, .has_small_ids = true};
+}
+
+const std::map<std::string_view, Stage> kStages = {
+    {"frontend", {}},
+    {"quick", {.form = Specialization()}},
+    {"scalar", {.form = optimized(Specialization::Form::scalar)}},
+    {"vector", {.form = optimized(Specialization::Form::vector)}},
+    {"checked", {.form = Specialization(), .checks = {true, true, true, true, true, true}}},
+    {"varied", {.form = Specialization(), .variation = Variation::standard}},
+};
+
+void show(const char* path, const std::string& name, const Stage& stage, std::string_view options) {
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file) throw std::runtime_error(std::string(path) + ": " + file.getError().message());
+  const std::shared_ptr<const Module> program = built((*file)->getBuffer(), options);
+  const auto kernel = std::ranges::find(program->kernels, name, &Kernel::name);
+  if (kernel == program->kernels.end()) throw std::runtime_error("the program has no kernel '" + name + "'");
+
+  Device device = full_device();
+  device.checks = stage.checks;
+  device.generation.variation = stage.variation;
+  on_deep_stack([&] {
+    llvm::LLVMContext context;
+    const auto ir = llvm::cantFail(llvm::parseBitcodeFile({program->bitcode, path}, context));
+    if (stage.form) {
+      passes::lower_kernel(*ir, *kernel, program->sources, device, *stage.form, *jit::create_target_machine(0));
+    } else {
+      passes::keep_kernel(*ir, *ir->getFunction(name));
+    }
+    llvm::outs() << *ir;
+  });
+}
+
+}  // namespace
+}  // namespace refcl::compiler
+
+int main(int count, char** arguments) try {
+  using namespace refcl::compiler;
+  if (count < 4 || count > 5 || !kStages.contains(arguments[3])) {
+    llvm::errs() << kUsage;
+    return 2;
+  }
+  show(arguments[1], arguments[2], kStages.at(arguments[3]), count == 5 ? arguments[4] : "");
+} catch (const std::runtime_error& error) {
+  llvm::errs() << "show_ir: " << error.what() << "\n";
+  return 1;
+}
