@@ -77,6 +77,9 @@ constexpr Builtin kTable[] = {
     {.names = "abs abs_diff add_sat sub_sat hadd rhadd clz ctz popcount rotate mul_hi mad_hi mad_sat upsample"},
     {.names = "mul24 mad24", .domain = Domain::factors_24_bit},
 
+    // cl_khr_extended_bit_ops
+    {.names = "bitfield_{insert,extract_signed,extract_unsigned} bit_reverse"},
+
     // Common functions. The first two rows are also for integers.
     {.names = "min max", .domain = Domain::no_nan, .accuracy = {.error = Error::zero_sign}},
     {.names = "clamp", .accuracy = {.error = Error::zero_sign}},
