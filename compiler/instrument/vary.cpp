@@ -241,6 +241,13 @@ class Varier {
                           &product);
   }
 
+  Value* vary_bit_field(llvm::CallInst& call) {
+    Value* offset = builder_.CreateZExt(call.getArgOperand(call.arg_size() - 2), builder_.getInt64Ty());
+    Value* length = builder_.CreateZExt(call.getArgOperand(call.arg_size() - 1), builder_.getInt64Ty());
+    Value* end = builder_.CreateAdd(offset, length);
+    return unspecified_if(builder_.CreateICmpUGT(end, builder_.getInt64(call.getType()->getScalarSizeInBits())), &call);
+  }
+
   Value* vary_operator(llvm::Instruction& operation) {
     if (!llvm::isa<llvm::BinaryOperator>(operation)) return nullptr;
     Value* a = operation.getOperand(0);
@@ -313,6 +320,7 @@ class Varier {
     if (builtin->kind == Kind::write_image) vary_argument(call, call.arg_size() - 1, Operation::pixel_write);
     if (builtin->domain == Domain::factors_24_bit)
       return vary_24_bit_product(call, !has_unsigned_first_parameter(call.getCalledFunction()->getName()));
+    if (builtin->domain == Domain::field_in_type) return vary_bit_field(call);
 
     // The rest of a row is about the overloads for floating-point arguments.
     if (!call.getArgOperand(0)->getType()->isFPOrFPVectorTy()) return nullptr;

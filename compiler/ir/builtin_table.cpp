@@ -78,7 +78,8 @@ constexpr Builtin kTable[] = {
     {.names = "mul24 mad24", .domain = Domain::factors_24_bit},
 
     // cl_khr_extended_bit_ops
-    {.names = "bitfield_{insert,extract_signed,extract_unsigned} bit_reverse"},
+    {.names = "bitfield_{insert,extract_signed,extract_unsigned}", .domain = Domain::field_in_type},
+    {.names = "bit_reverse"},
 
     // Common functions. The first two rows are also for integers.
     {.names = "min max", .domain = Domain::no_nan, .accuracy = {.error = Error::zero_sign}},

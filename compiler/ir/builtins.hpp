@@ -62,6 +62,7 @@ enum class Domain {
   fits_signed,     // a floating-point argument is in the range of the result, a signed integer
   fits_unsigned,   // the same for an unsigned one
   quotient_7_bit,  // the second result is the quotient of the first two, of which only seven bits are sure
+  field_in_type,   // the last two are the offset and the length of a bit field, which ends within the type
 };
 
 // How the floating-point forms of a function may differ between drivers (OpenCL C, "Relative Error as ULPs").
