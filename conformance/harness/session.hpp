@@ -5,43 +5,18 @@
 #include <utility>
 #include <vector>
 
+#include "conformance/harness/owned.hpp"
 #include "conformance/harness/verdict.hpp"
 
 namespace refcl::conformance {
 
-// One reference to an object. It converts to the plain handle.
 template <class Handle, cl_int (*kRelease)(Handle)>
-class Owned {
- public:
-  Owned() = default;
-  explicit Owned(Handle handle) : handle_(handle) {}
-  Owned(Owned&& other) noexcept : handle_(other.disown()) {}
-  Owned& operator=(Owned&& other) noexcept {
-    std::swap(handle_, other.handle_);
-    return *this;
-  }
-  ~Owned() { release(); }
+void must_release(Handle handle) {
+  expect_code(kRelease(handle), CL_SUCCESS, "releasing an object");
+}
 
-  operator Handle() const { return handle_; }
-  Handle get() const { return handle_; }
-  const Handle* address() const { return &handle_; }
-  // For an out-parameter.
-  Handle* receive() {
-    release();
-    return &handle_;
-  }
-
-  // Drops the reference, and returns the handle, which may now be stale.
-  Handle release() {
-    if (handle_ != nullptr) expect_code(kRelease(handle_), CL_SUCCESS, "releasing an object");
-    return disown();
-  }
-  // Leaves the reference to the caller.
-  Handle disown() { return std::exchange(handle_, nullptr); }
-
- private:
-  Handle handle_ = nullptr;
-};
+template <class Handle, cl_int (*kRelease)(Handle)>
+using Owned = refcl::Owned<Handle, must_release<Handle, kRelease>>;
 
 using Context = Owned<cl_context, clReleaseContext>;
 using Event = Owned<cl_event, clReleaseEvent>;

@@ -9,22 +9,11 @@
 #include <type_traits>
 #include <vector>
 
+#include "conformance/harness/owned.hpp"
+
 namespace refcl::test {
 
 void check(cl_int code, std::source_location where = std::source_location::current());
-
-// An owned handle that converts to the plain one.
-template <class Handle, cl_int (*kRelease)(Handle)>
-class Owned {
- public:
-  Owned() = default;
-  explicit Owned(Handle handle) : handle_(handle, kRelease) {}
-  operator Handle() const { return handle_.get(); }
-  Handle get() const { return handle_.get(); }
-
- private:
-  std::shared_ptr<std::remove_pointer_t<Handle>> handle_;
-};
 
 using OwnedEvent = Owned<cl_event, clReleaseEvent>;
 using OwnedKernel = Owned<cl_kernel, clReleaseKernel>;

@@ -16,18 +16,18 @@ OwnedProgram from_source(const char* text) {
   return program;
 }
 
-OwnedProgram make_executable(const OwnedProgram& program, const char* options, const char* header_text) {
+OwnedProgram make_executable(cl_program program, const char* options, const char* header_text) {
   if (header_text == nullptr) {
     check(clBuildProgram(program, 0, nullptr, options, nullptr, nullptr));
-    return program;
+    check(clRetainProgram(program));
+    return OwnedProgram(program);
   }
   const OwnedProgram header = from_source(header_text);
   cl_program header_handle = header;
   const char* name = "embedded.h";
   check(clCompileProgram(program, 0, nullptr, options, 1, &header_handle, &name, nullptr, nullptr));
   cl_int code = CL_SUCCESS;
-  cl_program object = program;
-  OwnedProgram linked(clLinkProgram(context(), 0, nullptr, "", 1, &object, nullptr, nullptr, &code));
+  OwnedProgram linked(clLinkProgram(context(), 0, nullptr, "", 1, &program, nullptr, nullptr, &code));
   check(code);
   return linked;
 }

@@ -86,7 +86,7 @@ TEST(ImageCreation, HostMemoryIsCopiedOrUsedWithItsPitches) {
   Bytes host = counting_bytes(29);  // ends with the last pixel, as many applications' arrays do
   const OwnedMemory copied = make_image(kRedByte, descriptor, CL_MEM_COPY_HOST_PTR, host.data());
   const OwnedMemory used = make_image(kRedByte, descriptor, CL_MEM_USE_HOST_PTR, host.data());
-  for (const OwnedMemory& image : {copied, used}) {
+  for (cl_mem image : {copied.get(), used.get()}) {
     EXPECT_EQ(geometry(image), (Sizes{5, 0, 0, 3, 1, 6, 12, 36}));
     EXPECT_EQ(contents(image, k1dArray), (Bytes{1, 2, 3, 4, 5, 13, 14, 15, 16, 17, 25, 26, 27, 28, 29}));
   }
@@ -215,7 +215,8 @@ TEST(ImageViews, AnImageSharesASubBuffersBytesAndKeepsItAlive) {
   EXPECT_EQ(memory_info<size_t>(image, CL_MEM_OFFSET), 0U);
   const std::uint8_t changed = 43;
   check(clEnqueueWriteBuffer(queue(), buffer, CL_TRUE, 1024 + 129, 1, &changed, 0, nullptr, nullptr));
-  buffer = part = {};
+  part.release();
+  buffer.release();
   EXPECT_EQ(contents(image, k2d), (Bytes{9, 9, 9, 9, 9, 42, 9, 9, 9, 9, 9, 43, 9, 9, 9}));
 }
 
