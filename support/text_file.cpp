@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <iconv.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -28,26 +29,29 @@ std::string read_bytes(const std::string& path) {
   return bytes;
 }
 
-std::string from_utf16(std::string bytes, const std::string& path) {
-  std::string text(2 * bytes.size(), '\0');
+// How many of the first bytes are UTF-8. Text has no zero byte, as UTF-16 has in each ASCII character.
+std::size_t valid_length(std::string bytes) {
+  bytes.resize(std::strlen(bytes.c_str()));
+  std::string copy = bytes;
   char* in = bytes.data();
-  char* out = text.data();
+  char* out = copy.data();
   std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  if (iconv_t converter = iconv_open("UTF-8", "UTF-16"); converter != reinterpret_cast<iconv_t>(-1)) {
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
-  }
-  if (in_left != 0) throw std::runtime_error(fmt::format("cannot read '{}' as UTF-16; save it as UTF-8", path));
-  text.resize(text.size() - out_left);
-  return text;
+  std::size_t out_left = copy.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-8");
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  return bytes.size() - in_left;
 }
 
 }  // namespace
 
 std::string read_text_file(const std::string& path) {
-  std::string bytes = read_bytes(path);
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) bytes = from_utf16(std::move(bytes), path);
+  const std::string bytes = read_bytes(path);
+  if (const std::size_t valid = valid_length(bytes); valid != bytes.size()) {
+    throw std::runtime_error(
+        fmt::format("line {} of '{}' is not UTF-8, but perhaps UTF-16 or Latin-1; save it as UTF-8",
+                    std::ranges::count(bytes.substr(0, valid), '\n') + 1, path));
+  }
   std::string text;
   for (std::size_t i = bytes.starts_with("\xef\xbb\xbf") ? 3 : 0; i < bytes.size(); ++i) {
     if (bytes[i] != '\r') {

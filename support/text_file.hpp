@@ -5,7 +5,7 @@
 
 namespace refcl {
 
-// The text as UTF-8 with plain line ends and no byte-order mark, whichever way an editor saved it.
+// The text of a UTF-8 file, with plain line ends and no byte-order mark.
 // Throws std::runtime_error with the path and the cause.
 std::string read_text_file(const std::string& path);
 

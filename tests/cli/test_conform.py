@@ -117,10 +117,15 @@ def test_a_platform_in_the_vendors_variable_is_preferred(vendors):
     assert cells(refcl("conform", "--driver", "f", CASE, OCL_ICD_VENDORS=vendors, OCL_ICD_FILENAMES=DRIVER)) == ["FAIL"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_an_icd_file_may_have_a_byte_order_mark(encoding, tmp_path):
-    (tmp_path / "marked.icd").write_text(f"{FAULTY}\n", encoding=encoding)
+def test_an_icd_file_may_have_a_byte_order_mark(tmp_path):
+    (tmp_path / "marked.icd").write_text(f"{FAULTY}\n", encoding="utf-8-sig")
     assert cells(refcl("conform", "--driver", tmp_path / "marked.icd", CASE)) == ["FAIL"]
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("utf-16", 1), ("utf-16-le", 1), ("utf-16-be", 1), ("latin-1", 2)])
+def test_a_file_in_another_encoding_is_refused(encoding, line, tmp_path):
+    (tmp_path / "other.icd").write_text(f"{FAULTY}\n# caf\u00e9\n", encoding=encoding)
+    assert_refused(refcl("conform", "--driver", tmp_path / "other.icd", CASE), f"line {line} of", "save it as UTF-8")
 
 
 def test_an_ambiguous_name_is_refused():
