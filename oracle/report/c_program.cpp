@@ -1,5 +1,7 @@
 #include "oracle/report/c_program.hpp"
 
+#include <fmt/format.h>
+
 #include <unistd.h>
 
 #include <filesystem>
@@ -161,17 +163,20 @@ class Writer {
   }
 
   void relocate(std::string_view bytes, std::uint64_t size, bool is_inward) {
-    // The second round is for pointers just past an allocation, unless they were the start of another.
-    for (const unsigned reach : {0, 1}) {
-      for (std::size_t index = 0; command_.is_launch() && index < command_.blocks.size(); ++index) {
-        const Block& block = command_.blocks[index];
-        if (block.kind != Block::Kind::svm) continue;
-        const std::string recorded = fmt::format("{:#x}u", block.address);
-        const std::string own = fmt::format("(cl_ulong)block{}", index);
-        line("relocate({}, {}, {}, {}, {});", bytes, size, is_inward ? recorded : own, block.size + reach,
-             is_inward ? own : recorded);
-      }
+    std::vector<std::string> recorded;
+    std::vector<std::string> own;
+    std::vector<std::uint64_t> lengths;
+    for (std::size_t index = 0; command_.is_launch() && index < command_.blocks.size(); ++index) {
+      const Block& block = command_.blocks[index];
+      if (block.kind != Block::Kind::svm) continue;
+      recorded.push_back(fmt::format("{:#x}u", block.address));
+      own.push_back(fmt::format("(cl_ulong)block{}", index));
+      lengths.push_back(block.size);
     }
+    if (lengths.empty()) return;
+    const auto array = [](const auto& values) { return fmt::format("(cl_ulong[]){{{}}}", fmt::join(values, ", ")); };
+    line("relocate({}, {}, {}, {}, {}, {});", bytes, size, lengths.size(), array(is_inward ? recorded : own),
+         array(lengths), array(is_inward ? own : recorded));
   }
 
   void fill_svm(std::size_t index) {

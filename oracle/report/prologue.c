@@ -78,12 +78,17 @@ void check_build(cl_int result, cl_program program) {
   check(result, "building the program");
 }
 
-/* Moves each pointer into [from, from + length) to the same place in `to`. */
-void relocate(Bytes bytes, size_t size, cl_ulong from, cl_ulong length, cl_ulong to) {
+/* Moves each pointer into one of `count` allocations to the same place in its counterpart. A pointer just past an
+   allocation is moved too, unless it is the start of another. */
+void relocate(Bytes bytes, size_t size, int count, const cl_ulong* from, const cl_ulong* length, const cl_ulong* to) {
   for (size_t at = 0; at + 8 <= size; at += 8) {
-    cl_ulong word;
+    cl_ulong word, shift = 0;
     memcpy(&word, bytes + at, 8);
-    if (word - from < length) word += to - from;
+    for (int i = 0; i < count; ++i) {
+      if (word - from[i] <= length[i]) shift = to[i] - from[i];
+      if (word - from[i] < length[i]) break;
+    }
+    word += shift;
     memcpy(bytes + at, &word, 8);
   }
 }
