@@ -1,13 +1,15 @@
 find_package(CLI11 REQUIRED)
 
 refcl_add_library(refcl_cli_support
-  SOURCES support/driver.cpp support/installation.cpp support/journal.cpp support/junit.cpp
-          support/process.cpp support/shard.cpp support/text.cpp support/variables.cpp
+  SOURCES support/driver.cpp support/executable.cpp support/installation.cpp support/interruption.cpp
+          support/journal.cpp support/junit.cpp support/process.cpp support/shard.cpp
+          support/text.cpp support/variables.cpp
   USES refcl_profile)
 
-add_executable(refcl-command main.cpp support/application.cpp check.cpp check/sarif.cpp conform.cpp conform/cases.cpp
-                             conform/results.cpp profile.cpp run.cpp shake.cpp compare.cpp extract.cpp record.cpp replay.cpp
-                             oracle/judging.cpp oracle/recording.cpp support/outputs.cpp)
+add_executable(refcl-command
+  main.cpp check.cpp compare.cpp conform.cpp extract.cpp profile.cpp record.cpp replay.cpp run.cpp shake.cpp
+  check/merged_findings.cpp check/sarif.cpp conform/cases.cpp conform/results.cpp oracle/judging.cpp
+  oracle/recording.cpp support/application.cpp support/outputs.cpp)
 target_link_libraries(refcl-command PRIVATE refcl_cli_support refcl_trace CLI11::CLI11)
 target_compile_definitions(refcl-command PRIVATE REFCL_VERSION="${PROJECT_VERSION}")
 target_compile_options(refcl-command PRIVATE -O0)  # optimizing CLI11 takes long and gains nothing

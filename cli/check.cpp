@@ -4,13 +4,17 @@
 #include <filesystem>
 #include <fstream>
 
+#include "cli/check/merged_findings.hpp"
 #include "cli/check/sarif.hpp"
 #include "cli/support/application.hpp"
 #include "cli/support/journal.hpp"
 #include "cli/support/process.hpp"
 #include "support/exit_status.hpp"
+#include "support/findings/finding_json.hpp"
+#include "support/findings/finding_text.hpp"
 #include "support/findings/report_name.hpp"
 #include "support/log.hpp"
+#include "support/words.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -19,44 +23,76 @@ constexpr const char* kExamples =
     R"(Every check is on, unless --check names some. The file of --report is started afresh, and
 holds SARIF if its name ends in .sarif.
 
-The exit status is 66 if an error was found, 2 if APP succeeded without creating a context,
-124 if --timeout ended any of its processes, and otherwise APP's own.
+The exit status is 66 if an error was found, 124 if --timeout ended any of APP's processes, 2 if APP
+succeeded but nothing was checked, as when it fell back to the host, and otherwise APP's own.
 
 Examples:
   refcl check -- ./app
   refcl check --report findings.sarif --suppressions known.supp -- ctest
   refcl check --check out-of-bounds,command-race --device gpu -- python3 -m pytest)";
 
-void require_written(const std::ofstream& file, const std::string& path) {
+void require_written(const std::ostream& file, const std::string& path) {
   if (!file)
     throw UsageError("cannot write the report '{}': {}; name another file with --report", path, std::strerror(errno));
 }
 
+bool is_a_standard_stream(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::equivalent(path, "/dev/stdout", ignored) ||
+         std::filesystem::equivalent(path, "/dev/stderr", ignored);
+}
+
 // A log that standard output or error goes to is added to.
 std::ofstream open_report(const std::string& path) {
-  const auto is = [&](const char* stream) {
-    std::error_code ignored;
-    return std::filesystem::equivalent(path, stream, ignored);
-  };
-  std::ofstream file(path, is("/dev/stdout") || is("/dev/stderr") ? std::ios::app : std::ios::trunc);
+  std::ofstream file(path, is_a_standard_stream(path) ? std::ios::app : std::ios::trunc);
   require_written(file, path);
   return file;
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string summary(const Journal::Contents& found, const Finished& finished) {
-  if (!found.has_context && found.findings.empty() && finished.cause != Finished::Cause::time_limit) {
-    return fmt::format("{}nothing was checked: the application {} without creating an OpenCL context; {}",
-                       finished.succeeded() ? "error: " : "", finished.ending(), kNoContextAdvice);
+// Each process has written its own findings as they occurred.
+void merge_report(const std::string& path) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored) || is_a_standard_stream(path)) return;
+  MergedFindings findings;
+  std::ifstream lines(path);
+  for (std::string line; std::getline(lines, line);) {
+    const std::optional<check::Finding> finding = check::from_json_line(line);
+    if (!finding) return;
+    findings.add(*finding);
   }
-  return fmt::format("found {} and {}{}", counted(found.errors, "error"), counted(found.warnings, "warning"),
-                     finished.succeeded() ? "" : "; the application " + finished.ending());
+  if (findings.repeated().empty()) return;
+  std::ofstream file(path);
+  for (const check::Finding& finding : findings.list()) file << check::to_json_line(finding);
+  require_written(file << std::flush, path);
 }
 
-int check(const std::vector<std::string>& words, Variables variables, bool is_strict) {
+struct CheckedRun {
+  Finished finished;
+  Journal::Contents journal;
+};
+
+// The command shows the findings itself, because a test runner swallows what its tests print.
+CheckedRun run_and_show_findings(const std::vector<std::string>& words, Variables variables) {
+  Journal journal(variables, kCheckJournalVariable);
+  MergedFindings shown;
+  const auto show = [&](const Journal::Contents& contents) {
+    for (const check::Finding& finding : contents.findings) {
+      if (shown.add(finding)) print_message(check::to_text(finding));
+    }
+  };
+  CheckedRun run = {run_application(words, variables, [&] { show(journal.read_new()); }), journal.read_all()};
+  show(run.journal);
+  return run;
+}
+
+// Empty if a run without findings is a pass.
+std::string shortfall_of(const CheckedRun& run) {
+  if (run.journal.has(JournalEvent::Kind::incomplete))
+    return "not everything was checked: " + printable(run.journal.first_detail(JournalEvent::Kind::incomplete));
+  const std::string reason = why_untested(run.journal, run.finished);
+  return reason.empty() || run.finished.cause == Finished::Cause::time_limit ? "" : "nothing was checked: " + reason;
+}
+
+int check_application(const std::vector<std::string>& words, Variables variables, bool is_strict) {
   const std::string report = variables.get(kReportVariable);
   if (is_sarif(report)) variables.set(kReportVariable, "");
   if (variables.get(kCheckVariable).empty()) variables.set(kCheckVariable, "all");
@@ -65,25 +101,27 @@ int check(const std::vector<std::string>& words, Variables variables, bool is_st
   // It stays open, or the reader of a FIFO would take the report to be over.
   std::ofstream file = report.empty() ? std::ofstream() : open_report(report);
 
-  Finished finished;
-  Journal::Contents found;
-  {
-    const Journal journal(variables);
-    finished = run_application(words, variables);
-    found = journal.read();
+  const CheckedRun run = run_and_show_findings(words, variables);
+  const Finished& finished = run.finished;
+  const MergedFindings found(run.journal.findings);
+  const std::size_t errors = found.count(check::Severity::error);
+  const std::size_t warnings = found.count(check::Severity::warning);
+  const bool has_failed = errors != 0 || (is_strict && warnings != 0);
+  const std::string shortfall = shortfall_of(run);
+
+  for (const check::Finding& finding : found.repeated()) print_message(check::repeats_to_text(finding));
+  if (shortfall.empty() || !found.list().empty()) {
+    print_message(fmt::format("found {} and {}{}", counted(errors, "error"), counted(warnings, "warning"),
+                              finished.succeeded() ? "" : "; the application " + finished.ending()));
   }
-  print_message(summary(found, finished));
+  if (!shortfall.empty() && errors == 0) print_message((finished.succeeded() ? "error: " : "") + shortfall);
   if (is_sarif(report)) {
-    file << to_sarif(found.findings, found.has_context) << std::flush;
-    require_written(file, report);
+    require_written(file << to_sarif(found.list(), shortfall.empty() || errors != 0) << std::flush, report);
+  } else {
+    merge_report(report);
   }
-  if (found.errors != 0 || (is_strict && found.warnings != 0)) return kErrorFound;
-  if (finished.succeeded() && !found.has_context) {
-    if (!found.findings.empty())
-      print_message(fmt::format("error: nothing was checked: no OpenCL context was created; {}", kNoContextAdvice));
-    return kWrongUsage;
-  }
-  return end_like(finished);
+  if (has_failed) return kErrorFound;
+  return finished.succeeded() && !shortfall.empty() ? kNotTested : end_like(finished);
 }
 
 }  // namespace
@@ -95,7 +133,7 @@ Subcommand add_check(CLI::App& command) {
   parser->add_flag("--strict", *is_strict, "Warnings give the exit status 66 too.");
   const std::shared_ptr<Variables> variables = accept_application(*parser);
   return {parser, [=](const std::vector<std::string>& tail) {
-            return check(application_words(*parser, tail), *variables, *is_strict);
+            return check_application(application_words(*parser, tail), *variables, *is_strict);
           }};
 }
 

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 
@@ -9,8 +10,11 @@
 #include "cli/oracle/recording.hpp"
 #include "cli/support/application.hpp"
 #include "cli/support/driver.hpp"
+#include "cli/support/interruption.hpp"
 #include "support/exit_status.hpp"
 #include "support/findings/report_name.hpp"
+#include "support/log.hpp"
+#include "support/shell_word.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -25,7 +29,7 @@ constexpr const char* kExamples =
   not-judged              the command cannot be run again; the report says why
 
 This runs the trace's kernels. The exit status is 66 if an error was found, APP's own if it failed,
-2 if nothing could be judged, and otherwise 0.
+2 if no launch could be judged, the trace is cut short or the judge ran out of memory, and otherwise 0.
 
 Examples:
   refcl compare --driver nvidia -o app.trace -- ./app
@@ -98,11 +102,21 @@ int compare(Options options, const std::vector<std::string>& tail) {
   const Recording recording = record_application({tail.begin() + 1, tail.end()}, options.driver.value_or("refcl"),
                                                  trace, options.judge.timeout);
   const Finished& application = recording.application;
-  if (!recording.has_context) return application.succeeded() ? kWrongUsage : end_like(application);
+  // The kernel that the user has given up on would run again.
+  const bool was_stopped = interruption() != 0 || (application.cause == Finished::Cause::signal &&
+                                                   (application.code == SIGINT || application.code == SIGTERM));
+  if (was_stopped) {
+    print_message(options.output.empty() ? "interrupted; nothing was judged"
+                                         : "interrupted; to judge what was recorded: refcl compare --timeout 60 " +
+                                               shell_word(options.output));
+    throw_if_interrupted();
+    return end_like(application);
+  }
+  if (!recording.has_context) return application.succeeded() ? kNotTested : end_like(application);
   const int status = options.judge.run(trace, options.output, task(caveat_of(recording)));
   if (status == kErrorFound || status == kTimedOut) return status;
   if (!application.succeeded()) return end_like(application);
-  return recording.is_whole ? status : kWrongUsage;
+  return recording.is_whole ? status : kNotTested;
 }
 
 }  // namespace

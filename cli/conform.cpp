@@ -5,6 +5,7 @@
 
 #include "cli/conform/cases.hpp"
 #include "cli/conform/results.hpp"
+#include "cli/support/interruption.hpp"
 #include "cli/support/outputs.hpp"
 #include "cli/support/parallel.hpp"
 #include "cli/support/shard.hpp"
@@ -55,12 +56,17 @@ int conform(const Options& options) {
   if (cases.empty()) print_message(fmt::format("warning: shard {} is empty, so nothing ran", options.shard));
   Results results(cases, drivers);
   const Seconds limit(options.timeout);
-  for_each_in_order(
-      cases.size() * drivers.size(), options.jobs,
-      [&](std::size_t i) {
-        return run_case(cases[i / drivers.size()], drivers[i % drivers.size()], limit, options.repeat);
-      },
-      [&](Result result) { results.add(std::move(result)); });
+  try {
+    for_each_in_order(
+        cases.size() * drivers.size(), options.jobs,
+        [&](std::size_t i) {
+          return run_case(cases[i / drivers.size()], drivers[i % drivers.size()], limit, options.repeat);
+        },
+        [&](Result result) { results.add(std::move(result)); });
+  } catch (const Interrupted&) {
+    if (junit) junit->write(results.as_suites());
+    throw;
+  }
   results.print_reasons();
   results.print_totals();
   if (junit) junit->write(results.as_suites());

@@ -3,9 +3,11 @@
 #include <string_view>
 
 #include "cli/help/help.hpp"
+#include "cli/support/interruption.hpp"
 #include "cli/support/subcommand.hpp"
 #include "support/exit_status.hpp"
 #include "support/log.hpp"
+#include "support/output_file.hpp"
 #include "support/shell_word.hpp"
 #include "support/words.hpp"
 
@@ -114,8 +116,14 @@ int dispatch(int argc, char** argv) {
 }  // namespace refcl::cli
 
 int main(int argc, char** argv) {
+  using namespace refcl::cli;
+  refcl::reserve_standard_streams();
   try {
-    return refcl::cli::dispatch(argc, argv);
+    return dispatch(argc, argv);
+  } catch (const Interrupted&) {
+    end_descendants(std::chrono::steady_clock::now());
+    std::fflush(stdout);
+    return end_by_signal(interruption());
   } catch (const std::exception& error) {
     refcl::print_message(fmt::format("error: {}", error.what()));
     return refcl::kWrongUsage;

@@ -1,7 +1,7 @@
 // `refcl profile`: prints a driver's device as a profile.
 #include "cli/support/driver.hpp"
+#include "cli/support/executable.hpp"
 #include "cli/support/installation.hpp"
-#include "cli/support/process.hpp"
 #include "cli/support/subcommand.hpp"
 #include "support/exit_status.hpp"
 

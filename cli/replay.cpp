@@ -2,6 +2,7 @@
 #include "cli/oracle/recording.hpp"
 #include "cli/support/driver.hpp"
 #include "cli/support/installation.hpp"
+#include "cli/support/interruption.hpp"
 #include "cli/support/subcommand.hpp"
 #include "support/exit_status.hpp"
 #include "support/log.hpp"
@@ -37,8 +38,8 @@ int replay(const Options& options) {
   const Finished finished =
       run_in_foreground({installed_file(kReplayProgram), driver.platform, std::to_string(options.index), options.trace,
                          options.is_strict ? "1" : "0"},
-                        variables, time_limit(options.timeout));
-  if (finished.cause != Finished::Cause::exit) {
+                        variables, {time_limit(options.timeout)});
+  if (finished.cause != Finished::Cause::exit && interruption() == 0) {
     print_message(fmt::format("the replay {}; to look for undefined behaviour in the kernels: refcl compare {}",
                               finished.ending(), shell_word(options.trace)));
   }

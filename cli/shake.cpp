@@ -3,13 +3,15 @@
 
 #include <optional>
 
+#include "cli/check/merged_findings.hpp"
 #include "cli/support/application.hpp"
+#include "cli/support/interruption.hpp"
 #include "cli/support/journal.hpp"
 #include "cli/support/junit.hpp"
 #include "cli/support/parallel.hpp"
 #include "cli/support/shard.hpp"
-#include "cli/support/text.hpp"
 #include "support/exit_status.hpp"
+#include "support/findings/finding_text.hpp"
 #include "support/host.hpp"
 #include "support/log.hpp"
 #include "support/shell_word.hpp"
@@ -22,7 +24,8 @@ constexpr const char* kExamples =
 input, and several copies run at once. A run fails if APP does, or if any of its processes hangs: without
 --timeout, that is when it takes ten times as long as the first, and ten seconds more.
 
-The exit status is 66 if a run failed, and 2 if APP succeeded without creating a context.
+The exit status is 66 if a run failed, and 2 if APP succeeded but nothing was tested, as when it fell back
+to the host.
 
 Examples:
   refcl shake -- ./app
@@ -43,8 +46,15 @@ struct Run {
   std::string schedule;
   Finished finished;
   Journal::Contents journal;
+  MergedFindings findings = MergedFindings(journal.findings);
 
-  bool has_failed() const { return !finished.succeeded() || journal.errors != 0; }
+  bool has_failed() const { return !finished.succeeded() || findings.count(check::Severity::error) != 0; }
+  bool is_last() const { return has_failed() || !why_untested(journal, finished).empty(); }
+  std::string findings_as_text() const {
+    std::string text;
+    for (const check::Finding& finding : findings.list()) text += "\nrefcl: " + check::to_text(finding);
+    return text;
+  }
   std::string ending() const {
     if (finished.succeeded()) return "had errors that the checker found";
     return finished.cause == Finished::Cause::time_limit ? "timed out" : finished.ending();
@@ -61,11 +71,11 @@ std::vector<std::string> schedules_for(unsigned runs) {
 
 Run run_under(const std::string& schedule, const std::vector<std::string>& words, Variables variables) {
   variables.set(kScheduleVariable, schedule);
-  const Journal journal(variables);
-  const Timeout timeout(variables);
-  Finished finished = run_process(words, variables, timeout.limit(), timeout.grace_period());
+  Journal journal(variables, kCheckJournalVariable);
+  Timeout timeout(variables);
+  Finished finished = run_process(words, variables, timeout.limit());
   if (timeout.has_ended_a_process()) finished.cause = Finished::Cause::time_limit;
-  return {schedule, std::move(finished), journal.read()};
+  return {schedule, std::move(finished), journal.read_all()};
 }
 
 void show_progress(std::size_t done, std::size_t total) {
@@ -84,41 +94,31 @@ Run run_first(const std::string& schedule, const std::vector<std::string>& words
   return run.get();
 }
 
-// Up to the first that fails.
+// Up to the first that fails or tests nothing, or to an interruption.
 std::vector<Run> run_all(const std::vector<std::string>& schedules, const std::vector<std::string>& words,
                          Variables& variables, unsigned jobs) {
   const bool has_limit = !variables.get(kTimeoutVariable).empty();
   if (!has_limit && schedules.front() == "lazy") variables.set(kTimeoutVariable, "600");
   show_progress(0, schedules.size());
-  std::vector<Run> runs = {run_first(schedules.front(), words, variables)};
-  if (!has_limit)
-    variables.set(kTimeoutVariable, fmt::format("{:.0f}", 10 * runs.front().finished.duration.count() + 10));
-
-  std::atomic<bool> is_over = runs.front().has_failed() || !runs.front().journal.has_context;
-  for_each_in_order(
-      schedules.size() - 1, jobs,
-      [&](std::size_t i) {
-        return is_over ? std::nullopt : std::optional(run_under(schedules[i + 1], words, variables));
-      },
-      [&](std::optional<Run> run) {
-        if (is_over || !run) return;
-        is_over = runs.emplace_back(std::move(*run)).has_failed();
-        show_progress(runs.size(), schedules.size());
-      });
+  std::vector<Run> runs;
+  try {
+    std::atomic<bool> is_over = runs.emplace_back(run_first(schedules.front(), words, variables)).is_last();
+    if (!has_limit)
+      variables.set(kTimeoutVariable, fmt::format("{:.0f}", 10 * runs.front().finished.duration.count() + 10));
+    for_each_in_order(
+        schedules.size() - 1, jobs,
+        [&](std::size_t i) {
+          return is_over ? std::nullopt : std::optional(run_under(schedules[i + 1], words, variables));
+        },
+        [&](std::optional<Run> run) {
+          if (is_over || !run) return;
+          is_over = runs.emplace_back(std::move(*run)).is_last();
+          show_progress(runs.size(), schedules.size());
+        });
+  } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): the runs so far are reported first
+  }
   show_progress(1, 1);
   return runs;
-}
-
-// The driver's messages among all that a run wrote to standard error. Their further lines are indented.
-std::string findings_in(const std::string& errors) {
-  std::string text;
-  bool is_finding = false;
-  for (const std::string& line : split(errors, '\n')) {
-    is_finding = line.starts_with("refcl: error: ") || line.starts_with("refcl: warning: ") ||
-                 (is_finding && line.starts_with("  "));
-    if (is_finding) text += '\n' + line;
-  }
-  return text;
 }
 
 void explain(const Run& run, const std::vector<std::string>& words, Variables variables) {
@@ -135,9 +135,9 @@ void explain(const Run& run, const std::vector<std::string>& words, Variables va
   }
   variables.set(kCheckVariable, "all");
   const Run checked = run_under(run.schedule, words, variables);
-  print_message(checked.journal.findings.empty()
-                    ? "the checker finds nothing under that schedule"
-                    : "under that schedule the checker finds:" + findings_in(checked.finished.errors));
+  const std::string findings = (checked.findings.list().empty() ? run : checked).findings_as_text();
+  print_message(findings.empty() ? "the checker finds nothing under that schedule"
+                                 : "under that schedule the checker finds:" + findings);
 }
 
 JUnitSuite as_suite(const std::vector<Run>& runs) {
@@ -145,11 +145,17 @@ JUnitSuite as_suite(const std::vector<Run>& runs) {
   for (const Run& run : runs) {
     JUnitCase& entry = suite.cases.emplace_back(
         JUnitCase{run.schedule, JUnitCase::Status::passed, "", "", "", run.finished.duration.count()});
-    if (!run.has_failed()) continue;
+    if (!run.is_last()) continue;
+    if (!run.has_failed()) {
+      entry.status = JUnitCase::Status::error;
+      entry.type = "not-tested";
+      entry.message = why_untested(run.journal, run.finished);
+      continue;
+    }
     entry.status = JUnitCase::Status::failure;
     entry.type = "schedule";
     entry.message = fmt::format("{} with {}={}", run.ending(), kScheduleVariable, run.schedule);
-    entry.output = run.finished.output + run.finished.errors;
+    entry.output = run.finished.output + run.finished.errors + run.findings_as_text();
   }
   return suite;
 }
@@ -168,12 +174,12 @@ int shake(const std::vector<std::string>& words, Variables variables, const Opti
   const std::vector<Run> runs =
       schedules.empty() ? std::vector<Run>() : run_all(schedules, words, variables, options.jobs);
   if (junit) junit->write({as_suite(runs)});
+  throw_if_interrupted();
   if (runs.empty()) return kSuccess;
-  if (!runs.front().journal.has_context) {
+  if (const Run& last = runs.back(); last.is_last() && !last.has_failed())
+    throw UsageError("nothing was tested: {}", why_untested(last.journal, last.finished));
+  if (!runs.front().journal.has(JournalEvent::Kind::context)) {
     const Finished& first = runs.front().finished;
-    if (first.succeeded())
-      throw UsageError("nothing was tested: the application succeeded without creating an OpenCL context; {}",
-                       kNoContextAdvice);
     if (first.cause == Finished::Cause::exit && (first.code == kNotFound || first.code == kNotExecutable)) {
       std::string command = "refcl run --";
       for (const std::string& word : words) command += ' ' + shell_word(word);

@@ -16,13 +16,15 @@ function(refcl_add_module name)
   file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${arg_EXPORTS}; local: *; };\n")
   add_library(${name} MODULE ${arg_SOURCES})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(${name} PRIVATE ${arg_USES})
+  target_link_libraries(${name} PRIVATE refcl_static_tls ${arg_USES})
   target_link_options(${name} PRIVATE LINKER:--version-script=${script} LINKER:-z,nodelete LINKER:-Bsymbolic
-                                      LINKER:--as-needed)
+                                      LINKER:--as-needed LINKER:-z,now)
   if(NOT REFCL_SANITIZE)
     target_link_options(${name} PRIVATE LINKER:--no-undefined)
   endif()
   # CMake would otherwise pad the build's run path with empty entries, and those mean the working folder.
-  set_target_properties(${name} PROPERTIES LINK_DEPENDS ${script} INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
+  # The dynamic loader reads 17 bytes of a run path at once, which Valgrind reports if it is just "$ORIGIN".
+  set_target_properties(${name} PROPERTIES LINK_DEPENDS ${script} INSTALL_RPATH "$ORIGIN/./././././."
+                                           BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS ${name} LIBRARY DESTINATION ${REFCL_LIBRARY_FOLDER})
 endfunction()

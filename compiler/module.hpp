@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -72,6 +73,7 @@ struct Module {
   std::string bitcode;              // spir64, unoptimized, with line tables, without the built-in library
   std::vector<Kernel> kernels;      // of an executable, in source order
   std::size_t global_variables_size = 0;
+  std::array<std::uint64_t, 2> digest = {};  // of the rest, when it was made; see cache/integrity.hpp
 };
 
 }  // namespace refcl::compiler

@@ -5,8 +5,10 @@
 
 set(documents share/doc/refcl)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICE DESTINATION ${documents})
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${documents} OPTIONAL)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION ${documents} OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${documents})
+
+configure_file(valgrind.supp ${PROJECT_BINARY_DIR}/share/refcl/valgrind.supp COPYONLY)  # all of share/ is installed
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(refclConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
@@ -38,12 +40,10 @@ file(CONFIGURE OUTPUT ${deb}/refcl.icd CONTENT "/usr/${REFCL_LIBRARY_FOLDER}/lib
 install(FILES ${deb}/refcl.icd DESTINATION /etc/OpenCL/vendors COMPONENT deb EXCLUDE_FROM_ALL)
 install(FILES ${PROJECT_SOURCE_DIR}/NOTICE DESTINATION ${documents} RENAME copyright COMPONENT deb EXCLUDE_FROM_ALL)
 
-# The driver finds these beside itself through its $ORIGIN run path, and oneTBB looks there for its allocator.
-foreach(library libtbb.so.12 libtbbmalloc.so.2 libsleef.so.3)
-  find_library(REFCL_BUNDLED_${library} ${library} REQUIRED)
-  file(REAL_PATH ${REFCL_BUNDLED_${library}} file)
-  install(FILES ${file} DESTINATION ${REFCL_LIBRARY_FOLDER} RENAME ${library} COMPONENT tarball EXCLUDE_FROM_ALL)
-endforeach()
+# The compiler finds it beside itself, through its run path.
+find_library(REFCL_BUNDLED_SLEEF libsleef.so.3 REQUIRED)
+file(REAL_PATH ${REFCL_BUNDLED_SLEEF} sleef)
+install(FILES ${sleef} DESTINATION ${REFCL_LIBRARY_FOLDER} RENAME libsleef.so.3 COMPONENT tarball EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/SelectComponents.cmake)

@@ -1,5 +1,7 @@
-refcl_add_library(refcl_object SOURCES object/object.cpp USES refcl_support)
-refcl_add_library(refcl_storage SOURCES storage/mapping.cpp storage/region.cpp storage/storage.cpp USES refcl_object)
+refcl_add_library(refcl_object SOURCES object/loaders.cpp object/object.cpp USES refcl_support)
+refcl_add_library(refcl_storage
+  SOURCES storage/device_memory.cpp storage/mapping.cpp storage/region.cpp storage/storage.cpp
+  USES refcl_object)
 
 foreach(name cpu gpu minimal)
   file(READ profile/${name}.json ${name}_profile)
@@ -13,21 +15,29 @@ target_include_directories(refcl_profile SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_D
 
 refcl_add_library(refcl_exec
   SOURCES exec/bulk_bytes.cpp exec/dispatcher.cpp exec/engine.cpp exec/kernel_output.cpp
-          exec/modules.cpp exec/run_kernel.cpp exec/single_worker.cpp exec/thread.cpp exec/worker_threads.cpp
+          exec/modules.cpp exec/run_kernel.cpp exec/plain_workers.cpp exec/thread.cpp exec/worker_threads.cpp
   USES refcl_settings refcl_storage ${CMAKE_DL_LIBS})
 
+# A copy of oneTBB under a name of its own. Under the usual name, an application that loads oneTBB later would get this
+# one in place of its own, with refcl's threads in it.
 find_package(TBB REQUIRED)
-refcl_add_module(refcl-workers EXPORTS refcl_start_workers SOURCES exec/arena_workers.cpp USES refcl_exec TBB::tbb)
+find_program(REFCL_PATCHELF patchelf REQUIRED)
+set(private_tbb ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/librefcl-tbb.so)
+add_custom_command(OUTPUT ${private_tbb} DEPENDS $<TARGET_FILE:TBB::tbb> VERBATIM
+  COMMAND ${REFCL_PATCHELF} --set-soname librefcl-tbb.so --output ${private_tbb} $<TARGET_FILE:TBB::tbb>)
+add_custom_target(refcl-tbb DEPENDS ${private_tbb})
+install(FILES ${private_tbb} DESTINATION ${REFCL_LIBRARY_FOLDER})
+
+refcl_add_module(refcl-workers EXPORTS refcl_start_workers SOURCES exec/arena_workers.cpp USES refcl_exec ${private_tbb})
+target_include_directories(refcl-workers SYSTEM PRIVATE $<TARGET_PROPERTY:TBB::tbb,INTERFACE_INCLUDE_DIRECTORIES>)
+add_dependencies(refcl-workers refcl-tbb)
 if(REFCL_SANITIZE)
   # This file is oneTBB's templates, whose other half is in the packaged library and is not instrumented.
   set_source_files_properties(exec/arena_workers.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread,vptr)
 endif()
-if(REFCL_SANITIZE STREQUAL thread)
-  target_compile_definitions(refcl-workers PRIVATE THREAD_SANITIZER_HAND_OFFS)
-endif()
 
 refcl_add_library(refcl_core
-  SOURCES core/commands/command_names.cpp core/commands/kernel_command.cpp
+  SOURCES core/commands/command_names.cpp core/commands/kernel_command.cpp core/commands/mapping_command.cpp
           core/context/context.cpp core/context/observer.cpp core/context/platform.cpp
           core/graph/command_event.cpp core/graph/event.cpp core/graph/queue.cpp
           core/image/color.cpp core/image/device_support.cpp core/image/format.cpp core/image/geometry.cpp
@@ -47,12 +57,14 @@ file(COPY ${REFCL_BACKTRACE_INCLUDE}/backtrace.h DESTINATION ${CMAKE_CURRENT_BIN
 refcl_add_library(refcl_check
   SOURCES check/checker.cpp
           check/host/command_races.cpp check/host/descriptions.cpp check/host/foreign_memory.cpp
-          check/host/happens_before.cpp check/host/host_pointers.cpp check/host/lifetimes.cpp
+          check/host/free_watch.cpp check/host/happens_before.cpp check/host/host_pointers.cpp check/host/lifetimes.cpp
           check/host/shared_memory.cpp check/host/transfer_loans.cpp
           check/report/call_stack.cpp check/report/reporter.cpp
   USES refcl_kernel_check backtrace)
 target_include_directories(refcl_check SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-refcl_add_library(refcl_watch SOURCES watch/hang_watch.cpp watch/timeline.cpp watch/timeline_file.cpp USES refcl_check)
+refcl_add_library(refcl_watch
+  SOURCES watch/hang_watch.cpp watch/progress.cpp watch/timeline.cpp watch/timeline_file.cpp
+  USES refcl_check)
 
 refcl_add_library(refcl_startup SOURCES startup/startup.cpp USES refcl_check refcl_schedule refcl_watch)

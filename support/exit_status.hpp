@@ -6,14 +6,14 @@
 #include <stdexcept>
 #include <utility>
 
-#include "support/journal.hpp"  // kTimedOut
-
 namespace refcl {
 
 constexpr int kSuccess = 0;
 constexpr int kCaseFailed = 1;
 constexpr int kWrongUsage = 2;
+constexpr int kNotTested = 2;
 constexpr int kErrorFound = 66;
+constexpr int kTimedOut = 124;       // as that of timeout(1)
 constexpr int kNotExecutable = 126;  // these two as in a shell
 constexpr int kNotFound = 127;
 

@@ -1,19 +1,49 @@
-// How the driver tells the `refcl` command what happened in the application's processes.
+// How the processes that the `refcl` command starts tell it what happened.
 //
-// The command names a file in a variable that is not for users. Each process appends JSON Lines to it:
-// {"event":"context"} when it creates its first context, and every finding as in a report. The recorder adds
-// {"event":"recording-stopped"} if it cannot write the trace.
+// The command names a file in a variable that is not for users, and each process appends JSON Lines to it: events, and
+// findings as in a report. Each purpose has a file of its own, because commands nest: `refcl run --timeout` under
+// `refcl check` must leave findings to the outer command, and keep its timeout to itself.
 #pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
 
 namespace refcl {
 
-inline constexpr const char* kJournalVariable = "_REFCL_JOURNAL";
+inline constexpr const char* kCheckJournalVariable = "_REFCL_JOURNAL";  // of `check` and `shake`
+inline constexpr const char* kHangJournalVariable = "_REFCL_HANG_JOURNAL";
+inline constexpr const char* kOracleJournalVariable = "_REFCL_ORACLE_JOURNAL";  // of the recorder and the judge
+
+struct JournalEvent {
+  enum class Kind {
+    // A process's first of each.
+    context,
+    work,  // a command, or an object other than a context or a queue
+    launch,
+    refusal,     // a call failed that a launch depends on, such as a build
+    incomplete,  // checking or recording has stopped
+
+    hang_found,  // before a process says who waits for what
+    hang_explained,
+    error_verdict,
+  };
+
+  // Nothing if the line is no event.
+  static std::optional<JournalEvent> parse(std::string_view line);
+
+  Kind kind;
+  std::string detail = {};
+};
+
+// Does nothing unless the variable is set.
+void tell_command(const char* journal_variable, const JournalEvent& event);
 
 // When the command started the application, in nanoseconds of the monotonic clock. REFCL_TIMEOUT counts from then in
 // all its processes, and otherwise from each one's first context.
 inline constexpr const char* kStartVariable = "_REFCL_START";
 
-// The exit status of a process whose time has run out, as that of timeout(1).
-inline constexpr int kTimedOut = 124;
+// The same in all processes under one command, which therefore share a timeline.
+inline constexpr const char* kRunVariable = "_REFCL_RUN";
 
 }  // namespace refcl

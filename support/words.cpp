@@ -1,5 +1,7 @@
 #include "support/words.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -37,6 +39,19 @@ std::vector<std::string_view> split_list(std::string_view list, char separator) 
 
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates) {
   return std::ranges::min(candidates, {}, [&](std::string_view candidate) { return edit_distance(word, candidate); });
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    result += code < 0x20 || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
+  }
+  return result;
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace refcl

@@ -12,7 +12,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "support/findings/finding_kind.hpp"
+#include "support/findings/finding_json.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -95,7 +95,7 @@ std::string uri_of(const std::string& file) {
 // A place is a finding, a note or a frame. GitHub wants a line for each, so a file without lines gets its first.
 Json location_of(const Json& place) {
   Json region = {{"startLine", std::max(place.value("line", 1), 1)}};
-  if (place.value("column", 0) > 0) region["startColumn"] = place["column"];
+  if (place.value("column", 0) > 0) region["startColumn"] = place.value("code_point_column", place["column"]);
   const std::string uri = uri_of(place.value("file", place.value("module", "")));
   Json location = {{"physicalLocation", {{"artifactLocation", {{"uri", uri}}}, {"region", region}}}};
   const std::string function = place.value("function", place.value("kernel", ""));
@@ -190,9 +190,9 @@ class Results {
 
 }  // namespace
 
-std::string to_sarif(const std::vector<std::string>& findings, bool has_checked) {
+std::string to_sarif(const std::vector<check::Finding>& findings, bool has_checked) {
   Results results;
-  for (const std::string& line : findings) results.add(Json::parse(line));
+  for (const check::Finding& finding : findings) results.add(check::to_json(finding));
   const Json run = {{"tool", {{"driver", {{"name", "refcl"}, {"semanticVersion", REFCL_VERSION}, {"rules", rules()}}}}},
                     {"invocations", Json::array({{{"executionSuccessful", has_checked}}})},
                     {"columnKind", "unicodeCodePoints"},

@@ -4,9 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "support/findings/finding.hpp"
+
 namespace refcl::cli {
 
-// Each finding is a JSON object, as in a JSON Lines report. Files under the current folder get relative addresses.
-std::string to_sarif(const std::vector<std::string>& findings, bool has_checked);
+// Files under the current folder get relative addresses.
+std::string to_sarif(const std::vector<check::Finding>& findings, bool has_checked);
 
 }  // namespace refcl::cli

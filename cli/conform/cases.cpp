@@ -13,7 +13,7 @@ constexpr Seconds kListingLimit(60);
 
 std::vector<Case> all_cases() {
   const std::string program = installed_file(kCasesProgram);
-  const Finished listing = run_process({program, "--list"}, Variables::inherited(), kListingLimit);
+  const Finished listing = run_process({program, "--list"}, Variables::inherited(), {kListingLimit});
   if (!listing.succeeded()) throw UsageError("{} {}: {}", program, listing.ending(), trim(listing.errors));
   std::vector<Case> cases;
   for (const std::string& line : split(listing.output, '\n')) {
@@ -80,7 +80,7 @@ Result run_case(const Case& test, const Driver& driver, Seconds limit, unsigned 
   const std::vector<std::string> words{installed_file(kCasesProgram), test.name, driver.platform, driver.library};
   Seconds total(0);
   for (unsigned run = 1;; ++run) {
-    Result result = judge(run_process(words, variables, limit));
+    Result result = judge(run_process(words, variables, {limit}));
     result.duration = total += result.duration;
     if (result.is_failure() && repeat > 1) result.reasons.push_back(fmt::format("in run {} of {}", run, repeat));
     if (result.outcome != Outcome::pass || run == repeat) return result;

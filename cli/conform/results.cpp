@@ -131,7 +131,7 @@ std::vector<JUnitSuite> Results::as_suites() const {
   std::vector<JUnitSuite> suites;
   for (const Column& column : columns_) {
     JUnitSuite suite{column.label, {}};
-    for (std::size_t row = 0; row < cases_.size(); ++row) {
+    for (std::size_t row = 0; row < column.results.size(); ++row) {
       const Result& result = column.results[row];
       std::string message;
       for (const std::string& reason : result.reasons) message += (message.empty() ? "" : "; ") + reason;

@@ -1,10 +1,11 @@
 #include "cli/oracle/judging.hpp"
 
 #include <cmath>
-#include <csignal>
 
 #include "cli/oracle/recording.hpp"
 #include "cli/support/installation.hpp"
+#include "cli/support/interruption.hpp"
+#include "cli/support/journal.hpp"
 #include "support/exit_status.hpp"
 #include "support/log.hpp"
 
@@ -55,19 +56,20 @@ int JudgeOptions::run(const std::string& trace, const std::string& shown_as,
   std::vector<std::string> words = {
       judge_program(), trace, shown_as, std::to_string(ulps), fmt::format("{}", absolute), fmt::format("{}", relative)};
   words.insert(words.end(), task.begin(), task.end());
-  // An application that ran before has left the signals blocked.
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  const Finished finished = run_in_foreground(words, variables_for_judge(), time_limit(timeout));
+  Variables variables = variables_for_judge();
+  variables.unset(kCheckJournalVariable);  // its calls are not the application's
+  Journal journal(variables, kOracleJournalVariable);
+  const Finished finished = run_in_foreground(words, variables, {time_limit(timeout)});
+  throw_if_interrupted();
+  if (finished.cause == Finished::Cause::exit) return finished.code;
   if (finished.cause == Finished::Cause::time_limit) {
     print_message(
         fmt::format("timeout after {} s; if more time does not help, a kernel of the trace may never end", timeout));
-  } else if (finished.cause == Finished::Cause::signal && finished.code != SIGINT && finished.code != SIGTERM) {
-    print_message(fmt::format("error: the judge {}; it may have run out of memory, or else this is a bug in refcl",
-                              finished.ending()));
+    return kTimedOut;
   }
-  return end_like(finished);
+  print_message(fmt::format("error: the judge {}; it may have run out of memory, or else this is a bug in refcl",
+                            finished.ending()));
+  return journal.read_all().has(JournalEvent::Kind::error_verdict) ? kErrorFound : kNotTested;
 }
 
 }  // namespace refcl::cli

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "cli/support/driver.hpp"
+#include "cli/support/executable.hpp"
 #include "cli/support/installation.hpp"
 #include "cli/support/journal.hpp"
 #include "oracle/record/variables.hpp"
@@ -31,8 +32,17 @@ void start_trace(const std::string& path) try {
   if (old.read(start.data(), std::ssize(start)).gcount() != 0 && start != trace::kMagic)
     throw UsageError("'{}' exists and is not a trace; remove it, or name another file with -o", path);
   trace::Writer::create(path);
+  trace::Writer::open_recording(path);
 } catch (const std::system_error& error) {
   throw UsageError("cannot write the trace '{}': {}; name another file with -o", path, error.what());
+}
+
+// Returns whether that could be written.
+bool close_trace(const std::string& path, int exit_status) try {
+  trace::Writer::close_recording(path, {static_cast<std::uint32_t>(exit_status)});
+  return true;
+} catch (const std::system_error&) {
+  return false;
 }
 
 }  // namespace
@@ -55,24 +65,29 @@ Recording record_application(const std::vector<std::string>& words, const std::s
   for (const auto& [name, value] : kCacheSwitches) {
     if (variables.get(name).empty()) variables.set(name, value);
   }
-  const Journal journal(variables);
+  Journal journal(variables, kOracleJournalVariable);
   // A mistyped name must not cost the trace that is there.
   if (const int status = check_runnable(words.front())) return {{Finished::Cause::exit, status, "", "", {}}};
   start_trace(trace);
 
-  const Finished finished = run_in_foreground(words, variables, limit);
-  const Journal::Contents contents = journal.read();
-  if (!contents.has_context) {
+  const Finished finished = run_in_foreground(words, variables, {limit});
+  const Journal::Contents contents = journal.read_all();
+  Recording recording = {finished, contents.has(JournalEvent::Kind::context),
+                         !contents.has(JournalEvent::Kind::incomplete)};
+  // A process that was killed may have left half a frame, after which none can be read.
+  if (recording.is_whole && finished.cause == Finished::Cause::exit)
+    recording.is_whole = close_trace(trace, finished.code);
+  if (!recording.has_context) {
     print_message(
         fmt::format("{}nothing was recorded: the application {} without creating an OpenCL context; "
                     "if it wants another kind of device, name a driver that has one with --driver",
                     finished.succeeded() ? "error: " : "", finished.ending()));
-  } else if (contents.has_recording_stopped) {
+  } else if (!recording.is_whole) {
     print_message("error: the trace lacks the later commands; make room for it, or put it elsewhere with -o");
   } else if (!finished.succeeded()) {
     print_message(fmt::format("the application {}; the trace has all that it did before", finished.ending()));
   }
-  return {finished, contents.has_context, !contents.has_recording_stopped};
+  return recording;
 }
 
 }  // namespace refcl::cli

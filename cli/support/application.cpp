@@ -8,11 +8,12 @@
 #include "support/clock.hpp"
 #include "support/exit_status.hpp"
 #include "support/findings/report_name.hpp"
-#include "support/hang_journal.hpp"
 #include "support/journal.hpp"
 #include "support/log.hpp"
 
 namespace refcl::cli {
+
+using enum JournalEvent::Kind;
 
 std::shared_ptr<Variables> accept_application(CLI::App& parser) {
   parser.prefix_command();
@@ -66,6 +67,7 @@ bool prepare_for_refcl(Variables& variables, const std::vector<std::string>& wor
   }
   devices.pop_back();
   if (!variables.get("REFCL_DEVICE").empty()) variables.set("REFCL_DEVICE", devices);
+  if (variables.get(kRunVariable).empty()) variables.set(kRunVariable, std::to_string(now_nanoseconds()));
   select_driver(variables, installed_file(kDriverFile));
   return true;
 }
@@ -81,25 +83,22 @@ Timeout::Timeout(Variables& variables) : seconds_(settings_in(variables).timeout
   variables.set(kStartVariable, std::to_string(now_nanoseconds()));
 }
 
-Seconds Timeout::limit() const {
+TimeLimit Timeout::limit() {
   constexpr Seconds kTimeToBeginExplaining{2};
-  return seconds_ == 0 ? kNoLimit : Seconds(seconds_) + kTimeToBeginExplaining;
+  constexpr Seconds kTimeToExplain{60};
+  if (!journal_) return {};
+  return {Seconds(seconds_) + kTimeToBeginExplaining, [=, this](Seconds overdue) {
+            const Journal::Contents contents = journal_->read_all();
+            return overdue < kTimeToExplain && contents.count(hang_found) > contents.count(hang_explained);
+          }};
 }
 
-GracePeriod Timeout::grace_period() const {
-  return [this](Seconds overdue) {
-    constexpr Seconds kTimeToExplain{60};
-    if (!journal_ || overdue >= kTimeToExplain) return false;
-    const Journal::Contents contents = journal_->read();
-    return contents.hangs_found > contents.hangs_explained;
-  };
-}
+bool Timeout::has_ended_a_process() { return journal_ && journal_->read_all().has(hang_found); }
 
-bool Timeout::has_ended_a_process() const { return journal_ && journal_->read().hangs_found != 0; }
-
-Finished run_application(const std::vector<std::string>& words, Variables variables) {
-  const Timeout timeout(variables);
-  Finished finished = run_in_foreground(words, variables, timeout.limit(), timeout.grace_period());
+Finished run_application(const std::vector<std::string>& words, Variables variables,
+                         const std::function<void()>& poll) {
+  Timeout timeout(variables);
+  Finished finished = run_in_foreground(words, variables, timeout.limit(), poll);
   const double seconds = settings_in(variables).timeout;
   const bool has_hung = timeout.has_ended_a_process();
   if (finished.cause == Finished::Cause::time_limit) {
@@ -111,6 +110,22 @@ Finished run_application(const std::vector<std::string>& words, Variables variab
   if (has_hung || (seconds != 0 && finished.duration.count() >= seconds && !finished.succeeded()))
     finished.cause = Finished::Cause::time_limit;
   return finished;
+}
+
+std::string why_untested(const Journal::Contents& journal, const Finished& finished) {
+  const std::string application = "the application " + (finished.succeeded() ? "succeeded" : finished.ending());
+  if (!journal.has(context)) {
+    return application +
+           " without creating an OpenCL context; if it wants a GPU, add --device gpu; 'refcl run --log calls' shows "
+           "how far it gets";
+  }
+  if (journal.has(launch)) return "";
+  if (journal.has(refusal)) {
+    return fmt::format("{} without launching a kernel, after {}; 'refcl run --log errors' says why", application,
+                       journal.first_detail(refusal));
+  }
+  if (journal.has(work) || !journal.findings.empty()) return "";
+  return application + " without using its OpenCL context; 'refcl run --log calls' shows how far it gets";
 }
 
 }  // namespace refcl::cli

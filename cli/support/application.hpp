@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/support/executable.hpp"
 #include "cli/support/journal.hpp"
 #include "cli/support/outputs.hpp"
 #include "cli/support/process.hpp"
@@ -16,10 +17,6 @@ namespace refcl::cli {
 
 constexpr std::string_view kReportVariable = "REFCL_REPORT";
 constexpr std::string_view kCheckVariable = "REFCL_CHECK";
-
-// What to try when an application has made no context on refcl.
-constexpr std::string_view kNoContextAdvice =
-    "if it wants a GPU, add --device gpu; 'refcl run --log calls' shows how far it gets";
 
 // Gives the parser an option for each setting. Returns the inherited variables, which parsing then changes.
 std::shared_ptr<Variables> accept_application(CLI::App& parser);
@@ -37,12 +34,10 @@ class Timeout {
   // Starts the clock.
   explicit Timeout(Variables& variables);
 
-  // When to kill the application.
-  Seconds limit() const;
-  // Spares it while a process is saying who waits for what.
-  GracePeriod grace_period() const;
+  // When to kill the application. It is spared while a process is saying who waits for what.
+  TimeLimit limit();
   // Whether the driver has ended a process. A script that started that one may still exit with any status.
-  bool has_ended_a_process() const;
+  bool has_ended_a_process();
 
  private:
   double seconds_;
@@ -50,6 +45,10 @@ class Timeout {
 };
 
 // In the foreground, with that limit.
-Finished run_application(const std::vector<std::string>& words, Variables variables);
+Finished run_application(const std::vector<std::string>& words, Variables variables,
+                         const std::function<void()>& poll = {});
+
+// Why a run with this journal of the checker's is no test of the application. Empty if it is one.
+std::string why_untested(const Journal::Contents& journal, const Finished& finished);
 
 }  // namespace refcl::cli

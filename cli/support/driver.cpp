@@ -47,7 +47,7 @@ struct Probe {
 Probe probe(const std::string& library) {
   Variables variables = Variables::inherited();
   select_driver(variables, library);
-  const Finished finished = run_process({installed_file(kPlatformsProgram), library}, variables, kProbeLimit);
+  const Finished finished = run_process({installed_file(kPlatformsProgram), library}, variables, {kProbeLimit});
   Probe result;
   for (const std::string& line : split(finished.output, '\n')) {
     const std::vector<std::string> fields = split(line, '\t');
@@ -167,10 +167,12 @@ std::vector<Driver> find_drivers(const std::vector<std::string>& choices) {
 
 // ocl-icd opens a library that OCL_ICD_VENDORS names, and no other. The Khronos and CUDA loaders open those in
 // OCL_ICD_FILENAMES and then search OCL_ICD_VENDORS as a folder, which finds nothing. So no .icd file is needed, and
-// nothing is left to go stale when the prefix moves.
+// nothing is left to go stale when the prefix moves. A loader that opens both is given the platform once, by
+// runtime/object/loaders.hpp.
 void select_driver(Variables& variables, const std::string& library) {
   variables.set("OCL_ICD_VENDORS", library);
   variables.set("OCL_ICD_FILENAMES", library);
+  variables.unset("OCL_ICD_DEFAULT_PLATFORM");  // an index among the platforms that are now hidden
 }
 
 }  // namespace refcl::cli

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "cli/support/interruption.hpp"
 #include "support/exit_status.hpp"
 
 namespace refcl::cli {
@@ -47,7 +48,10 @@ std::string element(const JUnitSuite& suite, const JUnitCase& test) {
 
 JUnitFile::JUnitFile(std::string path) : path_(std::move(path)), stream_(path_) { check(); }
 
-void JUnitFile::write(const std::vector<JUnitSuite>& suites) {
+void JUnitFile::write(std::vector<JUnitSuite> suites) {
+  if (interruption() != 0)
+    suites.push_back(
+        {"refcl", {{"the remaining tests", Status::error, "interrupted", "refcl was interrupted", "", 0}}});
   stream_ << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n";
   for (const JUnitSuite& suite : suites) {
     const auto count = [&](Status status) { return std::ranges::count(suite.cases, status, &JUnitCase::status); };

@@ -27,7 +27,8 @@ struct JUnitSuite {
 class JUnitFile {
  public:
   explicit JUnitFile(std::string path);
-  void write(const std::vector<JUnitSuite>& suites);
+  // After an interruption it adds an error, so that a part of the tests does not pass for all.
+  void write(std::vector<JUnitSuite> suites);
 
  private:
   void check() const;

@@ -5,24 +5,27 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
 #include <future>
+#include <optional>
 #include <system_error>
 
-#include "cli/support/text.hpp"
+#include "cli/support/executable.hpp"
+#include "cli/support/interruption.hpp"
 #include "support/exit_status.hpp"
 #include "support/log.hpp"
 
 namespace refcl::cli {
 namespace {
 
-constexpr Seconds kGraceStep{0.1};
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kPollInterval{10};
 
 template <class Result>
 Result checked(Result result, const char* call) {
@@ -84,54 +87,34 @@ void await_end(pid_t child) {
 // A terminal signals the whole process group, except that it tells only a session's leader of a hang-up.
 bool is_news_to(pid_t child, const siginfo_t& info) {
   if (info.si_code == SI_KERNEL) return info.si_signo == SIGALRM || (info.si_signo == SIGHUP && getsid(0) == getpid());
-  return info.si_signo != SIGCHLD && info.si_pid != child;
+  return info.si_signo != SIGCHLD && info.si_pid != child && info.si_pid != getpid();
 }
 
-// What a script's first line names, as the kernel reads it. Empty for any other file.
-std::string interpreter_of(const std::string& file) {
-  std::string start(256, '\0');
-  start.resize(std::ifstream(file).read(start.data(), std::ssize(start)).gcount());
-  if (!start.starts_with("#!")) return "";
-  start.erase(0, start.find_first_not_of(" \t", 2));
-  return start.substr(0, start.find_first_of(" \t\n"));
+// A debugger or an interpreter that is back at its prompt has taken Ctrl-C as input, and is not meant to end.
+bool is_at_a_prompt() {
+  termios mode = {};
+  return tcgetattr(STDIN_FILENO, &mode) == 0 && (mode.c_lflag & ICANON) == 0;
 }
 
-// The files that execvp would try.
-std::vector<std::string> candidates_for(const std::string& program) {
-  if (program.empty() || program.find('/') != std::string::npos) return {program};
-  const char* path = std::getenv("PATH");
-  std::vector<std::string> files = split(fmt::format("{}:", path != nullptr ? path : "/bin:/usr/bin"), ':');
-  for (std::string& file : files) file = std::filesystem::path(file) / program;
-  return files;
+Finished finished_with(int status, Seconds duration) {
+  if (WIFEXITED(status)) return {Finished::Cause::exit, WEXITSTATUS(status), "", "", duration};
+  return {Finished::Cause::signal, WTERMSIG(status), "", "", duration};
 }
 
-// The errno value that exec would give, or 0.
-int obstacle_to_running(const std::string& file) {
-  std::error_code ignored;
-  if (access(file.c_str(), X_OK) != 0) return errno;
-  if (!std::filesystem::is_regular_file(file, ignored)) return EACCES;
-  const std::string interpreter = interpreter_of(file);
-  return interpreter.empty() || access(interpreter.c_str(), X_OK) == 0 ? 0 : errno;
-}
-
-std::string remedy(const std::string& program, int error) {
-  if (error != ENOENT) return "name a file that is executable";
-  for (const std::string& file : candidates_for(program)) {
-    if (access(file.c_str(), X_OK) != 0) continue;
-    return interpreter_of(file).ends_with('\r') ? "the script has Windows line ends (CRLF); save it with LF alone"
-                                                : "its interpreter or loader is missing";
+// Reaps the orphans that have ended too.
+std::optional<int> status_if_ended(pid_t child) {
+  int status = 0;
+  while (const pid_t ended = checked(waitpid(-1, &status, WNOHANG), "waitpid")) {
+    if (ended == child) return status;
   }
-  if (access(program.c_str(), F_OK) == 0) return fmt::format("for the one here, write './{}'", program);
-  if (program.find(' ') != std::string::npos) return "give the program and each argument as separate words";
-  return "give its path, or put its folder on PATH";
-}
-
-int refuse_to_run(const std::string& program, int error) {
-  print_message(fmt::format("error: cannot run '{}': {}; {}", program, std::strerror(error), remedy(program, error)));
-  return error == ENOENT ? kNotFound : kNotExecutable;
+  return std::nullopt;
 }
 
 }  // namespace
+
+bool TimeLimit::is_over(Seconds elapsed) const {
+  return elapsed >= seconds && !(grace_period && grace_period(elapsed - seconds));
+}
 
 std::string Finished::ending() const {
   if (cause == Cause::exit) return fmt::format("exited with status {}", code);
@@ -140,93 +123,100 @@ std::string Finished::ending() const {
   return name != nullptr ? fmt::format("was killed by SIG{}", name) : fmt::format("was killed by signal {}", code);
 }
 
-int check_runnable(const std::string& program) {
-  int error = ENOENT;
-  for (const std::string& file : candidates_for(program)) {
-    const int obstacle = obstacle_to_running(file);
-    if (obstacle == 0) return kSuccess;
-    // A folder of PATH that cannot be searched says nothing about the program.
-    if (obstacle != ENOENT && (file == program || access(file.c_str(), F_OK) == 0)) error = obstacle;
-  }
-  return refuse_to_run(program, error);
-}
-
-Finished run_process(const std::vector<std::string>& words, const Variables& variables, Seconds limit,
-                     const GracePeriod& grace_period) {
+Finished run_process(const std::vector<std::string>& words, const Variables& variables, const TimeLimit& limit) {
+  prepare_for_children();
+  throw_if_interrupted();
   std::signal(SIGCHLD, SIG_DFL);  // if it came to us ignored, exit statuses would be thrown away
   const MemoryFile input;
   const MemoryFile output;
   const MemoryFile errors;
-  const auto started = std::chrono::steady_clock::now();
+  const auto started = Clock::now();
   const pid_t child = start(words, variables, {input.descriptor(), output.descriptor(), errors.descriptor()});
 
   const std::future<void> ended = std::async(std::launch::async, await_end, child);
-  bool in_time = ended.wait_for(limit) == std::future_status::ready;
-  while (!in_time && grace_period && grace_period(std::chrono::steady_clock::now() - started - limit))
-    in_time = ended.wait_for(kGraceStep) == std::future_status::ready;
-  const Seconds duration = std::chrono::steady_clock::now() - started;
+  bool in_time = false;
+  while (!in_time && interruption() == 0 && !limit.is_over(Clock::now() - started))
+    in_time = ended.wait_for(kPollInterval) == std::future_status::ready;
+  const Seconds duration = Clock::now() - started;
   kill(-child, SIGKILL);
+  kill(child, SIGKILL);  // it may have left its group
   ended.wait();
   int status = 0;
   checked(waitpid(child, &status, 0), "waitpid");
+  while (waitpid(-child, nullptr, 0) > 0) {
+  }
+  throw_if_interrupted();
 
-  using enum Finished::Cause;
-  const Finished::Cause cause = !in_time ? time_limit : WIFEXITED(status) ? exit : signal;
-  return {cause, WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), output.tail(), errors.tail(), duration};
+  Finished finished = finished_with(status, duration);
+  if (!in_time) finished.cause = Finished::Cause::time_limit;
+  finished.output = output.tail();
+  finished.errors = errors.tail();
+  return finished;
 }
 
-int replace_process(const std::vector<std::string>& words, const Variables& variables) {
-  execvpe(words.front().c_str(), c_strings(words).data(), c_strings(variables.entries()).data());
-  return refuse_to_run(words.front(), errno);
-}
-
-Finished run_in_foreground(const std::vector<std::string>& words, const Variables& variables, Seconds limit,
-                           const GracePeriod& grace_period) {
+Finished run_in_foreground(const std::vector<std::string>& words, const Variables& variables, const TimeLimit& limit,
+                           const std::function<void()>& poll) {
+  prepare_for_children();
   sigset_t taken;
-  sigset_t inherited;
   sigfillset(&taken);
   for (const int stop : {SIGTSTP, SIGTTIN, SIGTTOU}) sigdelset(&taken, stop);  // a shell waits for this process to stop
-  sigprocmask(SIG_BLOCK, &taken, &inherited);
+  static const sigset_t inherited = [&] {
+    sigset_t before;
+    sigprocmask(SIG_BLOCK, &taken, &before);
+    return before;
+  }();
+  throw_if_interrupted();
   const auto inherited_on_child = std::signal(SIGCHLD, SIG_DFL);
-  const auto started = std::chrono::steady_clock::now();
+  const auto started = Clock::now();
   const pid_t parent = getpid();
   const pid_t child = checked(fork(), "fork");
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     std::signal(SIGCHLD, inherited_on_child);
+    restore_interruption_signals();
     sigprocmask(SIG_SETMASK, &inherited, nullptr);
     _exit(getppid() == parent ? replace_process(words, variables) : kNotExecutable);
   }
-  int status = 0;
-  while (checked(waitpid(child, &status, WNOHANG), "waitpid") == 0) {
-    auto left = std::chrono::ceil<std::chrono::nanoseconds>(started + limit - std::chrono::steady_clock::now());
-    if (left.count() <= 0 && grace_period && grace_period(-left))
-      left = std::chrono::ceil<std::chrono::nanoseconds>(kGraceStep);
-    if (left.count() <= 0) {
-      kill(child, SIGKILL);
-      waitpid(child, &status, 0);
-      return {Finished::Cause::time_limit, SIGKILL, "", "", limit};
-    }
-    const timespec patience = {left.count() / std::nano::den, left.count() % std::nano::den};
+
+  std::optional<Clock::time_point> deadline;  // after an interruption
+  bool is_from_terminal = true;
+  const auto take_signal = [&](std::chrono::nanoseconds patience, bool is_running) {
+    const timespec time = {0, patience.count()};
     siginfo_t info;
-    if (sigtimedwait(&taken, &info, &patience) > 0 && is_news_to(child, info)) kill(child, info.si_signo);
+    if (sigtimedwait(&taken, &info, &time) <= 0) return false;
+    if (is_running && is_news_to(child, info)) kill(child, info.si_signo);
+    if (note_signal(info.si_signo)) {
+      deadline = deadline.value_or(Clock::now() + kTimeToEnd);
+      is_from_terminal &= info.si_code == SI_KERNEL && info.si_signo == SIGINT;
+    }
+    return true;
+  };
+  std::optional<int> status;
+  while (!(status = status_if_ended(child)) && !limit.is_over(Clock::now() - started)) {
+    if (deadline && is_from_terminal && is_at_a_prompt()) {
+      deadline.reset();
+      forget_interruption();
+    }
+    if (deadline && Clock::now() >= *deadline) break;
+    take_signal(kPollInterval, true);
+    if (poll) poll();
   }
-  const Seconds duration = std::chrono::steady_clock::now() - started;
-  if (WIFEXITED(status)) return {Finished::Cause::exit, WEXITSTATUS(status), "", "", duration};
-  return {Finished::Cause::signal, WTERMSIG(status), "", "", duration};
+  const Seconds duration = Clock::now() - started;
+  // The whole process group may have been signalled, and the program have ended first.
+  while (take_signal({}, false)) {
+  }
+
+  if (deadline || !status) end_descendants(status ? *deadline : Clock::now());
+  if (status) return finished_with(*status, duration);
+  if (!deadline) return {Finished::Cause::time_limit, SIGKILL, "", "", limit.seconds};
+  print_message(fmt::format("{} did not end within {} s of SIG{}, so it was killed", words.front(), kTimeToEnd.count(),
+                            sigabbrev_np(interruption())));
+  return {Finished::Cause::signal, interruption(), "", "", duration};
 }
 
 int end_like(const Finished& finished) {
   if (finished.cause == Finished::Cause::exit) return finished.code;
-  if (finished.cause == Finished::Cause::time_limit) return kTimedOut;
-  prctl(PR_SET_DUMPABLE, 0);  // a core file of this process would replace the application's
-  std::signal(finished.code, SIG_DFL);
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, finished.code);
-  sigprocmask(SIG_UNBLOCK, &only, nullptr);
-  raise(finished.code);
-  return 128 + finished.code;  // a container's first process cannot signal itself
+  return finished.cause == Finished::Cause::time_limit ? kTimedOut : end_by_signal(finished.code);
 }
 
 }  // namespace refcl::cli

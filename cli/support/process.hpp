@@ -1,4 +1,4 @@
-// Starts other programs: in place of this one, or as a watched child.
+// Starts other programs as watched children.
 #pragma once
 
 #include <chrono>
@@ -28,26 +28,23 @@ struct Finished {
   std::string ending() const;
 };
 
-// Asked at the time limit and again and again after it, with the time since the limit. While it says yes, the program
-// goes on.
-using GracePeriod = std::function<bool(Seconds overdue)>;
+struct TimeLimit {
+  bool is_over(Seconds elapsed) const;
 
-// 0 if there is a program of this name to start. Otherwise says why not, and returns a shell's exit status.
-int check_runnable(const std::string& program);
+  Seconds seconds = kNoLimit;
+  // Asked again and again after that, with the time since then. While it says yes, the program goes on.
+  std::function<bool(Seconds overdue)> grace_period = {};
+};
 
 // Runs a program with no input until it ends or the limit is reached. Nothing in its process group outlives the call,
-// and it does not outlive this process. Several threads may call this at once.
-Finished run_process(const std::vector<std::string>& words, const Variables& variables, Seconds limit,
-                     const GracePeriod& grace_period = {});
-
-// Becomes the program, looked up on PATH. Returns only on failure, after saying why, with a shell's exit status.
-int replace_process(const std::vector<std::string>& words, const Variables& variables);
+// and it does not outlive this process. Several threads may call this at once. Throws Interrupted.
+Finished run_process(const std::vector<std::string>& words, const Variables& variables, const TimeLimit& limit);
 
 // Runs a program on this process's streams and terminal, and passes on the signals that this process is sent. They
-// stay blocked afterwards, so that a late one cannot cut a report short. The program does not outlive this process.
-// At the limit it is killed.
-Finished run_in_foreground(const std::vector<std::string>& words, const Variables& variables, Seconds limit,
-                           const GracePeriod& grace_period = {});
+// stay blocked afterwards, so that a late one cannot cut a report short. The program does not outlive this process,
+// and after an interruption or at the limit nor does anything that it has started. `poll` is called often meanwhile.
+Finished run_in_foreground(const std::vector<std::string>& words, const Variables& variables, const TimeLimit& limit,
+                           const std::function<void()>& poll = {});
 
 // Ends this process by the same signal, or returns the same exit status.
 int end_like(const Finished& finished);

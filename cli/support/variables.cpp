@@ -39,9 +39,13 @@ std::string Variables::get(std::string_view name) const {
 }
 
 void Variables::set(std::string_view name, std::string_view value) {
+  unset(name);
+  entries_.push_back(fmt::format("{}={}", name, value));
+}
+
+void Variables::unset(std::string_view name) {
   const std::string start = std::string(name) + '=';
   std::erase_if(entries_, [&](const std::string& entry) { return entry.starts_with(start); });
-  entries_.push_back(start + std::string(value));
 }
 
 std::vector<char*> c_strings(const std::vector<std::string>& strings) {

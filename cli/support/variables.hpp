@@ -16,6 +16,7 @@ class Variables {
   // Empty if it is not set.
   std::string get(std::string_view name) const;
   void set(std::string_view name, std::string_view value);
+  void unset(std::string_view name);
   const std::vector<std::string>& entries() const { return entries_; }
 
  private:

@@ -24,6 +24,8 @@ class Slot {
   Slot() = default;
   Slot(const Folder& folder, const Digest& key) : folder_(&folder), key_(key) {}
 
+  bool operator==(const Slot&) const = default;
+
   // After a failure the values hold anything.
   template <class... Values>
   [[nodiscard]] bool load(Values&... values) const {

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "compiler/cache/cache.hpp"
+#include "compiler/cache/integrity.hpp"
 #include "compiler/frontend/binary.hpp"
 #include "compiler/frontend/frontend.hpp"
 #include "compiler/frontend/options.hpp"
@@ -12,17 +13,28 @@
 namespace refcl::compiler {
 namespace {
 
-// Failures are not kept: one may come from a limit that is lower in this process than in the next.
-template <class Make>
-Result cached(const cache::Slot& slot, Make make) {
+Result sealed(Result result) {
+  if (!result.module) return result;
+  const auto module = std::make_shared<Module>(*result.module);
+  cache::seal(*module);
+  return {module, std::move(result.log)};
+}
+
+// Failures are not kept: one may come from a limit that is lower in this process than in the next. Nor is a result
+// whose inputs a running kernel has overwritten meanwhile.
+template <class FindSlot, class Make>
+Result cached(FindSlot find_slot, Make make) {
+  const cache::Slot slot = find_slot();
   Dependencies dependencies;
   std::string log;
   if (Module module; slot.load(dependencies, log, module) && are_unchanged(dependencies))
     return {std::make_shared<Module>(std::move(module)), std::move(log)};
 
-  frontend::Outcome made = make();
-  if (made.module && made.dependencies.is_complete) slot.store(made.dependencies, made.log, *made.module);
-  return {std::move(made.module), std::move(made.log)};
+  const frontend::Outcome made = make();
+  Result result = sealed(made);
+  if (made.module && made.dependencies.is_complete && find_slot() == slot)
+    slot.store(made.dependencies, result.log, *result.module);
+  return result;
 }
 
 class LlvmCompiler final : public Compiler {
@@ -39,32 +51,40 @@ class LlvmCompiler final : public Compiler {
   }
 
   Result build(const Device& device, std::string_view source, std::string_view options) override {
-    return cached(cache_.slot("build", device, source, options),
+    return cached([&] { return cache_.slot("build", device, source, options); },
                   [&] { return frontend::build(device, source, options); });
   }
 
   Result compile(const Device& device, std::string_view source, std::string_view options,
                  std::span<const SourceFile> headers) override {
-    return cached(cache_.slot("compile", device, source, options, headers),
+    return cached([&] { return cache_.slot("compile", device, source, options, headers); },
                   [&] { return frontend::compile(device, source, options, headers); });
   }
 
   Result link(const Device& device, std::span<const std::shared_ptr<const Module>> inputs,
               std::string_view options) override {
+    for (const auto& input : inputs) cache::require_intact(*input);
     const auto modules = inputs | std::views::transform([](const auto& input) -> const Module& { return *input; });
-    return cached(cache_.slot("link", device, modules, options),
+    return cached([&] { return cache_.slot("link", device, modules, options); },
                   [&] { return frontend::link(device, inputs, options); });
   }
 
-  std::string save(const Module& module) override { return write_binary(module); }
+  std::string save(const Module& module) override {
+    cache::require_intact(module);
+    return write_binary(module);
+  }
 
-  Result restore(const Device& device, std::string_view binary) override { return frontend::restore(device, binary); }
+  Result restore(const Device& device, std::string_view binary) override {
+    return sealed(frontend::restore(device, binary));
+  }
 
   Result rebuild(const Device& device, const std::shared_ptr<const Module>& module, std::string_view options) override {
-    return frontend::rebuild(device, module, options);
+    cache::require_intact(*module);
+    return sealed(frontend::rebuild(device, module, options));
   }
 
   std::unique_ptr<Executable> load(const Device& device, std::shared_ptr<const Module> module) override {
+    cache::require_intact(*module);
     return jit::load(device, std::move(module), cache_);
   }
 

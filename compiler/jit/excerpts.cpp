@@ -7,6 +7,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "compiler/cache/integrity.hpp"
 #include "compiler/passes/lower/passes.hpp"
 
 namespace refcl::compiler::jit {
@@ -44,6 +45,8 @@ std::optional<std::string> cut(std::string_view bitcode, std::span<const Kernel>
 std::string_view Excerpts::with_kernel(std::size_t index) const {
   const std::lock_guard lock(mutex_);
   std::string_view bitcode = module_.bitcode;
+  cache::Digest digest = digest_;
+  const auto require_intact = [&] { cache::require_digest(cache::digest_of(bitcode), digest); };
   for (std::size_t first = 0, count = module_.kernels.size(); count > kFewKernels;) {
     const std::size_t step = llvm::divideCeil(count, kPartsOfOne);
     const std::size_t skipped = (index - first) / step * step;
@@ -51,9 +54,17 @@ std::string_view Excerpts::with_kernel(std::size_t index) const {
     count = std::min(step, count - skipped);
 
     const Range range(first, count);
-    if (!parts_.contains(range)) parts_.emplace(range, cut(bitcode, std::span(module_.kernels).subspan(first, count)));
-    if (const std::optional<std::string>& part = parts_.at(range)) bitcode = *part;
+    if (!parts_.contains(range)) {
+      require_intact();
+      std::optional<std::string> part = cut(bitcode, std::span(module_.kernels).subspan(first, count));
+      require_intact();
+      const cache::Digest of_part = cache::digest_of(part.value_or(""));
+      parts_.emplace(range, part ? std::optional(Part{*std::move(part), of_part}) : std::nullopt);
+    }
+    if (const std::optional<Part>& part = parts_.at(range))
+      std::tie(bitcode, digest) = std::tie(part->bitcode, part->digest);
   }
+  require_intact();
   return bitcode;
 }
 

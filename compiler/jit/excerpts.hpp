@@ -12,6 +12,7 @@
 #include <string_view>
 #include <utility>
 
+#include "compiler/cache/digest.hpp"
 #include "compiler/module.hpp"
 
 namespace refcl::compiler::jit {
@@ -19,20 +20,27 @@ namespace refcl::compiler::jit {
 // Thread-safe. Each excerpt is cut when it is first needed, and is the same whichever were cut before it.
 class Excerpts {
  public:
-  explicit Excerpts(const Module& module) : module_(module) {}
+  explicit Excerpts(const Module& module) : module_(module), digest_(cache::digest_of(module.bitcode)) {}
 
   const Module& module() const { return module_; }
 
   // Bitcode that has this kernel and all that it reaches, and lives as long as this object.
-  // It needs a deep stack, and throws std::runtime_error.
+  // The first call for a kernel needs a deep stack. Throws std::runtime_error, also if the bitcode has been
+  // overwritten.
   std::string_view with_kernel(std::size_t index) const;
 
  private:
   using Range = std::pair<std::size_t, std::size_t>;  // the first kernel and the count
 
+  struct Part {
+    std::string bitcode;
+    cache::Digest digest;
+  };
+
   const Module& module_;
+  const cache::Digest digest_;
   mutable std::mutex mutex_;
-  mutable std::map<Range, std::optional<std::string>> parts_;  // none for a part that is not worth its memory
+  mutable std::map<Range, std::optional<Part>> parts_;  // none for a part that is not worth its memory
 };
 
 }  // namespace refcl::compiler::jit

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "compiler/cache/integrity.hpp"
 #include "compiler/jit/code_generator.hpp"
 #include "compiler/jit/host_symbols.hpp"
 #include "compiler/jit/loaded_kernel.hpp"
@@ -17,6 +18,8 @@
 namespace refcl::compiler::jit {
 namespace {
 
+cache::Digest digest_of(const auto&... values) { return cache::digest_of(cache::encode(values...)); }
+
 class LazyExecutable final : public Executable {
  public:
   LazyExecutable(Device device, std::shared_ptr<const Module> module, const cache::Cache& cache)
@@ -24,8 +27,11 @@ class LazyExecutable final : public Executable {
         module_(std::move(module)),
         excerpts_(*module_),
         cache_(cache),
-        module_digest_(cache::digest_of(cache::encode(*module_))),
-        kernels_(module_->kernels.size()) {}
+        program_digest_(digest_of(host_processor(), device_, module_->digest)),
+        settings_digest_(digest_of_settings()),
+        kernels_(module_->kernels.size()) {
+    for (const Kernel& kernel : module_->kernels) kernel_digests_.push_back(digest_of(kernel));
+  }
 
   const KernelCode& code(std::size_t index, const abi::Launch& launch) override {
     const Kernel& kernel = module_->kernels.at(index);
@@ -44,19 +50,38 @@ class LazyExecutable final : public Executable {
   }
 
  private:
+  // Only checks quote the source.
+  cache::Digest digest_of_settings() const {
+    return device_.checks.any() ? digest_of(device_, module_->sources) : digest_of(device_);
+  }
+
+  // All that the code of one kernel is made from, or else that of the variables. Reading the whole program for each
+  // kernel would take quadratic time.
+  void require_intact(std::optional<std::size_t> kernel) const {
+    cache::require_digest(digest_of_settings(), settings_digest_);
+    if (!kernel) return cache::require_intact(*module_);
+    cache::require_digest(digest_of(module_->kernels[*kernel]), kernel_digests_[*kernel]);
+    excerpts_.with_kernel(*kernel);
+  }
+
   // The generator's arguments are also the key, so it can depend on none that the key lacks.
   template <class Object, class... Description>
-  Object generated(std::string_view kind, Object (*generate)(const Device&, const Excerpts&, Description...),
+  Object generated(std::string_view kind, std::optional<std::size_t> kernel,
+                   Object (*generate)(const Device&, const Excerpts&, Description...),
                    std::type_identity_t<Description>... description) const {
-    const cache::Slot slot = cache_.slot(kind, host_processor(), device_, module_digest_, description...);
+    const cache::Slot slot = cache_.slot(kind, program_digest_, description...);
     if (Object kept; slot.load(kept)) return kept;
-    Object made = on_deep_stack([&] { return generate(device_, excerpts_, description...); });
+    Object made = on_deep_stack([&] {
+      require_intact(kernel);
+      return generate(device_, excerpts_, description...);
+    });
+    require_intact(kernel);  // another kernel may have been running
     slot.store(made);
     return made;
   }
 
   std::unique_ptr<LoadedKernel> load_kernel(std::size_t index, const Specialization& specialization) try {
-    KernelObject object = generated("kernel", generate_kernel, index, specialization);
+    KernelObject object = generated("kernel", index, generate_kernel, index, specialization);
     const LoadedObject* variables = object.uses_program_variables ? &program_variables() : nullptr;
     const auto resolve = [&](std::string_view name) {
       const void* variable = variables != nullptr ? variables->find(name) : nullptr;
@@ -75,7 +100,7 @@ class LazyExecutable final : public Executable {
   const LoadedObject& program_variables() {
     const std::lock_guard lock(variables_mutex_);
     if (variables_ == nullptr) {
-      variables_ = std::make_unique<LoadedObject>(generated("variables", generate_program_variables),
+      variables_ = std::make_unique<LoadedObject>(generated("variables", std::nullopt, generate_program_variables),
                                                   [&](std::string_view name) { return host_symbol(name); });
     }
     return *variables_;
@@ -85,7 +110,9 @@ class LazyExecutable final : public Executable {
   const std::shared_ptr<const Module> module_;
   const Excerpts excerpts_;
   const cache::Cache& cache_;
-  const cache::Digest module_digest_;
+  const cache::Digest program_digest_;
+  const cache::Digest settings_digest_;
+  std::vector<cache::Digest> kernel_digests_;
   mutable std::mutex variables_mutex_;
   std::unique_ptr<LoadedObject> variables_;
   std::vector<Variants> kernels_;

@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "compiler/support/llvm_setup.hpp"
+#include "support/sanitizers.hpp"
 
 namespace refcl::compiler {
 namespace {
@@ -30,6 +31,7 @@ struct Job {
 thread_local Job* current_job = nullptr;
 
 void* run_job(void* argument) {
+  const sanitizers::DriverCode scope;
   current_job = static_cast<Job*>(argument);
   current_job->stack_base = static_cast<const char*>(__builtin_frame_address(0));
   std::fesetenv(FE_DFL_ENV);  // LLVM folds some constants with the host's arithmetic

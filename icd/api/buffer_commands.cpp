@@ -72,6 +72,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocki
     const Enqueue enqueue(queue, wait_count, wait_list, event);
     const Ref<Buffer> buffer = enqueue.memory<Buffer>(handle);
     require_host_may_read(*buffer);
+    require_transfer_size(enqueue.device().profile(), size);
     enqueue.copy(CL_COMMAND_READ_BUFFER, bytes_of(buffer, offset, size), host_bytes(enqueue, pointer, size), blocking);
   });
 }
@@ -82,6 +83,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem handle, cl_bool block
     const Enqueue enqueue(queue, wait_count, wait_list, event);
     const Ref<Buffer> buffer = enqueue.memory<Buffer>(handle);
     require_host_may_write(*buffer);
+    require_transfer_size(enqueue.device().profile(), size);
     enqueue.copy(CL_COMMAND_WRITE_BUFFER, host_bytes(enqueue, pointer, size), bytes_of(buffer, offset, size), blocking);
   });
 }
@@ -94,6 +96,7 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem target,
     const Operand from = bytes_of(enqueue.memory<Buffer>(source), source_offset, size);
     const Operand to = bytes_of(enqueue.memory<Buffer>(target), target_offset, size);
     require_disjoint_in_one_buffer(from, to);
+    require_transfer_size(enqueue.device().profile(), size);
     enqueue.copy(CL_COMMAND_COPY_BUFFER, from, to);
   });
 }

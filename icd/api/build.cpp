@@ -39,10 +39,8 @@ std::vector<compiler::SourceFile> read_headers(const Context& context, cl_uint c
 // What follows a step that has started, however it went.
 void conclude(const Ref<Program>& program, bool succeeded, cl_int failure, BuildCallback* callback, void* user_data) {
   if (callback != nullptr) {
-    program->context().engine().callbacks.post([=] {
-      const Activity activity(Activity::Kind::callback, "build callback");
-      callback(hand_out(*program), user_data);
-    });
+    program->context().engine().callbacks.post(
+        [=] { call_back("build callback", [&] { callback(hand_out(*program), user_data); }); });
   }
   if (succeeded) return;
   const std::vector<Build> builds = program->builds();

@@ -4,7 +4,9 @@
 #include <string_view>
 
 #include "icd/api/faults.hpp"
+#include "icd/api/versions.hpp"
 #include "support/error.hpp"
+#include "support/sanitizers.hpp"
 
 namespace refcl::api {
 
@@ -20,6 +22,7 @@ class Call {
   static void note_handle(const void* handle) noexcept;
 
  private:
+  const sanitizers::DriverCode scope_;
   const char* function_;
 };
 
@@ -29,6 +32,7 @@ cl_int call(const char* function, Body&& body) noexcept {
   const Call call(function);
   try {
     inject_fault(function);
+    require_function_in_version(function);
     body();
     return call.succeed();
   } catch (...) {

@@ -57,7 +57,7 @@ cl_int clReleaseContext(cl_context handle) { return release(__func__, handle, Ki
 cl_int clGetContextInfo(cl_context handle, cl_context_info name, size_t size, void* value, size_t* size_ret) {
   return call(__func__, [&] {
     const Ref<Context> context = resolve<Context>(handle);
-    const Reply reply(size, value, size_ret);
+    const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_CONTEXT_REFERENCE_COUNT: return reply.with<cl_uint>(context->reference_count());
       case CL_CONTEXT_NUM_DEVICES: return reply.with<cl_uint>(static_cast<cl_uint>(context->devices().size()));

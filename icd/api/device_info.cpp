@@ -2,7 +2,7 @@
 #include <CL/cl_ext.h>
 
 #include "icd/api/handles.hpp"
-#include "icd/api/versions.hpp"
+#include "icd/api/version_replies.hpp"
 
 using namespace refcl;
 using namespace refcl::api;
@@ -46,18 +46,9 @@ void reply_with_limit(const Reply& reply, const Profile& profile, cl_device_info
   return limit->is_32_bit ? reply.with<cl_uint>(static_cast<cl_uint>(value)) : reply.with<cl_ulong>(value);
 }
 
-// Whether the version or an extension of the profile has the query.
-bool has_query(const Profile& profile, cl_device_info name) {
-  if (name >= CL_DEVICE_UUID_KHR && name <= CL_DEVICE_NODE_MASK_KHR) return profile.has_extension("cl_khr_device_uuid");
-  if (name >= CL_DEVICE_NUMERIC_VERSION && name <= CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION) {
-    return profile.version >= 300 || profile.has_extension("cl_khr_extended_versioning");
-  }
-  return profile.version >= 300 || name < CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS;
-}
-
 void answer(const Reply& reply, const Device& device, cl_device_info name) {
   const Profile& profile = device.profile();
-  if (!has_query(profile, name)) unknown_query(name);
+  if (!has_device_query(profile, name)) unknown_query(name);
   const bool has_half = profile.has_extension("cl_khr_fp16");
   const bool has_double = profile.has_extension("cl_khr_fp64");
   switch (name) {
@@ -87,9 +78,9 @@ void answer(const Reply& reply, const Device& device, cl_device_info name) {
     case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
       return reply.with<cl_version>(packed_version(profile.default_opencl_c_version()));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return reply.with_list<cl_name_version>(language_versions(profile));
-    case CL_DEVICE_OPENCL_C_FEATURES: return reply_with_versions(reply, profile.opencl_c_features, kVersion);
+    case CL_DEVICE_OPENCL_C_FEATURES: return reply_with_versions(reply, profile.opencl_c_features);
     case CL_DEVICE_EXTENSIONS: return reply_with_names(reply, profile.extensions);
-    case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply_with_versions(reply, profile.extensions, kExtensionVersion);
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply_with_versions(reply, profile.extensions);
     case CL_DEVICE_IMAGE_SUPPORT: return reply.with<cl_bool>(profile.has_feature("__opencl_c_images"));
     case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
       return reply.with<cl_bool>(profile.has_feature("__opencl_c_generic_address_space"));
@@ -178,5 +169,5 @@ void answer(const Reply& reply, const Device& device, cl_device_info name) {
 }  // namespace
 
 cl_int clGetDeviceInfo(cl_device_id handle, cl_device_info name, size_t size, void* value, size_t* size_ret) {
-  return call(__func__, [&] { answer(Reply(size, value, size_ret), resolve_device(handle), name); });
+  return call(__func__, [&] { answer(Reply(name, size, value, size_ret), resolve_device(handle), name); });
 }

@@ -1,15 +1,9 @@
 #include "icd/api/enqueue.hpp"
 
 #include "icd/api/memory_rules.hpp"
+#include "runtime/core/commands/mapping_command.hpp"
 
 namespace refcl::api {
-namespace {
-
-MappingList& mappings_of(const Operand& operand) {
-  return operand.memory ? operand.memory->mappings() : svm_details_of(*operand.svm)->mappings;
-}
-
-}  // namespace
 
 Enqueue::Enqueue(cl_command_queue queue, cl_uint wait_count, const cl_event* wait_list, cl_event* event_ret,
                  cl_int invalid_event)
@@ -39,33 +33,11 @@ void* Enqueue::map(cl_command_type type, const Operand& operand, cl_map_flags fl
   const bool writes = check_map_flags(flags);
   if (memory != nullptr && (flags & CL_MAP_READ) != 0) require_host_may_read(*memory);
   if (memory != nullptr && writes) require_host_may_write(*memory);
-  std::byte* pointer = memory != nullptr ? memory->on_host(operand.region.start) : operand.region.start;
-  const auto mapping = make_ref<Mapping>(memory, operand.region, pointer, flags);
-  MappingList& mappings = mappings_of(operand);
-  MappingList::Held held = mappings.add(mapping);
-  try {
-    submit(type, std::make_unique<MappingCommand>(MappingCommand::Direction::map, operand, mapping), blocking);
-  } catch (...) {
-    mappings.drop(std::move(held));
-    throw;
-  }
-  mappings.keep(std::move(held));
-  return pointer;
+  return map_region(operand, flags, [&](auto command) { submit(type, std::move(command), blocking); });
 }
 
 bool Enqueue::unmap(cl_command_type type, Operand owner, const void* pointer) const {
-  MappingList& mappings = mappings_of(owner);
-  MappingList::Held held = mappings.take(owner.memory.get(), pointer);
-  if (held.empty()) return false;
-  owner.region = held.mapped()->device;
-  try {
-    submit(type, std::make_unique<MappingCommand>(MappingCommand::Direction::unmap, owner, held.mapped()));
-  } catch (...) {
-    mappings.keep(std::move(held));
-    throw;
-  }
-  mappings.drop(std::move(held));
-  return true;
+  return unmap_region(std::move(owner), pointer, [&](auto command) { submit(type, std::move(command)); });
 }
 
 }  // namespace refcl::api

@@ -50,7 +50,7 @@ cl_int clSetEventCallback(cl_event handle, cl_int trigger, void (*callback)(cl_e
 cl_int clGetEventInfo(cl_event handle, cl_event_info name, size_t size, void* value, size_t* size_ret) {
   return call(__func__, [&] {
     const Ref<Event> event = resolve<Event>(handle);
-    const Reply reply(size, value, size_ret);
+    const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_EVENT_COMMAND_QUEUE: return reply.with_handle<cl_command_queue>(event->queue());
       case CL_EVENT_CONTEXT: return reply.with_handle<cl_context>(&event->context());
@@ -70,7 +70,7 @@ cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t s
     const std::optional<ProfilingTimes> times = event->poll() == CL_COMPLETE ? command->times() : std::nullopt;
     require(times.has_value(), CL_PROFILING_INFO_NOT_AVAILABLE,
             "only a complete command of a queue with CL_QUEUE_PROFILING_ENABLE has times");
-    const Reply reply(size, value, size_ret);
+    const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_PROFILING_COMMAND_QUEUED: return reply.with<cl_ulong>(times->queued);
       case CL_PROFILING_COMMAND_SUBMIT: return reply.with<cl_ulong>(times->submitted);

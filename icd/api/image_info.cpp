@@ -33,7 +33,7 @@ cl_int clGetImageInfo(cl_mem handle, cl_image_info name, size_t size, void* valu
     const ImageGeometry& geometry = image->geometry();
     const ImageType& type = geometry.type;
     auto* buffer = dynamic_cast<Buffer*>(image->parent());
-    const Reply reply(size, value, size_ret);
+    const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_IMAGE_FORMAT: return reply.with<cl_image_format>(image->format());
       case CL_IMAGE_ELEMENT_SIZE: return reply.with<size_t>(geometry.element_size);

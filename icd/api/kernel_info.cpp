@@ -72,7 +72,7 @@ Sizes local_size_for(size_t sub_groups, const compiler::Kernel& kernel, const Pr
 cl_int clGetKernelInfo(cl_kernel handle, cl_kernel_info name, size_t size, void* value, size_t* size_ret) {
   return call(__func__, [&] {
     const Ref<Kernel> kernel = resolve<Kernel>(handle);
-    const Reply reply(size, value, size_ret);
+    const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_KERNEL_FUNCTION_NAME: return reply.with_text(kernel->info().name);
       case CL_KERNEL_NUM_ARGS: return reply.with<cl_uint>(static_cast<cl_uint>(kernel->info().arguments.size()));
@@ -92,7 +92,7 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info na
     const Argument& argument = kernel->argument(index);
     require(kernel->info().shows_argument_info, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
             "the program was not built from source with -cl-kernel-arg-info");
-    const Reply reply(size, value, size_ret);
+    const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
         return reply.with<cl_kernel_arg_address_qualifier>(address_qualifier(argument));
@@ -112,7 +112,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device_handle, cl
     const Ref<Kernel> kernel = resolve<Kernel>(handle);
     const Device& device = device_of(*kernel, device_handle);
     const compiler::Kernel& info = kernel->on(device).info();
-    const Reply reply(size, value, size_ret);
+    const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_KERNEL_WORK_GROUP_SIZE: return reply.with<size_t>(device.profile().max_work_group_size);
       case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return reply.with<Sizes>(info.required_group_size.value_or(Sizes{}));
@@ -132,7 +132,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device_handle, cl_
     const Device& device = device_of(*kernel, device_handle);
     const Profile& profile = device.profile();
     require(profile.max_sub_groups() != 0, CL_INVALID_OPERATION, "the device has no sub-groups");
-    const Reply reply(size, value, size_ret);
+    const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
 

@@ -45,7 +45,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, void (*function)(void*), vo
 
     const Ref<Storage> block = enqueue.context().allocate(size);
     if (size != 0) std::memcpy(block->data(), arguments, size);
-    std::vector<Operand> operands;
+    std::vector<Effect> effects;
     for (cl_uint i = 0; i < buffer_count; ++i) {
       const size_t offset = reinterpret_cast<size_t>(locations[i]) - reinterpret_cast<size_t>(arguments);
       require(offset < size && sizeof(void*) <= size - offset, CL_INVALID_VALUE, "args_mem_loc[{}] is outside args", i);
@@ -53,12 +53,12 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, void (*function)(void*), vo
       if (buffer_handles[i] != nullptr) {
         const Ref<Buffer> buffer = enqueue.memory<Buffer>(buffer_handles[i]);
         address = buffer->data();
-        operands.push_back({Region::linear(address, buffer->size()), buffer});
+        effects.push_back({Effect::Kind::may_access, {Region::linear(address, buffer->size()), buffer}});
       }
       std::memcpy(block->data() + offset, &address, sizeof address);
     }
     auto run = [function, block] { function(block->size() != 0 ? block->data() : nullptr); };
     enqueue.submit(CL_COMMAND_NATIVE_KERNEL,
-                   std::make_unique<HostCommand>(Command::Place::native_kernel, std::move(run), std::move(operands)));
+                   std::make_unique<HostCommand>(Command::Place::native_kernel, std::move(run), std::move(effects)));
   });
 }

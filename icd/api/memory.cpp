@@ -12,7 +12,7 @@ cl_int clReleaseMemObject(cl_mem handle) { return release(__func__, handle, Kind
 cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t size, void* value, size_t* size_ret) {
   return call(__func__, [&] {
     const Ref<Memory> memory = resolve<Memory>(handle);
-    const Reply reply(size, value, size_ret);
+    const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_MEM_TYPE: return reply.with<cl_mem_object_type>(memory->type());
       case CL_MEM_FLAGS: return reply.with<cl_mem_flags>(memory->flags());
@@ -60,6 +60,6 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
       const Ref<Memory> memory = resolve_in<Memory>(enqueue.context(), handle);
       operands.push_back({Region::linear(memory->data(), memory->size()), memory});
     }
-    enqueue.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, std::make_unique<MigrateCommand>(std::move(operands)));
+    enqueue.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, std::make_unique<MigrateCommand>(operands));
   });
 }

@@ -2,24 +2,10 @@
 #include <CL/cl_ext.h>
 
 #include "icd/api/handles.hpp"
-#include "icd/api/versions.hpp"
+#include "icd/api/version_replies.hpp"
 
 using namespace refcl;
 using namespace refcl::api;
-
-namespace {
-
-// Those that every device has.
-std::vector<std::string> extensions_of(const Platform& platform) {
-  if (platform.devices().empty()) return {"cl_khr_icd"};
-  std::vector<std::string> extensions = platform.devices().front()->profile().extensions;
-  for (const Device* device : platform.devices()) {
-    std::erase_if(extensions, [&](const std::string& name) { return !device->profile().has_extension(name); });
-  }
-  return extensions;
-}
-
-}  // namespace
 
 cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* count_ret) {
   return call(__func__, [&] {
@@ -34,16 +20,15 @@ cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* co
                                                         void* value, size_t* size_ret) {
   return call(__func__, [&] {
     const Platform& platform = resolve_platform(handle);
-    const Reply reply(size, value, size_ret);
+    const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_PLATFORM_PROFILE: return reply.with_text("FULL_PROFILE");
-      case CL_PLATFORM_VERSION: return reply.with_text(version_text("OpenCL", 300));
-      case CL_PLATFORM_NUMERIC_VERSION: return reply.with<cl_version>(kVersion);
+      case CL_PLATFORM_VERSION: return reply.with_text(version_text("OpenCL", platform.version()));
+      case CL_PLATFORM_NUMERIC_VERSION: return reply.with<cl_version>(packed_version(platform.version()));
       case CL_PLATFORM_NAME: return reply.with_text("refcl");
       case CL_PLATFORM_VENDOR: return reply.with_text("refcl");
-      case CL_PLATFORM_EXTENSIONS: return reply_with_names(reply, extensions_of(platform));
-      case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-        return reply_with_versions(reply, extensions_of(platform), kExtensionVersion);
+      case CL_PLATFORM_EXTENSIONS: return reply_with_names(reply, platform.extensions());
+      case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return reply_with_versions(reply, platform.extensions());
       case CL_PLATFORM_HOST_TIMER_RESOLUTION: return reply.with<cl_ulong>(1);
       case CL_PLATFORM_ICD_SUFFIX_KHR: return reply.with_text("REFCL");
       default: unknown_query(name);

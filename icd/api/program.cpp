@@ -117,7 +117,7 @@ cl_int clReleaseProgram(cl_program handle) { return release(__func__, handle, Ki
 cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t size, void* value, size_t* size_ret) {
   return call(__func__, [&] {
     const Ref<Program> program = resolve<Program>(handle);
-    const Reply reply(size, value, size_ret);
+    const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_PROGRAM_REFERENCE_COUNT: return reply.with<cl_uint>(program->reference_count());
       case CL_PROGRAM_CONTEXT: return reply.with_handle<cl_context>(&program->context());
@@ -141,7 +141,7 @@ cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_
   return call(__func__, [&] {
     const Ref<Program> program = resolve<Program>(handle);
     const Build build = program->builds()[program->index_of(resolve_device(device))];
-    const Reply reply(size, value, size_ret);
+    const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_PROGRAM_BUILD_STATUS: return reply.with<cl_build_status>(build.status);
       case CL_PROGRAM_BUILD_OPTIONS: return reply.with_text(build.options);

@@ -1,4 +1,6 @@
 // Entry points of command-queues, with markers and barriers.
+#include "icd/api/queue.hpp"
+
 #include "icd/api/enqueue.hpp"
 #include "icd/api/properties.hpp"
 #include "icd/api/reply.hpp"
@@ -30,22 +32,25 @@ void require_supported(cl_command_queue_properties bits, const Device& device) {
 
 }  // namespace
 
-cl_command_queue clCreateCommandQueueWithProperties(cl_context context_handle, cl_device_id device_handle,
-                                                    const cl_queue_properties* list, cl_int* errcode_ret) {
-  return create(__func__, errcode_ret, [&] {
-    const Ref<Context> context = resolve<Context>(context_handle);
-    Device& device = resolve_device_in(*context, device_handle);
-    cl_command_queue_properties bits = 0;
-    bool has_size = false;
-    auto properties = read_properties(list, CL_INVALID_VALUE, [&](cl_queue_properties name, cl_queue_properties value) {
-      if (name == CL_QUEUE_PROPERTIES) bits = value;
-      if (name == CL_QUEUE_SIZE) has_size = true;
-      return name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE;
-    });
-    check_queue_properties(bits, has_size);
-    require_supported(bits, device);
-    return publish(make_ref<Queue>(context, device, bits, std::move(properties)));
+cl_command_queue api::make_queue(cl_context context_handle, cl_device_id device_handle,
+                                 const cl_queue_properties* list) {
+  const Ref<Context> context = resolve<Context>(context_handle);
+  Device& device = resolve_device_in(*context, device_handle);
+  cl_command_queue_properties bits = 0;
+  bool has_size = false;
+  auto properties = read_properties(list, CL_INVALID_VALUE, [&](cl_queue_properties name, cl_queue_properties value) {
+    if (name == CL_QUEUE_PROPERTIES) bits = value;
+    if (name == CL_QUEUE_SIZE) has_size = true;
+    return name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE;
   });
+  check_queue_properties(bits, has_size);
+  require_supported(bits, device);
+  return publish(make_ref<Queue>(context, device, bits, std::move(properties)));
+}
+
+cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                    const cl_queue_properties* list, cl_int* errcode_ret) {
+  return create(__func__, errcode_ret, [&] { return make_queue(context, device, list); });
 }
 
 cl_command_queue clCreateCommandQueue(cl_context context_handle, cl_device_id device_handle,
@@ -66,7 +71,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name
                              size_t* size_ret) {
   return call(__func__, [&] {
     const Ref<Queue> queue = resolve<Queue>(handle);
-    const Reply reply(size, value, size_ret);
+    const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_QUEUE_CONTEXT: return reply.with_handle<cl_context>(&queue->context());
       case CL_QUEUE_DEVICE: return reply.with<cl_device_id>(handle_of(queue->device()));

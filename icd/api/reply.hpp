@@ -6,14 +6,17 @@
 #include <string_view>
 #include <type_traits>
 
+#include "icd/api/versions.hpp"
 #include "support/error.hpp"
 
 namespace refcl::api {
 
 class Reply {
  public:
-  Reply(std::size_t capacity, void* value, std::size_t* size_ret)
-      : capacity_(capacity), value_(static_cast<char*>(value)), size_ret_(size_ret) {}
+  Reply(cl_uint query, std::size_t capacity, void* value, std::size_t* size_ret)
+      : capacity_(capacity), value_(static_cast<char*>(value)), size_ret_(size_ret) {
+    require_query_in_version(query);
+  }
 
   template <class T>
   void with(const std::type_identity_t<T>& value) const {

@@ -40,7 +40,7 @@ cl_int clReleaseSampler(cl_sampler handle) { return release(__func__, handle, Ki
 cl_int clGetSamplerInfo(cl_sampler handle, cl_sampler_info name, size_t size, void* value, size_t* size_ret) {
   return call(__func__, [&] {
     const Ref<Sampler> sampler = resolve<Sampler>(handle);
-    const Reply reply(size, value, size_ret);
+    const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_SAMPLER_REFERENCE_COUNT: return reply.with<cl_uint>(sampler->reference_count());
       case CL_SAMPLER_CONTEXT: return reply.with_handle<cl_context>(&sampler->context());

@@ -75,17 +75,18 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void* pointers[],
   return call(__func__, [&] {
     const Enqueue enqueue = enqueue_svm(queue, wait_count, wait_list, event);
     require_list(count, pointers, "svm_pointers");
-    std::vector<Operand> allocations;
+    std::vector<Effect> effects;
     for (const void* pointer : std::span(pointers, count)) {
       const Ref<Storage> svm = enqueue.context().svm().find(pointer);
-      if (svm && svm->data() == pointer) allocations.push_back({Region::linear(pointer, svm->size()), nullptr, svm});
+      if (svm && svm->data() == pointer)
+        effects.push_back({Effect::Kind::free, {Region::linear(pointer, svm->size()), nullptr, svm}});
     }
     auto free = [=, owner = resolve<Queue>(queue), list = std::vector(pointers, pointers + count)]() mutable {
       if (callback != nullptr) return callback(hand_out(*owner), count, list.data(), user_data);
       for (void* pointer : list) owner->context().svm().remove(pointer);
     };
     const auto place = callback != nullptr ? Command::Place::callbacks : Command::Place::any_thread;
-    enqueue.submit(CL_COMMAND_SVM_FREE, std::make_unique<HostCommand>(place, std::move(free), std::move(allocations)));
+    enqueue.submit(CL_COMMAND_SVM_FREE, std::make_unique<HostCommand>(place, std::move(free), std::move(effects)));
   });
 }
 
@@ -142,6 +143,6 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void*
     for (cl_uint i = 0; i < count; ++i) {
       operands.push_back(svm_bytes_at(enqueue, pointers[i], sizes != nullptr ? sizes[i] : 0));
     }
-    enqueue.submit(CL_COMMAND_SVM_MIGRATE_MEM, std::make_unique<MigrateCommand>(std::move(operands)));
+    enqueue.submit(CL_COMMAND_SVM_MIGRATE_MEM, std::make_unique<MigrateCommand>(operands));
   });
 }

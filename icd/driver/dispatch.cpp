@@ -4,7 +4,9 @@
 #include <tuple>
 
 #include "icd/api/call.hpp"
+#include "runtime/object/loaders.hpp"
 #include "runtime/object/object.hpp"
+#include "support/sanitizers.hpp"
 
 namespace refcl::api {
 namespace {
@@ -12,7 +14,7 @@ namespace {
 // The entry point of an extension that the platform does not list. The loader exports some of these regardless.
 template <const char* (*kName)(), cl_int kCode, class Result, class... Arguments>
 Result unsupported(Arguments... arguments) {
-  const auto refuse = []() -> Result { fail(kCode, "the platform does not have this extension"); };
+  const auto refuse = []() -> Result { fail(kCode, "the platform does not have this extension or version"); };
   if constexpr (std::is_pointer_v<Result>) {
     return create(kName(), std::get<sizeof...(Arguments) - 1>(std::tie(arguments...)), refuse);
   } else {
@@ -25,7 +27,8 @@ cl_int refuse_with_code() { return CL_INVALID_OPERATION; }
 void* refuse_with_null() { return nullptr; }
 
 #define ENTRY(name) .name = name  // NOLINT(bugprone-macro-parentheses)
-#define UNSUPPORTED(name, code) .name = unsupported<+[] { return #name; }, code>
+#define UNSUPPORTED_FUNCTION(name, code) unsupported<+[] { return #name; }, code>
+#define UNSUPPORTED(name, code) .name = UNSUPPORTED_FUNCTION(name, code)
 
 // In the table's own order, so that the compiler refuses a slot that is left out.
 #pragma clang diagnostic error "-Wmissing-designated-field-initializers"
@@ -181,7 +184,12 @@ const cl_icd_dispatch kTable = {
     ENTRY(clSetContextDestructorCallback),
 };
 
-[[gnu::constructor]] void install_table() { set_dispatch_table(&kTable); }
+[[gnu::constructor]] void on_load() {
+  static const DispatchTable table(kTable,
+                                   UNSUPPORTED_FUNCTION(clGetKernelSuggestedLocalWorkSize, CL_INVALID_OPERATION));
+  set_dispatch_table(&table);
+  sanitizers::allow_exceptions();
+}
 
 }  // namespace
 }  // namespace refcl::api

@@ -1,20 +1,11 @@
 // How the loader and applications find functions by name.
-#include <CL/cl_ext.h>
-
-#include <string_view>
-
+#include "icd/api/extensions/extension_function.hpp"
 #include "icd/api/handles.hpp"
 
-[[gnu::visibility("default")]] cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id* platforms,
-                                                             cl_uint* count_ret) {
-  return clGetPlatformIDs(capacity, platforms, count_ret);
-}
-
-[[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(const char* function) {
-  const std::string_view name = function != nullptr ? function : "";
-  if (name == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(clIcdGetPlatformIDsKHR);
-  if (name == "clCreateCommandQueueWithPropertiesKHR")
-    return reinterpret_cast<void*>(clCreateCommandQueueWithProperties);
+[[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(const char* function) try {
+  const refcl::sanitizers::DriverCode scope;
+  return refcl::api::ExtensionFunction::find(function != nullptr ? function : "");
+} catch (const std::bad_alloc&) {
   return nullptr;
 }
 

@@ -134,6 +134,11 @@ Judgement Judge::judge(const trace::Step& step) {
   } catch (const Obstacle& obstacle) {
     conclude(judgement, Verdict::not_judged, fmt::format("cannot be judged: {}", obstacle.what()));
   }
+  if (reference_.take_shortage() && judgement.findings.empty()) {
+    judgement.is_for_lack_of_memory = true;
+    if (judgement.verdict == Verdict::not_judged) judgement.notes.push_back("it " + judgement.summary);
+    conclude(judgement, Verdict::not_judged, "cannot be judged: the judge ran out of memory or other resources");
+  }
   return judgement;
 }
 

@@ -20,7 +20,8 @@ struct Judgement {
   std::string kernel;  // empty for a transfer
   std::string driver;
   Verdict verdict = Verdict::same;
-  std::string summary;  // follows the name in a sentence
+  bool is_for_lack_of_memory = false;  // if it is not judged
+  std::string summary;                 // follows the name in a sentence
   std::vector<check::Finding> findings;
   std::vector<Difference> differences;
   std::vector<std::string> notes;

@@ -84,7 +84,7 @@ Ref<Storage> storage_of(const ReplayDevice& replay_device, const Block& block, c
 // The compiler saw the included files in place, so it cannot show their lines.
 void quote_source(std::optional<check::SourceLocation>& location, const trace::Program& program) {
   if (!location || program.units.size() != 1 || program.units[0].form != trace::Unit::Form::source) return;
-  location->text = trace::line_of(program.units[0].text, location->file, location->line);
+  location->quote(trace::line_of(program.units[0].text, location->file, location->line));
 }
 
 }  // namespace
@@ -127,13 +127,16 @@ ReplayDevice& Reference::device_for(Purpose purpose, const trace::Launch& launch
   return devices_.try_emplace(key, static_cast<cl_device_id>(device.handle()), true).first->second;
 }
 
-bool Reference::run_instead(CommandEvent& /*event*/, Command& command, Workers& workers) {
-  auto* const kernel = dynamic_cast<KernelCommand*>(&command);
-  if (kernel == nullptr) return false;
+bool Reference::run_launch(CommandEvent& /*event*/, KernelCommand& command, Workers& workers) {
   OneThread one_thread;
   launch_->footprint = check::KernelChecker(launch_->kinds, *launch_)
-                           .run(*kernel, launch_->order_seed != 0 ? one_thread : workers, launch_->order_seed);
+                           .run(command, launch_->order_seed != 0 ? one_thread : workers, launch_->order_seed);
   return true;
+}
+
+void Reference::note_outcome(cl_int code) {
+  if (code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES || code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+    has_shortage_ = true;
 }
 
 Outcome Reference::check(const Case& subject) {

@@ -1,6 +1,7 @@
 // Runs a trace's commands on the refcl that is built into this program: with the checker, or as an experiment.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <optional>
 
@@ -48,15 +49,22 @@ class Reference final : Observer {
   // Only the bounds are checked, as a varied index may leave them. The case is a launch, and `outcome` is its check's.
   trace::Snapshot run(const Case& subject, const Outcome& outcome, const Experiment& experiment);
 
+  // Whether memory or threads have run out since the last call. What was found meanwhile may then be wrong.
+  bool take_shortage() { return has_shortage_.exchange(false); }
+
  private:
   enum class Purpose { check, vary, vary_relaxed };
   struct Launch;
 
   ReplayDevice& device_for(Purpose purpose, const trace::Launch& launch);
-  bool run_instead(CommandEvent& event, Command& command, Workers& workers) override;
+  bool run_launch(CommandEvent& event, KernelCommand& command, Workers& workers) override;
+  void call_failed(std::string_view /*function*/, const Failure& failure) override { note_outcome(failure.code); }
+  void finishing(CommandEvent& /*event*/, const Command* /*command*/, cl_int status) override { note_outcome(status); }
+  void note_outcome(cl_int code);
 
   std::map<std::pair<Purpose, std::uint64_t>, ReplayDevice> devices_;  // and by the size of a sub-group
   Launch* launch_ = nullptr;
+  std::atomic<bool> has_shortage_ = false;
 };
 
 // Whether the program's options let a driver rearrange its arithmetic.

@@ -5,15 +5,24 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <csignal>
+#include <mutex>
+#include <thread>
+
 #include "oracle/report/c_program.hpp"
 #include "oracle/report/report.hpp"
 #include "support/exit_status.hpp"
 #include "support/findings/report_name.hpp"
+#include "support/journal.hpp"
 #include "support/log.hpp"
+#include "support/output_file.hpp"
 #include "support/shell_word.hpp"
 
 namespace refcl::oracle {
 namespace {
+
+constexpr const char* kOutOfMemory =
+    "a command of the trace needs more memory than this machine has; judge it on a larger one";
 
 // Reads ahead, so that a trace that will be refused costs no earlier report.
 bool is_worth_a_report(trace::Reader ahead) try {
@@ -24,26 +33,72 @@ bool is_worth_a_report(trace::Reader ahead) try {
   return false;
 }
 
-int compare(trace::Reader& reader, Judge& judge, const std::string& name, const std::string& report, bool is_strict,
-            const std::string& caveat) {
-  std::vector<std::unique_ptr<Report>> reports;
-  if (!report.empty() && is_worth_a_report(reader))
-    reports.push_back(is_html(report) ? html_report(report, name) : json_lines_report(report));
-  reports.push_back(text_report(name));
-  Totals totals;
-  totals.caveat = caveat;
-  while (const std::optional<trace::Step> step = reader.next()) {
-    const Judgement judgement = judge.judge(*step);
-    totals.add(judgement);
-    for (const auto& each : reports) each->add(judgement);
-  }
-  totals.cut = reader.cut();
-  for (const auto& each : reports) each->finish(totals);
+// The reports are finished once: at the trace's end, or at an interruption, when a kernel may be running for ever.
+class Reports {
+ public:
+  Reports(std::vector<std::unique_ptr<Report>> reports, Totals totals)
+      : reports_(std::move(reports)), totals_(std::move(totals)) {}
 
-  if (totals.first_error) return kErrorFound;
-  if (totals.commands == 0)
-    throw UsageError("nothing was judged: the trace has no command; record a run that enqueues some");
-  if (totals.commands == totals.of(Verdict::not_judged)) throw UsageError("nothing was judged; the warnings say why");
+  void add(const Judgement& judgement) {
+    const std::scoped_lock lock(mutex_);
+    if (is_error(judgement.verdict) && !totals_.first_fault())
+      tell_command(kOracleJournalVariable, {JournalEvent::Kind::error_verdict});
+    totals_.add(judgement);
+    for (const auto& report : reports_) report->add(judgement);
+  }
+
+  Totals finish(const std::string& early_end, const std::optional<trace::Refusal>& refusal = std::nullopt) {
+    const std::scoped_lock lock(mutex_);
+    totals_.early_end = early_end;
+    totals_.refusal = refusal;
+    for (const auto& report : std::exchange(reports_, {})) report->finish(totals_);
+    return totals_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Report>> reports_;
+  Totals totals_;
+};
+
+// The driver's threads take no signals, so the calling thread is the only other that could.
+void finish_at_interruption(const std::shared_ptr<Reports>& reports) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (struct sigaction action = {}; sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
+      sigaddset(&signals, signal);
+  }
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::thread([=] {
+    int signal = 0;
+    sigwait(&signals, &signal);
+    _exit(reports->finish("the judging was interrupted").first_fault() ? kErrorFound : kNotTested);
+  }).detach();
+}
+
+int compare(trace::Reader& reader, Judge& judge, const std::string& name, const std::string& report, bool is_strict,
+            std::string caveat) {
+  std::vector<std::unique_ptr<Report>> views;
+  if (!report.empty() && is_worth_a_report(reader))
+    views.push_back(is_html(report) ? html_report(report, name) : json_lines_report(report));
+  views.push_back(text_report(name));
+  if (caveat.empty() && reader.exit_status() != 0)
+    caveat = fmt::format("the application exited with status {}", reader.exit_status());
+  const auto reports = std::make_shared<Reports>(std::move(views), Totals{.cut = reader.cut(), .caveat = caveat});
+  finish_at_interruption(reports);
+  std::string early_end;
+  try {
+    while (const std::optional<trace::Step> step = reader.next()) reports->add(judge.judge(*step));
+  } catch (const trace::Damage& damage) {
+    early_end = trace::explain(damage, name.empty() ? "of the application" : name);
+  } catch (const std::bad_alloc&) {
+    early_end = kOutOfMemory;
+  }
+
+  const Totals totals = reports->finish(early_end, reader.refusal());
+  if (totals.first_fault()) return kErrorFound;
+  if (!totals.shortfall().empty()) return kNotTested;
   return is_strict && totals.of(Verdict::same) != totals.commands ? kErrorFound : kSuccess;
 }
 
@@ -85,16 +140,17 @@ int run(const std::vector<std::string>& words) try {
 } catch (const trace::Damage& damage) {
   throw UsageError("{}", trace::explain(damage, words[1].empty() ? words[0] : words[1]));
 } catch (const std::bad_alloc&) {
-  throw UsageError("a command of the trace needs more memory than this machine has; judge it on a larger one");
+  throw UsageError("{}", kOutOfMemory);
 }
 
 }  // namespace
 }  // namespace refcl::oracle
 
 int main(int argc, char** argv) try {
+  refcl::reserve_standard_streams();
   if (argc != 9 && argc != 10) throw refcl::UsageError("this program is a part of 'refcl compare'; use that");
   return refcl::oracle::run({argv + 1, argv + argc});
 } catch (const std::exception& error) {
-  refcl::print_message(fmt::format("error: {}", refcl::oracle::printable(error.what())));
+  refcl::print_message(fmt::format("error: {}", refcl::printable(error.what())));
   return refcl::kWrongUsage;
 }

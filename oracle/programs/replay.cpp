@@ -11,6 +11,7 @@
 #include "support/exit_status.hpp"
 #include "support/find_device.hpp"
 #include "support/log.hpp"
+#include "support/output_file.hpp"
 
 namespace refcl::oracle {
 namespace {
@@ -50,9 +51,12 @@ int replay_all(const std::string& platform, std::size_t device, const std::strin
   std::uint64_t total = 0;
   std::uint64_t differing = 0;
   std::uint64_t skipped = 0;
+  std::uint64_t launches = 0;
+  std::uint64_t skipped_launches = 0;
   std::set<std::string> obstacles;
   for (; const std::optional<trace::Step> step = reader.next(); ++total) {
     const std::string name = printable(fmt::format("command {}, {},", step->index, trace::name_of(step->command)));
+    if (step->command.is_launch()) ++launches;
     try {
       const std::vector<std::string> lines = replay(replay_device, reader, *step);
       if (lines.empty()) continue;
@@ -62,6 +66,7 @@ int replay_all(const std::string& platform, std::size_t device, const std::strin
       print_message(text);
     } catch (const trace::Obstacle& obstacle) {
       ++skipped;
+      if (step->command.is_launch()) ++skipped_launches;
       if (obstacles.insert(obstacle.what()).second)
         print_message(fmt::format("warning: {} cannot be replayed: {}", name, printable(obstacle.what())));
     }
@@ -75,7 +80,10 @@ int replay_all(const std::string& platform, std::size_t device, const std::strin
   print_message(summary);
   if (total == 0) throw UsageError("nothing was replayed: the trace has no command; record a run that enqueues some");
   if (total == skipped) throw UsageError("nothing was replayed; the warnings say why");
-  return is_strict && differing + skipped != 0 ? kErrorFound : kSuccess;
+  if (is_strict && differing != 0) return kErrorFound;
+  if (launches != 0 && launches == skipped_launches) throw UsageError("no launch was replayed; the warnings say why");
+  if (reader.cut()) throw UsageError("not all of the application's commands were replayed: the trace is cut short");
+  return is_strict && skipped != 0 ? kErrorFound : kSuccess;
 } catch (const trace::Damage& damage) {
   throw UsageError("{}", trace::explain(damage, path));
 }
@@ -84,11 +92,12 @@ int replay_all(const std::string& platform, std::size_t device, const std::strin
 }  // namespace refcl::oracle
 
 int main(int argc, char** argv) try {
+  refcl::reserve_standard_streams();
   if (argc != 5) throw refcl::UsageError("this program is a part of 'refcl replay'; use that");
   const int status = refcl::oracle::replay_all(argv[1], std::stoul(argv[2]), argv[3], argv[4] == std::string_view("1"));
   std::fflush(stdout);
   return status;
 } catch (const std::exception& error) {
-  refcl::print_message(fmt::format("error: {}", refcl::oracle::printable(error.what())));
+  refcl::print_message(fmt::format("error: {}", refcl::printable(error.what())));
   return refcl::kWrongUsage;
 }

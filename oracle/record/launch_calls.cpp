@@ -150,7 +150,10 @@ cl_int launch(const Request& request, cl_kernel handle, cl_uint dimensions, cons
         describe_program(writer, self.command, *kernel, *queue);
       };
     }
-    return Recorder::instance().submit(request, job, [&](const Turn& turn) { return enqueue(turn, kernel->real); });
+    Recorder& recorder = Recorder::instance();
+    return recorder.submit(request, job, [&](const Turn& turn) {
+      return recorder.note_outcome("clEnqueueNDRangeKernel", enqueue(turn, kernel->real));
+    });
   });
 }
 
@@ -188,7 +191,9 @@ void add_launch_calls(cl_icd_dispatch& t) {
   t.clCreateKernel = [](cl_program handle, const char* name, cl_int* code_ret) {
     return guard(code_ret, [&](cl_int* code) {
       const Ref<Program> program = resolve(handle);
-      return wrap(driver(program->real).clCreateKernel(program->real, name, code), program);
+      cl_kernel real = driver(program->real).clCreateKernel(program->real, name, code);
+      Recorder::instance().note_outcome("clCreateKernel", *code);
+      return wrap(real, program);
     });
   };
   t.clCreateKernelsInProgram = [](cl_program handle, cl_uint capacity, cl_kernel* kernels, cl_uint* count_ret) {

@@ -1,40 +1,45 @@
 // The recorder as the loader finds it: its platforms are those of the driver that it opens.
-#include <dlfcn.h>
-
-#include <cstdlib>
 #include <string_view>
 
 #include "oracle/record/proxies.hpp"
-#include "oracle/record/variables.hpp"
-#include "support/log.hpp"
 
 namespace refcl::record {
 namespace {
 
+cl_int suggest_local_size(cl_command_queue handle, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+                          const size_t* global, size_t* local) {
+  return guard([&] {
+    const Ref<Queue> queue = resolve(handle);
+    return suggest_local_size_of(queue->device->real)(queue->real, unwrap(kernel), dimensions, offset, global, local);
+  });
+}
+
+cl_command_queue create_queue_khr(cl_context context_handle, cl_device_id device_handle,
+                                  const cl_queue_properties* properties, cl_int* code_ret) {
+  return guard(code_ret, [&](cl_int* code) {
+    const Ref<Context> context = resolve(context_handle);
+    const Ref<Device> device = resolve(device_handle);
+    const auto create = reinterpret_cast<decltype(&create_queue_khr)>(
+        extension_function(device->real, "clCreateCommandQueueWithPropertiesKHR"));
+    return wrap(create(context->real, device->real, properties, code), context, device);
+  });
+}
+
 const cl_icd_dispatch& table() {
-  static const cl_icd_dispatch filled = [] {
+  static const DispatchTable filled = [] {
     cl_icd_dispatch calls = {};
     for (const auto add : {add_platform_calls, add_object_calls, add_queries, add_program_calls, add_launch_calls,
                            add_transfer_calls, add_event_calls}) {
       add(calls);
     }
-    return calls;
+    return DispatchTable(calls, suggest_local_size);
   }();
-  return filled;
+  return filled.calls();
 }
 
-cl_api_clGetPlatformIDs open_driver() {
+[[gnu::constructor]] void on_load() {
   set_dispatch_table(&table());
-  const char* name = std::getenv(kDriverVariable);
-  if (name == nullptr) return nullptr;
-  void* library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
-  void* look_up = library != nullptr ? dlsym(library, "clGetExtensionFunctionAddress") : nullptr;
-  if (look_up == nullptr) {
-    print_message(fmt::format("error: the recorder cannot open the driver: {}", dlerror()));
-    return nullptr;
-  }
-  return reinterpret_cast<cl_api_clGetPlatformIDs>(
-      reinterpret_cast<cl_api_clGetExtensionFunctionAddress>(look_up)("clIcdGetPlatformIDsKHR"));
+  sanitizers::allow_exceptions();
 }
 
 // Has the driver fill a list of platforms or devices, and puts the proxies in their place.
@@ -51,22 +56,8 @@ cl_int list_proxies(cl_uint capacity, Handle* list, cl_uint* count_ret, Fill fil
 }
 
 cl_int get_platforms(cl_uint capacity, cl_platform_id* platforms, cl_uint* count_ret) {
-  static const cl_api_clGetPlatformIDs list = open_driver();
-  return list_proxies(capacity, platforms, count_ret, [&](cl_uint* count) {
-    return list != nullptr ? list(capacity, platforms, count) : CL_PLATFORM_NOT_FOUND_KHR;
-  });
-}
-
-// The driver's own functions would be given proxies, so only those that stand for core ones are offered.
-void* find_function(const char* function) {
-  const std::string_view name = function != nullptr ? function : "";
-  if (name == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(get_platforms);
-  if (name == "clGetPlatformInfo") return reinterpret_cast<void*>(table().clGetPlatformInfo);
-  if (name == "clCreateProgramWithILKHR") return reinterpret_cast<void*>(table().clCreateProgramWithIL);
-  if (name == "clGetKernelSubGroupInfoKHR") return reinterpret_cast<void*>(table().clGetKernelSubGroupInfoKHR);
-  if (name == "clCreateCommandQueueWithPropertiesKHR")
-    return reinterpret_cast<void*>(table().clCreateCommandQueueWithProperties);
-  return nullptr;
+  return list_proxies(capacity, platforms, count_ret,
+                      [&](cl_uint* count) { return list_real_platforms(capacity, platforms, count); });
 }
 
 template <class Result, class... Arguments>
@@ -87,10 +78,22 @@ void refuse_all(Slots&... slots) {
 
 }  // namespace
 
+// The driver's own functions would be given proxies, so only those that the recorder has too are offered.
+void* find_function(std::string_view name) {
+  if (name == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(clIcdGetPlatformIDsKHR);
+  if (name == "clGetPlatformInfo") return reinterpret_cast<void*>(table().clGetPlatformInfo);
+  if (name == "clCreateProgramWithILKHR") return reinterpret_cast<void*>(table().clCreateProgramWithIL);
+  if (name == "clGetKernelSubGroupInfoKHR") return reinterpret_cast<void*>(table().clGetKernelSubGroupInfoKHR);
+  if (name == "clCreateCommandQueueWithPropertiesKHR") return reinterpret_cast<void*>(create_queue_khr);
+  return nullptr;
+}
+
 void add_platform_calls(cl_icd_dispatch& t) {
   t.clGetPlatformIDs = get_platforms;
-  t.clGetExtensionFunctionAddress = find_function;
-  t.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char* name) { return find_function(name); };
+  t.clGetExtensionFunctionAddress = clGetExtensionFunctionAddress;
+  t.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char* name) {
+    return clGetExtensionFunctionAddress(name);
+  };
   t.clGetDeviceIDs = [](cl_platform_id platform, cl_device_type type, cl_uint capacity, cl_device_id* devices,
                         cl_uint* count_ret) {
     return list_proxies(capacity, devices, count_ret, [&](cl_uint* count) {
@@ -120,7 +123,8 @@ void add_platform_calls(cl_icd_dispatch& t) {
 
 [[gnu::visibility("default")]] cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id* platforms,
                                                              cl_uint* count_ret) {
-  return refcl::record::get_platforms(capacity, platforms, count_ret);
+  return refcl::list_platforms_once(__builtin_return_address(0), refcl::record::get_platforms, capacity, platforms,
+                                    count_ret);
 }
 
 [[gnu::visibility("default")]] cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t size,
@@ -129,5 +133,5 @@ void add_platform_calls(cl_icd_dispatch& t) {
 }
 
 [[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(const char* function) {
-  return refcl::record::find_function(function);
+  return refcl::record::find_function(function != nullptr ? function : "");
 }

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "oracle/record/proxies.hpp"
+#include "oracle/record/recorder.hpp"
 #include "oracle/trace/frame.hpp"
 #include "oracle/trace/includes.hpp"
 #include "support/immortal.hpp"
@@ -80,6 +81,7 @@ cl_program create(cl_context handle, cl_int* code_ret, Make make, Describe descr
   return guard(code_ret, [&](cl_int* code) -> cl_program {
     const Ref<Context> context = resolve(handle);
     cl_program real = make(context->real, code);
+    Recorder::instance().note_outcome("the call that creates a program", *code);
     if (real == nullptr) return nullptr;
     const auto program = make_ref<Program>(real, context);
     describe(*program);
@@ -154,10 +156,12 @@ cl_int specialize(cl_program handle, cl_uint id, size_t size, const void* value)
 }
 
 // The driver gets no callback, so that it has finished when it returns. The application's is made after that.
-cl_int notify_if_begun(cl_int code, cl_program program, Notify notify, void* user_data) {
+cl_int conclude(const char* function, cl_int code, cl_program program, Notify notify, void* user_data) {
+  Recorder::instance().note_outcome(function, code);
   const bool has_begun = code == CL_SUCCESS || code == CL_BUILD_PROGRAM_FAILURE || code == CL_COMPILE_PROGRAM_FAILURE ||
                          code == CL_LINK_PROGRAM_FAILURE;
-  if (has_begun && notify != nullptr) notify(program, user_data);
+  const sanitizers::ApplicationCode scope;
+  if (has_begun && program != nullptr && notify != nullptr) notify(program, user_data);
   return code;
 }
 
@@ -171,7 +175,7 @@ cl_int build(cl_program handle, cl_uint count, const cl_device_id* devices, cons
     if (code == CL_SUCCESS)
       set_recipes(*program, count, devices,
                   [&](cl_device_id device) { return compiled(*program, device, options, {}); });
-    return notify_if_begun(code, handle, notify, user_data);
+    return conclude("clBuildProgram", code, handle, notify, user_data);
   });
 }
 
@@ -190,7 +194,7 @@ cl_int compile(cl_program handle, cl_uint count, const cl_device_id* devices, co
       set_recipes(*program, count, devices,
                   [&](cl_device_id device) { return compiled(*program, device, options, texts); });
     }
-    return notify_if_begun(code, handle, notify, user_data);
+    return conclude("clCompileProgram", code, handle, notify, user_data);
   });
 }
 
@@ -211,7 +215,7 @@ cl_program link(cl_context context, cl_uint count, const cl_device_id* devices, 
         set_recipes(program, 0, nullptr, [&](cl_device_id device) { return linked(parts, device, options); });
       });
   if (code_ret != nullptr) *code_ret = result;
-  if (handle != nullptr) notify_if_begun(result, handle, notify, user_data);
+  guard([&] { return conclude("clLinkProgram", result, handle, notify, user_data); });
   return handle;
 }
 

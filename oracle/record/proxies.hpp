@@ -15,16 +15,15 @@
 #include <vector>
 
 #include "oracle/record/order.hpp"
+#include "oracle/record/real_driver.hpp"
 #include "oracle/trace/model.hpp"
 #include "runtime/object/object.hpp"
 #include "runtime/storage/region.hpp"
 #include "support/error.hpp"
 #include "support/guarded.hpp"
+#include "support/sanitizers.hpp"
 
 namespace refcl::record {
-
-// The entry points of the driver that made a handle.
-inline const cl_icd_dispatch& driver(const void* real) { return **static_cast<const cl_icd_dispatch* const*>(real); }
 
 // Throws the code unless it is CL_SUCCESS.
 void check(cl_int code);
@@ -239,6 +238,7 @@ T::Handle publish(const Ref<T>& proxy) {
 // The boundary of an entry point that returns a code.
 template <class Body>
 cl_int guard(Body&& body) noexcept {
+  const sanitizers::DriverCode scope;
   try {
     return body();
   } catch (...) {
@@ -264,6 +264,9 @@ template <class Handle, class... Arguments>
 Handle wrap(Handle real, Arguments&&... arguments) {
   return real != nullptr ? publish(make_ref<ProxyFor<Handle>>(real, std::forward<Arguments>(arguments)...)) : nullptr;
 }
+
+// Null unless the recorder can pass this function of an extension on.
+void* find_function(std::string_view name);
 
 // Each of these fills in the entry points of one file.
 void add_platform_calls(cl_icd_dispatch& table);

@@ -1,21 +1,42 @@
-// Queries whose answers the recorder has to change: handles, reference counts and lists of extensions.
+// Queries whose answers the recorder has to change: handles, reference counts, versions and lists of extensions.
 #include <cstring>
 #include <span>
 #include <sstream>
 
 #include "oracle/record/recorder.hpp"
+#include "support/extensions.hpp"
 #include "support/queries.hpp"
 
 namespace refcl::record {
 namespace {
 
-// Extensions with functions of their own, which the recorder can neither pass on nor record.
-constexpr auto kHidden = std::to_array<std::string_view>(
-    {"_command_buffer", "_unified_shared_memory", "_unified_svm", "_semaphore", "_external_memory", "_sharing", "_gl_",
-     "_egl_", "_suggested_local_work_size", "_create_buffer", "_content_size", "_device_fission", "_device_address",
-     "_terminate_context", "_accelerator", "_motion_estimation", "_import_memory", "_host_pipe", "_function_pointers"});
+// Extensions that refcl does not have, with functions of their own, which the recorder can neither pass on nor record.
+constexpr auto kHidden = std::to_array<std::string_view>({"_command_buffer",
+                                                          "_unified_shared_memory",
+                                                          "_unified_svm",
+                                                          "_semaphore",
+                                                          "_external_memory",
+                                                          "_sharing",
+                                                          "_gl_",
+                                                          "_egl_",
+                                                          "_suggested_local_work_size",
+                                                          "_create_buffer",
+                                                          "_content_size",
+                                                          "_device_fission",
+                                                          "_device_address",
+                                                          "_terminate_context",
+                                                          "_accelerator",
+                                                          "_motion_estimation",
+                                                          "_import_memory",
+                                                          "_host_pipe",
+                                                          "_function_pointers",
+                                                          "_icd_unloadable"});
+
+// The last version whose functions are all in the recorder's dispatch table.
+constexpr cl_version kLatestVersion = CL_MAKE_VERSION(3, 1, 0);
 
 bool is_hidden(std::string_view extension) {
+  if (const Extension* known = find_extension(extension)) return !std::ranges::all_of(known->functions, find_function);
   return std::ranges::any_of(kHidden, [&](std::string_view part) { return extension.find(part) != extension.npos; });
 }
 
@@ -30,7 +51,9 @@ std::optional<std::string> visible_extensions(Query query, Real real, cl_uint na
     return answer + '\0';
   }
   if (name != CL_PLATFORM_EXTENSIONS_WITH_VERSION && name != CL_DEVICE_EXTENSIONS_WITH_VERSION) return std::nullopt;
-  for (const cl_name_version& entry : list_from<cl_name_version>(query, real, name)) {
+  for (cl_name_version& entry : list_from<cl_name_version>(query, real, name)) {
+    // To the loader, the recorder is the driver.
+    if (entry.name == std::string_view("cl_khr_icd")) entry.version = find_extension(entry.name)->version;
     if (!is_hidden(entry.name)) answer.append(reinterpret_cast<const char*>(&entry), sizeof entry);
   }
   return answer;
@@ -60,9 +83,28 @@ struct Answer {
   }
 };
 
-void translate(Platform&, const Answer&) {}
+// The text begins "OpenCL M.N".
+void limit_version(const Answer& answer, cl_uint text_query, cl_uint number_query) {
+  const auto is_later = [](unsigned major, unsigned minor) {
+    return CL_MAKE_VERSION(major, minor, 0) > kLatestVersion;
+  };
+  if (answer.name == number_query) {
+    for (cl_version& version : answer.as<cl_version>()) {
+      if (is_later(CL_VERSION_MAJOR(version), CL_VERSION_MINOR(version))) version = kLatestVersion;
+    }
+  }
+  const std::span<char> text = answer.as<char>();
+  if (answer.name != text_query || text.size() < 10 || !is_later(text[7] - '0', text[9] - '0')) return;
+  text[7] = '0' + CL_VERSION_MAJOR(kLatestVersion);
+  text[9] = '0' + CL_VERSION_MINOR(kLatestVersion);
+}
+
+void translate(Platform&, const Answer& answer) {
+  limit_version(answer, CL_PLATFORM_VERSION, CL_PLATFORM_NUMERIC_VERSION);
+}
 
 void translate(Device&, const Answer& answer) {
+  limit_version(answer, CL_DEVICE_VERSION, CL_DEVICE_NUMERIC_VERSION);
   answer.wrap_each<cl_platform_id>(CL_DEVICE_PLATFORM);
   answer.wrap_each<cl_device_id>(CL_DEVICE_PARENT_DEVICE);
 }

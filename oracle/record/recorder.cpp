@@ -8,9 +8,9 @@
 
 #include "oracle/record/variables.hpp"
 #include "support/journal.hpp"
-#include "support/line_file.hpp"
 #include "support/log.hpp"
 #include "support/queries.hpp"
+#include "support/sanitizers.hpp"
 
 namespace refcl::record {
 namespace {
@@ -34,10 +34,6 @@ void follow(const NodeRef& node, const NodeRef& predecessor) {
 }
 
 bool is_unfinished(const NodeRef& node) { return node != nullptr && !node->is_done; }
-
-void tell_command(std::string_view line) {
-  if (const char* journal = std::getenv(kJournalVariable)) LineFile(journal).append(line);
-}
 
 }  // namespace
 
@@ -71,7 +67,7 @@ Recorder& Recorder::instance() {
 void Recorder::begin() {
   std::call_once(has_begun_, [&] {
     dispatcher_.start();
-    tell_command("{\"event\":\"context\"}\n");
+    tell_command(kOracleJournalVariable, {JournalEvent::Kind::context});
     is_writing_ = true;
     const char* path = std::getenv(kTraceVariable);
     write([&](trace::Writer&) { writer_.emplace(path != nullptr ? path : ""); });
@@ -83,11 +79,17 @@ void Recorder::write(const std::function<void(trace::Writer&)>& action) try {
 } catch (const std::exception& error) {
   if (!is_writing_.exchange(false)) return;
   print_message(fmt::format("error: the recording stops here: {}", error.what()));
-  tell_command("{\"event\":\"recording-stopped\"}\n");
+  tell_command(kOracleJournalVariable, {JournalEvent::Kind::incomplete});
 }
 
 void Recorder::note_release(std::uint64_t storage) {
   write([&](trace::Writer& writer) { writer.add(trace::Release{.storage = storage}); });
+}
+
+cl_int Recorder::note_outcome(const char* function, cl_int code) {
+  if (code != CL_SUCCESS && !has_noted_refusal_.exchange(true))
+    write([&](trace::Writer& writer) { writer.add(trace::Refusal{function, 0U - static_cast<std::uint32_t>(code)}); });
+  return code;
 }
 
 cl_int Recorder::submit(const Request& request, const std::shared_ptr<Job>& job, const Enqueue& enqueue) {
@@ -255,6 +257,7 @@ void Recorder::call_back(std::function<void()> callback) {
   ++callbacks_due_;
   dispatcher_.post([this, callback = std::move(callback)] {
     is_in_callback = true;
+    const sanitizers::ApplicationCode scope;
     callback();
     --callbacks_due_;
   });

@@ -69,6 +69,9 @@ class Recorder {
 
   void note_release(std::uint64_t storage);
 
+  // Of a call that a launch depends on. The first that fails goes into the trace. Returns the code.
+  cl_int note_outcome(const char* function, cl_int code);
+
  private:
   struct Pending;
 
@@ -85,6 +88,7 @@ class Recorder {
   std::once_flag has_begun_;
   std::optional<trace::Writer> writer_;
   std::atomic<bool> is_writing_ = false;
+  std::atomic<bool> has_noted_refusal_ = false;
   Dispatcher dispatcher_{"refcl-record"};
   std::atomic<std::size_t> callbacks_due_ = 0;
 };

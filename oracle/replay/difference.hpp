@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "oracle/replay/outputs.hpp"
+#include "support/words.hpp"
 
 namespace refcl::oracle {
 
@@ -38,11 +39,5 @@ std::optional<Difference> find_difference(const Output& output, std::string_view
 
 // Lines for people. The two names are of whoever gave the found and the expected values.
 std::vector<std::string> describe(const Difference& difference, std::string_view finder, std::string_view expecter);
-
-// Shows the control characters in text that comes from a trace, so that none reaches a terminal.
-std::string printable(std::string_view text);
-
-// "1 command", "2 commands"
-std::string counted(std::uint64_t count, std::string_view noun);
 
 }  // namespace refcl::oracle

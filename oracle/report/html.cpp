@@ -101,8 +101,8 @@ class HtmlReport final : public Report {
   void finish(const Totals& totals) override {
     if (stretch_) end_stretch();
     std::string conclusion = escaped(totals.conclusion());
-    if (totals.first_error)
-      conclusion = fmt::format(R"(<a href="#command-{}">{}</a>)", totals.first_error->index, conclusion);
+    if (totals.first_fault())
+      conclusion = fmt::format(R"(<a href="#command-{}">{}</a>)", totals.first_fault()->index, conclusion);
     file_.write(fmt::format(
         R"(</main><header><h1>refcl compare {}</h1><p class="conclusion">{}</p><p>{}{}</p><p class="legend">In the pictures:)"
         R"(<i></i>the same as on refcl<i class="explained"></i>different, and allowed<i class="unexplained"></i>different)"

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "oracle/report/report.hpp"
-#include "support/findings/finding_views.hpp"
+#include "support/findings/finding_json.hpp"
 
 namespace refcl::oracle {
 namespace {
@@ -59,8 +59,7 @@ class JsonLinesReport final : public Report {
     json["device"] = judgement.driver;
     json["differences"] = json["findings"] = json["notes"] = Json::array();
     for (const Difference& difference : judgement.differences) json["differences"].push_back(to_json(difference));
-    for (const check::Finding& finding : judgement.findings)
-      json["findings"].push_back(Json::parse(check::json_up_to_count(finding) + check::json_from_count(finding.count)));
+    for (const check::Finding& finding : judgement.findings) json["findings"].push_back(check::to_json(finding));
     for (const std::string& note : judgement.notes) json["notes"].push_back({{"text", note}});
     file_.write(json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
   }

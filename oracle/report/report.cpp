@@ -1,13 +1,14 @@
 // What the reports share: the totals, the file, and the lines that explain a verdict.
 #include "oracle/report/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <sstream>
 
+#include "support/error.hpp"
 #include "support/exit_status.hpp"
-#include "support/findings/finding_views.hpp"
+#include "support/findings/finding_text.hpp"
 
 namespace refcl::oracle {
 
@@ -16,8 +17,24 @@ void Totals::add(const Judgement& judgement) {
   ++commands;
   ++by_verdict[static_cast<std::size_t>(judgement.verdict)];
   if (drivers.size() < kMostDrivers) drivers.insert(judgement.driver);
-  if (is_error(judgement.verdict) && !first_error) first_error = judgement;
-  if (judgement.verdict == Verdict::driver_differs && !first_driver_fault) first_driver_fault = judgement.index;
+  if (!judgement.kernel.empty()) ++launches;
+  if (!judgement.kernel.empty() && judgement.verdict == Verdict::not_judged) ++launches_not_judged;
+  has_run_out_of_memory |= judgement.is_for_lack_of_memory;
+  auto& first = judgement.verdict == Verdict::driver_differs ? first_driver_fault : first_application_fault;
+  if (is_error(judgement.verdict) && !first) first = {judgement.index, judgement.name};
+}
+
+std::string Totals::shortfall() const {
+  if (!early_end.empty()) return early_end;
+  if (has_run_out_of_memory) return "the judge ran out of memory or other resources; use a larger machine";
+  if (cut) return "the trace is cut short";
+  if (launches == 0 && refusal) {
+    return fmt::format("the application launched no kernel, after {} returned {}", refusal->function,
+                       error_name(static_cast<cl_int>(0U - refusal->error)));
+  }
+  if (commands == 0) return "the trace has no command; record a run that enqueues some";
+  if (commands == of(Verdict::not_judged)) return "nothing was judged; the warnings say why";
+  return launches != 0 && launches == launches_not_judged ? "no launch was judged; the warnings say why" : "";
 }
 
 std::string Totals::counts() const {
@@ -32,18 +49,33 @@ std::string Totals::counts() const {
 }
 
 std::string Totals::conclusion() const {
-  if (first_error) {
-    return fmt::format("the first to go wrong is command {}, {}, and the fault is the {}", first_error->index,
-                       first_error->name,
-                       first_error->verdict == Verdict::driver_differs ? "driver's" : "application's");
+  std::vector<std::string> gaps;
+  if (!caveat.empty()) gaps.push_back(caveat);
+  if (launches_not_judged != 0) {
+    gaps.push_back(
+        fmt::format("{} of {} launch{} could not be judged", launches_not_judged, launches, launches == 1 ? "" : "es"));
   }
-  const std::uint64_t open = of(Verdict::not_judged);
-  if (!caveat.empty()) {
-    return fmt::format("no command that was judged went wrong, but {}{}", caveat,
-                       open == 0 ? "" : fmt::format(", and {} could not be judged", counted(open, "command")));
+  if (const std::uint64_t others = of(Verdict::not_judged) - launches_not_judged; others != 0)
+    gaps.push_back(fmt::format("{} of {} could not be judged", others, counted(commands - launches, "other command")));
+  const std::string rest = fmt::format("{}", fmt::join(gaps, ", and "));
+  const std::string reason = shortfall();
+
+  std::vector<std::string> parts;
+  if (first_driver_fault) {
+    parts.push_back(fmt::format("the driver's first fault is in command {}, {}", first_driver_fault->index,
+                                first_driver_fault->name));
   }
-  if (open != 0) return fmt::format("found no fault, but {} could not be judged", counted(open, "command"));
-  return "found no fault in the driver or in the application";
+  if (first_application_fault) {
+    parts.push_back(fmt::format("the application's first fault is in command {}, {}", first_application_fault->index,
+                                first_application_fault->name));
+  }
+  if (parts.empty() && reason.empty()) {
+    return gaps.empty() ? "found no fault in the driver or in the application"
+                        : "no command that was judged went wrong, but " + rest;
+  }
+  if (!gaps.empty()) parts.push_back(rest);
+  if (!reason.empty()) parts.push_back(reason);
+  return fmt::format("{}{}", first_fault() ? "" : "no verdict: ", fmt::join(parts, "; "));
 }
 
 ReportFile::ReportFile(std::string path) : path_(std::move(path)), file_(path_) { write(""); }

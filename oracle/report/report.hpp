@@ -10,16 +10,34 @@
 namespace refcl::oracle {
 
 struct Totals {
+  struct First {
+    std::uint64_t index;
+    std::string name;
+  };
+
   std::uint64_t commands = 0;
   std::array<std::uint64_t, kVerdictNames.size()> by_verdict = {};
-  std::optional<Judgement> first_error;
-  std::optional<std::uint64_t> first_driver_fault;
+  std::uint64_t launches = 0;
+  std::uint64_t launches_not_judged = 0;
+  std::optional<First> first_driver_fault;
+  std::optional<First> first_application_fault;
   std::set<std::string> drivers;
-  std::optional<std::uint64_t> cut;  // as trace::Reader::cut
+  std::optional<std::uint64_t> cut;       // as trace::Reader::cut
+  std::optional<trace::Refusal> refusal;  // as trace::Reader::refusal
   std::string caveat;  // what went wrong outside the commands, such as "the application exited with status 3"
+  bool has_run_out_of_memory = false;
+  std::string early_end;  // why the judging stopped, such as "the judging was interrupted"
 
   void add(const Judgement& judgement);
   std::uint64_t of(Verdict verdict) const { return by_verdict[static_cast<std::size_t>(verdict)]; }
+
+  // The driver's, if it has one.
+  const std::optional<First>& first_fault() const {
+    return first_driver_fault ? first_driver_fault : first_application_fault;
+  }
+
+  // Why the trace has not passed, even without a fault. Empty if it has.
+  std::string shortfall() const;
 
   // A sentence each.
   std::string counts() const;

@@ -37,17 +37,19 @@ class TextReport final : public Report {
   void finish(const Totals& totals) override {
     if (totals.cut)
       print_message(
-          fmt::format("warning: the trace is cut short after byte {}; all before that was judged", *totals.cut));
+          fmt::format("warning: the trace is cut short after byte {}: the application was killed, or the file is "
+                      "incomplete; all before that was judged",
+                      *totals.cut));
     if (left_out_ != 0)
       print_message(
           fmt::format("left out {} like those above; --report lists every one", counted(left_out_, "finding")));
-    if (totals.commands == 0) return;
-    print_message(printable(totals.counts()));
-    std::string text = printable(totals.conclusion());
+    if (totals.commands != 0) print_message(printable(totals.counts()));
+    const bool is_untested = !totals.first_fault() && !totals.shortfall().empty();
+    std::string text = (is_untested ? "error: " : "") + printable(totals.conclusion());
     if (totals.first_driver_fault) {
       text += trace_.empty() ? "\n  for a reproducer, keep the trace with -o TRACE, and give it to 'refcl extract'"
                              : fmt::format("\n  for a reproducer: refcl extract {} {} -o DIR", shell_word(trace_),
-                                           *totals.first_driver_fault);
+                                           totals.first_driver_fault->index);
     }
     print_message(text);
   }

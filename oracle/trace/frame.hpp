@@ -19,7 +19,7 @@ inline constexpr std::size_t kChunkSize = std::size_t{64} << 10;
 
 constexpr std::uint64_t chunks_in(std::uint64_t size) { return size / kChunkSize + (size % kChunkSize != 0 ? 1 : 0); }
 
-enum class FrameKind : std::uint32_t { none, chunk, process, start, finish, release };
+enum class FrameKind : std::uint32_t { none, chunk, process, start, finish, release, refusal, opening, closing };
 
 struct FrameHeader {
   std::uint64_t payload_checksum;

@@ -220,4 +220,19 @@ struct Release {
   REFCL_TRACE_FIELDS(process, storage)
 };
 
+// A call that a launch depends on, such as a build, has failed on the driver.
+struct Refusal {
+  std::string function;
+  std::uint32_t error = 0;  // without its sign
+
+  REFCL_TRACE_FIELDS(function, error)
+};
+
+// The application has exited, and all that it did is in the trace.
+struct Closing {
+  std::uint32_t exit_status = 0;
+
+  REFCL_TRACE_FIELDS(exit_status)
+};
+
 }  // namespace refcl::trace

@@ -72,6 +72,10 @@ Reader::Reader(std::uint64_t size, Read read, std::uint64_t memory_limit)
   while (const std::optional<Frame> frame = frame_at(end_)) {
     stored_payload(*frame);
     end_ = frame->end();
+    if (frame->header.kind == FrameKind::opening) is_open_ = true;
+    if (frame->header.kind != FrameKind::closing) continue;
+    is_open_ = false;
+    exit_status_ = decode<Closing>(payload(*frame)).exit_status;
   }
 }
 
@@ -131,6 +135,8 @@ std::optional<Step> Reader::next() {
     position_ = frame->end();
     if (frame->header.kind == FrameKind::release) {
       releases_.push_back(decode<Release>(payload(*frame)));
+    } else if (frame->header.kind == FrameKind::refusal) {
+      if (!refusal_) refusal_ = decode<Refusal>(payload(*frame));
     } else if (frame->header.kind == FrameKind::start) {
       const auto start = decode<Start>(payload(*frame));
       if (start.unordered.size() > kOrderWindow / 8 || !started_.emplace(start.process, start).second)

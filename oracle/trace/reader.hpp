@@ -40,8 +40,15 @@ class Reader {
   // Commands come in the order in which they finished, and after them those that never did.
   std::optional<Step> next();
 
-  // The size up to the end of the last whole frame, if the file goes on into one that is cut short.
-  std::optional<std::uint64_t> cut() const { return end_ < size_ ? std::optional(end_) : std::nullopt; }
+  // The size up to the end of the last whole frame, if the file goes on into one that is cut short, or if its
+  // recording was never closed.
+  std::optional<std::uint64_t> cut() const { return end_ < size_ || is_open_ ? std::optional(end_) : std::nullopt; }
+
+  // The application's, if the trace has it, and otherwise 0.
+  std::uint32_t exit_status() const { return exit_status_; }
+
+  // The first among the frames that next() has passed.
+  const std::optional<Refusal>& refusal() const { return refusal_; }
 
   Program program(const Launch& launch) const;
   // A block that was not read is all zeros before, and empty after.
@@ -64,6 +71,9 @@ class Reader {
   Read read_;
   std::uint64_t memory_limit_;
   std::uint64_t end_ = 0;
+  bool is_open_ = false;
+  std::uint32_t exit_status_ = 0;
+  std::optional<Refusal> refusal_;
   std::uint64_t position_ = 0;
   std::uint64_t next_index_ = 0;
   std::map<std::uint64_t, Start> started_;  // by process

@@ -15,37 +15,37 @@ namespace {
 // Chunks are remembered in two generations of this many, which is 8 MiB of memory and up to 8 GiB of data.
 constexpr std::size_t kGeneration = std::size_t{1} << 16;
 
-int open_file(const std::string& path, int flags) {
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, 0666);
-  if (descriptor < 0) throw std::system_error(errno, std::generic_category());
-  return descriptor;
-}
-
-// A file takes less than all only when it has no room for more.
-int write_whole(int descriptor, std::string_view bytes) {
+// Returns where the bytes end. A file takes less than all only when it has no room for more.
+std::uint64_t write_whole(OutputFile& file, std::string_view bytes) {
+  const int descriptor = file.descriptor();
   ssize_t written = 0;
   do written = write(descriptor, bytes.data(), bytes.size());
   while (written < 0 && errno == EINTR);
-  return written < 0 ? errno : static_cast<std::size_t>(written) < bytes.size() ? ENOSPC : 0;
+  if (written != std::ssize(bytes)) throw std::system_error(written < 0 ? errno : ENOSPC, std::generic_category());
+  return static_cast<std::uint64_t>(lseek(descriptor, 0, SEEK_CUR));
 }
 
 }  // namespace
 
 void Writer::create(const std::string& path) {
-  const int descriptor = open_file(path, O_CREAT | O_TRUNC);
-  const int error =
-      write_whole(descriptor, std::string(kMagic).append(reinterpret_cast<const char*>(&kVersion), sizeof kVersion));
-  close(descriptor);
-  if (error != 0) throw std::system_error(error, std::generic_category());
+  Writer writer(path, O_CREAT | O_TRUNC);
+  write_whole(writer.file_, std::string(kMagic).append(reinterpret_cast<const char*>(&kVersion), sizeof kVersion));
 }
 
-Writer::Writer(const std::string& path)
-    : descriptor_(open_file(path, O_APPEND)), compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+void Writer::open_recording(const std::string& path) { Writer(path, O_APPEND).append(FrameKind::opening, {}); }
+
+void Writer::close_recording(const std::string& path, const Closing& closing) {
+  Writer(path, O_APPEND).append(FrameKind::closing, encode(closing));
+}
+
+Writer::Writer(const std::string& path, int flags)
+    : file_(path, O_WRONLY | flags), compressor_(nullptr, ZSTD_freeCCtx) {
+  if (file_.descriptor() < 0) throw std::system_error(errno, std::generic_category());
+  compressor_.reset(ZSTD_createCCtx());
   if (!compressor_) throw std::bad_alloc();
-  process_ = append(FrameKind::process, {});
 }
 
-Writer::~Writer() { close(descriptor_); }
+Writer::Writer(const std::string& path) : Writer(path, O_APPEND) { process_ = append(FrameKind::process, {}); }
 
 Content Writer::store(std::string_view bytes) {
   if (bytes.empty()) return {};
@@ -72,6 +72,8 @@ void Writer::add(Release release) {
   append(FrameKind::release, encode(release));
 }
 
+void Writer::add(const Refusal& refusal) { append(FrameKind::refusal, encode(refusal)); }
+
 std::uint64_t Writer::store_chunk(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
   const std::pair key(hash.high64, hash.low64);
@@ -95,8 +97,7 @@ std::uint64_t Writer::append(FrameKind kind, std::string_view payload) {
   header.checksum = header.right_checksum();
   std::memcpy(frame_.data(), &header, sizeof header);
   frame_.resize(sizeof header + size);
-  if (const int error = write_whole(descriptor_, frame_)) throw std::system_error(error, std::generic_category());
-  return static_cast<std::uint64_t>(lseek(descriptor_, 0, SEEK_CUR)) - frame_.size();
+  return write_whole(file_, frame_) - frame_.size();
 }
 
 }  // namespace refcl::trace

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "oracle/trace/encoding.hpp"
+#include "support/output_file.hpp"
 
 struct ZSTD_CCtx_s;
 
@@ -23,11 +24,12 @@ class Writer {
   // Starts the file afresh, with no process in it.
   static void create(const std::string& path);
 
+  // Around a recording. A trace that has the first mark and lacks the second is cut short, wherever it ends.
+  static void open_recording(const std::string& path);
+  static void close_recording(const std::string& path, const Closing& closing);
+
   // Adds this process to a file that `create` has started.
   explicit Writer(const std::string& path);
-  ~Writer();
-  Writer(const Writer&) = delete;
-  Writer& operator=(const Writer&) = delete;
 
   Content store(std::string_view bytes);
   Content store(const Structure auto& structure) { return store(encode(structure)); }
@@ -37,13 +39,17 @@ class Writer {
   void add(Finish finish);
   void add(Release release);
 
+  void add(const Refusal& refusal);
+
  private:
+  Writer(const std::string& path, int flags);
+
   std::uint64_t store_chunk(std::string_view bytes);
   std::uint64_t append(FrameKind kind, std::string_view payload);
 
   std::recursive_mutex mutex_;
-  const int descriptor_;
-  const std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> compressor_;
+  OutputFile file_;
+  std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> compressor_;
   std::string frame_;
   std::uint64_t process_ = 0;
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> chunks_;  // positions, by hash

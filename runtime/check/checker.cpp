@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <thread>
@@ -18,6 +19,8 @@
 namespace refcl::check {
 namespace {
 
+Effects effects_of(const Command* command) { return command != nullptr ? command->effects() : Effects(); }
+
 Touched touched_by(const Operand& operand, ByteSet Touched::* how) {
   Touched touched = {.storage = Ref(operand.storage()), .memory = operand.memory};
   touched.*how = bytes_of(operand.region, touched.storage ? touched.storage->data() : nullptr);
@@ -25,14 +28,13 @@ Touched touched_by(const Operand& operand, ByteSet Touched::* how) {
 }
 
 // What a native kernel touches is not known, so it is taken to touch nothing.
-Footprint footprint_of(const CommandEvent& event, const Command& command) {
+Footprint footprint_of(const CommandEvent& event, const Effects& effects) {
   if (auto* of_kernel = event.attachments().find<Footprint>()) return std::move(*of_kernel);
   Footprint footprint;
-  if (const auto* copy = dynamic_cast<const CopyCommand*>(&command)) {
-    footprint.push_back(touched_by(copy->from(), &Touched::read));
-    footprint.push_back(touched_by(copy->to(), &Touched::written));
-  } else if (dynamic_cast<const FillCommand*>(&command) != nullptr || event.type() == CL_COMMAND_SVM_FREE) {
-    for (const Operand& operand : command.operands()) footprint.push_back(touched_by(operand, &Touched::written));
+  for (const Effect& effect : effects) {
+    if (effect.kind == Effect::Kind::read) footprint.push_back(touched_by(effect.operand, &Touched::read));
+    if (effect.kind == Effect::Kind::write || effect.kind == Effect::Kind::free)
+      footprint.push_back(touched_by(effect.operand, &Touched::written));
   }
   return footprint;
 }
@@ -84,19 +86,23 @@ class Checker final : public Observer {
   }
 
   void enqueued(const Submission& submission) override {
-    at_this_call(submission.event.type() == CL_COMMAND_SVM_FREE, [&](Host& host, const CallStack& stack) {
-      for (const Operand& operand : submission.command->operands()) host.lifetimes.svm_freed(*operand.svm, stack);
+    const Effects effects = effects_of(submission.command);
+    const auto frees = [](const Effect& effect) { return effect.kind == Effect::Kind::free; };
+    at_this_call(std::ranges::any_of(effects, frees), [&](Host& host, const CallStack& stack) {
+      for (const Effect& effect : effects) {
+        if (frees(effect)) host.lifetimes.svm_freed(*effect.operand.svm, stack);
+      }
     });
     at_this_call(follows_order(), [&](Host& host, const CallStack& stack) {
       const StepRef& step = host.order.enqueue(submission);
-      const auto* launch = dynamic_cast<const KernelCommand*>(submission.command);
-      step->kernel = launch != nullptr ? launch->info().name : "";
+      step->kernel = submission.command != nullptr ? submission.command->kernel_name() : "";
       step->name = name_of(submission.event.type(), submission.command);
-      step->frees_svm = submission.event.type() == CL_COMMAND_SVM_FREE;
+      step->frees_svm = std::ranges::any_of(effects, frees);
       step->stack = &stack;
-      if (const auto* mapping = dynamic_cast<const MappingCommand*>(submission.command))
-        CommandRaces::enqueued(step, *mapping);
-      if (follows_host_pointers()) host.pointers.enqueued(step, submission);
+      for (const Effect& effect : effects) {
+        if (effect.mapping) CommandRaces::mapping_enqueued(step, effect);
+      }
+      if (follows_host_pointers()) host.pointers.enqueued(step, submission, effects);
       HappensBefore::announce_if_unblocked(step);
     });
   }
@@ -117,27 +123,30 @@ class Checker final : public Observer {
     });
   }
 
-  bool run_instead(CommandEvent& event, Command& command, Workers& workers) override {
-    const auto must_skip = [&](const Host& host) { return host.pointers.must_skip(*HappensBefore::step_of(event)); };
-    if (follows_host_pointers() && host_.with_lock(must_skip)) return true;
-    auto* launch = dynamic_cast<KernelCommand*>(&command);
-    if (launch != nullptr) event.attachments().get<Footprint>() = kernels_.run(*launch, workers);
-    return launch != nullptr;
+  bool must_skip(CommandEvent& event) override {
+    return follows_host_pointers() &&
+           host_.with_lock([&](const Host& host) { return host.pointers.must_skip(*HappensBefore::step_of(event)); });
+  }
+
+  bool run_launch(CommandEvent& event, KernelCommand& launch, Workers& workers) override {
+    event.attachments().get<Footprint>() = kernels_.run(launch, workers);
+    return true;
   }
 
   void finishing(CommandEvent& event, const Command* command, cl_int status) override {
     const bool has_run = command != nullptr && status == CL_COMPLETE;
-    if (has_run && kinds_.has(FindingKind::uninitialized)) pass_on_initialization(*command);
+    const Effects effects = effects_of(command);
+    if (has_run && kinds_.has(FindingKind::uninitialized)) pass_on_initialization(*command, effects);
     if (!follows_order()) return;
-    Footprint footprint = has_run ? footprint_of(event, *command) : Footprint();
+    Footprint footprint = has_run ? footprint_of(event, effects) : Footprint();
     host_.with_lock([&](Host& host) {
       const StepRef& step = HappensBefore::step_of(event);
-      if (command != nullptr && follows_host_pointers()) {
-        host.pointers.finished(*step, event.type(), *command, has_run ? &footprint : nullptr);
-      }
+      if (command != nullptr && follows_host_pointers())
+        host.pointers.finished(*step, effects, has_run ? &footprint : nullptr);
       host.races.finished(step, footprint);
-      if (const auto* mapping = dynamic_cast<const MappingCommand*>(command))
-        host.races.finished(step, *mapping, has_run);
+      for (const Effect& effect : effects) {
+        if (effect.mapping) host.races.mapping_finished(step, effect, has_run);
+      }
       host.order.finish(*step);
     });
   }
@@ -195,17 +204,14 @@ class Checker final : public Observer {
   }
 
   // What the host writes through a mapping or in a native kernel cannot be seen, so all of it counts as written.
-  void pass_on_initialization(const Command& command) {
-    if (const auto* copy = dynamic_cast<const CopyCommand*>(&command)) {
-      if (Storage* to = copy->to().storage())
-        kernels_.copy_initialization(copy->from().storage(), copy->from().region, *to, copy->to().region);
-      return;
-    }
-    const auto* mapping = dynamic_cast<const MappingCommand*>(&command);
-    if (dynamic_cast<const FillCommand*>(&command) != nullptr || command.place() == Command::Place::native_kernel ||
-        (mapping != nullptr && mapping->mapping()->takes_changes())) {
-      for (const Operand& operand : command.operands()) {
-        if (operand.storage() != nullptr) kernels_.mark_initialized(*operand.storage(), operand.region);
+  void pass_on_initialization(const Command& command, const Effects& effects) {
+    for (const auto& [kind, operand, source, mapping] : effects) {
+      if (operand.storage() == nullptr) continue;
+      if (source) {
+        kernels_.copy_initialization(source->storage(), source->region, *operand.storage(), operand.region);
+      } else if (kind == Effect::Kind::write || command.place() == Command::Place::native_kernel ||
+                 (mapping && mapping->takes_changes())) {
+        kernels_.mark_initialized(*operand.storage(), operand.region);
       }
     }
   }

@@ -1,7 +1,7 @@
 // Workers in a oneTBB arena: all of librefcl-workers.so.
 //
-// All places in the arena are kept for threads of our own. oneTBB's workers would be shared with an application that
-// uses oneTBB, would all wake for the smallest command, and end the process when the system refuses one of them.
+// All places in the arena are kept for threads of our own. oneTBB's workers would all wake for the smallest command,
+// and end the process when the system refuses one of them.
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
@@ -15,29 +15,21 @@
 
 #include "runtime/exec/worker_threads.hpp"
 #include "runtime/exec/workers.hpp"
-
-#ifdef THREAD_SANITIZER_HAND_OFFS
-#include <sanitizer/tsan_interface.h>
-#endif
+#include "support/sanitizers.hpp"
 
 namespace refcl {
 namespace {
 
 // ThreadSanitizer cannot see how the packaged oneTBB passes work between threads, so each hand-off is declared.
-#ifdef THREAD_SANITIZER_HAND_OFFS
-void hand_over(void* token) { __tsan_release(token); }
-void take_over(void* token) { __tsan_acquire(token); }
-#else
-void hand_over(void*) {}
-void take_over(void*) {}
-#endif
+using sanitizers::hand_over;
+using sanitizers::take_over;
 
 thread_local bool is_in_task = false;
 
 class ArenaWorkers final : public Workers {
  public:
-  explicit ArenaWorkers(int threads)
-      : threads_(threads), arena_(threads, threads), pool_(threads, [this](int rank) { work(rank); }) {
+  ArenaWorkers(int threads, StartThread* start)
+      : threads_(threads), arena_(threads, threads), pool_(threads, start, [this](int rank) { work(rank); }) {
     arena_.initialize();
     pool_.start();
   }
@@ -117,6 +109,6 @@ class ArenaWorkers final : public Workers {
 }  // namespace
 }  // namespace refcl
 
-refcl::Workers* refcl_start_workers(unsigned threads) {
-  return std::make_unique<refcl::ArenaWorkers>(static_cast<int>(threads)).release();
+refcl::Workers* refcl_start_workers(unsigned threads, refcl::StartThread* start) {
+  return std::make_unique<refcl::ArenaWorkers>(static_cast<int>(threads), start).release();
 }

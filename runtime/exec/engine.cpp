@@ -1,7 +1,10 @@
 #include "runtime/exec/engine.hpp"
 
+#include <dlfcn.h>
 #include <pthread.h>
 
+#include <cstdlib>
+#include <cstring>
 #include <list>
 #include <mutex>
 
@@ -40,6 +43,18 @@ void after_fork_in_child() {
   process->mutex.unlock();
 }
 
+// oneTBB makes no progress in a forked child. If the application exports a oneTBB of its own, refcl's calls would bind
+// to that one, which may be too old for them, and which the application could then not finalize. Valgrind
+// would report all of the arena as possibly lost, since oneTBB keeps only pointers into the middle of its blocks.
+bool can_use_arena(unsigned threads) {
+  const char* preloaded = std::getenv("LD_PRELOAD");
+  const bool is_under_valgrind = preloaded != nullptr && std::strstr(preloaded, "/vgpreload_") != nullptr;
+  if (threads == 1 || process->inherited_arena || is_under_valgrind) return false;
+  const bool has_its_own = dlsym(RTLD_DEFAULT, "TBB_runtime_interface_version") != nullptr;
+  dlerror();  // or the application would find this failure there
+  return !has_its_own;
+}
+
 }  // namespace
 
 Engine& Engine::start(unsigned threads, Schedule* (*start_schedule)()) {
@@ -48,13 +63,13 @@ Engine& Engine::start(unsigned threads, Schedule* (*start_schedule)()) {
     process->has_fork_handlers = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
   }
   if (!process->has_engine) {
-    process->engines.emplace_back().threads = process->inherited_arena ? 1 : threads;
+    process->engines.emplace_back().threads = threads;
     process->has_engine = true;
   }
   // Each step may throw, and a later context takes up from there.
   Engine& engine = process->engines.back();
   if (engine.workers == nullptr) {
-    engine.workers = engine.threads == 1 ? start_single_worker() : start_arena_workers(engine.threads);
+    engine.workers = can_use_arena(threads) ? start_arena_workers(threads) : start_plain_workers(threads);
   }
   // Other threads read the field, so it is not written again, not even with null.
   if (Schedule* started = engine.schedule == nullptr ? start_schedule() : nullptr) engine.schedule = started;

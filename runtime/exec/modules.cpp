@@ -13,6 +13,7 @@
 
 #include "support/error.hpp"
 #include "support/log.hpp"
+#include "support/sanitizers.hpp"
 #include "support/settings/settings.hpp"
 
 namespace refcl {
@@ -51,9 +52,10 @@ Function* open_module(std::string_view file, const char* symbol, cl_int code) {
   const std::string_view driver = driver_path.data();
   const std::string path = fmt::format("{}{}", driver.substr(0, driver.rfind('/') + 1), file);
   require_room_for(path);
-  void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* function = library == nullptr ? nullptr : dlsym(library, symbol);
   if (function == nullptr) fail_aloud(code, fmt::format("{}; is refcl installed completely?", dlerror()));
+  sanitizers::allow_exceptions();
   return reinterpret_cast<Function*>(function);
 }
 
@@ -74,8 +76,8 @@ std::string cache_folder() {
 }  // namespace
 
 Workers* start_arena_workers(unsigned threads) {
-  return open_module<decltype(refcl_start_workers)>("librefcl-workers.so", "refcl_start_workers",
-                                                    CL_OUT_OF_RESOURCES)(threads);
+  return open_module<decltype(refcl_start_workers)>("librefcl-workers.so", "refcl_start_workers", CL_OUT_OF_RESOURCES)(
+      threads, start_thread);
 }
 
 CompilerUse::CompilerUse() noexcept { ++compiler_uses; }

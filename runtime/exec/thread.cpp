@@ -10,6 +10,8 @@
 #include <system_error>
 #include <utility>
 
+#include "support/sanitizers.hpp"
+
 namespace refcl {
 namespace {
 
@@ -22,6 +24,7 @@ struct Start {
 };
 
 void* run(void* argument) {
+  const sanitizers::DriverCode scope;
   const std::unique_ptr<Start> start(static_cast<Start*>(argument));
   pthread_setname_np(pthread_self(), start->name);
   start->body();

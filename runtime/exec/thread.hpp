@@ -9,6 +9,7 @@ namespace refcl {
 // Starts a thread that nobody joins, so that exit never waits for it. It takes none of the application's signals.
 // Throws if the system refuses.
 void start_thread(const char* name, std::function<void()> body);
+using StartThread = decltype(start_thread);
 
 // Moves the calling thread to another of its CPUs, if it has one for each of `threads`. Its affinity stays as it was.
 void change_cpu(std::size_t threads) noexcept;

@@ -24,7 +24,7 @@ void WorkerThreads::start() {
 }
 
 void WorkerThreads::start_member(int rank) {
-  start_thread("refcl-worker", [this, rank] { serve(rank); });
+  start_thread_("refcl-worker", [this, rank] { serve(rank); });
 }
 
 void WorkerThreads::need_more(int count) noexcept {

@@ -10,13 +10,16 @@
 #include <mutex>
 #include <vector>
 
+#include "runtime/exec/thread.hpp"
+
 namespace refcl {
 
 // Its threads never end, so it is never destroyed once it has started.
 class WorkerThreads {
  public:
   // A thread that is called runs `work` with its rank, which must not return while any thread is needed.
-  WorkerThreads(int size, std::function<void(int)> work) : work_(std::move(work)), members_(size) {}
+  WorkerThreads(int size, StartThread* start, std::function<void(int)> work)
+      : start_thread_(start), work_(std::move(work)), members_(size) {}
 
   // Starts the first thread, or throws.
   void start();
@@ -39,6 +42,7 @@ class WorkerThreads {
   void start_member(int rank);
   [[noreturn]] void serve(int rank);
 
+  StartThread* const start_thread_;
   const std::function<void(int)> work_;
   std::vector<Member> members_;
   std::atomic<int> needed_ = 0;  // below zero for a moment, if work is done before it is announced

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <utility>
 
+#include "runtime/exec/thread.hpp"
+
 namespace refcl {
 
 class Task {
@@ -14,8 +16,8 @@ class Task {
 
   Task* next_task = nullptr;  // for whichever list holds the task
 
- protected:
-  ~Task() = default;
+  // Valgrind knows a pointer to a second base class by a table of at least two virtual functions.
+  virtual ~Task() = default;
 };
 
 // A first-in, first-out list that never allocates.
@@ -73,7 +75,7 @@ class Workers {
   virtual void withdraw() noexcept {}
 
   // Runs pieces that together cover [0, count), and returns when all are done. A caller that is not within a task gets
-  // help only if it has the slot or can take it.
+  // help for certain only if it has the slot or can take it.
   virtual void parallel_for(std::uint64_t count, Loop& loop) = 0;
 
   // Never waits. The result converts to false if another thread has the slot.
@@ -88,10 +90,12 @@ class Workers {
   std::recursive_mutex slot_;
 };
 
-// One thread that takes tasks in turn. It needs no oneTBB, which makes no progress in a forked child.
-Workers* start_single_worker();
+// For one thread, and for a process in which refcl cannot use oneTBB.
+Workers* start_plain_workers(unsigned threads);
 
 }  // namespace refcl
 
 // Two or more threads in a oneTBB arena. The only symbol that librefcl-workers.so exports.
-extern "C" [[gnu::visibility("default")]] refcl::Workers* refcl_start_workers(unsigned threads);
+// It is handed the driver's own start_thread, because each library has its own copy of support/sanitizers.cpp.
+extern "C" [[gnu::visibility("default")]] refcl::Workers* refcl_start_workers(unsigned threads,
+                                                                              refcl::StartThread* start);

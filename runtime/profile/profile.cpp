@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "compiler/abi/image.h"
+#include "support/extensions.hpp"
 
 namespace refcl {
 namespace {
@@ -52,11 +53,23 @@ void drop_images(Profile& profile) {
   const auto is_about_images = [](std::string_view name) {
     return mentions(name, "image") || mentions(name, "sampler");
   };
-  std::erase_if(profile.extensions, is_about_images);
   std::erase_if(profile.opencl_c_features, is_about_images);
   for (const Limit& limit : kLimits) {
     if (is_about_images(limit.key)) profile.*limit.field = 0;
   }
+}
+
+// Returns whether any had to go, which others may need in their turn.
+bool drop_unusable_extensions(Profile& profile) {
+  const auto has = [&](std::string_view name) { return profile.has_extension(name) || profile.has_feature(name); };
+  std::size_t dropped = 0;
+  for (const Extension& extension : extension_table()) {
+    const bool has_both_names = has(extension.name) && (extension.feature.empty() || has(extension.feature));
+    if (has_both_names && std::ranges::all_of(extension.needs, has)) continue;
+    dropped +=
+        std::erase(profile.extensions, extension.name) + std::erase(profile.opencl_c_features, extension.feature);
+  }
+  return dropped != 0;
 }
 
 void drop_what_came_after_1_2(Profile& profile) {
@@ -88,10 +101,7 @@ std::span<const Limit> limit_table() { return kLimits; }
 void make_consistent(Profile& profile) {
   if (profile.version < 300) drop_what_came_after_1_2(profile);
   if (!profile.has_feature("__opencl_c_images")) drop_images(profile);
-  for (const std::string twin : {"fp64", "3d_image_writes"}) {
-    if (profile.has_extension("cl_khr_" + twin) && profile.has_feature("__opencl_c_" + twin)) continue;
-    std::erase(profile.extensions, "cl_khr_" + twin);
-    std::erase(profile.opencl_c_features, "__opencl_c_" + twin);
+  while (drop_unusable_extensions(profile)) {
   }
   if (!profile.has_extension("cl_khr_icd")) profile.extensions.emplace_back("cl_khr_icd");
   if (!profile.has_feature("__opencl_c_int64")) profile.opencl_c_features.emplace_back("__opencl_c_int64");

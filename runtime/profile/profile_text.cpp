@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "built_in_profiles.hpp"
+#include "support/extensions.hpp"
 #include "support/text_file.hpp"
 
 namespace refcl {
@@ -187,8 +188,14 @@ Json parse_object(const std::string& text, const std::string& path) {
   }
 }
 
+Profile with_every_extension() {
+  Profile profile;
+  for (const Extension& extension : extension_table()) profile.extensions.emplace_back(extension.name);
+  return profile;
+}
+
 Profile read_profile(const std::string& text, const std::string& path, const Profile* base) {
-  Profile profile = base != nullptr ? *base : Profile();
+  Profile profile = base != nullptr ? *base : with_every_extension();
   const Json json = parse_object(text, path);
   for (const auto& [key, value] : json.items()) {
     try {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <mutex>
 
-#include "runtime/core/commands/operand.hpp"
+#include "runtime/core/commands/effect.hpp"
 #include "runtime/core/graph/queue.hpp"
 #include "runtime/exec/thread.hpp"
 #include "runtime/schedule/schedules.hpp"
@@ -24,10 +24,10 @@ constexpr Clock::duration kDelayWithCallbacks = 5ms;
 
 bool uses_host_memory(const Submission& submission) {
   if (submission.command == nullptr || submission.caller_waits) return false;
-  return std::ranges::any_of(submission.command->operands(), [](const Operand& operand) {
-    if (operand.storage() == nullptr) return true;
-    const SvmDetails* svm = svm_details_of(*operand.storage());
-    return svm != nullptr ? !svm->is_fine_grained() : operand.memory->host_pointer() != nullptr;
+  return std::ranges::any_of(submission.command->effects(), [](const Effect& effect) {
+    if (effect.operand.storage() == nullptr) return true;
+    const SvmDetails* svm = svm_details_of(*effect.operand.storage());
+    return svm != nullptr ? !svm->is_fine_grained() : effect.operand.memory->host_pointer() != nullptr;
   });
 }
 

@@ -12,7 +12,7 @@
 #include <random>
 #include <thread>
 
-#include "runtime/core/commands/operand.hpp"
+#include "runtime/core/commands/effect.hpp"
 #include "runtime/core/graph/queue.hpp"
 #include "runtime/exec/thread.hpp"
 #include "runtime/schedule/ready_commands.hpp"
@@ -33,8 +33,8 @@ constexpr std::size_t kEveryTurn = std::numeric_limits<std::size_t>::max();
 // A kernel may wait for the host through fine-grained SVM, so the host must not wait for it unasked.
 bool may_wait_for_host(const CommandEvent& event) {
   if (event.command() == nullptr || event.command()->place() != Command::Place::worker) return false;
-  return std::ranges::any_of(event.command()->operands(), [](const Operand& operand) {
-    const SvmDetails* details = svm_details_of(*operand.storage());
+  return std::ranges::any_of(event.command()->effects(), [](const Effect& effect) {
+    const SvmDetails* details = svm_details_of(*effect.operand.storage());
     return details != nullptr && details->is_fine_grained();
   });
 }

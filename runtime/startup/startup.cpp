@@ -12,7 +12,6 @@
 #include "runtime/watch/watchers.hpp"
 #include "support/clock.hpp"
 #include "support/journal.hpp"
-#include "support/line_file.hpp"
 #include "support/settings/settings.hpp"
 #include "support/words.hpp"
 
@@ -70,6 +69,7 @@ void start_observers() {
   once([] {
     const Settings& settings = environment().settings;
     if (!settings.check.empty()) add_observer(check::start_checker(settings));
+    if (std::getenv(kCheckJournalVariable) != nullptr) add_observer(start_progress());
     if (!settings.timeline.empty()) add_observer(start_timeline(settings.timeline));
     if (settings.timeout != 0) add_observer(start_hang_watch(deadline_after(settings.timeout), settings.timeout));
   });
@@ -77,12 +77,7 @@ void start_observers() {
 
 Engine& start_runtime() {
   start_observers();
-  Engine& engine = Engine::start(Platform::instance().threads(), start_schedule);
-  static OncePerProcess once;
-  once([] {
-    if (const char* journal = std::getenv(kJournalVariable)) LineFile(journal).append("{\"event\":\"context\"}\n");
-  });
-  return engine;
+  return Engine::start(Platform::instance().threads(), start_schedule);
 }
 
 }  // namespace refcl

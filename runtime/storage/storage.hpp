@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "runtime/object/ref.hpp"
+#include "runtime/storage/device_memory.hpp"
 
 namespace refcl {
 
@@ -21,12 +23,10 @@ class Storage final : public RefCounted {
   // The application's own memory, which it keeps alive.
   static Ref<Storage> borrow(void* data, std::size_t size);
 
-  ~Storage() override;
-
   std::byte* data() const { return data_; }
   std::size_t size() const { return size_; }
 
-  bool is_borrowed() const { return block_ == nullptr; }
+  bool is_borrowed() const { return !memory_; }
 
   bool contains(const void* start, std::size_t size) const {
     const auto offset = reinterpret_cast<std::uintptr_t>(start) - reinterpret_cast<std::uintptr_t>(data_);
@@ -38,8 +38,7 @@ class Storage final : public RefCounted {
 
   std::byte* data_ = nullptr;
   const std::size_t size_;
-  void* block_ = nullptr;        // what was allocated, if anything
-  std::size_t mapped_size_ = 0;  // its size, if it is a mapping
+  std::optional<DeviceMemory> memory_;
 };
 
 }  // namespace refcl

@@ -14,11 +14,11 @@
 #include "runtime/core/graph/queue.hpp"
 #include "runtime/exec/thread.hpp"
 #include "runtime/watch/watchers.hpp"
-#include "support/findings/finding_views.hpp"
-#include "support/hang_journal.hpp"
+#include "support/exit_status.hpp"
+#include "support/findings/finding_text.hpp"
 #include "support/journal.hpp"
-#include "support/line_file.hpp"
 #include "support/log.hpp"
+#include "support/sanitizers.hpp"
 
 namespace refcl {
 namespace {
@@ -119,25 +119,20 @@ class Graph {
   std::set<const Node*> shown_roots_;
 };
 
-void tell_command(std::string_view line) {
-  // The file is gone if this process has outlived the command.
-  const char* journal = std::getenv(kHangJournalVariable);
-  if (journal != nullptr && access(journal, W_OK) == 0) LineFile(journal).append(line);
-}
-
 class HangWatch final : public Observer {
  public:
   HangWatch(std::chrono::steady_clock::time_point deadline, double seconds) {
     start_thread("refcl-timeout", [=, this] {
       std::this_thread::sleep_until(deadline);
       // These come first, since reading a large program's debug information for the stacks takes seconds.
-      tell_command(kHangFound);
+      tell_command(kHangJournalVariable, {JournalEvent::Kind::hang_found});
       print_message(fmt::format("timeout after {} s", seconds));
       // The lock is never released, so that nothing moves between the explanation and the end.
       state_.with_lock([&](State& state) {
         std::fprintf(stderr, "%s\n", explain(state).c_str());
         if (ftrylockfile(stdout) == 0) std::fflush(stdout);
-        tell_command(kHangExplained);
+        tell_command(kHangJournalVariable, {JournalEvent::Kind::hang_explained});
+        const sanitizers::ApplicationCode leaving;  // ThreadSanitizer refuses to end while it ignores a thread
         _exit(kTimedOut);
       });
     });

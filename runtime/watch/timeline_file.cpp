@@ -5,15 +5,17 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 #include <utility>
 
+#include "support/journal.hpp"
 #include "support/log.hpp"
+#include "support/words.hpp"
 
 namespace refcl {
 namespace {
 
-constexpr std::string_view kOpening = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n";
 constexpr std::string_view kClosing = "\n]}\n";
 
 // Two bytes of the file serve as locks. The kernel drops a process's locks when it ends.
@@ -27,6 +29,18 @@ bool set_lock(int descriptor, Lock byte, short type, int command) {
   return result == 0;
 }
 
+// 0 without the command.
+std::uint64_t number_of_run() {
+  std::uint64_t number = 0;
+  if (const char* text = std::getenv(kRunVariable)) parse_number(text, number);
+  return number;
+}
+
+bool begins_with(int descriptor, std::string_view text) {
+  std::string found(text.size(), '\0');
+  return pread(descriptor, found.data(), found.size(), 0) >= 0 && found == text;
+}
+
 bool write_at(int descriptor, std::string_view text, off_t offset) {
   errno = ENOSPC;  // the reason for a short write
   return pwrite(descriptor, text.data(), text.size(), offset) == static_cast<ssize_t>(text.size());
@@ -35,39 +49,38 @@ bool write_at(int descriptor, std::string_view text, off_t offset) {
 }  // namespace
 
 TimelineFile::TimelineFile(std::string path)
-    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
-  if (descriptor_ < 0) {
+    : opening_(fmt::format(R"({{"otherData":{{"run":"{:020}"}},"displayTimeUnit":"ns","traceEvents":[{})",
+                           number_of_run(), '\n')) {
+  const int descriptor = file_.emplace(std::move(path), O_RDWR | O_CREAT).descriptor();
+  if (descriptor < 0) {
     give_up();
     return;
   }
-  set_lock(descriptor_, kWriting, F_WRLCK, F_SETLKW);
-  const bool is_alone = set_lock(descriptor_, kInUse, F_WRLCK, F_SETLK);
-  const bool is_ready = !is_alone || (ftruncate(descriptor_, 0) == 0 &&
-                                      write_at(descriptor_, fmt::format("{}{}", kOpening, kClosing), 0));
-  if (!is_ready) {
+  set_lock(descriptor, kWriting, F_WRLCK, F_SETLKW);
+  const bool is_alone = set_lock(descriptor, kInUse, F_WRLCK, F_SETLK);
+  const bool goes_on = !is_alone || (number_of_run() != 0 && begins_with(descriptor, opening_));
+  if (!goes_on &&
+      (ftruncate(descriptor, 0) != 0 || !write_at(descriptor, fmt::format("{}{}", opening_, kClosing), 0))) {
     give_up();
     return;
   }
-  set_lock(descriptor_, kInUse, F_RDLCK, F_SETLK);
-  set_lock(descriptor_, kWriting, F_UNLCK, F_SETLK);
-}
-
-TimelineFile::~TimelineFile() {
-  if (descriptor_ >= 0) close(descriptor_);
+  set_lock(descriptor, kInUse, F_RDLCK, F_SETLK);
+  set_lock(descriptor, kWriting, F_UNLCK, F_SETLK);
 }
 
 void TimelineFile::give_up() {
-  print_message(fmt::format("error: cannot write the timeline '{}': {}", path_, std::strerror(errno)));
-  if (descriptor_ >= 0) close(std::exchange(descriptor_, -1));
+  print_message(fmt::format("error: cannot write the timeline '{}': {}", file_->path(), std::strerror(errno)));
+  file_.reset();
 }
 
 void TimelineFile::append(std::string_view elements) {
-  if (descriptor_ < 0) return;
-  set_lock(descriptor_, kWriting, F_WRLCK, F_SETLKW);
-  const off_t end = lseek(descriptor_, 0, SEEK_END) - static_cast<off_t>(kClosing.size());
-  const bool is_first = end == static_cast<off_t>(kOpening.size());
-  if (!write_at(descriptor_, fmt::format("{}{}{}", is_first ? "" : ",\n", elements, kClosing), end)) return give_up();
-  set_lock(descriptor_, kWriting, F_UNLCK, F_SETLK);
+  if (!file_) return;
+  const int descriptor = file_->descriptor();
+  set_lock(descriptor, kWriting, F_WRLCK, F_SETLKW);
+  const off_t end = lseek(descriptor, 0, SEEK_END) - static_cast<off_t>(kClosing.size());
+  const bool is_first = end == std::ssize(opening_);
+  if (!write_at(descriptor, fmt::format("{}{}{}", is_first ? "" : ",\n", elements, kClosing), end)) return give_up();
+  set_lock(descriptor, kWriting, F_UNLCK, F_SETLK);
 }
 
 }  // namespace refcl

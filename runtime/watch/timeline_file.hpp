@@ -1,19 +1,20 @@
-// A JSON array that grows by one element at a time, and that processes which run at the same time share.
+// A JSON array that grows by one element at a time, and that the processes of one run share.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "support/output_file.hpp"
 
 namespace refcl {
 
 // Not thread-safe.
 class TimelineFile {
  public:
-  // Starts the file afresh, unless another process has it open. If it cannot be written, says so once.
+  // Starts the file afresh, unless another process has it open, or one under the same `refcl` command began it.
+  // If it cannot be written, says so once.
   explicit TimelineFile(std::string path);
-  ~TimelineFile();
-  TimelineFile(const TimelineFile&) = delete;
-  TimelineFile& operator=(const TimelineFile&) = delete;
 
   // One element, or several with commas between them.
   void append(std::string_view elements);
@@ -21,8 +22,8 @@ class TimelineFile {
  private:
   void give_up();
 
-  const std::string path_;
-  int descriptor_;
+  std::optional<OutputFile> file_;  // none after a failure
+  const std::string opening_;
 };
 
 }  // namespace refcl

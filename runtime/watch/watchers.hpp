@@ -14,4 +14,7 @@ Observer& start_timeline(const std::string& path);
 // REFCL_TIMEOUT: at the deadline, says who waits for what, and ends the process with status 124. Starts a thread.
 Observer& start_hang_watch(std::chrono::steady_clock::time_point deadline, double seconds);
 
+// For the journal of `refcl check` and `refcl shake`.
+Observer& start_progress();
+
 }  // namespace refcl

@@ -12,11 +12,17 @@ namespace refcl::check {
 
 enum class Severity { warning, error };
 
+constexpr std::string_view name_of(Severity severity) { return severity == Severity::error ? "error" : "warning"; }
+
 struct SourceLocation {
+  // Takes `text` and `code_point_column` from the whole line.
+  void quote(std::string_view line_text);
+
   std::string file;  // as the program's line tables name it
   unsigned line = 0;
-  unsigned column = 0;
-  std::string text;  // of that line
+  unsigned column = 0;  // in bytes
+  unsigned code_point_column = 0;
+  std::string text = {};  // of that line, around the column
 };
 
 struct Frame {

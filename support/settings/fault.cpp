@@ -2,12 +2,22 @@
 
 #include <stdexcept>
 
-#include "entry_point_names.hpp"
+#include "entry_points.hpp"
 #include "support/error.hpp"
+#include "support/extensions.hpp"
 #include "support/words.hpp"
 
 namespace refcl {
 namespace {
+
+std::vector<std::string_view> function_names() {
+#define NAME(function) #function,
+  std::vector<std::string_view> names = {REFCL_FOR_EACH_ENTRY_POINT(NAME)};
+#undef NAME
+  for (const Extension& extension : extension_table())
+    names.insert(names.end(), extension.functions.begin(), extension.functions.end());
+  return names;
+}
 
 cl_int code_named(std::string_view name) {
   for (cl_int code = -1; code >= CL_MAX_SIZE_RESTRICTION_EXCEEDED; --code) {
@@ -28,7 +38,7 @@ Fault Fault::parse(std::span<const std::string_view> parts) {
     throw std::runtime_error(
         "must be FUNCTION:N or FUNCTION:N:CL_CODE, with N from 1, and perhaps :command at the end");
   }
-  if (const std::string_view nearest = nearest_word(fault.function, kEntryPointNames); nearest != fault.function) {
+  if (const std::string_view nearest = nearest_word(fault.function, function_names()); nearest != fault.function) {
     throw std::runtime_error(fmt::format("'{}' is no OpenCL function; did you mean {}?", fault.function, nearest));
   }
   if (fault.fails_the_command && !fault.function.starts_with("clEnqueue")) {

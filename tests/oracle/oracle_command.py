@@ -27,11 +27,12 @@ def record(*application, trace="app.trace", **faults):
     assert result.returncode == 0, result.stderr
 
 
-def compare(*options, trace="app.trace"):
+def compare(*options, trace="app.trace", status_without_errors=0):
     """Returns the findings, after checking the exit status against them."""
     result = refcl("compare", "--report", "findings.jsonl", *options, trace)
     findings = [json.loads(line) for line in Path("findings.jsonl").read_text().splitlines()]
-    assert result.returncode == (66 if any(each["severity"] == "error" for each in findings) else 0), result.stderr
+    has_error = any(each["severity"] == "error" for each in findings)
+    assert result.returncode == (66 if has_error else status_without_errors), result.stderr
     return findings
 
 
@@ -52,3 +53,12 @@ def extract(command, trace="app.trace"):
 
 def on_the_wrong_driver(program, **faults):
     return run(program, OCL_ICD_VENDORS=WRONG_DRIVER, **faults)
+
+
+def frames(trace):
+    """By the layout in docs/reference/trace-format.md."""
+    found, start = [], 16
+    while start < len(trace):
+        found.append(trace[start : start + 24 + int.from_bytes(trace[start + 12 : start + 16], "little")])
+        start += len(found[-1])
+    return found

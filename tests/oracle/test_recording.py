@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from oracle_command import APPLICATION, BUILD, REFCL, WRONG_DRIVER, compare, extract, record, refcl, run
+from oracle_command import APPLICATION, BUILD, REFCL, WRONG_DRIVER, compare, extract, frames, record, refcl, run
 
 # The least that a machine with a GPU needs.
 RECORDING_KIT = ["bin/refcl"] + [
@@ -20,14 +20,6 @@ def assert_refused(result, *words):
     assert (result.returncode, len(result.stderr.splitlines())) == (2, 1), result.stderr
     for word in words:
         assert word in result.stderr
-
-
-def last_frame(trace):
-    """By the layout in docs/reference/trace-format.md."""
-    start = end = 16
-    while end < len(trace):
-        start, end = end, end + 24 + int.from_bytes(trace[end + 12 : end + 16], "little")
-    return trace[start:]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +81,7 @@ def test_a_crash_loses_nothing_before_it():
     assert "6 same" in refcl("compare", "app.trace").stderr
 
     refcl("record", "--driver", WRONG_DRIVER, "-o", "app.trace", "--", *APPLICATION, "pipeline", CRASH="wave")
-    (finding,) = compare()
+    (finding,) = compare(status_without_errors=2)
     assert (finding["command"], finding["kind"]) == (4, "not-judged")
     assert "never finished" in finding["message"]
     assert run(extract(4), OCL_ICD_VENDORS=WRONG_DRIVER, CRASH="wave").returncode == -9
@@ -127,7 +119,7 @@ def test_a_binary_is_traced_to_its_source_or_said_to_be_foreign():
     # A driver whose binaries are not refcl's: it builds what it has been given as source.
     Path("kept.bin").write_text("kernel void k(global int* out) { out[0] = 1; }")
     record("from_a_binary", "kept.bin", TEXT_BINARIES=1)
-    (finding,) = compare()
+    (finding,) = compare(status_without_errors=2)
     assert finding["kind"] == "not-judged"
     assert "another driver's binary" in finding["message"]
     assert "another driver's binary" in refcl("replay", "app.trace").stderr
@@ -196,7 +188,7 @@ def test_bad_traces_are_refused_and_cut_ones_are_read():
 
     Path("cut.trace").write_bytes(whole[:-1000])
     result = refcl("compare", "cut.trace")
-    assert result.returncode == 0
+    assert result.returncode == 2
     assert "cut short" in result.stderr
     assert re.search(r": [34] same", result.stderr)
 
@@ -208,12 +200,14 @@ def test_a_refused_trace_neither_makes_a_report_nor_costs_one(report):
     # Sound frames, whose last finishes a command again.
     record("kernel", "out[i] = 1;")
     whole = Path("app.trace").read_bytes()
-    Path("late.trace").write_bytes(whole + last_frame(whole))
+    Path("late.trace").write_bytes(whole + frames(whole)[-2])
     for earlier in None, "an earlier report":
         if earlier:
             Path(report).write_text(earlier)
         for subject in ["missing.trace"], ["text.trace"], ["empty.trace"], ["late.trace"], ["--", "true"]:
-            assert_refused(refcl("compare", "--report", report, *subject))
+            result = refcl("compare", "--report", report, *subject)
+            # What comes before the damage is judged, and has its line of totals.
+            assert (result.returncode, len(result.stderr.splitlines())) == (2, 2 if subject == ["late.trace"] else 1)
             assert (Path(report).read_text() if Path(report).exists() else None) == earlier, subject
 
 

@@ -194,7 +194,7 @@ def test_commands_that_are_ordered_or_apart_do_not_race(order):
 def test_an_application_is_recorded_and_judged_in_one_step():
     result = refcl("compare", "--driver", WRONG_DRIVER, "--", *APPLICATION, "pipeline", SKIP_GROUP="add")
     assert result.returncode == 66
-    assert "command 3, kernel 'add', and the fault is the driver's" in result.stderr
+    assert "the driver's first fault is in command 3, kernel 'add'" in result.stderr
     assert list(Path().iterdir()) == []
 
 

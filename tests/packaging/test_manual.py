@@ -105,6 +105,11 @@ def test_the_commands_of_a_page_work(user, page):
     user.follows([line for line in lines if not SETTING_UP.match(line)])
 
 
+def by_process(output):
+    """The command's lines after the application's: they are two processes, whose lines may mix in any order."""
+    return sorted(output.splitlines(), key=lambda line: line.startswith(("refcl: ", "  ")))
+
+
 def test_the_first_guide_shows_its_program_and_what_it_really_prints(user):
     guide = (ROOT / "docs/guides/first-bug.md").read_text()
     example = shutil.copytree(ROOT / "examples/first-guide", user.folder / "examples/first-guide")
@@ -117,7 +122,7 @@ def test_the_first_guide_shows_its_program_and_what_it_really_prints(user):
         lines = [line for line in commands.splitlines() if not SETTING_UP.match(line)]
         result = user.types("\n".join(["exec 2>&1", *lines]))
         assert result.returncode == 0, result
-        assert not shown or result.stdout == shown
+        assert not shown or by_process(result.stdout) == by_process(shown)
 
 
 @pytest.mark.parametrize("subcommand", ["", *SUBCOMMANDS])

@@ -11,7 +11,7 @@ import pytest
 BUILD = Path(os.environ["BUILD_FOLDER"])
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SYSTEM_LIBRARIES = {"ld-linux-x86-64", "libc", "libm", "libgcc_s", "libstdc++", "libOpenCL"}
-BUNDLED_LIBRARIES = {"libtbb", "libsleef"}
+BUNDLED_LIBRARIES = {"librefcl-tbb", "libsleef"}
 LICENSES = {"llvm", "onetbb", "sleef", "fmt", "cli11", "nlohmann-json", "xxhash", "zstd", "zlib", "libpng"}
 
 
@@ -49,7 +49,7 @@ def assert_complete(prefix):
     assert (documents / "LICENSE").is_file()
 
     loaded = run_demo(prefix)
-    assert libraries_in(prefix, loaded) >= {"librefcl", "librefcl-workers", "librefcl-compiler"}
+    assert libraries_in(prefix, loaded) >= {"librefcl", "librefcl-workers", "librefcl-compiler", "librefcl-tbb"}
     for binary in [*prefix.glob("bin/*"), *prefix.glob("lib/refcl/*")]:
         dynamic_section = run("readelf", "--dynamic", binary).stdout
         needed = set(re.findall(r"\(NEEDED\).*\[(.+?)\.so", dynamic_section))
@@ -103,16 +103,23 @@ def test_the_deb_registers_the_driver_that_it_holds(deb, tmp_path):
     run("dpkg-deb", "--extract", deb, tmp_path)
     assert (tmp_path / "etc/OpenCL/vendors/refcl.icd").read_text() == "/usr/lib/refcl/librefcl.so\n"
     assert not (tmp_path / "usr/etc").exists()
-    assert not libraries_in(tmp_path, assert_complete(tmp_path / "usr")) & BUNDLED_LIBRARIES
+    assert "libsleef" not in libraries_in(tmp_path, assert_complete(tmp_path / "usr"))
 
 
-def test_the_deb_depends_on_the_loader_onetbb_and_sleef_but_not_llvm(deb):
+def test_valgrind_finds_nothing_of_the_stripped_driver(deb, tmp_path):
+    run("dpkg-deb", "--extract", deb, tmp_path)
+    prefix, application = tmp_path / "usr", tmp_path / "application"
+    run("gcc", "-g", Path(__file__).parents[1] / "guest/application.c", "-o", application, "-lOpenCL")
+    options = ["--quiet", "--leak-check=full", f"--suppressions={prefix}/share/refcl/valgrind.supp"]
+    assert run(prefix / "bin/refcl", "run", "--", "valgrind", *options, application, "work").stderr == ""
+
+
+def test_the_deb_depends_on_the_loader_and_sleef_but_not_llvm(deb):
     depends = run("dpkg-deb", "--field", deb, "Depends").stdout
     assert {entry.split()[0] for entry in depends.split(",")} == {
         "libc6",
         "libgcc-s1",
         "libstdc++6",
         "ocl-icd-libopencl1",
-        "libtbb12",
         "libsleef3",
     }

@@ -39,7 +39,7 @@ struct Site {
   std::atomic<bool> is_open = false;
   std::array<std::atomic<bool>, kSize> is_at_work = {};
   std::array<std::atomic<bool>, kSize> has_worked = {};
-  WorkerThreads threads{kSize, [this](int rank) {
+  WorkerThreads threads{kSize, start_thread, [this](int rank) {
                           has_worked[rank] = is_at_work[rank] = true;
                           is_open.wait(true);
                           is_at_work[rank] = false;

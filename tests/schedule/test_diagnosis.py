@@ -56,7 +56,7 @@ def test_an_inner_command_leaves_the_timeout_to_the_outer_one():
 SLOW_EXPLANATION = """
 import os, time
 def age(): return time.monotonic() - int(os.environ["_REFCL_START"]) / 1e9
-with open(os.environ["_REFCL_HANG_JOURNAL"], "a") as journal: journal.write('{"event":"hang-found"}\\n')
+with open(os.environ["_REFCL_HANG_JOURNAL"], "a") as journal: journal.write('{"event":"hang-found","detail":""}\\n')
 if age() < 2: print("began in time", flush=True)
 time.sleep(max(0, 2.3 - age()))
 print("explained")

@@ -15,8 +15,8 @@ constexpr std::size_t kLeastBudget = std::size_t{1} << 20;
 constexpr std::size_t kHostBudget = std::size_t{64} << 20;
 
 // Fine-grained SVM is the host's at all times, so mapping it claims nothing.
-bool claims_bytes(const MappingCommand& command) {
-  const SvmDetails* details = svm_details_of(*command.operand().storage());
+bool claims_bytes(const Effect& effect) {
+  const SvmDetails* details = svm_details_of(*effect.operand.storage());
   return details == nullptr || !details->is_fine_grained();
 }
 
@@ -36,9 +36,9 @@ const std::shared_ptr<CommandRaces::MappedSpan>& CommandRaces::span_of(const Map
   return mapping.attachments().get<std::shared_ptr<MappedSpan>>(std::make_shared<MappedSpan>());
 }
 
-void CommandRaces::enqueued(const StepRef& step, const MappingCommand& command) {
-  MappedSpan& span = *span_of(*command.mapping());
-  if (command.direction() == MappingCommand::Direction::map) {
+void CommandRaces::mapping_enqueued(const StepRef& step, const Effect& effect) {
+  MappedSpan& span = *span_of(*effect.mapping);
+  if (effect.kind == Effect::Kind::map) {
     span.map = step;
   } else {
     span.unmap_enqueued = step->enqueued();
@@ -53,12 +53,12 @@ void CommandRaces::finished(const StepRef& step, Footprint& footprint) {
   }
 }
 
-void CommandRaces::finished(const StepRef& step, const MappingCommand& command, bool has_run) {
-  if (!claims_bytes(command)) return;
-  const Mapping& mapping = *command.mapping();
-  const Storage& storage = *command.operand().storage();
+void CommandRaces::mapping_finished(const StepRef& step, const Effect& effect, bool has_run) {
+  if (!claims_bytes(effect)) return;
+  const Mapping& mapping = *effect.mapping;
+  const Storage& storage = *effect.operand.storage();
   const std::shared_ptr<MappedSpan>& span = span_of(mapping);
-  if (command.direction() == MappingCommand::Direction::unmap) {
+  if (effect.kind == Effect::Kind::unmap) {
     // All that conflicted so far has been found against the open mapping. From now on, commands must follow this one.
     span->is_over = true;
     for (Access& access : storage.attachments().get<History>()) {
@@ -67,7 +67,7 @@ void CommandRaces::finished(const StepRef& step, const MappingCommand& command, 
   } else if (has_run) {
     Access access = {.step = step, .span = span};
     (mapping.is_for_writing() ? access.written : access.read) = bytes_of(mapping.device, storage.data());
-    add(std::move(access), &storage, command.operand().memory.get());
+    add(std::move(access), &storage, effect.operand.memory.get());
   }
 }
 

@@ -10,7 +10,7 @@
 #include "runtime/check/footprint/footprint.hpp"
 #include "runtime/check/host/happens_before.hpp"
 #include "runtime/check/report/reporter.hpp"
-#include "runtime/core/commands/transfer.hpp"
+#include "runtime/core/commands/effect.hpp"
 
 namespace refcl::check {
 
@@ -21,11 +21,12 @@ class CommandRaces {
  public:
   CommandRaces(const HappensBefore& order, Reporter& reporter) : order_(order), reporter_(reporter) {}
 
-  static void enqueued(const StepRef& step, const MappingCommand& command);
-
   // A null storage stands for the application's own memory, whose offsets are addresses. Takes the sets.
   void finished(const StepRef& step, Footprint& footprint);
-  void finished(const StepRef& step, const MappingCommand& command, bool has_run);
+
+  // For a map or an unmap.
+  static void mapping_enqueued(const StepRef& step, const Effect& effect);
+  void mapping_finished(const StepRef& step, const Effect& effect, bool has_run);
 
  private:
   // A mapping's time between the two calls.

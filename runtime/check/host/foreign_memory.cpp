@@ -1,14 +1,11 @@
 #include "runtime/check/host/foreign_memory.hpp"
 
-#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
-#include <cstdlib>
 #include <cstring>
 #include <vector>
 
@@ -25,30 +22,7 @@ bool is_mapped(const std::byte* start, std::size_t size) {
   return msync(const_cast<std::byte*>(start - skew), size + skew, MS_ASYNC) == 0 || errno != ENOMEM;
 }
 
-// New blocks get the complement, zero, which is what a program that forgets to fill one usually finds there anyway.
-constexpr int kFreedByte = 0xff;
-
-std::atomic<std::size_t> visible_frees = 0;
-
-void update_allocator() {
-  static const bool is_the_users_choice = std::getenv("MALLOC_PERTURB_") != nullptr;
-  if (is_the_users_choice) return;
-  bool is_on = false;
-  do {
-    is_on = visible_frees != 0;
-    mallopt(M_PERTURB, is_on ? kFreedByte : 0);
-  } while (is_on != (visible_frees != 0));
-}
-
 }  // namespace
-
-VisibleFrees::VisibleFrees() {
-  if (visible_frees++ == 0) update_allocator();
-}
-
-VisibleFrees::~VisibleFrees() {
-  if (--visible_frees == 0) update_allocator();
-}
 
 // The kernel does the reading, so a page that goes away meanwhile gives an error and not a fault.
 bool read_foreign(const std::byte* from, std::byte* to, std::size_t size) {

@@ -15,13 +15,4 @@ bool read_foreign(const std::byte* from, std::byte* to, std::size_t size);
 // Nothing if some are gone.
 std::optional<std::uint64_t> hash_foreign(const Region& region);
 
-// free() often leaves a block as it was. While one of these exists, the C library overwrites what it is given back.
-class VisibleFrees {
- public:
-  VisibleFrees();
-  ~VisibleFrees();
-  VisibleFrees(const VisibleFrees&) = delete;
-  VisibleFrees& operator=(const VisibleFrees&) = delete;
-};
-
 }  // namespace refcl::check

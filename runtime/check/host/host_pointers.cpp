@@ -11,23 +11,19 @@ namespace refcl::check {
 namespace {
 
 // Where the command may change something. Only the parts that the host can see will matter.
-std::vector<Region> regions_written_by(const Command& command) {
+std::vector<Region> regions_written_by(const Command& command, const Effects& effects) {
   if (command.place() == Command::Place::nowhere) return {};
   if (command.place() >= Command::Place::callbacks) {
     return {Region::linear(nullptr, std::numeric_limits<std::ptrdiff_t>::max())};  // the application's own code
   }
   std::vector<Region> regions;
-  const auto* copy = dynamic_cast<const CopyCommand*>(&command);
-  const auto* mapping = dynamic_cast<const MappingCommand*>(&command);
-  if (copy != nullptr) regions.push_back(copy->to().region);
-  if (mapping != nullptr && mapping->direction() == MappingCommand::Direction::map)
-    regions.push_back(mapping->mapping()->host);
-  if (mapping != nullptr) return regions;
-  for (const Operand& operand : command.operands()) {
+  for (const auto& [kind, operand, source, mapping] : effects) {
+    if (kind == Effect::Kind::map) regions.push_back(mapping->host);
+    if (mapping) continue;
     // Where the device has its own copy of SVM, that takes the host's place for the time of any command.
     if (const Storage* storage = operand.storage(); storage != nullptr && second_copy_of(*storage) != nullptr) {
       regions.push_back(Region::linear(storage->data(), storage->size()));
-    } else if (copy == nullptr) {
+    } else if (kind != Effect::Kind::read) {
       regions.push_back(operand.region);
     }
   }
@@ -66,24 +62,22 @@ void HostPointers::announcing_destruction(const Object& object) {
   if (const auto* context = dynamic_cast<const Context*>(&object)) shared_.end_uses(*context);
 }
 
-void HostPointers::enqueued(const StepRef& step, const Submission& submission) {
-  if (submission.command == nullptr || submission.event.type() == CL_COMMAND_SVM_FREE) return;
-  shared_.enqueued(step, *submission.command);
-  const auto* copy = dynamic_cast<const CopyCommand*>(submission.command);
-  if (copy != nullptr && !submission.caller_waits) loans_.enqueued(step, submission.event.context(), *copy);
+void HostPointers::enqueued(const StepRef& step, const Submission& submission, const Effects& effects) {
+  shared_.enqueued(step, effects);
+  if (!submission.caller_waits) loans_.enqueued(step, submission.event.context(), effects);
 }
 
 void HostPointers::starting(const StepRef& step, const Command& command) {
+  const Effects effects = command.effects();
   const bool loans_hold = loans_.may_run(*step);
-  const bool memory_is_there = shared_.may_run(step, command);
+  const bool memory_is_there = shared_.may_run(step, effects);
   if (!loans_hold || !memory_is_there) skipped_.insert(step.get());
-  std::vector<Region> regions = regions_written_by(command);
+  std::vector<Region> regions = regions_written_by(command, effects);
   for (const Region& region : regions) loans_.verify(region);
   writes_.begin(*step, std::move(regions));
 }
 
-void HostPointers::finished(const Step& step, cl_command_type type, const Command& command,
-                            const Footprint* footprint) {
+void HostPointers::finished(const Step& step, const Effects& effects, const Footprint* footprint) {
   skipped_.erase(&step);
   for (const Region& region : writes_.end(step)) {
     // What changed under a kernel that only read it is the host's doing.
@@ -92,14 +86,12 @@ void HostPointers::finished(const Step& step, cl_command_type type, const Comman
     shared_.accept(region);
   }
   if (footprint == nullptr) return loans_.terminated(step);
-  shared_.finished(command);
-  if (type == CL_COMMAND_SVM_FREE) {
-    for (const Operand& operand : command.operands()) loans_.end_within(operand.region);
+  shared_.finished(effects);
+  for (const auto& [kind, operand, source, mapping] : effects) {
+    if (kind == Effect::Kind::free) loans_.end_within(operand.region);
+    if (kind == Effect::Kind::unmap && operand.memory && operand.memory->host_pointer() == nullptr)
+      loans_.end_within(mapping->host);
   }
-  const auto* unmap = dynamic_cast<const MappingCommand*>(&command);
-  if (unmap == nullptr || unmap->direction() != MappingCommand::Direction::unmap) return;
-  const Ref<Memory>& memory = unmap->operand().memory;
-  if (memory && memory->host_pointer() == nullptr) loans_.end_within(unmap->mapping()->host);
 }
 
 void HostPointers::verify_at_exit() {

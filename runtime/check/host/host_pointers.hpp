@@ -6,6 +6,7 @@
 #include "runtime/check/footprint/footprint.hpp"
 #include "runtime/check/host/shared_memory.hpp"
 #include "runtime/check/host/transfer_loans.hpp"
+#include "runtime/core/commands/command.hpp"
 
 namespace refcl::check {
 
@@ -18,12 +19,12 @@ class HostPointers {
   void svm_freeing(const Storage& storage, const CallStack& stack) { shared_.svm_freeing(storage, stack); }
   void announcing_destruction(const Object& object);
 
-  void enqueued(const StepRef& step, const Submission& submission);
+  void enqueued(const StepRef& step, const Submission& submission, const Effects& effects);
   void starting(const StepRef& step, const Command& command);
   // Whether running the command would fault, or damage the heap.
   bool must_skip(const Step& step) const { return skipped_.contains(&step); }
   // There is no footprint if the command has not run.
-  void finished(const Step& step, cl_command_type type, const Command& command, const Footprint* footprint);
+  void finished(const Step& step, const Effects& effects, const Footprint* footprint);
 
   void verify_at_exit();
 

@@ -25,10 +25,8 @@ bool encloses(const Region& outer, const Region& inner) {
   return outer.start <= inner.start && inner.start + inner.span() <= outer.start + outer.span();
 }
 
-const MappingCommand* as_mapping(const Command& command, MappingCommand::Direction direction) {
-  const auto* mapping = dynamic_cast<const MappingCommand*>(&command);
-  return mapping != nullptr && mapping->direction() == direction ? mapping : nullptr;
-}
+// A kernel may never touch SVM that it can reach only through pointers in memory.
+bool is_indirect(const Effect& effect, const Step& step) { return !effect.operand.argument && !step.kernel.empty(); }
 
 }  // namespace
 
@@ -86,15 +84,15 @@ void SharedMemory::close_mapping(Watch& watch, const Ref<Mapping>& mapping) {
   if (std::erase(watch.write_mappings, mapping) != 0) accept(watch, mapping->host);
 }
 
-void SharedMemory::enqueued(const StepRef& step, const Command& command) {
-  if (const MappingCommand* unmap = as_mapping(command, MappingCommand::Direction::unmap)) {
-    if (const std::shared_ptr<Watch> watch = watch_of(unmap->operand())) {
-      step->when_unblocked.emplace_back([watch, mapping = unmap->mapping()] { close_mapping(*watch, mapping); });
+void SharedMemory::enqueued(const StepRef& step, const Effects& effects) {
+  for (const Effect& effect : effects) {
+    const Operand& operand = effect.operand;
+    if (effect.kind == Effect::Kind::unmap) {
+      if (const std::shared_ptr<Watch> watch = watch_of(operand))
+        step->when_unblocked.emplace_back([watch, mapping = effect.mapping] { close_mapping(*watch, mapping); });
+      continue;
     }
-    return;
-  }
-  for (const Operand& operand : command.operands()) {
-    if (!operand.svm || (!operand.argument && !step->kernel.empty())) continue;
+    if (!operand.svm || effect.kind == Effect::Kind::free || is_indirect(effect, *step)) continue;
     std::vector<StepRef>& steps = operand.svm->attachments().get<SvmUsers>().steps;
     std::erase_if(steps, [](const StepRef& user) { return user->is_known(); });
     if (steps.size() == kMaxUsers) steps.erase(steps.begin());
@@ -104,14 +102,15 @@ void SharedMemory::enqueued(const StepRef& step, const Command& command) {
 
 // Returns whether the memory is still there.
 bool SharedMemory::verify(Watch& watch, const Region& region, const Step& step) {
-  if (writes_.touch(region)) return true;
+  if (watch.free_watch && !watch.freed_at) watch.freed_at = watch.free_watch->take_free();
+  if (!watch.freed_at && writes_.touch(region)) return true;
   const auto is_mapped = [&](const std::byte* address) {
     return std::ranges::any_of(watch.write_mappings, [&](const Ref<Mapping>& mapping) {
       return encloses(mapping->host, Region::linear(address, 1));
     });
   };
   std::vector<std::byte> piece(std::min(kPiece, region.span()));
-  bool is_there = true;
+  bool is_there = !watch.freed_at;
   std::size_t changed = 0;
   std::size_t first_changed = 0;
   const auto begin = static_cast<std::size_t>(region.start - watch.host);
@@ -127,38 +126,34 @@ bool SharedMemory::verify(Watch& watch, const Region& region, const Step& step) 
   if (is_there && changed == 0) return true;
 
   reporter_.report(FindingKind::host_pointer, watch.created->key() + step.stack->key(), [&] {
-    return Finding{
-        .message = fmt::format("the host {} the memory of {}, which {} still uses",
-                               is_there ? "changed or freed" : "freed", watch.description, step.name),
-        .kernel = step.kernel,
-        .notes = {{is_there ? fmt::format("{} bytes changed outside any mapping for writing, the first at byte {}",
-                                          changed, first_changed)
-                            : "its pages are gone"},
-                  {.text = "it was created at", .stack = watch.created->frames()},
-                  enqueued_at(step.name, step),
-                  {"change it only while it is mapped, and free it only after every command that uses it"}}};
+    const Note what = watch.freed_at ? Note{.text = "freed at", .stack = watch.freed_at->frames()}
+                      : is_there
+                          ? Note{fmt::format("{} bytes changed outside any mapping for writing, the first at byte {}",
+                                             changed, first_changed)}
+                          : Note{"its pages are gone"};
+    return Finding{.message = fmt::format("the host {} the memory of {}, which {} still uses",
+                                          is_there ? "changed or freed" : "freed", watch.description, step.name),
+                   .kernel = step.kernel,
+                   .notes = {what,
+                             {.text = "it was created at", .stack = watch.created->frames()},
+                             enqueued_at(step.name, step),
+                             {"change it only while it is mapped, and free it only after every command that uses it"}}};
   });
   return is_there;
 }
 
-bool SharedMemory::may_run(const StepRef& step, const Command& command) {
-  if (dynamic_cast<const MigrateCommand*>(&command) != nullptr) return true;
-  // Writing an object from its own host memory is how the specification lets the host's changes in without a mapping.
-  if (const auto* copy = dynamic_cast<const CopyCommand*>(&command);
-      copy != nullptr && copy->from().storage() == nullptr) {
-    if (const std::shared_ptr<Watch> watch = watch_of(copy->to())) accept(*watch, copy->from().region);
-  }
-  const auto* mapping = dynamic_cast<const MappingCommand*>(&command);
-  const bool is_unmap = as_mapping(command, MappingCommand::Direction::unmap) != nullptr;
-  if (is_unmap && !mapping->mapping()->is_for_writing()) return true;
-
+bool SharedMemory::may_run(const StepRef& step, const Effects& effects) {
   bool is_there = true;
-  for (const Operand& operand : command.operands()) {
+  for (const Effect& effect : effects) {
+    const auto& [kind, operand, source, mapping] = effect;
     const std::shared_ptr<Watch> watch = watch_of(operand);
-    if (!watch || (!operand.argument && !step->kernel.empty())) continue;
-    if (mapping != nullptr && !is_unmap && !mapping->mapping()->shows_contents()) accept(*watch, on_host(operand));
+    if (!watch || kind == Effect::Kind::keep || is_indirect(effect, *step)) continue;
+    if (kind == Effect::Kind::unmap && !mapping->is_for_writing()) continue;
+    // Writing an object from its own host memory is how the specification lets the host's changes in without a mapping.
+    if (source && source->storage() == nullptr) accept(*watch, source->region);
+    if (kind == Effect::Kind::map && !mapping->shows_contents()) accept(*watch, on_host(operand));
     is_there = verify(*watch, on_host(operand), *step) && is_there;
-    if (mapping == nullptr || is_unmap) add_user(watch, step, operand);
+    if (kind != Effect::Kind::map) add_user(watch, step, operand);
   }
   return is_there;
 }
@@ -180,14 +175,15 @@ void SharedMemory::add_user(const std::shared_ptr<Watch>& watch, const StepRef& 
   });
 }
 
-void SharedMemory::finished(const Command& command) {
-  const auto* mapping = dynamic_cast<const MappingCommand*>(&command);
-  const std::shared_ptr<Watch> watch = mapping != nullptr ? watch_of(mapping->operand()) : nullptr;
-  if (!watch || !mapping->mapping()->takes_changes()) return;
-  if (mapping->direction() == MappingCommand::Direction::map) {
-    watch->write_mappings.push_back(mapping->mapping());
-  } else {
-    close_mapping(*watch, mapping->mapping());
+void SharedMemory::finished(const Effects& effects) {
+  for (const Effect& effect : effects) {
+    const std::shared_ptr<Watch> watch = effect.mapping ? watch_of(effect.operand) : nullptr;
+    if (!watch || !effect.mapping->takes_changes()) continue;
+    if (effect.kind == Effect::Kind::map) {
+      watch->write_mappings.push_back(effect.mapping);
+    } else {
+      close_mapping(*watch, effect.mapping);
+    }
   }
 }
 

@@ -10,9 +10,10 @@
 #include <vector>
 
 #include "runtime/check/host/foreign_memory.hpp"
+#include "runtime/check/host/free_watch.hpp"
 #include "runtime/check/host/host_writes.hpp"
 #include "runtime/check/report/reporter.hpp"
-#include "runtime/core/commands/transfer.hpp"
+#include "runtime/core/commands/effect.hpp"
 
 namespace refcl::check {
 
@@ -24,11 +25,11 @@ class SharedMemory {
   void watch(const Context* context, const Storage& storage, std::byte* host, std::string description,
              const CallStack& created);
 
-  void enqueued(const StepRef& step, const Command& command);
+  void enqueued(const StepRef& step, const Effects& effects);
 
   // False if the memory that the command would touch is gone.
-  bool may_run(const StepRef& step, const Command& command);
-  void finished(const Command& command);
+  bool may_run(const StepRef& step, const Effects& effects);
+  void finished(const Effects& effects);
 
   // After a command has written the region.
   void accept(const Region& region);
@@ -60,7 +61,8 @@ class SharedMemory {
     std::uint64_t number;  // in the order of creation
     std::vector<Ref<Mapping>> write_mappings = {};
     std::list<std::shared_ptr<User>> users = {};
-    std::unique_ptr<VisibleFrees> visible_frees = context != nullptr ? std::make_unique<VisibleFrees>() : nullptr;
+    std::unique_ptr<FreeWatch> free_watch = context != nullptr ? std::make_unique<FreeWatch>(host) : nullptr;
+    std::optional<CallStack> freed_at = std::nullopt;
   };
 
   struct SvmUsers {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "runtime/check/host/descriptions.hpp"
 #include "runtime/exec/thread.hpp"
 
@@ -24,14 +26,19 @@ void TransferLoans::for_each_in(const Region& region, Visit visit) {
   }
 }
 
-void TransferLoans::enqueued(const StepRef& step, const Context& context, const CopyCommand& command) {
-  for (const bool is_target : {false, true}) {
-    const Operand& host = is_target ? command.to() : command.from();
-    const Region& region = host.region;
-    Memory* memory = (is_target ? command.from() : command.to()).memory.get();
-    if (host.storage() != nullptr || region.extent[0] == 0) continue;
-    const auto lent = regions_.try_emplace({region.start, region.extent, region.row_pitch, region.slice_pitch}).first;
-    lent->second.region = region;
+void TransferLoans::enqueued(const StepRef& step, const Context& context, const Effects& effects) {
+  const auto on_device =
+      std::ranges::find_if(effects, [](const Effect& effect) { return bool(effect.operand.memory); });
+  Memory* memory = on_device != effects.end() ? on_device->operand.memory.get() : nullptr;
+  for (const Effect& effect : effects) {
+    const Region& region = effect.operand.region;
+    const bool is_target = effect.kind == Effect::Kind::write;
+    if (effect.operand.storage() != nullptr || region.extent[0] == 0 ||
+        !(is_target || effect.kind == Effect::Kind::read))
+      continue;
+    const auto lent =
+        regions_.try_emplace({region.start, region.extent, region.row_pitch, region.slice_pitch}, region).first;
+    verify_not_freed(lent->second);  // the same address may be a new block
     std::list<Loan>& loans = lent->second.loans;
     loans.push_back({step, is_target, memory, memory != nullptr ? &memory->root() : nullptr, &context});
     by_step_.emplace(step.get(), Entry{lent, std::prev(loans.end())});
@@ -51,35 +58,45 @@ void TransferLoans::enqueued(const StepRef& step, const Context& context, const 
 
 void TransferLoans::begin(Lent& lent, Loan& loan) {
   verify(lent);
+  if (loan.state == Loan::State::broken) return;
   loan.state = Loan::State::intact;
   if (lent.intact_loans++ == 0) lent.hash = hash_foreign(lent.region);
 }
 
+void TransferLoans::verify_not_freed(Lent& lent) {
+  const std::optional<CallStack> freed_at = lent.free_watch.take_free();
+  if (!freed_at) return;
+  for (Loan& loan : lent.loans) {
+    if (loan.state != Loan::State::broken) break_loan(lent, loan, freed_at);
+  }
+}
+
 void TransferLoans::verify(Lent& lent) {
+  verify_not_freed(lent);
   if (lent.intact_loans == 0 || writes_.touch(lent.region)) return;
   const std::optional<std::uint64_t> hash = hash_foreign(lent.region);
   if (hash && hash == lent.hash) return;
   lent.hash = hash;
   for (auto loan = lent.loans.rbegin(); lent.intact_loans != 0; ++loan) {
-    if (loan->state != Loan::State::intact) continue;
-    loan->state = Loan::State::broken;
-    --lent.intact_loans;
-    report(lent, *loan);
+    if (loan->state == Loan::State::intact) break_loan(lent, *loan, std::nullopt);
   }
 }
 
-void TransferLoans::report(const Lent& lent, const Loan& loan) {
+void TransferLoans::break_loan(Lent& lent, Loan& loan, const std::optional<CallStack>& freed_at) {
+  if (std::exchange(loan.state, Loan::State::broken) == Loan::State::intact) --lent.intact_loans;
   const Step& step = *loan.step;
   const Extent& extent = lent.region.extent;
   reporter_.report(FindingKind::host_pointer, step.stack->key(), [&] {
-    return Finding{
-        .message = fmt::format("host memory {} while a non-blocking {} was using it",
-                               lent.hash ? "was changed or freed" : "was freed", step.name),
-        .notes = {
-            enqueued_at(fmt::format("it {} {} bytes at {}", loan.is_target ? "writes" : "reads",
-                                    extent[0] * extent[1] * extent[2], static_cast<const void*>(lent.region.start)),
-                        step),
-            {"the memory is the command's until the application has waited for it, or seen it complete"}}};
+    Finding finding = {.message = fmt::format("host memory {} while a non-blocking {} was using it",
+                                              lent.hash && !freed_at ? "was changed or freed" : "was freed", step.name),
+                       .notes = {enqueued_at(
+                           fmt::format("it {} {} bytes at {}", loan.is_target ? "writes" : "reads",
+                                       extent[0] * extent[1] * extent[2], static_cast<const void*>(lent.region.start)),
+                           step)}};
+    if (freed_at) finding.notes.push_back({.text = "freed at", .stack = freed_at->frames()});
+    finding.notes.push_back(
+        {"the memory is the command's until the application has waited for it, or seen it complete"});
+    return finding;
   });
 }
 

@@ -1,6 +1,6 @@
 // Finds `host-pointer` in non-blocking transfers. The application lends its memory to one from when the command could
 // start until it can know that the command is done. A hash at both ends, and around each command that writes there,
-// shows whether it kept its hands off.
+// shows whether it changed the memory. It may free it at no time from the enqueue on.
 #pragma once
 
 #include <list>
@@ -10,9 +10,10 @@
 #include <tuple>
 
 #include "runtime/check/host/foreign_memory.hpp"
+#include "runtime/check/host/free_watch.hpp"
 #include "runtime/check/host/host_writes.hpp"
 #include "runtime/check/report/reporter.hpp"
-#include "runtime/core/commands/transfer.hpp"
+#include "runtime/core/commands/effect.hpp"
 
 namespace refcl::check {
 
@@ -20,7 +21,7 @@ class TransferLoans {
  public:
   TransferLoans(const HostWrites& writes, Reporter& reporter) : writes_(writes), reporter_(reporter) {}
 
-  void enqueued(const StepRef& step, const Context& context, const CopyCommand& command);
+  void enqueued(const StepRef& step, const Context& context, const Effects& effects);
 
   // False if the transfer would touch memory that is no longer the application's to give.
   bool may_run(const Step& step);
@@ -49,11 +50,13 @@ class TransferLoans {
 
   // Loans of the same region share one hash, or a loop that never waits would take quadratic time.
   struct Lent {
-    Region region;
+    explicit Lent(const Region& region) : region(region), free_watch(region.start) {}
+
+    const Region region;
     std::list<Loan> loans;
     std::size_t intact_loans = 0;
     std::optional<std::uint64_t> hash;
-    VisibleFrees visible_frees;
+    FreeWatch free_watch;
   };
   using Regions = std::map<std::tuple<const std::byte*, Extent, std::size_t, std::size_t>, Lent>;
 
@@ -69,7 +72,8 @@ class TransferLoans {
   void for_each_in(const Region& region, Visit visit);
   void begin(Lent& lent, Loan& loan);
   void verify(Lent& lent);
-  void report(const Lent& lent, const Loan& loan);
+  void verify_not_freed(Lent& lent);
+  void break_loan(Lent& lent, Loan& loan, const std::optional<CallStack>& freed_at);
   ByStep::iterator entry_of(const Loan& loan);
   void end(ByStep::iterator entry);
 

@@ -4,14 +4,12 @@
 
 #include <charconv>
 
+#include "support/words.hpp"
+
 namespace refcl::check::kernel {
 namespace {
 
 using abi::check::Space;
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 // Of "float4*" and the like; 0 for a type that the program has defined.
 std::uint64_t pointee_size(std::string_view type) {
@@ -267,7 +265,9 @@ class Description {
 
   SourceLocation location_of(const abi::check::Position& position) const {
     const abi::check::SourceLine& line = launch_.tables.lines[position.line];
-    return {line.file, line.number, position.column, line.text};
+    SourceLocation location = {line.file, line.number, position.column};
+    location.quote(line.text);
+    return location;
   }
   SourceLocation location_of(const Side& side) const { return location_of(launch_.tables.sites[side.site].position); }
 

@@ -1,10 +1,9 @@
 #include "runtime/check/report/reporter.hpp"
 
-#include <fmt/core.h>
-
 #include <cstdlib>
 
-#include "support/findings/finding_views.hpp"
+#include "support/findings/finding_json.hpp"
+#include "support/findings/finding_text.hpp"
 #include "support/journal.hpp"
 #include "support/log.hpp"
 
@@ -12,8 +11,8 @@ namespace refcl::check {
 
 Reporter::Reporter(const Settings& settings) : settings_(settings) {
   state_.with_lock([&](State& state) {
-    if (!settings.report.empty()) state.files.emplace_back(settings.report);
-    if (const char* journal = std::getenv(kJournalVariable)) state.files.emplace_back(journal);
+    if (!settings.report.empty()) state.report.emplace(settings.report);
+    if (const char* journal = std::getenv(kCheckJournalVariable)) state.journal.emplace(journal);
   });
 }
 
@@ -39,35 +38,42 @@ void Reporter::add(FindingKind kind, const std::string& site, std::uint64_t coun
       return;
     }
     Site& entry = known->second;
-    auto file = state.files.begin();
-    for (const std::optional<std::uint64_t>& end : entry.line_ends) {
-      if (end) file->replace(*end, json_from_count(entry.count), json_from_count(entry.count + count));
-      ++file;
-    }
-    entry.count += count;
+    entry.finding.count += count;
+    if (entry.is_suppressed) return;
+    if (state.report) entry.in_report.write(*state.report, entry.finding);
+    if (!state.journal) return;
+    Finding repeats = entry.finding;
+    repeats.count -= entry.first_count;
+    entry.repeats_in_journal.write(*state.journal, repeats);
   });
 }
 
-Reporter::Site Reporter::write_first(State& state, const Finding& finding) const {
-  Site site = {.message = finding.message.substr(0, finding.message.find('\n')),
-               .is_suppressed = settings_.suppressions.covers(finding.kind, finding.kernel,
-                                                              finding.location ? finding.location->line : 0),
-               .first_count = finding.count,
-               .count = finding.count};
+void Reporter::Line::write(LineFile& file, const Finding& finding) {
+  if (text.empty()) {
+    end = file.append(text = to_json_line(finding));
+  } else if (end) {
+    const std::string old_text = std::exchange(text, to_json_line(finding));
+    file.replace(*end, old_text, text);
+  }
+}
+
+Reporter::Site Reporter::write_first(State& state, Finding first) const {
+  Site site = {std::move(first)};
+  const Finding& finding = site.finding;
+  site.is_suppressed =
+      settings_.suppressions.covers(finding.kind, finding.kernel, finding.location ? finding.location->line : 0);
   if (site.is_suppressed) return site;
-  const std::string line = json_up_to_count(finding) + json_from_count(finding.count);
-  for (LineFile& file : state.files) site.line_ends.push_back(file.append(line));
-  std::string text = to_text(finding);
-  text.pop_back();
-  print_message(text);
+  if (state.report) site.in_report.write(*state.report, finding);
+  // A process may outlive the command.
+  site.is_printed = !state.journal || !state.journal->append(to_json_line(finding)) || !state.journal->is_locked();
+  if (site.is_printed) print_message(to_text(finding));
   return site;
 }
 
 void Reporter::print_repeats() {
   state_.with_lock([](const State& state) {
     for (const auto& [key, site] : state.sites) {
-      if (site.is_suppressed || site.count == site.first_count) continue;
-      print_message(fmt::format("{} times in all: {}", site.count, site.message));
+      if (site.is_printed && site.finding.count != site.first_count) print_message(repeats_to_text(site.finding));
     }
   });
 }

@@ -1,12 +1,11 @@
-// Takes findings to standard error and to the report files as they occur, so that a crash loses none.
+// Writes findings out as they occur, so that a crash loses none: to the report, and to the `refcl` command, which shows
+// them. Without the command they go to standard error.
 #pragma once
 
 #include <functional>
-#include <list>
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "support/findings/finding.hpp"
 #include "support/guarded.hpp"
@@ -30,21 +29,31 @@ class Reporter final : public FindingSink {
   void print_repeats();
 
  private:
+  // A finding's line in a file, whose count is kept up to date if the file allows that.
+  struct Line {
+    void write(LineFile& file, const Finding& finding);
+
+    std::string text;
+    std::optional<std::uint64_t> end;
+  };
+
   struct Site {
-    std::string message;
+    Finding finding;
+    std::uint64_t first_count = finding.count;
     bool is_suppressed = false;
-    std::uint64_t first_count = 0;
-    std::uint64_t count = 0;
-    std::vector<std::optional<std::uint64_t>> line_ends = {};  // by file
+    bool is_printed = false;  // by this process
+    Line in_report = {};
+    Line repeats_in_journal = {};  // apart from the first line, so that what the command shows does not depend on when
   };
 
   struct State {
     std::map<std::pair<FindingKind, std::string>, Site> sites;
-    std::list<LineFile> files;
+    std::optional<LineFile> report;
+    std::optional<LineFile> journal;
   };
 
   void add(FindingKind kind, const std::string& site, std::uint64_t count, const std::function<Finding()>& describe);
-  Site write_first(State& state, const Finding& finding) const;
+  Site write_first(State& state, Finding first) const;
 
   const Settings& settings_;
   Guarded<State> state_;

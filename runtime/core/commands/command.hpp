@@ -1,6 +1,7 @@
 // What a command does, apart from when. A command keeps alive all that it uses.
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "runtime/exec/workers.hpp"
@@ -8,7 +9,9 @@
 
 namespace refcl {
 
-struct Operand;
+class CommandEvent;
+class Observer;
+struct Effect;
 
 class Command {
  public:
@@ -27,11 +30,17 @@ class Command {
   // Whether it is certain to end within some microseconds, about what handing it to another thread costs.
   virtual bool is_brief() const { return false; }
 
-  // All that it may touch.
-  virtual std::vector<Operand> operands() const = 0;
+  // On all that it may touch.
+  virtual std::vector<Effect> effects() const = 0;
+
+  // Empty unless it launches a kernel.
+  virtual std::string_view kernel_name() const { return {}; }
 
   // An exception terminates the command with its code.
   virtual void run(Workers& workers) = 0;
+
+  // Lets an observer run the command in place of `run`, if it has a hook for that. Returns whether it did.
+  virtual bool run_through(Observer& /*observer*/, CommandEvent& /*event*/, Workers& /*workers*/) { return false; }
 
   // It has failed, or will never run.
   virtual void terminate() noexcept {}

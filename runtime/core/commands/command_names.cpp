@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "runtime/core/commands/kernel_command.hpp"
-
 namespace refcl {
 namespace {
 
@@ -44,8 +42,8 @@ std::string_view function_of(cl_command_type type) {
 }  // namespace
 
 std::string name_of(cl_command_type type, const Command* command) {
-  const auto* launch = dynamic_cast<const KernelCommand*>(command);
-  return launch != nullptr ? fmt::format("kernel '{}'", launch->info().name) : std::string(function_of(type));
+  const std::string_view kernel = command != nullptr ? command->kernel_name() : "";
+  return kernel.empty() ? std::string(function_of(type)) : fmt::format("kernel '{}'", kernel);
 }
 
 }  // namespace refcl

@@ -5,23 +5,28 @@
 #include <utility>
 
 #include "runtime/core/commands/command.hpp"
-#include "runtime/core/commands/operand.hpp"
+#include "runtime/core/commands/effect.hpp"
+#include "support/sanitizers.hpp"
 
 namespace refcl {
 
 class HostCommand final : public Command {
  public:
-  HostCommand(Place place, std::function<void()> function, std::vector<Operand> operands = {})
-      : place_(place), function_(std::move(function)), operands_(std::move(operands)) {}
+  HostCommand(Place place, std::function<void()> function, std::vector<Effect> effects)
+      : place_(place), function_(std::move(function)), effects_(std::move(effects)) {}
 
   Place place() const override { return place_; }
-  std::vector<Operand> operands() const override { return operands_; }
-  void run(Workers& /*workers*/) override { function_(); }
+  std::vector<Effect> effects() const override { return effects_; }
+  void run(Workers& /*workers*/) override {
+    if (place_ < Place::callbacks) return function_();
+    const sanitizers::ApplicationCode scope;
+    function_();
+  }
 
  private:
   const Place place_;
   const std::function<void()> function_;
-  const std::vector<Operand> operands_;
+  const std::vector<Effect> effects_;
 };
 
 }  // namespace refcl

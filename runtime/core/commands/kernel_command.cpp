@@ -77,8 +77,8 @@ void KernelCommand::capture_arguments(const Kernel& kernel, const Device& device
 
   // On GPUs a kernel reaches all SVM, declared or not. Programs rely on that, and so does one of Khronos's tests.
   if (!context_.svm().has_second_copies()) return;
-  const auto is_svm = [](const Operand& operand) { return svm_details_of(*operand.storage()) != nullptr; };
-  if (std::ranges::any_of(operands(), is_svm)) context_.svm().list_those_with_second_copies(indirect_svm_);
+  const auto is_svm = [](const Effect& effect) { return svm_details_of(*effect.operand.storage()) != nullptr; };
+  if (std::ranges::any_of(effects(), is_svm)) context_.svm().list_those_with_second_copies(indirect_svm_);
 }
 
 // Returns what the kernel gets for the argument.
@@ -99,17 +99,22 @@ const void* KernelCommand::capture_memory(const Kernel& kernel, std::size_t inde
   return memory.kernel_argument();
 }
 
-std::vector<Operand> KernelCommand::operands() const {
-  std::vector<Operand> operands;
+std::vector<Effect> KernelCommand::effects() const {
+  std::vector<Effect> effects;
+  const auto add = [&](Operand operand) { effects.push_back({Effect::Kind::may_access, std::move(operand)}); };
   for (unsigned index = 0; index < targets_.size(); ++index) {
     const auto& [memory, svm, local_size] = targets_[index];
-    if (memory) operands.push_back({Region::linear(memory->data(), memory->size()), memory, nullptr, index});
-    if (svm) operands.push_back({Region::linear(svm->data(), svm->size()), nullptr, svm, index});
+    if (memory) add({Region::linear(memory->data(), memory->size()), memory, nullptr, index});
+    if (svm) add({Region::linear(svm->data(), svm->size()), nullptr, svm, index});
   }
   for (const Ref<Storage>& svm : indirect_svm_) {
-    if (svm) operands.push_back({Region::linear(svm->data(), svm->size()), nullptr, svm});
+    if (svm) add({Region::linear(svm->data(), svm->size()), nullptr, svm});
   }
-  return operands;
+  return effects;
+}
+
+bool KernelCommand::run_through(Observer& observer, CommandEvent& event, Workers& workers) {
+  return observer.run_launch(event, *this, workers);
 }
 
 void KernelCommand::run(Workers& workers) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/core/commands/command.hpp"
-#include "runtime/core/commands/operand.hpp"
+#include "runtime/core/commands/effect.hpp"
 #include "runtime/core/program/kernel.hpp"
 #include "runtime/core/program/nd_range.hpp"
 
@@ -22,8 +22,10 @@ class KernelCommand final : public Command {
 
   Place place() const override { return code_ != nullptr ? Place::worker : Place::nowhere; }
   bool is_brief() const override { return is_brief_; }
-  std::vector<Operand> operands() const override;
+  std::vector<Effect> effects() const override;
+  std::string_view kernel_name() const override { return info().name; }
   void run(Workers& workers) override;
+  bool run_through(Observer& observer, CommandEvent& event, Workers& workers) override;
 
   Context& context() const { return context_; }
   const compiler::Kernel& info() const { return instance_.info(); }

@@ -3,22 +3,22 @@
 
 #include <vector>
 
-#include "runtime/core/commands/transfer.hpp"
+#include "runtime/core/commands/command.hpp"
+#include "runtime/core/commands/effect.hpp"
 
 namespace refcl {
 
 class SvmResidence {
  public:
   SvmResidence(const Context& context, const Command& command) : SvmResidence() {
-    if (!context.svm().has_second_copies() || command.place() == Command::Place::callbacks ||
-        dynamic_cast<const MappingCommand*>(&command) != nullptr)
-      return;
-    const std::vector<Operand> operands = command.operands();
-    entered_.reserve(operands.size());
-    for (const Operand& operand : operands) {
-      SecondCopy* second = operand.storage() != nullptr ? second_copy_of(*operand.storage()) : nullptr;
+    if (!context.svm().has_second_copies() || command.place() == Command::Place::callbacks) return;
+    const std::vector<Effect> effects = command.effects();
+    entered_.reserve(effects.size());
+    for (const Effect& effect : effects) {
+      const Storage* storage = effect.operand.storage();
+      SecondCopy* second = storage != nullptr && !effect.mapping ? second_copy_of(*storage) : nullptr;
       if (second == nullptr) continue;
-      second->enter(operand.argument.has_value());
+      second->enter(effect.operand.argument.has_value());
       entered_.push_back(second);
     }
   }

@@ -6,8 +6,9 @@
 #include <vector>
 
 #include "runtime/core/commands/command.hpp"
-#include "runtime/core/commands/operand.hpp"
+#include "runtime/core/commands/effect.hpp"
 #include "runtime/exec/bulk_bytes.hpp"
+#include "support/sanitizers.hpp"
 
 namespace refcl {
 
@@ -16,15 +17,28 @@ class CopyCommand final : public Command {
  public:
   CopyCommand(Operand from, Operand to) : from_(std::move(from)), to_(std::move(to)) {}
 
-  const Operand& from() const { return from_; }
-  const Operand& to() const { return to_; }
-
   Place place() const override { return Place::any_thread; }
   bool is_brief() const override { return is_small(from_.region); }
-  std::vector<Operand> operands() const override { return {from_, to_}; }
-  void run(Workers& workers) override { copy(workers, from_.region, to_.region); }
+  std::vector<Effect> effects() const override {
+    return {{Effect::Kind::read, from_}, {Effect::Kind::write, to_, from_}};
+  }
+  void run(Workers& workers) override {
+    if (sanitizers::has_thread_sanitizer()) {
+      show_host_access(from_, false);
+      show_host_access(to_, true);
+    }
+    copy(workers, from_.region, to_.region);
+  }
 
  private:
+  static void show_host_access(const Operand& operand, bool is_write) {
+    const Region& region = operand.region;
+    if (operand.storage() != nullptr) return;
+    region.for_each_row([&](std::size_t y, std::size_t z) {
+      sanitizers::note_host_access(region.row(y, z), region.extent[0], is_write);
+    });
+  }
+
   const Operand from_;
   const Operand to_;
 };
@@ -38,11 +52,9 @@ class FillCommand final : public Command {
     std::memcpy(pattern_.data(), pattern, pattern_size);
   }
 
-  const Operand& target() const { return target_; }
-
   Place place() const override { return Place::any_thread; }
   bool is_brief() const override { return is_small(target_.region); }
-  std::vector<Operand> operands() const override { return {target_}; }
+  std::vector<Effect> effects() const override { return {{Effect::Kind::write, target_}}; }
   void run(Workers& workers) override { fill(workers, target_.region, pattern_.data(), pattern_size_); }
 
  private:
@@ -51,56 +63,19 @@ class FillCommand final : public Command {
   const std::size_t pattern_size_;
 };
 
-// A map or an unmap. It has work only where the device has memory of its own.
-class MappingCommand final : public Command {
- public:
-  enum class Direction { map, unmap };
-
-  MappingCommand(Direction direction, Operand operand, Ref<Mapping> mapping)
-      : direction_(direction), operand_(std::move(operand)), mapping_(std::move(mapping)) {}
-
-  Direction direction() const { return direction_; }
-  const Operand& operand() const { return operand_; }
-  const Ref<Mapping>& mapping() const { return mapping_; }
-
-  Place place() const override {
-    const bool copies =
-        mapping_->host.start != mapping_->device.start || second_copy_of(*operand_.storage()) != nullptr;
-    return copies ? Place::any_thread : Place::nowhere;
-  }
-  bool is_brief() const override { return is_small(mapping_->device); }
-  std::vector<Operand> operands() const override { return {operand_}; }
-
-  void run(Workers& workers) override {
-    const bool maps = direction_ == Direction::map;
-    if (SecondCopy* second = second_copy_of(*operand_.storage())) {
-      return maps ? second->map(mapping_) : second->unmap(mapping_);
-    }
-    if (maps && mapping_->shows_contents()) copy(workers, mapping_->device, mapping_->host);
-    if (!maps && mapping_->takes_changes()) copy(workers, mapping_->host, mapping_->device);
-  }
-
-  void terminate() noexcept override {
-    if (direction_ == Direction::map) mapping_->has_failed = true;
-  }
-
- private:
-  const Direction direction_;
-  const Operand operand_;
-  const Ref<Mapping> mapping_;
-};
-
 // All devices of a context share their memory, so a migration only keeps its objects alive.
 class MigrateCommand final : public Command {
  public:
-  explicit MigrateCommand(std::vector<Operand> operands) : operands_(std::move(operands)) {}
+  explicit MigrateCommand(const std::vector<Operand>& operands) {
+    for (const Operand& operand : operands) effects_.push_back({Effect::Kind::keep, operand});
+  }
 
   Place place() const override { return Place::nowhere; }
-  std::vector<Operand> operands() const override { return operands_; }
+  std::vector<Effect> effects() const override { return effects_; }
   void run(Workers& /*workers*/) override {}
 
  private:
-  const std::vector<Operand> operands_;
+  std::vector<Effect> effects_;
 };
 
 }  // namespace refcl

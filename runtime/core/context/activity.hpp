@@ -5,6 +5,7 @@
 
 #include "runtime/core/context/observer.hpp"
 #include "support/clock.hpp"
+#include "support/sanitizers.hpp"
 
 namespace refcl {
 
@@ -26,5 +27,13 @@ class Activity {
   const Event* const event;
   const std::uint64_t start = observers().empty() ? 0 : now_nanoseconds();
 };
+
+// Every callback of the application's is called through this.
+template <class Callback>
+void call_back(std::string_view name, Callback&& callback, const Event* event = nullptr) {
+  const Activity activity(Activity::Kind::callback, name, event);
+  const sanitizers::ApplicationCode scope;
+  callback();
+}
 
 }  // namespace refcl

@@ -70,8 +70,7 @@ void Context::notify(std::string_view message) {
   if (!notify_) return;
   // The reference puts the destructor callbacks after this one.
   engine_.callbacks.post([self = Ref(this), text = std::string(message)] {
-    const Activity activity(Activity::Kind::callback, "notification callback");
-    self->notify_(text.c_str());
+    call_back("notification callback", [&] { self->notify_(text.c_str()); });
   });
 }
 

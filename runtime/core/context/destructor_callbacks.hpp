@@ -41,8 +41,7 @@ class ObjectWithDestructorCallbacks : public Object {
   void run_and_delete() {
     tell_observers(&Observer::announcing_destruction, *this);
     for (const auto& callback : state_.with_lock([](State& state) { return std::move(state.callbacks); })) {
-      const Activity activity(Activity::Kind::callback, "destructor callback");
-      callback();
+      call_back("destructor callback", callback);
     }
     delete this;
   }

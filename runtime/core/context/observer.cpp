@@ -5,7 +5,9 @@
 #include <array>
 #include <atomic>
 
+#include "support/journal.hpp"
 #include "support/log.hpp"
+#include "support/sanitizers.hpp"
 
 namespace refcl {
 namespace {
@@ -14,7 +16,10 @@ std::array<Observer*, 4> all_observers;
 std::atomic<std::size_t> observer_count = 0;
 
 // A library's destructors run after the exit handlers and static destructors of the program.
-[[gnu::destructor]] void tell_of_exit() { tell_observers(&Observer::at_exit); }
+[[gnu::destructor]] void tell_of_exit() {
+  const sanitizers::DriverCode scope;
+  tell_observers(&Observer::at_exit);
+}
 
 }  // namespace
 
@@ -33,6 +38,11 @@ void report_observer_failure() noexcept {
   if (has_reported.exchange(true)) return;
   print_message("warning: checks and timelines may be incomplete from here on, because:");
   print_message(current_failure().reason);
+  try {
+    tell_command(kCheckJournalVariable, {JournalEvent::Kind::incomplete, std::string(current_failure().reason)});
+  } catch (const std::bad_alloc&) {
+    has_reported = false;  // the next failure tries again
+  }
 }
 
 }  // namespace refcl

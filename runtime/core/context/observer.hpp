@@ -15,6 +15,7 @@ class Activity;
 class Command;
 class CommandEvent;
 class Event;
+class KernelCommand;
 class Queue;
 class UserEvent;
 
@@ -60,8 +61,11 @@ class Observer {
   // A command's turn has come. Nobody can see that yet. If it was terminated, `command` is null.
   virtual void starting(CommandEvent& /*event*/, const Command* /*command*/) {}
 
-  // Returns whether the observer has run the command, which then does not run again.
-  virtual bool run_instead(CommandEvent& /*event*/, Command& /*command*/, Workers& /*workers*/) { return false; }
+  // Whether the command would do harm, and must complete without running.
+  virtual bool must_skip(CommandEvent& /*event*/) { return false; }
+
+  // Returns whether the observer has run the launch, which then does not run again.
+  virtual bool run_launch(CommandEvent& /*event*/, KernelCommand& /*launch*/, Workers& /*workers*/) { return false; }
 
   // A command has run or was terminated. Nobody can see that yet.
   virtual void finishing(CommandEvent& /*event*/, const Command* /*command*/, cl_int /*status*/) {}

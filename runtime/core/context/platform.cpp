@@ -71,6 +71,7 @@ Platform::Platform() : Object(Kind::platform) {
     print_message(fmt::format("error: REFCL_DEVICE: {}", error.what()));
     return;
   }
+  version_ = std::ranges::max(profiles, {}, &Profile::version).version;
   for (Profile& profile : profiles) {
     fit_to_host(profile, host.memory);
     if (profile.max_compute_units == 0) profile.max_compute_units = threads_;
@@ -78,6 +79,14 @@ Platform::Platform() : Object(Kind::platform) {
                                         compiler_checks(settings.check), generation_for(settings))
                            .leak());
   }
+}
+
+std::vector<std::string> Platform::extensions() const {
+  if (devices_.empty()) return {"cl_khr_icd"};
+  std::vector<std::string> names = devices_.front()->profile().extensions;
+  for (const Device* device : devices_)
+    std::erase_if(names, [&](const std::string& name) { return !device->profile().has_extension(name); });
+  return names;
 }
 
 Device& Platform::add_device(Profile profile, compiler::Checks checks, compiler::Variation variation) {

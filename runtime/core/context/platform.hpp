@@ -50,12 +50,19 @@ class Platform final : public Object {
   const Devices& devices() const { return devices_; }
   unsigned threads() const { return threads_; }
 
+  // The highest of its devices', as __OPENCL_VERSION__. Applications choose their calls by it.
+  unsigned version() const { return version_; }
+
+  // Those that every device has.
+  std::vector<std::string> extensions() const;
+
   // One more, whatever the settings say, that runs one work-item at a time. Not while another thread uses the platform.
   Device& add_device(Profile profile, compiler::Checks checks, compiler::Variation variation);
 
  private:
   Devices devices_;
   unsigned threads_ = 1;
+  unsigned version_ = 300;
 };
 
 }  // namespace refcl

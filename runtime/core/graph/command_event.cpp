@@ -6,6 +6,7 @@
 #include "runtime/exec/run_kernel.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
+#include "support/sanitizers.hpp"
 #include "support/settings/settings.hpp"
 #include "support/spin.hpp"
 
@@ -177,6 +178,7 @@ void CommandEvent::send_to_its_place(TaskList& ready) noexcept {
 // The task has a reference, because it may come up after another thread has finished the command.
 void CommandEvent::offer(Workers& workers) {
   Ref<CommandEvent> for_the_task(this);
+  sanitizers::hand_over(&is_offered_);
   is_offered_ = true;
   try {
     workers.submit(*this);
@@ -184,6 +186,12 @@ void CommandEvent::offer(Workers& workers) {
   } catch (...) {
     if (claim()) throw;
   }
+}
+
+bool CommandEvent::claim() noexcept {
+  if (!is_offered_.exchange(false)) return false;
+  sanitizers::take_over(&is_offered_);
+  return true;
 }
 
 void CommandEvent::start_here() noexcept {
@@ -256,7 +264,7 @@ void CommandEvent::run_command() {
   const SvmResidence residence(context(), *command_);
   Workers& workers = *context().engine().workers;
   for (Observer* observer : observers()) {
-    if (observer->run_instead(*this, *command_, workers)) return;
+    if (observer->must_skip(*this) || command_->run_through(*observer, *this, workers)) return;
   }
   command_->run(workers);
 }

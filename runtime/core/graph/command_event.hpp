@@ -74,7 +74,7 @@ class CommandEvent final : public Event, private Task {
   }
   void send_to_its_place(TaskList& ready) noexcept;
   void offer(Workers& workers);
-  bool claim() noexcept { return is_offered_.exchange(false); }
+  bool claim() noexcept;
   bool cannot_finish_before(const CommandEvent& other) const noexcept;
   bool run() noexcept override;
   void help() noexcept override;

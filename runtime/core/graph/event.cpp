@@ -63,8 +63,7 @@ void Event::on_status(cl_int trigger, std::function<void(Event&, cl_int)> callba
       if (self->schedule() != nullptr) self->schedule()->before_callback();
       const cl_int status = known < 0 ? known : known <= trigger ? trigger : self->status_for(trigger);
       tell_observers(&Observer::learnt, *self, status, Observer::Knowledge::synchronized);
-      const Activity activity(Activity::Kind::callback, "event callback", self.get());
-      callback(*self, status);
+      call_back("event callback", [&] { callback(*self, status); }, self.get());
     });
     if (state.status <= trigger) {
       context_->engine().callbacks.post(std::move(one));

@@ -112,9 +112,11 @@ bool Program::link(std::span<const Ref<Program>> inputs, const std::string& opti
 bool Program::run_step(Step step, const Devices& devices, const std::string& options,
                        const std::function<compiler::Result(const Device&)>& make_module) {
   std::vector<std::size_t> indices;
+  indices.reserve(devices.size());
+  for (const Device* device : devices) indices.push_back(index_of(*device));
   for (const Device* device : devices) {
-    indices.push_back(index_of(*device));
     if (const auto reason = CompilerUse()->refuse_options(device->for_compiler(), step, options)) {
+      note_refused_options(indices, options, *reason);
       fail(invalid_options_code(step), "{}", *reason);
     }
   }
@@ -157,6 +159,21 @@ bool Program::run_step(Step step, const Devices& devices, const std::string& opt
   }
   store_results();
   return succeeded;
+}
+
+// Applications print the log after any failure. What an earlier step has made stays usable.
+void Program::note_refused_options(std::span<const std::size_t> indices, const std::string& options,
+                                   const std::string& reason) {
+  state_.with_lock([&](State& state) {
+    for (const std::size_t index : indices) {
+      Build& build = state.builds[index];
+      if (build.status == CL_BUILD_IN_PROGRESS) continue;
+      build.log = fmt::format("error: {}\n", reason);
+      if (build.status == CL_BUILD_SUCCESS) continue;
+      build.status = CL_BUILD_ERROR;
+      build.options = options;
+    }
+  });
 }
 
 Program::Attachment::Attachment(Ref<Program> program) : program_(std::move(program)) {

@@ -61,8 +61,8 @@ class Program final : public Object {
   // A snapshot, by device.
   std::vector<Build> builds() const;
 
-  // Each throws if it cannot start, and has then changed nothing. Otherwise it sets the status and log of the
-  // devices, and returns false if it failed for one.
+  // Each throws if it cannot start, and has then changed nothing, except that the log names a refused option.
+  // Otherwise it sets the status and log of the devices, and returns false if it failed for one.
   bool build(const Devices& devices, const std::string& options);
   bool compile(const Devices& devices, const std::string& options, std::span<const compiler::SourceFile> headers);
   bool link(std::span<const Ref<Program>> inputs, const std::string& options);
@@ -94,6 +94,8 @@ class Program final : public Object {
 
   bool run_step(compiler::Step step, const Devices& devices, const std::string& options,
                 const std::function<compiler::Result(const Device&)>& make_module);
+  void note_refused_options(std::span<const std::size_t> indices, const std::string& options,
+                            const std::string& reason);
 
   const Ref<Context> context_;
   const Devices devices_;

@@ -122,6 +122,7 @@ PAIR(argument_of_the_wrong_size) {
   cl_kernel take_long = kernel_from("kernel void take_long(long value) {}");
   const cl_long value = 1;
   expect(clSetKernelArg(take_long, 0, bug ? sizeof(int) : sizeof value, &value) == CL_SUCCESS);  // warning: api-error
+  run(kIncrement, {counting_buffer()});
 }
 
 // That there is no such device is an answer, not a failure.
@@ -130,4 +131,5 @@ PAIR(device_asked_for_with_no_room_for_it) {
   ok(clGetPlatformIDs(1, &platform, nullptr));
   cl_device_id found = nullptr;
   clGetDeviceIDs(platform, CL_DEVICE_TYPE_ACCELERATOR, bug ? 0 : 1, &found, nullptr);  // warning: api-error
+  new_buffer();
 }

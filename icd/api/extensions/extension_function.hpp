@@ -1,0 +1,30 @@
+// How the file of an extension offers its entry points to clGetExtensionFunctionAddress.
+#pragma once
+
+#include <string_view>
+
+#include "runtime/core/context/platform.hpp"
+
+namespace refcl::api {
+
+class ExtensionFunction {
+ public:
+  // For an object at namespace scope.
+  ExtensionFunction(std::string_view name, void* address) noexcept;
+
+  // Null unless a device has an extension whose row in support/extensions.cpp names the function.
+  static void* find(std::string_view name);
+
+ private:
+  const std::string_view name_;
+  void* const address_;
+  const ExtensionFunction* const next_;
+};
+
+// Throws CL_INVALID_OPERATION.
+void require_extension(const Device& device, std::string_view extension);
+
+}  // namespace refcl::api
+
+#define REFCL_EXTENSION_FUNCTION(function) \
+  static const refcl::api::ExtensionFunction function##_entry(#function, reinterpret_cast<void*>(function))

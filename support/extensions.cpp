@@ -1,0 +1,65 @@
+#include "support/extensions.hpp"
+
+#include <CL/cl_ext.h>
+
+#include <algorithm>
+
+#include "support/immortal.hpp"
+
+namespace refcl {
+namespace {
+
+constexpr cl_version k1_0_0 = CL_MAKE_VERSION(1, 0, 0);
+constexpr std::string_view kImages = "__opencl_c_images";
+
+// In alphabetical order, which is how devices list them.
+std::vector<Extension> make_table() {
+  return {
+      {.name = "cl_khr_3d_image_writes",
+       .version = k1_0_0,
+       .needs = {kImages},
+       .feature = "__opencl_c_3d_image_writes"},
+      {.name = "cl_khr_byte_addressable_store", .version = k1_0_0},
+      {.name = "cl_khr_create_command_queue",
+       .version = k1_0_0,
+       .functions = {"clCreateCommandQueueWithPropertiesKHR"}},
+      {.name = "cl_khr_depth_images", .version = k1_0_0, .needs = {kImages}},
+      {.name = "cl_khr_device_uuid",
+       .version = k1_0_0,
+       .queries = {CL_DEVICE_UUID_KHR, CL_DRIVER_UUID_KHR, CL_DEVICE_LUID_VALID_KHR, CL_DEVICE_LUID_KHR,
+                   CL_DEVICE_NODE_MASK_KHR}},
+      {.name = "cl_khr_extended_bit_ops", .version = k1_0_0},
+      {.name = "cl_khr_extended_versioning",
+       .version = k1_0_0,
+       .queries = {CL_PLATFORM_NUMERIC_VERSION_KHR, CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR,
+                   CL_DEVICE_NUMERIC_VERSION_KHR, CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR,
+                   CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR, CL_DEVICE_ILS_WITH_VERSION_KHR,
+                   CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR},
+       .is_core = true},
+      {.name = "cl_khr_fp16", .version = k1_0_0},
+      {.name = "cl_khr_fp64", .version = k1_0_0, .feature = "__opencl_c_fp64"},
+      {.name = "cl_khr_global_int32_base_atomics", .version = k1_0_0},
+      {.name = "cl_khr_global_int32_extended_atomics", .version = k1_0_0},
+      {.name = "cl_khr_icd", .version = k1_0_0, .functions = {"clIcdGetPlatformIDsKHR"}},
+      {.name = "cl_khr_image2d_from_buffer", .version = k1_0_0, .needs = {kImages}},
+      {.name = "cl_khr_int64_base_atomics", .version = k1_0_0},
+      {.name = "cl_khr_int64_extended_atomics", .version = k1_0_0},
+      {.name = "cl_khr_local_int32_base_atomics", .version = k1_0_0},
+      {.name = "cl_khr_local_int32_extended_atomics", .version = k1_0_0},
+      {.name = "cl_khr_srgb_image_writes", .version = k1_0_0, .needs = {kImages}},
+  };
+}
+
+}  // namespace
+
+std::span<const Extension> extension_table() {
+  static const Immortal<std::vector<Extension>> table(make_table());
+  return *table;
+}
+
+const Extension* find_extension(std::string_view name) {
+  const auto found = std::ranges::find(extension_table(), name, &Extension::name);
+  return found != extension_table().end() ? &*found : nullptr;
+}
+
+}  // namespace refcl

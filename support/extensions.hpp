@@ -1,0 +1,27 @@
+// The extensions that refcl has. Profiles, queries, `--fail`, the recorder and `refcl profile` all read this table.
+#pragma once
+
+#include <CL/cl.h>
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace refcl {
+
+struct Extension {
+  std::string_view name;  // and the macro that kernels see
+  cl_version version;
+  std::vector<std::string_view> needs = {};      // extensions and features without which a profile loses this one
+  std::string_view feature = {};                 // its name in OpenCL C 3.0; a profile has both or neither
+  std::vector<cl_uint> queries = {};             // of the platform or a device
+  bool is_core = false;                          // OpenCL 3.0 has those queries without it
+  std::vector<std::string_view> functions = {};  // defined in icd/api/extensions/
+};
+
+std::span<const Extension> extension_table();
+
+// Null if refcl does not have it.
+const Extension* find_extension(std::string_view name);
+
+}  // namespace refcl
