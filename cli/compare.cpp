@@ -92,10 +92,14 @@ int compare(Options options, const std::vector<std::string>& tail) {
   std::vector<std::string> inputs = tail;
   inputs.insert(inputs.end(), {options.trace, options.driver.value_or("")});
   require_safe_outputs({{"--report", options.report}, {kTraceOption, options.output}}, inputs, Variables::inherited());
-  const auto task = [&](const std::string& caveat) -> std::vector<std::string> {
-    return {"compare", options.report, options.is_strict ? "1" : "0", caveat};
+  const auto judge = [&](const std::string& trace, const std::string& shown_as, const std::string& caveat) {
+    return options.judge.run({.trace = trace,
+                              .shown_as = shown_as,
+                              .report = options.report,
+                              .is_strict = options.is_strict,
+                              .caveat = caveat});
   };
-  if (!has_application) return options.judge.run(options.trace, options.trace, task(""));
+  if (!has_application) return judge(options.trace, options.trace, "");
 
   std::optional<TemporaryTrace> temporary;
   const std::string trace = options.output.empty() ? temporary.emplace().path() : options.output;
@@ -113,7 +117,7 @@ int compare(Options options, const std::vector<std::string>& tail) {
     return end_like(application);
   }
   if (!recording.has_context) return application.succeeded() ? kNotTested : end_like(application);
-  const int status = options.judge.run(trace, options.output, task(caveat_of(recording)));
+  const int status = judge(trace, options.output, caveat_of(recording));
   if (status == kErrorFound || status == kTimedOut) return status;
   if (!application.succeeded()) return end_like(application);
   return recording.is_whole ? status : kNotTested;

@@ -24,10 +24,12 @@ struct Options {
 int extract(const Options& options) {
   if (options.command.empty() || options.folder.empty())
     throw UsageError("extract needs a trace, a command's number and a folder; try 'refcl extract TRACE 0 -o DIR'");
-  if (std::uint64_t index = 0; !parse_number(options.command, index))
+  std::uint64_t index = 0;
+  if (!parse_number(options.command, index))
     throw UsageError("'{}' is not a command's number; 'refcl compare' gives those", options.command);
   options.judge.require_usable();
-  return options.judge.run(options.trace, options.trace, {"extract", options.command, options.folder});
+  return options.judge.run(
+      {.trace = options.trace, .shown_as = options.trace, .command = index, .folder = options.folder});
 }
 
 }  // namespace

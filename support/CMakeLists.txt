@@ -1,7 +1,7 @@
 # What the driver, the compiler and the tools share. It includes nothing from the project's other folders.
 refcl_add_library(refcl_support
-  SOURCES error.cpp extensions.cpp host.cpp imports.cpp journal.cpp line_file.cpp log.cpp output_file.cpp
-          sanitizers.cpp text_file.cpp words.cpp
+  SOURCES build_options.cpp error.cpp extensions.cpp host.cpp imports.cpp journal.cpp line_file.cpp log.cpp
+          output_file.cpp pixel_format.cpp sanitizers.cpp text_file.cpp words.cpp
   USES refcl_fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(refcl_static_tls OBJECT static_tls.cpp)

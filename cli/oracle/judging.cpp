@@ -51,11 +51,10 @@ void JudgeOptions::require_usable() const {
   if (!settings_are_right(variables_for_judge())) throw UsageError("nothing was run; mend or unset those variables");
 }
 
-int JudgeOptions::run(const std::string& trace, const std::string& shown_as,
-                      const std::vector<std::string>& task) const {
-  std::vector<std::string> words = {
-      judge_program(), trace, shown_as, std::to_string(ulps), fmt::format("{}", absolute), fmt::format("{}", relative)};
-  words.insert(words.end(), task.begin(), task.end());
+int JudgeOptions::run(oracle::JudgeRequest request) const {
+  std::tie(request.ulps, request.absolute, request.relative) = std::tie(ulps, absolute, relative);
+  std::vector<std::string> words = request.words();
+  words.insert(words.begin(), judge_program());
   Variables variables = variables_for_judge();
   variables.unset(kCheckJournalVariable);  // its calls are not the application's
   Journal journal(variables, kOracleJournalVariable);

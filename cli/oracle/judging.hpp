@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cli/support/subcommand.hpp"
+#include "oracle/programs/judge_request.hpp"
 
 namespace refcl::cli {
 
@@ -18,8 +19,8 @@ struct JudgeOptions {
   // Throws UsageError if the judge could not start with these.
   void require_usable() const;
 
-  // `task` is the rest of the judge's arguments. `shown_as` is empty for a trace that is not kept.
-  int run(const std::string& trace, const std::string& shown_as, const std::vector<std::string>& task) const;
+  // Adds the tolerance to the request.
+  int run(oracle::JudgeRequest request) const;
 };
 
 }  // namespace refcl::cli

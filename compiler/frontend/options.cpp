@@ -1,10 +1,12 @@
-// Splits an option string into words, and reads those.
+// Reads the words of an option string.
 #include "compiler/frontend/options.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+
+#include "support/build_options.hpp"
 
 namespace refcl::compiler {
 namespace {
@@ -46,37 +48,7 @@ template <class... Values>
   throw InvalidOptions(fmt::format(reason, std::forward<Values>(values)...));
 }
 
-bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-// Double quotes group, anywhere in a word, and are dropped. A backslash protects a double quote or a space, and is
-// otherwise itself. No other character is special, so that macros can hold any code.
-std::vector<std::string> split_words(std::string_view text) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  bool quoted = false;
-  while (!text.empty()) {
-    const bool is_gap = is_space(text[0]) && !quoted;
-    if (!is_gap && !in_word) words.emplace_back();
-    in_word = !is_gap;
-
-    std::size_t taken = 1;
-    if (text.starts_with("' '") || text.starts_with("'\"'")) {
-      taken = 3;
-      words.back() += text.substr(0, taken);
-    } else if (text.starts_with("\\\"") || (text.starts_with("\\ ") && !quoted)) {
-      taken = 2;
-      words.back() += text[1];
-    } else if (text[0] == '"') {
-      quoted = !quoted;
-    } else if (!is_gap) {
-      words.back() += text[0];
-    }
-    text.remove_prefix(taken);
-  }
-  if (quoted) refuse("a double quote is not closed in '{}'", words.back());
-  return words;
-}
 
 Options::Macro parse_macro(std::string_view text) {
   text = text.substr(0, text.find_first_of("\r\n"));
@@ -103,14 +75,15 @@ void require_use(Step step, Use use, std::string_view option) {
 Options parse_options(Step step, std::string_view text) {
   constexpr std::string_view kStandard = "-cl-std=";
   Options options;
-  const std::vector<std::string> words = split_words(text);
+  const std::vector<OptionWord> words = split_options(text);
+  if (!words.empty() && words.back().has_open_quote) refuse("a double quote is not closed in '{}'", words.back().text);
   for (auto next = words.begin(); next != words.end();) {
-    const std::string_view word = *next++;
+    const std::string_view word = (next++)->text;
     const auto operand = [&]() -> std::string_view {
       require_use(step, Use::compile, word);
       if (word.size() > 2) return word.substr(2);
       if (next == words.end()) refuse("'{}' needs a value", word);
-      return *next++;
+      return (next++)->text;
     };
 
     if (word.starts_with("-D")) {

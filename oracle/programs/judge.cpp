@@ -1,7 +1,5 @@
 // refcl-judge: the work of `refcl compare` and `refcl extract`, in a program that has the driver built in.
-//
-//   refcl-judge TRACE SHOWN_AS ULPS ABSOLUTE RELATIVE compare REPORT STRICT CAVEAT
-//   refcl-judge TRACE SHOWN_AS ULPS ABSOLUTE RELATIVE extract COMMAND FOLDER
+// It takes the arguments that judge_request.hpp names.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -9,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "oracle/programs/judge_request.hpp"
 #include "oracle/report/c_program.hpp"
 #include "oracle/report/report.hpp"
 #include "support/exit_status.hpp"
@@ -77,8 +76,10 @@ void finish_at_interruption(const std::shared_ptr<Reports>& reports) {
   }).detach();
 }
 
-int compare(trace::Reader& reader, Judge& judge, const std::string& name, const std::string& report, bool is_strict,
-            std::string caveat) {
+int compare(trace::Reader& reader, Judge& judge, const JudgeRequest& request) {
+  const std::string& name = request.shown_as;
+  const std::string& report = request.report;
+  std::string caveat = request.caveat;
   std::vector<std::unique_ptr<Report>> views;
   if (!report.empty() && is_worth_a_report(reader))
     views.push_back(is_html(report) ? html_report(report, name) : json_lines_report(report));
@@ -99,7 +100,7 @@ int compare(trace::Reader& reader, Judge& judge, const std::string& name, const 
   const Totals totals = reports->finish(early_end, reader.refusal());
   if (totals.first_fault()) return kErrorFound;
   if (!totals.shortfall().empty()) return kNotTested;
-  return is_strict && totals.of(Verdict::same) != totals.commands ? kErrorFound : kSuccess;
+  return request.is_strict && totals.of(Verdict::same) != totals.commands ? kErrorFound : kSuccess;
 }
 
 int extract(trace::Reader& reader, Judge& judge, std::uint64_t index, const std::string& folder) {
@@ -130,15 +131,15 @@ int extract(trace::Reader& reader, Judge& judge, std::uint64_t index, const std:
   return kSuccess;
 }
 
-int run(const std::vector<std::string>& words) try {
+int run(const JudgeRequest& request) try {
   // What the kernels print was printed when they were recorded.
   dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
-  trace::Reader reader = trace::Reader::of_file(words[0]);
-  Judge judge(reader, {std::stoull(words[2]), std::stod(words[3]), std::stod(words[4])});
-  if (words[5] == "extract") return extract(reader, judge, std::stoull(words[6]), words[7]);
-  return compare(reader, judge, words[1], words[6], words[7] == "1", words.at(8));
+  trace::Reader reader = trace::Reader::of_file(request.trace);
+  Judge judge(reader, {request.ulps, request.absolute, request.relative});
+  if (!request.folder.empty()) return extract(reader, judge, request.command, request.folder);
+  return compare(reader, judge, request);
 } catch (const trace::Damage& damage) {
-  throw UsageError("{}", trace::explain(damage, words[1].empty() ? words[0] : words[1]));
+  throw UsageError("{}", trace::explain(damage, request.shown_as.empty() ? request.trace : request.shown_as));
 } catch (const std::bad_alloc&) {
   throw UsageError("{}", kOutOfMemory);
 }
@@ -148,8 +149,9 @@ int run(const std::vector<std::string>& words) try {
 
 int main(int argc, char** argv) try {
   refcl::reserve_standard_streams();
-  if (argc != 9 && argc != 10) throw refcl::UsageError("this program is a part of 'refcl compare'; use that");
-  return refcl::oracle::run({argv + 1, argv + argc});
+  const auto request = refcl::oracle::JudgeRequest::parse({argv + 1, argv + argc});
+  if (!request) throw refcl::UsageError("this program is a part of 'refcl compare'; use that");
+  return refcl::oracle::run(*request);
 } catch (const std::exception& error) {
   refcl::print_message(fmt::format("error: {}", refcl::printable(error.what())));
   return refcl::kWrongUsage;

@@ -54,8 +54,8 @@ std::vector<trace::Macro> predefined_macros(const Recipe& recipe, const Queue& q
   static Immortal<std::map<std::pair<const Device*, std::string>, Answers>> known;
   if (recipe.tested_macros.empty()) return {};
   std::string options;
-  for (const std::string& word : trace::option_words(recipe.program.units.front().options)) {
-    if (word.starts_with("-cl-")) options += word + ' ';
+  for (const OptionWord& word : trace::option_words(recipe.program.units.front().options)) {
+    if (word.text.starts_with("-cl-")) options += word.typed + ' ';
   }
 
   Answers& answers = (*known)[{queue.device.get(), options}];

@@ -12,9 +12,19 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// JSON has no number for a NaN or an infinity.
+// The `double` that is written with the same few digits that tell a `float` from its neighbours.
+double with_shortest_digits(float value) {
+  double widened = value;
+  parse_number(fmt::format("{}", value), widened);
+  return widened;
+}
+
 Json to_json(const ElementType& type, std::uint64_t bits) {
-  return std::isfinite(type.value(bits)) ? Json::parse(type.text(bits)) : Json(type.text(bits));
+  const long double value = type.value(bits);
+  if (type.kind == ElementType::Kind::unsigned_integer) return bits;
+  if (type.kind == ElementType::Kind::signed_integer) return static_cast<std::int64_t>(value);
+  if (!std::isfinite(value)) return type.text(bits);  // JSON has no number for a NaN or an infinity
+  return type.size == 8 ? static_cast<double>(value) : with_shortest_digits(static_cast<float>(value));
 }
 
 Json to_json(const Output& output, const Difference::Element& element) {

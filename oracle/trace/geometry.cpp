@@ -2,37 +2,9 @@
 
 #include <algorithm>
 
+#include "support/pixel_format.hpp"
+
 namespace refcl::trace {
-namespace {
-
-bool is_packed(cl_channel_type type) {
-  return type == CL_UNORM_SHORT_565 || type == CL_UNORM_SHORT_555 || type == CL_UNORM_INT_101010 ||
-         type == CL_UNORM_INT_101010_2;
-}
-
-std::uint64_t channels_in(cl_channel_order order) {
-  switch (order) {
-    case CL_R:
-    case CL_A:
-    case CL_DEPTH:
-    case CL_INTENSITY:
-    case CL_LUMINANCE: return 1;
-    case CL_RG:
-    case CL_RA: return 2;
-    case CL_RGB:
-    case CL_sRGB: return 3;
-    case CL_RGBA:
-    case CL_BGRA:
-    case CL_ARGB:
-    case CL_ABGR:
-    case CL_sRGBA:
-    case CL_sBGRA:
-    case CL_sRGBx: return 4;
-    default: return 0;
-  }
-}
-
-}  // namespace
 
 Box make_box(std::uint64_t start, const Sizes& extent, std::uint64_t row_pitch, std::uint64_t slice_pitch) {
   if (row_pitch == 0) row_pitch = extent[0];
@@ -66,40 +38,16 @@ Sizes origin_of(std::uint64_t offset, const Box& box) {
   return {in_slice % box.row_pitch, in_slice / box.row_pitch, offset / box.slice_pitch};
 }
 
-std::uint64_t channel_size(const Image& image) {
-  switch (image.channel_type) {
-    case CL_SNORM_INT8:
-    case CL_UNORM_INT8:
-    case CL_SIGNED_INT8:
-    case CL_UNSIGNED_INT8: return 1;
-    case CL_SNORM_INT16:
-    case CL_UNORM_INT16:
-    case CL_UNORM_SHORT_565:
-    case CL_UNORM_SHORT_555:
-    case CL_SIGNED_INT16:
-    case CL_UNSIGNED_INT16:
-    case CL_HALF_FLOAT: return 2;
-    case CL_UNORM_INT_101010:
-    case CL_UNORM_INT_101010_2:
-    case CL_SIGNED_INT32:
-    case CL_UNSIGNED_INT32:
-    case CL_FLOAT: return 4;
-    default: return 0;
-  }
-}
+std::uint64_t channel_size(const Image& image) { return refcl::channel_size(image.channel_type); }
 
-std::uint64_t pixel_size(const Image& image) {
-  return channel_size(image) * (is_packed(image.channel_type) ? 1 : channels_in(image.order));
-}
+std::uint64_t pixel_size(const Image& image) { return refcl::pixel_size({image.order, image.channel_type}); }
 
 bool is_normalized(const Image& image) {
   constexpr std::array<cl_channel_type, 4> kTypes = {CL_SNORM_INT8, CL_SNORM_INT16, CL_UNORM_INT8, CL_UNORM_INT16};
   return is_packed(image.channel_type) || std::ranges::count(kTypes, image.channel_type) != 0;
 }
 
-bool is_srgb(const Image& image) {
-  return image.order == CL_sRGB || image.order == CL_sRGBx || image.order == CL_sRGBA || image.order == CL_sBGRA;
-}
+bool is_srgb(const Image& image) { return refcl::is_srgb({image.order, image.channel_type}); }
 
 Box box_of(const Image& image, const Sizes& origin, const Sizes& extent) {
   const std::uint64_t pixel = pixel_size(image);

@@ -112,12 +112,13 @@ void follow_line(std::string_view rest, std::size_t& number, std::string& name) 
 class Flattener {
  public:
   Flattener(std::string_view options, const std::map<std::string, std::string>& headers) : headers_(headers) {
-    for (const std::string& word : option_words(options)) {
-      if (word.starts_with("-I")) folders_.emplace_back(unquoted(word).substr(2));
+    for (const OptionWord& option : option_words(options)) {
+      const std::string& word = option.text;
+      if (word.starts_with("-I")) folders_.emplace_back(word.substr(2));
       if (!word.starts_with("-D")) continue;
       const std::size_t equals = std::min(word.find('='), word.size() - 1);
       std::string_view name = std::string_view(word).substr(2);
-      macros_[std::string(take_name(name))] = unquoted(word.substr(equals + 1));
+      macros_[std::string(take_name(name))] = word.substr(equals + 1);
     }
   }
 

@@ -6,14 +6,12 @@
 #include <vector>
 
 #include "oracle/trace/model.hpp"
+#include "support/build_options.hpp"
 
 namespace refcl::trace {
 
-// The words as typed, with a -D or an -I joined to its value.
-std::vector<std::string> option_words(std::string_view options);
-
-// Without the quotes and backslashes that only kept it together.
-std::string unquoted(std::string_view word);
+// With a -D or an -I joined to its value.
+std::vector<OptionWord> option_words(std::string_view options);
 
 // Only what the specification defines, and nothing that turns a warning into an error.
 std::string portable_options(std::string_view options, bool keeps_folders);

@@ -61,5 +61,12 @@ TEST(Options, ThatCouldWriteFilesAreDropped) {
             R"(-DA="x y" -cl-mad-enable)");
 }
 
+TEST(Options, AreReadAsTheCompilerReadsThem) {
+  const std::vector<OptionWord> words = option_words(R"("-cl-mad-enable" -DQUOTE='"' -I "a\ b" -Ic\ d)");
+  std::vector<std::string> texts;
+  std::ranges::transform(words, std::back_inserter(texts), &OptionWord::text);
+  EXPECT_THAT(texts, ElementsAre("-cl-mad-enable", R"(-DQUOTE='"')", R"(-Ia\ b)", "-Ic d"));
+}
+
 }  // namespace
 }  // namespace refcl::trace

@@ -32,28 +32,27 @@ struct ChannelType {
   TypeKind kind;
   refcl_channel_encoding encoding;
   bool is_signed;
-  unsigned size;                             // bytes of a channel, or of a packed pixel
   std::array<unsigned, 4> packed_bits = {};  // of red, green, blue and alpha; red is the most significant
 };
 
 // clang-format off
 constexpr auto kTypes = std::to_array<ChannelType>({
-    {CL_UNORM_INT8,         kUnorm8,         REFCL_CHANNEL_NORMALIZED, false, 1},
-    {CL_UNORM_INT16,        kUnorm16OrFloat, REFCL_CHANNEL_NORMALIZED, false, 2},
-    {CL_SNORM_INT8,         kSnorm8,         REFCL_CHANNEL_NORMALIZED, true,  1},
-    {CL_SNORM_INT16,        kSnorm16OrHalf,  REFCL_CHANNEL_NORMALIZED, true,  2},
-    {CL_SIGNED_INT8,        kInteger8,       REFCL_CHANNEL_PLAIN,      true,  1},
-    {CL_SIGNED_INT16,       kWideInteger,    REFCL_CHANNEL_PLAIN,      true,  2},
-    {CL_SIGNED_INT32,       kWideInteger,    REFCL_CHANNEL_PLAIN,      true,  4},
-    {CL_UNSIGNED_INT8,      kInteger8,       REFCL_CHANNEL_PLAIN,      false, 1},
-    {CL_UNSIGNED_INT16,     kWideInteger,    REFCL_CHANNEL_PLAIN,      false, 2},
-    {CL_UNSIGNED_INT32,     kWideInteger,    REFCL_CHANNEL_PLAIN,      false, 4},
-    {CL_HALF_FLOAT,         kSnorm16OrHalf,  REFCL_CHANNEL_HALF,       false, 2},
-    {CL_FLOAT,              kUnorm16OrFloat, REFCL_CHANNEL_PLAIN,      false, 4},
-    {CL_UNORM_SHORT_565,    kPackedRgb,      REFCL_CHANNEL_NORMALIZED, false, 2, {5, 6, 5, 0}},
-    {CL_UNORM_SHORT_555,    kPackedRgb,      REFCL_CHANNEL_NORMALIZED, false, 2, {5, 5, 5, 0}},
-    {CL_UNORM_INT_101010,   kPackedRgb,      REFCL_CHANNEL_NORMALIZED, false, 4, {10, 10, 10, 0}},
-    {CL_UNORM_INT_101010_2, kPackedRgba,     REFCL_CHANNEL_NORMALIZED, false, 4, {10, 10, 10, 2}},
+    {CL_UNORM_INT8,         kUnorm8,         REFCL_CHANNEL_NORMALIZED, false},
+    {CL_UNORM_INT16,        kUnorm16OrFloat, REFCL_CHANNEL_NORMALIZED, false},
+    {CL_SNORM_INT8,         kSnorm8,         REFCL_CHANNEL_NORMALIZED, true},
+    {CL_SNORM_INT16,        kSnorm16OrHalf,  REFCL_CHANNEL_NORMALIZED, true},
+    {CL_SIGNED_INT8,        kInteger8,       REFCL_CHANNEL_PLAIN,      true},
+    {CL_SIGNED_INT16,       kWideInteger,    REFCL_CHANNEL_PLAIN,      true},
+    {CL_SIGNED_INT32,       kWideInteger,    REFCL_CHANNEL_PLAIN,      true},
+    {CL_UNSIGNED_INT8,      kInteger8,       REFCL_CHANNEL_PLAIN,      false},
+    {CL_UNSIGNED_INT16,     kWideInteger,    REFCL_CHANNEL_PLAIN,      false},
+    {CL_UNSIGNED_INT32,     kWideInteger,    REFCL_CHANNEL_PLAIN,      false},
+    {CL_HALF_FLOAT,         kSnorm16OrHalf,  REFCL_CHANNEL_HALF,       false},
+    {CL_FLOAT,              kUnorm16OrFloat, REFCL_CHANNEL_PLAIN,      false},
+    {CL_UNORM_SHORT_565,    kPackedRgb,      REFCL_CHANNEL_NORMALIZED, false, {5, 6, 5, 0}},
+    {CL_UNORM_SHORT_555,    kPackedRgb,      REFCL_CHANNEL_NORMALIZED, false, {5, 5, 5, 0}},
+    {CL_UNORM_INT_101010,   kPackedRgb,      REFCL_CHANNEL_NORMALIZED, false, {10, 10, 10, 0}},
+    {CL_UNORM_INT_101010_2, kPackedRgba,     REFCL_CHANNEL_NORMALIZED, false, {10, 10, 10, 2}},
 });
 // clang-format on
 
@@ -109,11 +108,10 @@ void place_packed(refcl_pixel_layout& layout, const ChannelType& type) {
     layout.shift[component] = shift;
     layout.mask[component] = layout.write_mask[component] = ones(type.packed_bits[component]);
   }
-  layout.size = type.size;
 }
 
 void place_channels(refcl_pixel_layout& layout, const ChannelType& type, std::string_view sources) {
-  const unsigned bits = 8 * type.size;
+  const unsigned bits = 8 * channel_size(type.name);
   for (std::size_t component = 0; component < 4; ++component) {
     if (sources[component] == '-') continue;
     const auto channel = static_cast<unsigned>(sources[component] - '0');
@@ -122,7 +120,6 @@ void place_channels(refcl_pixel_layout& layout, const ChannelType& type, std::st
     layout.mask[component] = ones(bits);
     layout.write_mask[component] = is_copy ? 0 : ones(bits);
     layout.sign[component] = type.is_signed ? 1U << (bits - 1) : 0;
-    layout.size = std::max(layout.size, (channel + 1) * type.size);
   }
 }
 
@@ -136,25 +133,11 @@ std::vector<cl_image_format> list_implemented() {
   return formats;
 }
 
-cl_channel_order without_srgb(cl_channel_order order) {
-  switch (order) {
-    case CL_sRGB: return CL_RGB;
-    case CL_sRGBx: return CL_RGBx;
-    case CL_sRGBA: return CL_RGBA;
-    case CL_sBGRA: return CL_BGRA;
-    default: return order;
-  }
-}
-
 }  // namespace
 
 bool is_valid(const cl_image_format& format) { return is_among(&ChannelOrder::valid, format); }
 
 bool is_implemented(const cl_image_format& format) { return is_among(&ChannelOrder::implemented, format); }
-
-bool is_srgb(const cl_image_format& format) {
-  return without_srgb(format.image_channel_order) != format.image_channel_order;
-}
 
 bool same_format(const cl_image_format& a, const cl_image_format& b) {
   return a.image_channel_order == b.image_channel_order && a.image_channel_data_type == b.image_channel_data_type;
@@ -174,6 +157,7 @@ std::span<const cl_image_format> implemented_image_formats() {
 refcl_pixel_layout pixel_layout(const cl_image_format& format) {
   const ChannelType& type = *find(kTypes, format.image_channel_data_type);
   refcl_pixel_layout layout{};
+  layout.size = pixel_size(format);
   layout.encoding = is_srgb(format) ? REFCL_CHANNEL_SRGB : type.encoding;
   if ((type.kind & kUnpacked) != 0) {
     place_channels(layout, type, find(kOrders, format.image_channel_order)->sources);

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "compiler/abi/image.h"
+#include "support/pixel_format.hpp"
 
 namespace refcl {
 
@@ -13,8 +14,6 @@ namespace refcl {
 bool is_valid(const cl_image_format& format);
 
 bool is_implemented(const cl_image_format& format);
-
-bool is_srgb(const cl_image_format& format);
 
 bool same_format(const cl_image_format& a, const cl_image_format& b);
 
