@@ -100,6 +100,9 @@ static void work(void) {
   const char* wrong = "kernel void k() { no_such_thing; }";
   cl_program program = clCreateProgramWithSource(context, 1, &wrong, NULL, NULL);
   REQUIRE(clBuildProgram(program, 0, NULL, "-no-such-option", NULL, NULL) == CL_INVALID_BUILD_OPTIONS);
+  char log[256] = "";
+  OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
+  REQUIRE(strstr(log, "-no-such-option") != NULL);
   REQUIRE(clBuildProgram(program, 0, NULL, NULL, NULL, NULL) == CL_BUILD_PROGRAM_FAILURE);
   clReleaseProgram(program);
 

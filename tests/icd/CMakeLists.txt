@@ -2,6 +2,16 @@
 refcl_add_gtest(devices_test SOURCES devices_test.cpp USES refcl_test_support)
 set_property(TEST devices_test APPEND PROPERTY ENVIRONMENT_MODIFICATION REFCL_DEVICE=set:gpu,minimal,cpu)
 
+refcl_add_gtest(version_test SOURCES version_test.cpp USES refcl_test_support)
+set_property(TEST version_test APPEND PROPERTY ENVIRONMENT_MODIFICATION
+             REFCL_DEVICE=set:${CMAKE_CURRENT_SOURCE_DIR}/version_1_2.json)
+
+file(GLOB extension_tests CONFIGURE_DEPENDS extensions/*.cpp)
+refcl_add_gtest(extension_tests SOURCES ${extension_tests} USES refcl_test_support refcl_support)
+add_test(NAME extension_tests_random COMMAND extension_tests)
+set_tests_properties(extension_tests_random PROPERTIES TIMEOUT 300
+                     ENVIRONMENT_MODIFICATION "${REFCL_TEST_ENVIRONMENT};REFCL_SCHEDULE=set:random:1")
+
 refcl_add_gtest(mapping_test SOURCES mapping_test.cpp USES refcl_test_support)
 
 add_library(early_launch MODULE early_launch.cpp)

@@ -289,6 +289,21 @@ def from_a_binary(path):
     read(memory)
 
 
+def from_a_binary_and_a_source(path):
+    from_a_binary(path)
+    build("kernel void other(global int* out) { out[0] = 2; }").other(queue, (1,), None, blank(4)).wait()
+
+
+def early_bug_and_then_pipeline():
+    build("kernel void early(global int* out) { out[1] = 2; }").early(queue, (1,), None, blank(4)).wait()
+    pipeline()
+
+
+def large_launch():
+    """The checker needs several times the buffer's memory for it."""
+    build("kernel void k(global char* out) { out[get_global_id(0)] = 1; }").k(queue, (64,), None, blank(1 << 28)).wait()
+
+
 def with_a_variable():
     program = build("global int calls; kernel void k(global int* out) { out[0] = ++calls; }", ["-cl-std=CL3.0"])
     memory = blank(4)

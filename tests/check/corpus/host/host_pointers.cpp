@@ -105,6 +105,27 @@ PAIR(large_block_freed_while_its_middle_is_written) {
   std::free(values);
 }
 
+// free() leaves these bytes as they are.
+PAIR(block_freed_before_the_user_event) {
+  int* values = allocate();
+  cl_event go = user_event();
+  start_write(queue, new_buffer(), values + kCount / 2, {go}, {0, 64});  // error: host-pointer
+  if (bug) std::free(values);
+  ok(clSetUserEventStatus(go, CL_COMPLETE));
+  ok(clFinish(queue));
+  if (!bug) std::free(values);
+}
+
+PAIR(block_moved_by_realloc_during_a_write) {
+  int* values = allocate();
+  int* neighbour = allocate();
+  cl_event written = start_write(queue, new_buffer(), values + kCount / 2, {}, {0, 64});  // error: host-pointer
+  if (!bug) wait(written);
+  std::free(std::realloc(values, 1024 * kBytes));
+  ok(clFinish(queue));
+  std::free(neighbour);
+}
+
 PAIR(pages_unmapped_during_a_read) {
   void* pages = allocate_pages();
   cl_event read = start_read(queue, counting_buffer(), pages);  // error: host-pointer
