@@ -10,9 +10,10 @@ namespace refcl {
 namespace {
 
 // Schedules and checks show the order of work-items, so under them a launch keeps the groups that it is said to have.
-Grouping grouping_in(const Context& context, const Device& device) {
+Grouping grouping_of(const Kernel& kernel, const Device& device) {
+  const Context& context = kernel.context();
   const bool is_watched = context.engine().schedule != nullptr || device.for_compiler().checks.any();
-  return {context.draw(), is_watched ? 0 : context.engine().threads};
+  return {kernel.draw_for_local_size(), is_watched ? 0 : context.engine().threads};
 }
 
 // Only a bound will do. A kernel whose last launch was short may run for an hour, or until the host tells it to stop.
@@ -31,7 +32,7 @@ bool is_surely_brief(const compiler::Kernel& kernel, const abi::Launch& launch, 
 KernelCommand::KernelCommand(const Kernel& kernel, const Device& device, const NdRange& range)
     : context_(kernel.context()),
       instance_(kernel.on(device)),
-      launch_(plan_launch(range, instance_.info(), device.profile(), grouping_in(context_, device))),
+      launch_(plan_launch(range, instance_.info(), device.profile(), grouping_of(kernel, device))),
       arguments_(kernel.values()),
       has_local_size_(range.local != nullptr) {
   require_arguments_fit(kernel, device);

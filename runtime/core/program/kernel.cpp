@@ -8,6 +8,10 @@
 namespace refcl {
 namespace {
 
+struct FixedDraw {
+  std::optional<std::uint64_t> number;
+};
+
 bool same_signature(const compiler::Kernel& a, const compiler::Kernel& b) {
   return std::ranges::equal(a.arguments, b.arguments, [](const compiler::Argument& x, const compiler::Argument& y) {
     return x.kind == y.kind && x.base_type_name == y.base_type_name && x.offset == y.offset && x.size == y.size;
@@ -71,6 +75,16 @@ const Kernel::Instance& Kernel::on(const Device& device) const {
 void Kernel::bind_value(cl_uint index, const void* value) {
   values_.store(info_->arguments[index], value);
   bindings_[index] = InBlock{};
+}
+
+std::optional<std::uint64_t> Kernel::draw_for_local_size() const {
+  const std::optional<std::uint64_t> draw = context().draw();
+  const FixedDraw* fixed = draw ? attachments().find<FixedDraw>() : nullptr;
+  return fixed != nullptr ? fixed->number : draw;
+}
+
+std::optional<std::uint64_t> Kernel::fix_draw_for_local_size() const {
+  return attachments().get<FixedDraw>(FixedDraw{context().draw()}).number;
 }
 
 std::size_t Kernel::local_memory_size(const Device& device) const {

@@ -85,6 +85,11 @@ class Kernel final : public Object {
   void set_indirect_svm(std::vector<const void*> pointers) { indirect_svm_ = std::move(pointers); }
   const std::vector<const void*>& indirect_svm() const { return indirect_svm_; }
 
+  // The schedule's number that picks a missing local size: a new one for each launch, until the application has been
+  // told which size it will get. From then on it is fixed.
+  std::optional<std::uint64_t> draw_for_local_size() const;
+  std::optional<std::uint64_t> fix_draw_for_local_size() const;
+
   // As CL_KERNEL_LOCAL_MEM_SIZE; the largest size_t if the sum is beyond that.
   std::size_t local_memory_size(const Device& device) const;
 
