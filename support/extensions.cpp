@@ -47,6 +47,9 @@ std::vector<Extension> make_table() {
       {.name = "cl_khr_local_int32_base_atomics", .version = k1_0_0},
       {.name = "cl_khr_local_int32_extended_atomics", .version = k1_0_0},
       {.name = "cl_khr_srgb_image_writes", .version = k1_0_0, .needs = {kImages}},
+      {.name = "cl_khr_suggested_local_work_size",
+       .version = k1_0_0,
+       .functions = {"clGetKernelSuggestedLocalWorkSizeKHR"}},
   };
 }
 

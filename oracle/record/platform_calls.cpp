@@ -14,6 +14,16 @@ cl_int suggest_local_size(cl_command_queue handle, cl_kernel kernel, cl_uint dim
   });
 }
 
+cl_int suggest_local_size_khr(cl_command_queue handle, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+                              const size_t* global, size_t* local) {
+  return guard([&] {
+    const Ref<Queue> queue = resolve(handle);
+    const auto suggest = reinterpret_cast<SuggestLocalSize*>(
+        extension_function(queue->device->real, "clGetKernelSuggestedLocalWorkSizeKHR"));
+    return suggest(queue->real, unwrap(kernel), dimensions, offset, global, local);
+  });
+}
+
 cl_command_queue create_queue_khr(cl_context context_handle, cl_device_id device_handle,
                                   const cl_queue_properties* properties, cl_int* code_ret) {
   return guard(code_ret, [&](cl_int* code) {
@@ -85,6 +95,7 @@ void* find_function(std::string_view name) {
   if (name == "clCreateProgramWithILKHR") return reinterpret_cast<void*>(table().clCreateProgramWithIL);
   if (name == "clGetKernelSubGroupInfoKHR") return reinterpret_cast<void*>(table().clGetKernelSubGroupInfoKHR);
   if (name == "clCreateCommandQueueWithPropertiesKHR") return reinterpret_cast<void*>(create_queue_khr);
+  if (name == "clGetKernelSuggestedLocalWorkSizeKHR") return reinterpret_cast<void*>(suggest_local_size_khr);
   return nullptr;
 }
 

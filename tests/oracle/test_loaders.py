@@ -35,3 +35,8 @@ print(ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * 6)(table[149])(*[None]
 """
     result = run(BUILD / "bin/refcl", *command.split(), "--", sys.executable, "-c", script)
     assert result.stdout == ("-59\n" if command == "run" else "-36\n"), result.stderr
+
+
+def test_the_functions_of_refcls_extensions_work_through_the_recorder():
+    result = refcl("record", "-o", "app.trace", "--", BUILD / "tests/extension_tests")
+    assert result.returncode == 0, result.stdout
