@@ -37,7 +37,13 @@ bool give_table(cl_platform_id platform, cl_api_clGetExtensionFunctionAddress lo
   const auto set = reinterpret_cast<cl_int (*)(cl_platform_id, void*)>(look_up("clIcdSetPlatformDispatchDataKHR"));
   if (find == nullptr || set == nullptr) return false;
   cl_icd_dispatch calls = {};
-#define FILL(name) calls.name = reinterpret_cast<decltype(calls.name)>(find(platform, #name));
+  // A driver may keep its own table for older loaders, and tools that wrap a driver put their functions there.
+  const cl_icd_dispatch& own = *reinterpret_cast<const Handle*>(platform)->dispatch;
+  const auto choose = [&](auto entry, const char* name) {
+    const bool is_function = entry != nullptr && reinterpret_cast<std::intptr_t>(entry) != kVersion2Tag;
+    return is_function ? entry : reinterpret_cast<decltype(entry)>(find(platform, name));
+  };
+#define FILL(name) calls.name = choose(own.name, #name);
   REFCL_FOR_EACH_ENTRY_POINT(FILL)
   FILL(clGetKernelSubGroupInfoKHR)
   FILL(clRetainDeviceEXT)
