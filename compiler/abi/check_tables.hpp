@@ -1,6 +1,7 @@
 // What the instrumentation knows about a kernel, for the checker to interpret its calls and to word its findings.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,6 +18,8 @@ struct SourceLine {
 struct Position {
   std::uint32_t line = 0;  // an index into Tables::lines
   std::uint32_t column = 0;
+
+  auto operator<=>(const Position&) const = default;
 };
 
 // The four kinds of access come first.
@@ -30,13 +33,44 @@ enum class Operation : std::uint8_t {
   work_group_wait,  // a barrier, a collective function or wait_group_events
   sub_group_wait,
   start_copy,
+  call,  // of another built-in
 };
+
+// The scalar types that C's aliasing rule keeps apart. Signedness makes no difference.
+enum class AccessType : std::uint8_t { any, int16, int32, int64, half, single, double_precision };
 
 struct Site {
   Operation operation = Operation::read;
   bool is_async = false;   // an access that an asynchronous copy makes
   bool is_update = false;  // an atomic write that also reads
+  bool is_seed = false;    // a read that only gives a compare-and-swap loop its first guess
+  AccessType type = AccessType::any;
   Position position;
+
+  auto operator<=>(const Site&) const = default;
+};
+
+// How an operation can come to have no result that the specification fixes.
+enum class HazardKind : std::uint8_t {
+  signed_overflow,
+  division_by_zero,
+  division_overflow,
+  conversion,
+  wide_factor,
+  nan_extremum,
+  reversed_bounds,
+  blend_factor,
+  bit_field,
+  component_index,
+  not_finite,
+  image_coordinate,
+};
+
+struct Hazard {
+  HazardKind kind = HazardKind::signed_overflow;
+  Position position;
+
+  auto operator<=>(const Hazard&) const = default;
 };
 
 enum class Space : std::uint8_t { private_memory, global, constant, local };
@@ -54,10 +88,14 @@ struct Tables {
   std::uint64_t program_hash = 0;
   unsigned sub_group_size = 1;
   std::vector<SourceLine> lines;
+  Position declaration;  // of the kernel
   std::vector<Site> sites;
+  std::vector<Hazard> hazards;
   std::vector<Variable> variables;      // their object ids follow the arguments'; the private ones are last
   std::vector<bool> written_arguments;  // false only where the kernel certainly does not write through it
   bool has_pointer_variables = false;   // which may point to objects that are in no table
+  bool has_marks = false;
+  bool has_legacy_fence = false;  // mem_fence or one of its kin
 };
 
 // A symbol of an instrumented kernel's object code: the `address` of each variable that is not private.

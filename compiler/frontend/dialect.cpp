@@ -30,7 +30,6 @@ constexpr std::array kFixedArguments = {
     "-ffp-contract=on",
     "-cl-fp32-correctly-rounded-divide-sqrt",
     "-fno-strict-float-cast-overflow",  // the result is ours to define, so it must not be poison
-    "-relaxed-aliasing",                // real kernels pun types freely
     "-mlong-double-64",                 // a reserved type, but that of a literal such as 2.5L
     "-Wno-null-character",
 };

@@ -15,6 +15,7 @@
 #include "compiler/frontend/kernel_info.hpp"
 #include "compiler/frontend/normalize.hpp"
 #include "compiler/frontend/translate.hpp"
+#include "compiler/ir/spir.hpp"
 #include "compiler/support/deep_stack.hpp"
 
 namespace refcl::compiler::frontend {
@@ -101,6 +102,10 @@ class Job {
   void finish(llvm::Module& ir, const Options& options) {
     if (options.uniform_groups) require_uniform_groups(ir);
     if (options.argument_info) show_argument_info(ir);
+    for (llvm::Function& function : ir) {
+      if ((options.finite_math_only || options.fast_relaxed_math) && !function.isDeclaration())
+        function.addFnAttr(spir::kFiniteMath);
+    }
     examine(ir);
     if (log_.failed()) return;
     llvm::raw_string_ostream stream(module_.bitcode);

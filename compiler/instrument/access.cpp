@@ -1,5 +1,6 @@
 #include "compiler/instrument/access.hpp"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -25,23 +26,23 @@ llvm::Constant* substitute(llvm::Module& module, llvm::Type* type, bool for_stor
 
 }  // namespace
 
-std::uint64_t room_for(const llvm::Module& module, llvm::Type* type) {
-  constexpr std::uint64_t kSizeOfLong16 = 128;
-  return std::max<std::uint64_t>(kSizeOfLong16, module.getDataLayout().getTypeStoreSize(type));
-}
-
 Access::Access(CheckedFunction& function, Builder& builder, Operation operation, llvm::Value* pointer,
                llvm::Value* size, llvm::Align alignment)
-    : frame_(function.frame),
+    : function_(function),
+      frame_(function.frame),
       builder_(builder),
       instruction_(*builder.GetInsertPoint()),
       operation_(operation),
       pointer_(pointer),
       size_(size),
       alignment_(alignment),
-      site_(frame_.site(operation, instruction_)) {
-  function.require_written(builder, function.states.of(pointer), Operation::address, instruction_);
+      site_(frame_.site(operation, instruction_)),
+      marks_(function.states.of(pointer)[kMarks]) {
+  function.require_defined(builder, function.states.of(pointer), Operation::address, instruction_);
   place_ = function.provenance.place_of(builder, pointer);
+  if (operation == Operation::read || operation == Operation::atomic_read) return;
+  unless(builder, builder.CreateIsNull(marks_), [&] { steer(frame_, builder, place_, marks_); });
+  marks_ = merge(builder, kMarks, marks_, function.control.current(builder));
 }
 
 Values Access::guard(llvm::function_ref<Values()> make, llvm::function_ref<Values()> skip) {
@@ -86,58 +87,126 @@ Values Access::redirect(llvm::function_ref<Values(llvm::Value* pointer)> make,
   return results;
 }
 
-llvm::Value* Access::announce(llvm::function_ref<llvm::Value*()> written_value) {
-  const auto own = [&] { return Values{builder_.CreatePtrAdd(place_.states, place_.offset)}; };
-  const auto elsewhere = [&] { return Values{is_watched() ? call_checker(written_value) : null()}; };
-  if (place_.states == nullptr) {
-    llvm::Value* states = elsewhere().front();
-    return frame_.checks.initialization && is_watched() ? states : nullptr;
-  }
-  return either(builder_, place_.is_variable ? builder_.getTrue() : builder_.CreateIsNotNull(place_.states), own,
-                elsewhere)
-      .front();
+void Access::announce(llvm::function_ref<llvm::Value*()> written_value) {
+  if (!is_watched()) return;
+  const Values added = either(
+      builder_, place_.is_private != nullptr ? place_.is_private : builder_.getFalse(),
+      [&] { return Values{builder_.getInt32(0)}; }, [&] { return Values{call_checker(written_value)}; });
+  if (frame_.checks.marks)
+    marks_ = merge(builder_, kMarks, marks_, builder_.CreateTrunc(added.front(), builder_.getInt8Ty()));
 }
 
-llvm::Value* Access::load_states(llvm::Value* address, llvm::Type* type) {
-  if (address == nullptr || !type->isSingleValueType()) return llvm::Constant::getNullValue(states_type(type));
-  return recode(builder_, builder_.CreateAlignedLoad(states_type(type),
-                                                     or_substitute(address, states_type(type), false), llvm::Align(1)));
+// Of a value's causes, only that of each lane's first byte is loaded. The others are the same unless types are punned.
+States Access::load_states(llvm::Type* type) {
+  States states = States::clean(type);
+  const unsigned lanes = spir::component_count(*type);
+  for (const Plane plane : kPlanes) {
+    if (place_.shadow[plane] == nullptr || !type->isSingleValueType()) continue;
+    llvm::Type* stored =
+        plane == kCause && !type->isVectorTy() ? states[kCause]->getType() : type_in_memory(plane, type);
+    llvm::Value* value = builder_.CreateAlignedLoad(stored, shadow_or_substitute(plane, stored, false), llvm::Align(1));
+    const unsigned count = spir::component_count(*stored);
+    if (plane == kCause && count > lanes && count % lanes == 0)
+      value = builder_.CreateShuffleVector(value, llvm::createStrideMask(0, count / lanes, lanes));
+    states[plane] = plane == kUnset ? builder_.CreateNot(value) : regroup(builder_, plane, value, type);
+  }
+  states[kMarks] = merge(builder_, kMarks, states[kMarks], spread(builder_, kMarks, marks_, type));
+  return states;
 }
 
-void Access::store_states(llvm::Value* address, llvm::Value* states) {
-  if (place_.may_be_shared && space() != spir::kLocal) {
-    llvm::Value* written = llvm::Constant::getNullValue(states->getType());
-    states = either(
-                 builder_, is_none_derived(builder_, states), [&] { return Values{states}; },
-                 [&] {
-                   llvm::Value* is_finding =
-                       frame_.report(builder_, hook::stored_derived, {frame_.item, site_, place_.id, place_.offset});
-                   return Values{builder_.CreateSelect(builder_.CreateIsNull(is_finding), states, written)};
-                 })
-                 .front();
-  }
-  if (address != nullptr) {
-    builder_.CreateAlignedStore(recode(builder_, states), or_substitute(address, states->getType(), true),
-                                llvm::Align(1));
-  }
+void Access::store_states(const States& states, llvm::Type* type) {
+  store_plane(kUnset, states[kUnset], type);
+  store_plane(kCause, states[kCause], type);
+  store_plane(kMarks, merge(builder_, kMarks, states[kMarks], spread(builder_, kMarks, marks_, type)), type);
+  report_causes(states, type);
 }
 
-void Access::copy_states(llvm::Value* to, llvm::Value* from, bool is_from_plain) {
-  if (to == nullptr) return;
-  if (is_plain() && from == nullptr) {
-    builder_.CreateMemSet(to, builder_.getInt8(kWritten), size_, llvm::Align(1));
-  } else if (is_plain() && is_from_plain) {
-    builder_.CreateMemMove(to, llvm::Align(1), from, llvm::Align(1), size_);
-  } else {
-    frame_.call(builder_, hook::copy_states,
-                {frame_.item, site_, place_.id, place_.offset, to, from != nullptr ? from : null(), size_});
+// Other threads add their marks at the same time, so the checker does that.
+llvm::Value* Access::update_states(States states, llvm::Type* type, unsigned operation) {
+  store_plane(kUnset, states[kUnset], type);
+  store_plane(kCause, states[kCause], type);
+  report_causes(states, type);
+  if (!frame_.checks.marks) return builder_.getInt8(0);
+  llvm::Value* all = frame_.call(
+      builder_, hook::update_marks,
+      {place_.id, place_.offset, size_, builder_.getInt32(operation), merge(builder_, kMarks, states[kMarks], marks_)});
+  return builder_.CreateTrunc(all, builder_.getInt8Ty());
+}
+
+llvm::Type* Access::type_in_memory(Plane plane, llvm::Type* type) const {
+  llvm::Type* in_register = plane_type(plane, type);
+  if (plane == kUnset) return in_register;
+  return llvm::FixedVectorType::get(in_register->getScalarType(), instruction_.getDataLayout().getTypeStoreSize(type));
+}
+
+llvm::Value* Access::as_in_memory(Plane plane, llvm::Value* lanes, llvm::Type* type) {
+  return plane == kUnset ? builder_.CreateNot(lanes) : regroup(builder_, plane, lanes, type_in_memory(plane, type));
+}
+
+void Access::store_plane(Plane plane, llvm::Value* lanes, llvm::Type* type) {
+  if (place_.shadow[plane] == nullptr) return;
+  llvm::Value* value = as_in_memory(plane, lanes, type);
+  builder_.CreateAlignedStore(value, shadow_or_substitute(plane, value->getType(), true), llvm::Align(1));
+}
+
+void Access::report_causes(const States& states, llvm::Type* type) {
+  if (!place_.may_be_shared || space() == spir::kLocal) return;
+  unless(builder_, builder_.CreateNot(has_any(builder_, states[kCause])), [&] {
+    const auto spill = [&](Plane plane) {
+      llvm::Value* value = as_in_memory(plane, states[plane], type);
+      llvm::Value* room = function_.spare(value->getType(), plane);
+      builder_.CreateAlignedStore(value, room, llvm::Align(1));
+      return room;
+    };
+    frame_
+        .call(builder_, hook::stored,
+              {frame_.item, site_, place_.id, place_.offset, size_, builder_.getInt32(spir::component_count(*type)),
+               spill(kUnset), spill(kCause)})
+        ->addFnAttr(llvm::Attribute::Cold);
+  });
+}
+
+Values Access::shadow() const {
+  Values addresses;
+  for (const Plane plane : kPlanes) {
+    llvm::Value* start = place_.shadow[plane];
+    addresses.push_back(start == nullptr ? null()
+                        : place_.is_private_variable()
+                            ? shadow_address(plane)
+                            : builder_.CreateSelect(builder_.CreateIsNull(start), null(), shadow_address(plane)));
+  }
+  return addresses;
+}
+
+// Between private variables it takes no call, so that they can still become registers.
+void Access::copy_shadow(const Values& from, llvm::Value* from_marks, bool is_from_variable) {
+  if (!frame_.checks.needs_states()) return;
+  const Values to = shadow();
+  const Values source = from.empty() ? Values(kPlanes.size(), null()) : from;
+  const bool has_source = llvm::any_of(source, [&](const llvm::Value* address) { return address != null(); });
+  if (frame_.checks.marks || !place_.is_private_variable() || (has_source && !is_from_variable)) {
+    llvm::SmallVector<llvm::Value*> arguments = {frame_.item, site_, place_.id, place_.offset, size_};
+    llvm::append_range(arguments, to);
+    llvm::append_range(arguments, source);
+    arguments.push_back(from_marks != nullptr ? merge(builder_, kMarks, marks_, from_marks) : marks_);
+    frame_.call(builder_, hook::copy_shadow, arguments);
+    return;
+  }
+  for (const Plane plane : kPlanes) {
+    if (to[plane] == null()) continue;
+    llvm::Value* size = builder_.CreateMul(size_, builder_.getInt64(shadow_scale(plane)));
+    if (has_source) {
+      builder_.CreateMemMove(to[plane], llvm::Align(1), source[plane], llvm::Align(1), size);
+    } else {
+      builder_.CreateMemSet(to[plane], builder_.getInt8(plane == kUnset ? kWritten : 0), size, llvm::Align(1));
+    }
   }
 }
 
 bool Access::is_watched() const {
   const Checks& checks = frame_.checks;
   return place_.may_be_shared &&
-         (checks.races || checks.initialization || (checks.global_accesses && space() != spir::kLocal));
+         (checks.races || checks.initialization || checks.marks || (checks.global_accesses && space() != spir::kLocal));
 }
 
 llvm::Value* Access::less(llvm::Value* minuend, llvm::Value* subtrahend) const {
@@ -185,10 +254,15 @@ llvm::Value* Access::call_checker(llvm::function_ref<llvm::Value*()> written_val
   return frame_.call(builder_, hook::write, {frame_.item, site_, place_.id, place_.offset, size_, value});
 }
 
-llvm::Value* Access::or_substitute(llvm::Value* address, llvm::Type* type, bool for_store) {
-  if (is_plain()) return address;
-  return builder_.CreateSelect(builder_.CreateIsNull(address),
-                               substitute(*instruction_.getModule(), type, for_store, kWritten), address);
+llvm::Value* Access::shadow_address(Plane plane) const {
+  return builder_.CreateGEP(builder_.getIntNTy(8 * shadow_scale(plane)), place_.shadow[plane], place_.offset);
+}
+
+llvm::Value* Access::shadow_or_substitute(Plane plane, llvm::Type* type, bool for_store) {
+  if (place_.is_private_variable()) return shadow_address(plane);
+  return builder_.CreateSelect(builder_.CreateIsNull(place_.shadow[plane]),
+                               substitute(*instruction_.getModule(), type, for_store, plane == kUnset ? kWritten : 0),
+                               shadow_address(plane));
 }
 
 }  // namespace refcl::compiler::instrument

@@ -6,9 +6,6 @@
 
 namespace refcl::compiler::instrument {
 
-// Room for a value of the type. One size serves all of OpenCL C's own, but Clang's attributes declare longer vectors.
-std::uint64_t room_for(const llvm::Module& module, llvm::Type* type);
-
 class Access {
  public:
   Access(CheckedFunction& function, Builder& builder, Operation operation, llvm::Value* pointer, llvm::Value* size,
@@ -29,23 +26,31 @@ class Access {
   // Returns the results of `make`, which `fix_up` may change in that case.
   Values redirect(llvm::function_ref<Values(llvm::Value* pointer)> make, llvm::function_ref<Values(Values)> fix_up);
 
-  // Tells the checker, if it needs to know. Returns the address of the bytes' states: null if there certainly are
-  // none, and it may be null at run time unless they are those of a known private variable.
-  llvm::Value* announce(llvm::function_ref<llvm::Value*()> written_value = nullptr);
+  // Tells the checker, if it needs to know. What follows is for the code that `guard` makes, and comes after this.
+  void announce(llvm::function_ref<llvm::Value*()> written_value = nullptr);
+  void add_marks(abi::check::Marks marks) {
+    if (frame_.checks.marks) marks_ = builder_.CreateOr(marks_, marks);
+  }
 
-  llvm::Value* load_states(llvm::Value* address, llvm::Type* type);
+  States load_states(llvm::Type* type);
+  void store_states(const States& states, llvm::Type* type);
 
-  // What has been reported counts as written from then on, so that one fault is one finding.
-  void store_states(llvm::Value* address, llvm::Value* states);
+  // For an atomic update that leaves these states. Returns the object's marks. `operation` is as the checker takes it.
+  llvm::Value* update_states(States states, llvm::Type* type, unsigned operation);
 
-  // `from` is as `announce` returns it. The two are plain if they are certainly those of private variables.
-  void copy_states(llvm::Value* to, llvm::Value* from, bool is_from_plain);
+  // The address of the accessed bytes in each plane of shadow memory. It is a null pointer where there is none.
+  Values shadow() const;
+
+  // For a block that is written. `from` is the shadow of its source, or empty if all of the block counts as good.
+  void copy_shadow(const Values& from = {}, llvm::Value* from_marks = nullptr, bool is_from_variable = false);
+
+  // Of the address, and of what `announce` has found.
+  llvm::Value* marks() const { return marks_; }
 
   llvm::Value* null() const { return llvm::ConstantPointerNull::get(builder_.getPtrTy()); }
 
  private:
   unsigned space() const { return pointer_->getType()->getPointerAddressSpace(); }
-  bool is_plain() const { return place_.is_variable && place_.states != nullptr; }
 
   bool is_watched() const;
 
@@ -62,8 +67,14 @@ class Access {
   void check_subscripts(llvm::Value* is_within);
   void check_alignment(llvm::Value* is_within);
   llvm::Value* call_checker(llvm::function_ref<llvm::Value*()> written_value);
-  llvm::Value* or_substitute(llvm::Value* address, llvm::Type* type, bool for_store);
+  llvm::Value* shadow_address(Plane plane) const;
+  llvm::Value* shadow_or_substitute(Plane plane, llvm::Type* type, bool for_store);
+  llvm::Type* type_in_memory(Plane plane, llvm::Type* type) const;
+  llvm::Value* as_in_memory(Plane plane, llvm::Value* lanes, llvm::Type* type);
+  void store_plane(Plane plane, llvm::Value* lanes, llvm::Type* type);
+  void report_causes(const States& states, llvm::Type* type);
 
+  CheckedFunction& function_;
   const Frame& frame_;
   Builder& builder_;
   llvm::Instruction& instruction_;
@@ -73,6 +84,7 @@ class Access {
   const llvm::Align alignment_;
   llvm::Value* const site_;
   Place place_;
+  llvm::Value* marks_;
 };
 
 }  // namespace refcl::compiler::instrument

@@ -9,7 +9,9 @@
 
 #include "compiler/instrument/builtin_calls.hpp"
 #include "compiler/instrument/catalog.hpp"
+#include "compiler/instrument/control_marks.hpp"
 #include "compiler/instrument/frame.hpp"
+#include "compiler/instrument/hazards.hpp"
 #include "compiler/instrument/signatures.hpp"
 #include "compiler/instrument/steps.hpp"
 
@@ -52,6 +54,14 @@ void mark_program(llvm::Module& module) {
   for (llvm::GlobalVariable& variable : module.globals()) Catalog::mark(variable);
 }
 
+void note_source_rules(llvm::Module& module, const Checks& checks) {
+  for (llvm::Function* function : program_functions(module)) {
+    if (checks.races || checks.marks) keep_source_types(*function);
+    if (checks.marks) close_scope_exits(*function);
+    if (checks.hazards || checks.marks) mark_hazards(*function, checks);
+  }
+}
+
 abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFile>& sources, const Device& device) {
   const Checks& checks = device.checks;
   llvm::Module& module = *kernel.getParent();
@@ -65,20 +75,29 @@ abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFi
     mark_subscripts(*function);
     if (checks.alignment) restore_alignments(*function);
     narrow_loads(*function);
+    mark_escaping_variables(*function);
     promote_variables(*function);
+    if (checks.races) mark_seed_reads(*function);
   }
 
   Catalog catalog(kernel, sources, written_arguments(kernel));
-  Signatures signatures(functions, kernel);
+  const bool has_lasting_objects = llvm::any_of(functions, [&](const llvm::Function* function) {
+    return function != &kernel && may_pass_out_private_pointer(*function);
+  });
+  LastingObjects lasting_objects;
+  Signatures signatures(functions, kernel, checks);
   for (llvm::Function* function : functions) {
-    Frame frame(signatures.replacement(*function), function == &kernel, checks, catalog);
-    if (checks.races || checks.divergence) check_synchronization(frame, signatures);
+    Frame frame(signatures.replacement(*function), function == &kernel, checks, catalog,
+                has_lasting_objects ? &lasting_objects : nullptr);
+    if (checks.races || checks.divergence || checks.arguments) check_synchronization(frame, signatures);
     expose_accesses(frame);
     instrument_values(frame, signatures);
   }
   signatures.erase_originals();
+  lasting_objects.allocate();
   abi::check::Tables tables = catalog.finish(checks.gap());
   tables.sub_group_size = device.sub_group_size;
+  tables.has_marks = checks.marks;
   return tables;
 }
 

@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/xxhash.h>
 
@@ -53,6 +54,15 @@ const llvm::DILocation* location_of(const llvm::Instruction& instruction) {
   return nullptr;
 }
 
+// The function itself has lost it if its signature was changed.
+const llvm::DISubprogram* declaration_of(const llvm::Function& function) {
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (const llvm::DILocation* location = instruction.getDebugLoc())
+      return location->getInlinedAtScope()->getSubprogram();
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 bool holds_pointer(const llvm::Type* type) {
@@ -71,6 +81,10 @@ void Catalog::mark(llvm::GlobalVariable& variable) {
 Catalog::Catalog(llvm::Function& kernel, const std::vector<SourceFile>& sources, std::vector<bool> written_arguments)
     : module_(*kernel.getParent()), text_(sources) {
   tables_.written_arguments = std::move(written_arguments);
+  const llvm::DISubprogram* declaration = declaration_of(kernel);
+  tables_.declaration = declaration != nullptr && declaration->getFile() != nullptr
+                            ? position_at(declaration->getFile(), declaration->getLine(), 1)
+                            : position_at(nullptr, 0, 0);
   for (const SourceFile& source : sources)
     tables_.program_hash = tables_.program_hash * 31 + llvm::xxh3_64bits(source.text);
   for (llvm::GlobalVariable& variable : module_.globals()) {
@@ -106,25 +120,40 @@ ObjectId Catalog::add_private_variable(llvm::Type* type, std::uint64_t size, con
 }
 
 SiteId Catalog::site(Operation operation, const llvm::Instruction& instruction) {
-  const abi::check::Site site{operation, is_async_access(instruction), is_update(instruction),
-                              position_of(instruction)};
-  const auto [entry, is_new] = sites_.try_emplace(
-      {operation, site.is_async, site.is_update, site.position.line, site.position.column}, sites_.size());
+  const abi::check::Site site{.operation = operation,
+                              .is_async = is_async_access(instruction),
+                              .is_update = is_update(instruction),
+                              .is_seed = is_seed_read(instruction),
+                              .type = access_type_of(instruction),
+                              .position = position_of(instruction)};
+  const auto [entry, is_new] = sites_.try_emplace(site, sites_.size());
   if (is_new) tables_.sites.push_back(site);
   return entry->second;
 }
 
+// In a kernel with more hazards than causes, the last ones share theirs.
+abi::check::Cause Catalog::cause(abi::check::HazardKind kind, const llvm::Instruction& instruction) {
+  const abi::check::Hazard hazard{kind, position_of(instruction)};
+  const auto [entry, is_new] = hazards_.try_emplace(hazard, hazards_.size());
+  if (is_new) tables_.hazards.push_back(hazard);
+  return abi::check::kGreatestHazard -
+         std::min<std::size_t>(entry->second, abi::check::kGreatestHazard - abi::check::kLeastHazard);
+}
+
 abi::check::Position Catalog::position_of(const llvm::Instruction& instruction) {
   const llvm::DILocation* location = location_of(instruction);
-  const llvm::DIFile* file = location != nullptr ? location->getFile() : nullptr;
-  const unsigned line = file != nullptr ? location->getLine() : 0;
+  if (location == nullptr || location->getFile() == nullptr) return position_at(nullptr, 0, 0);
+  return position_at(location->getFile(), location->getLine(), location->getColumn());
+}
+
+abi::check::Position Catalog::position_at(const llvm::DIFile* file, unsigned line, unsigned column) {
   const auto [entry, is_new] = lines_.try_emplace({file, line}, lines_.size());
   if (is_new) {
     tables_.lines.push_back(file != nullptr
                                 ? abi::check::SourceLine{file->getFilename().str(), line, text_.line(*file, line).str()}
                                 : abi::check::SourceLine());
   }
-  return {entry->second, file != nullptr ? location->getColumn() : 0};
+  return {entry->second, column};
 }
 
 abi::check::Tables Catalog::finish(unsigned gap) {

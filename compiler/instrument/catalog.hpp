@@ -4,7 +4,6 @@
 #include <llvm/IR/Instructions.h>
 
 #include <map>
-#include <tuple>
 
 #include "compiler/abi/check.hpp"
 #include "compiler/abi/check_tables.hpp"
@@ -24,6 +23,8 @@ class Catalog {
   Catalog(llvm::Function& kernel, const std::vector<SourceFile>& sources, std::vector<bool> written_arguments);
 
   SiteId site(Operation operation, const llvm::Instruction& instruction);
+  abi::check::Cause cause(abi::check::HazardKind kind, const llvm::Instruction& instruction);
+  void note_legacy_fence() { tables_.has_legacy_fence = true; }
 
   // kUntracked for a variable of the built-in library's.
   ObjectId id_of(const llvm::GlobalVariable& variable) const;
@@ -36,6 +37,7 @@ class Catalog {
  private:
   ObjectId add(abi::check::Variable variable, llvm::Type* type);
   abi::check::Position position_of(const llvm::Instruction& instruction);
+  abi::check::Position position_at(const llvm::DIFile* file, unsigned line, unsigned column);
 
   llvm::Module& module_;
   SourceText text_;
@@ -43,7 +45,8 @@ class Catalog {
   llvm::SmallVector<llvm::GlobalVariable*> globals_;  // as in the tables
   llvm::DenseMap<const llvm::GlobalVariable*, ObjectId> ids_;
   std::map<std::pair<const llvm::DIFile*, unsigned>, std::uint32_t> lines_;
-  std::map<std::tuple<Operation, bool, bool, std::uint32_t, std::uint32_t>, SiteId> sites_;
+  std::map<abi::check::Site, SiteId> sites_;
+  std::map<abi::check::Hazard, std::size_t> hazards_;
 };
 
 bool holds_pointer(const llvm::Type* type);

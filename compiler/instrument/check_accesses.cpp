@@ -14,24 +14,25 @@ llvm::Value* size_of(Builder& builder, llvm::Type* type) {
   return builder.getInt64(builder.GetInsertBlock()->getDataLayout().getTypeStoreSize(type));
 }
 
-Values zeros(llvm::Type* type) {
-  return {llvm::Constant::getNullValue(type), llvm::Constant::getNullValue(states_type(type))};
+// A result, followed by its planes.
+Values with_states(llvm::Value* value, const States& states) {
+  Values results = {value};
+  llvm::append_range(results, states.planes);
+  return results;
 }
 
-llvm::Value* spare_value(CheckedFunction& function, llvm::Type* type) {
-  const std::uint64_t size = room_for(*function.frame.function.getParent(), type);
-  llvm::AllocaInst*& spare = function.spare_value;
-  if (spare == nullptr || spare->getAllocatedType()->getArrayNumElements() < size) {
-    llvm::Type* bytes = llvm::ArrayType::get(llvm::Type::getInt8Ty(type->getContext()), size);
-    spare = function.frame.add_variable(bytes, llvm::Align(16));
-  }
-  return spare;
+States states_in(const Values& results) {
+  States states;
+  std::copy_n(results.begin() + 1, kPlanes.size(), states.planes.begin());
+  return states;
 }
+
+Values zeros(llvm::Type* type) { return with_states(llvm::Constant::getNullValue(type), States::clean(type)); }
 
 // Programs load four bytes to get a pixel of three. The fault is reported, but the bytes in bounds are still returned.
 llvm::Value* load_fitting_part(CheckedFunction& function, Builder& builder, const Access& access,
                                llvm::LoadInst& load) {
-  llvm::Value* part = spare_value(function, load.getType());
+  llvm::Value* part = function.spare(load.getType());
   builder.CreateAlignedStore(llvm::Constant::getNullValue(load.getType()), part, llvm::Align(1));
   builder.CreateMemCpy(part, llvm::Align(1), load.getPointerOperand(), llvm::Align(1), access.room());
   return builder.CreateAlignedLoad(load.getType(), part, llvm::Align(1));
@@ -58,14 +59,15 @@ void check_load(CheckedFunction& function, llvm::LoadInst& load) {
   if (access.can_redirect(type)) {
     const Values results =
         access.redirect([&](llvm::Value* pointer) { return Values{copy_at(builder, load, pointer)}; }, fix_up);
-    return function.replace(load, results[0], access.load_states(nullptr, type));
+    return function.replace(load, results[0], States::clean(type));
   }
   const Values results = access.guard(
       [&] {
         // The states are read after the value and written before it, so that an atomic flag covers them too.
-        llvm::Value* address = access.announce();
+        access.announce();
+        if (load.isAtomic()) access.add_marks(abi::check::kOrder);
         llvm::Value* value = builder.Insert(load.clone());
-        Values made = {value, access.load_states(address, type)};
+        Values made = with_states(value, access.load_states(type));
         if (type->isPointerTy()) made.push_back(function.provenance.object_of_loaded(builder, access.place(), value));
         return made;
       },
@@ -74,7 +76,7 @@ void check_load(CheckedFunction& function, llvm::LoadInst& load) {
         if (type->isPointerTy()) made.push_back(function.provenance.nowhere());
         return made;
       });
-  function.replace(load, results[0], results[1], type->isPointerTy() ? results[2] : nullptr);
+  function.replace(load, results[0], states_in(results), type->isPointerTy() ? results.back() : nullptr);
 }
 
 void check_store(CheckedFunction& function, llvm::StoreInst& store) {
@@ -86,28 +88,39 @@ void check_store(CheckedFunction& function, llvm::StoreInst& store) {
                 store.getPointerOperand(), size, store.getAlign());
   if (access.can_redirect(value->getType())) {
     access.redirect([&](llvm::Value* pointer) { return Values{copy_at(builder, store, pointer)}; }, std::identity());
-    return function.replace(store);
+    return function.erase(store);
   }
   const auto spill = [&]() -> llvm::Value* {
     if (store.isAtomic() || !is_in_register) return access.null();
-    llvm::Value* copy = spare_value(function, value->getType());
+    llvm::Value* copy = function.spare(value->getType());
     builder.CreateAlignedStore(value, copy, llvm::Align(1));
     return copy;
   };
   access.guard(
       [&] {
-        llvm::Value* address = access.announce(spill);
+        access.announce(spill);
+        if (store.isAtomic()) access.add_marks(abi::check::kOrder);
+        if (value->getType()->isPointerTy() && store.getPointerAddressSpace() == spir::kGlobal)
+          access.add_marks(abi::check::kUnspecified);
         if (is_in_register) {
-          access.store_states(address, function.states.of(value));
+          access.store_states(function.states.of(value), value->getType());
         } else {
-          access.copy_states(address, nullptr, false);
+          access.copy_shadow();
         }
         if (value->getType()->isPointerTy()) function.provenance.note_stored(builder, access.place(), value);
         builder.Insert(store.clone());
         return Values();
       },
       [] { return Values(); });
-  function.replace(store);
+  function.erase(store);
+}
+
+// As abi::check::Checker::update_marks takes it.
+unsigned commuting_operation(const llvm::AtomicRMWInst* update) {
+  using llvm::AtomicRMWInst;
+  if (update == nullptr || update->getOperation() == AtomicRMWInst::Xchg || update->isFloatingPointOperation())
+    return 0;
+  return 1 + (update->getOperation() == AtomicRMWInst::Sub ? AtomicRMWInst::Add : update->getOperation());
 }
 
 void check_update(CheckedFunction& function, llvm::Instruction& update, llvm::Align alignment) {
@@ -119,12 +132,14 @@ void check_update(CheckedFunction& function, llvm::Instruction& update, llvm::Al
   Access access(function, builder, Operation::atomic_write, update.getOperand(0), size_of(builder, type), alignment);
   const Values results = access.guard(
       [&] {
-        llvm::Value* address = access.announce();
-        llvm::Value* old = access.load_states(address, type);
-        llvm::Value* given = function.states.of(operand);
-        access.store_states(address, replaces ? given : derive(builder, type, {old, given}));
+        access.announce();
+        States old = access.load_states(type);
+        const States given = function.states.of(operand);
+        const States left = replaces ? given : derive(builder, type, {old, given});
+        old[kMarks] =
+            builder.CreateOr(access.update_states(left, type, commuting_operation(modify)), abi::check::kOrder);
         if (modify == nullptr) old = derive(builder, update.getType(), {old, function.states.of(update.getOperand(1))});
-        return Values{builder.Insert(update.clone()), old};
+        return with_states(builder.Insert(update.clone()), old);
       },
       [&] {
         Values made = zeros(update.getType());
@@ -132,7 +147,7 @@ void check_update(CheckedFunction& function, llvm::Instruction& update, llvm::Al
         if (modify == nullptr) made[0] = builder.CreateInsertValue(made[0], builder.getTrue(), 1);
         return made;
       });
-  function.replace(update, results[0], results[1]);
+  function.replace(update, results[0], states_in(results));
 }
 
 void check_fill(CheckedFunction& function, llvm::MemSetInst& fill) {
@@ -141,12 +156,24 @@ void check_fill(CheckedFunction& function, llvm::MemSetInst& fill) {
                 builder.CreateZExt(fill.getLength(), builder.getInt64Ty()), fill.getDestAlign().valueOrOne());
   access.guard(
       [&] {
-        access.copy_states(access.announce(), nullptr, false);
+        access.announce();
+        access.copy_shadow();
         builder.Insert(fill.clone());
         return Values();
       },
       [] { return Values(); });
-  function.replace(fill);
+  function.erase(fill);
+}
+
+void mark_padding(Builder& builder, const Access& to, const llvm::MemTransferInst& copy) {
+  if (to.place().shadow[kMarks] == nullptr) return;
+  llvm::Value* marks = to.shadow()[kMarks];
+  for_each_padding(copy, [&](std::uint64_t offset, std::uint64_t size) {
+    unless(builder, builder.CreateIsNull(marks), [&] {
+      builder.CreateMemSet(builder.CreatePtrAdd(marks, builder.getInt64(offset)), builder.getInt8(abi::check::kPadding),
+                           size, llvm::Align(1));
+    });
+  });
 }
 
 void check_copy(CheckedFunction& function, llvm::MemTransferInst& copy) {
@@ -154,31 +181,37 @@ void check_copy(CheckedFunction& function, llvm::MemTransferInst& copy) {
   llvm::Value* size = builder.CreateZExt(copy.getLength(), builder.getInt64Ty());
   Access from(function, builder, Operation::read, copy.getRawSource(), size, copy.getSourceAlign().valueOrOne());
   Access to(function, builder, Operation::write, copy.getRawDest(), size, copy.getDestAlign().valueOrOne());
+  // Whether the source fits, the marks of the read, and the source's shadow.
   const Values source = from.guard(
       [&] {
-        llvm::Value* states = from.announce();
-        return Values{builder.getTrue(), states != nullptr ? states : from.null()};
+        from.announce();
+        Values made = {builder.getTrue(), from.marks()};
+        llvm::append_range(made, from.shadow());
+        return made;
       },
-      [&] { return Values{builder.getFalse(), from.null()}; });
-  llvm::Value* source_states = source[1] != from.null() ? source[1] : nullptr;
+      [&] { return Values{builder.getFalse(), builder.getInt8(0), from.null(), from.null(), from.null()}; });
   const auto write = [&] {
+    to.announce([&] {
+      return builder.CreateSelect(source[0], copy.getRawSource(),
+                                  llvm::Constant::getNullValue(copy.getRawSource()->getType()));
+    });
     return either(
         builder, source[0],
         [&] {
-          to.copy_states(to.announce([&] { return copy.getRawSource(); }), source_states,
-                         from.place().is_variable && from.place().may_be_private);
+          to.copy_shadow(Values(llvm::drop_begin(source, 2)), source[1], from.place().is_private_variable());
+          mark_padding(builder, to, copy);
           function.provenance.note_copied(builder, from.place(), to.place(), size);
           builder.Insert(copy.clone());
           return Values();
         },
         [&] {
-          to.copy_states(to.announce(), nullptr, false);
+          to.copy_shadow();
           builder.CreateMemSet(copy.getRawDest(), builder.getInt8(0), size, llvm::Align(1));
           return Values();
         });
   };
   to.guard(write, [] { return Values(); });
-  function.replace(copy);
+  function.erase(copy);
 }
 
 // Of a run of elements, those that fit are copied as usual, and only the rest is the fault.

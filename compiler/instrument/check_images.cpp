@@ -1,4 +1,5 @@
 // The checker works out which pixels a call touches from its arguments, so the image functions stay as they are.
+#include "compiler/instrument/builtin_calls.hpp"
 #include "compiler/instrument/checked_function.hpp"
 
 namespace refcl::compiler::instrument {
@@ -15,33 +16,45 @@ llvm::Value* component(Builder& builder, llvm::Value* value, unsigned index) {
 }
 
 // A double holds both an int and a float exactly.
-void append_coordinates(CheckedFunction& function, llvm::CallInst& call, llvm::Value* coordinates, Builder& builder,
-                        llvm::SmallVectorImpl<llvm::Value*>& arguments) {
-  Values states;
+void append_coordinates(Builder& builder, llvm::Value* coordinates, llvm::SmallVectorImpl<llvm::Value*>& arguments) {
   for (unsigned index = 0; index < kCoordinateCount; ++index) {
     llvm::Value* coordinate = component(builder, coordinates, index);
     arguments.push_back(coordinate->getType()->isIntegerTy() ? builder.CreateSIToFP(coordinate, builder.getDoubleTy())
                                                              : builder.CreateFPExt(coordinate, builder.getDoubleTy()));
-    states.push_back(component(builder, function.states.of(coordinates), index));
   }
-  function.require_written(builder, derive(builder, builder.getInt8Ty(), states), Operation::address, call);
+}
+
+// They count as an address. Returns their marks.
+llvm::Value* check_coordinates(CheckedFunction& function, Builder& builder, llvm::CallInst& call,
+                               llvm::Value* coordinates) {
+  States states = function.states.of(coordinates);
+  if (spir::component_count(*coordinates->getType()) > kCoordinateCount) {
+    for (const Plane plane : kPlanes) states[plane] = builder.CreateShuffleVector(states[plane], {0, 1, 2});
+  }
+  function.require_defined(builder, states, Operation::address, call);
+  return fold(builder, kMarks, states[kMarks]);
 }
 
 llvm::Type* four_bytes(Builder& builder) { return llvm::FixedVectorType::get(builder.getInt8Ty(), 4); }
 
-// A state for each component, from the states of its bytes.
-llvm::Value* pack_states(Builder& builder, llvm::Value* states) {
-  if (!states->getType()->isVectorTy()) states = builder.CreateVectorSplat(4, states);
-  llvm::Value* derived = builder.CreateAnd(states, repeated(states->getType(), abi::check::kDerived));
-  llvm::Value* packed = builder.CreateOr(builder.CreateSExt(builder.CreateIsNotNull(derived), four_bytes(builder)),
-                                         builder.CreateZExt(builder.CreateIsNotNull(states), four_bytes(builder)));
-  return builder.CreateBitCast(packed, builder.getInt32Ty());
+// The four components' lanes as one integer. A depth has one component.
+llvm::Value* pack_components(Builder& builder, llvm::Value* lanes) {
+  if (!lanes->getType()->isVectorTy()) lanes = builder.CreateVectorSplat(4, lanes);
+  return builder.CreateBitCast(lanes, builder.getIntNTy(4 * lanes->getType()->getScalarSizeInBits()));
 }
 
-llvm::Value* unpack_states(Builder& builder, llvm::Value* packed, llvm::Type* type) {
-  llvm::Value* states = builder.CreateBitCast(packed, four_bytes(builder));
-  if (!type->isVectorTy()) states = component(builder, states, 0);
-  return builder.CreateMul(builder.CreateZExt(states, states_type(type)), repeated(states_type(type), 1));
+States unpack_states(Builder& builder, llvm::Value* packed, llvm::Type* type, llvm::Value* more_marks) {
+  llvm::Value* unset = builder.CreateBitCast(builder.CreateTrunc(packed, builder.getInt32Ty()), four_bytes(builder));
+  if (!type->isVectorTy()) unset = component(builder, unset, 0);
+  llvm::Value* marks = builder.CreateTrunc(builder.CreateLShr(packed, 32), builder.getInt8Ty());
+  States states = States::clean(type);
+  states[kUnset] = builder.CreateSExt(builder.CreateIsNotNull(unset), states[kUnset]->getType());
+  states[kMarks] = spread(builder, kMarks, merge(builder, kMarks, marks, more_marks), type);
+  return states;
+}
+
+llvm::Value* color_of(Builder& builder, const llvm::CallInst& call) {
+  return builder.getInt32(static_cast<std::uint32_t>(builtin_of(call).color));
 }
 
 // Whether the call can go unchecked. Where that is not certain, the answer is no.
@@ -72,15 +85,18 @@ void check_image_read(CheckedFunction& function, llvm::CallInst& call) {
   if (coordinates->getType()->isIntOrIntVectorTy()) {
     sampler = builder.CreateOr(sampler, abi::check::kIntegerCoordinates);
   }
-  llvm::SmallVector<llvm::Value*> arguments = {frame.item, frame.site(Operation::read, call), image, sampler};
-  const Values states = either(
+  llvm::SmallVector<llvm::Value*> arguments = {frame.item, frame.site(Operation::read, call), image,
+                                               color_of(builder, call), sampler};
+  llvm::Value* marks = check_coordinates(function, builder, call, coordinates);
+  const Values packed = either(
       builder, is_of_no_interest(frame, builder, image, coordinates, sampler),
-      [&] { return Values{builder.getInt32(0)}; },
+      [&] { return Values{builder.getInt64(0)}; },
       [&] {
-        append_coordinates(function, call, coordinates, builder, arguments);
+        append_coordinates(builder, coordinates, arguments);
         return Values{frame.call(builder, hook::read_pixel, arguments)};
       });
-  if (frame.checks.initialization) function.states.set(&call, unpack_states(builder, states.front(), call.getType()));
+  if (frame.checks.needs_states())
+    function.states.set(&call, unpack_states(builder, packed.front(), call.getType(), marks));
 }
 
 void check_image_write(CheckedFunction& function, llvm::CallInst& call) {
@@ -88,8 +104,20 @@ void check_image_write(CheckedFunction& function, llvm::CallInst& call) {
   Builder builder(&call);
   llvm::Value* image = call.getArgOperand(0);
   llvm::Value* coordinates = call.getArgOperand(1);
-  llvm::SmallVector<llvm::Value*> arguments = {frame.item, frame.site(Operation::write, call), image,
-                                               pack_states(builder, function.states.of(call.getArgOperand(2)))};
+  llvm::Value* marks = check_coordinates(function, builder, call, coordinates);
+  unless(builder, builder.CreateIsNull(marks),
+         [&] { steer(frame, builder, function.provenance.place_of(builder, image), marks); });
+  const States color = function.states.of(call.getArgOperand(2));
+  marks = merge(builder, kMarks, marks, fold(builder, kMarks, color[kMarks]));
+  llvm::Value* unset =
+      builder.CreateSExt(builder.CreateIsNotNull(color[kUnset]), color[kUnset]->getType()->getWithNewBitWidth(8));
+  llvm::SmallVector<llvm::Value*> arguments = {frame.item,
+                                               frame.site(Operation::write, call),
+                                               image,
+                                               color_of(builder, call),
+                                               pack_components(builder, unset),
+                                               pack_components(builder, color[kCause]),
+                                               merge(builder, kMarks, marks, function.control.current(builder))};
   llvm::Value* is_direct =
       is_of_no_interest(frame, builder, image, coordinates, builder.getInt32(abi::check::kNoSampler));
   const Values target = either(
@@ -101,7 +129,7 @@ void check_image_write(CheckedFunction& function, llvm::CallInst& call) {
   call.setArgOperand(0, target.front());
   builder.SetInsertPoint(call.getNextNode());
   unless(builder, is_direct, [&] {
-    append_coordinates(function, call, coordinates, builder, arguments);
+    append_coordinates(builder, coordinates, arguments);
     frame.call(builder, hook::write_pixel, arguments);
   });
 }

@@ -12,6 +12,7 @@ namespace refcl::compiler::instrument {
 namespace {
 
 using abi::check::Reach;
+using abi::check::Rule;
 using builtins::AtomicAccess;
 
 // Where a work-item is: work-items that meet at a barrier must have come by the same calls, in the same iterations.
@@ -79,6 +80,39 @@ class CallHooks {
     if (has_scope) frame_.call(after_, hook::fence, {frame_.item, fences, reach(Reach::none), reach_of(argument(1))});
   }
 
+  void require_uniform_arguments(Positions& positions) {
+    llvm::Value* position = nullptr;
+    for (unsigned index = 0; index < call_.arg_size(); ++index) {
+      if ((builtin_.uniform_arguments >> index & 1) == 0 || llvm::isa<llvm::Constant>(argument(index))) continue;
+      if (position == nullptr) position = positions.at(before_);
+      const bool is_sub_group = builtin_.scope == builtins::Scope::sub_group;
+      frame_.call(before_, hook::check_uniform,
+                  {frame_.item, frame_.site(is_sub_group ? Operation::sub_group_wait : Operation::call, call_),
+                   position, number(index), argument(index)});
+    }
+  }
+
+  void require_valid_arguments() {
+    const unsigned order = builtin_.ordering.order_argument;
+    switch (builtin_.kind) {
+      case Kind::barrier: return require(Rule::barrier_flags, 0);
+      case Kind::fence: return require(Rule::fence_flags, 0);
+      case Kind::async_copy: return call_.arg_size() == 5 ? require(Rule::stride, 3) : void();
+      case Kind::broadcast:
+        if (builtin_.scope == builtins::Scope::sub_group) return require(Rule::sub_group_local_id, 1);
+        require(Rule::local_id_x, 1);
+        require(Rule::local_id_y, 2);
+        return require(Rule::local_id_z, 3);
+      case Kind::atomic:
+        if (spir::may_be_private(*argument(0)->stripPointerCasts()->getType())) require(Rule::atomic_object, 0);
+        if (builtin_.access == AtomicAccess::load) require(Rule::load_order, order);
+        if (builtin_.access == AtomicAccess::store) require(Rule::store_order, order);
+        if (builtin_.access == AtomicAccess::compare_exchange) require(Rule::load_order, order + 1);
+        return;
+      default: return;
+    }
+  }
+
   // The library's events hold nothing, so the checker's can take their place.
   void start_copy() {
     llvm::Value* event =
@@ -88,6 +122,7 @@ class CallHooks {
   }
 
   void fence() {
+    if (builtin_.kind == Kind::legacy_fence) frame_.catalog.note_legacy_fence();
     frame_.call(before_, hook::fence,
                 {frame_.item, argument(0), reach_unless(spir::kAcquire), reach_unless(spir::kRelease)});
   }
@@ -96,6 +131,8 @@ class CallHooks {
     const AtomicAccess access = builtin_.access;
     llvm::Value* releases = reach_unless(spir::kAcquire);
     llvm::Value* acquires = reach_unless(spir::kRelease);
+    if (llvm::Value* extent = reach_of(scope()); extent != reach(Reach::launch))
+      frame_.call(before_, hook::limit_atomic, {extent});
     if (access != AtomicAccess::load) frame_.call(before_, hook::release, {frame_.item, argument(0), releases});
     if (access != AtomicAccess::store && is_result_used(access == AtomicAccess::compare_exchange))
       frame_.call(after_, hook::acquire, {frame_.item, argument(0), acquires});
@@ -107,6 +144,16 @@ class CallHooks {
   }
 
  private:
+  // The call may end before that argument.
+  void require(Rule rule, unsigned index) {
+    if (index >= call_.arg_size()) return;
+    const auto* known = llvm::dyn_cast<llvm::ConstantInt>(argument(index));
+    if (known != nullptr && always_obeys(rule, known->getZExtValue())) return;
+    frame_.call(
+        before_, hook::check_argument,
+        {frame_.item, frame_.site(Operation::call, call_), number(static_cast<std::uint32_t>(rule)), argument(index)});
+  }
+
   // A work-item that ignores the value which it read cannot know of any earlier release, so it acquires nothing.
   bool is_result_used(bool stores_it) const { return stores_it || !call_.use_empty(); }
 
@@ -123,12 +170,12 @@ class CallHooks {
     return before_.CreateSelect(is_either(scope, spir::kDevice, spir::kAllDevices), reach(Reach::launch),
                                 reach(Reach::group));
   }
+  llvm::Value* scope() { return argument_or(builtin_.ordering.scope_argument, builtin_.ordering.default_scope); }
   // How far an atomic function or a fence releases, if `opposite` is acquire, and the reverse.
   llvm::Value* reach_unless(spir::MemoryOrder opposite) {
     const builtins::Ordering& ordering = builtin_.ordering;
     llvm::Value* order = argument_or(ordering.order_argument, ordering.default_order);
-    llvm::Value* scope = argument_or(ordering.scope_argument, spir::kDevice);
-    return before_.CreateSelect(is_either(order, spir::kRelaxed, opposite), reach(Reach::none), reach_of(scope));
+    return before_.CreateSelect(is_either(order, spir::kRelaxed, opposite), reach(Reach::none), reach_of(scope()));
   }
 
   const Frame& frame_;
@@ -146,9 +193,14 @@ void check_synchronization(Frame& frame, const Signatures& signatures) {
     const Builtin& builtin = builtin_of(*call);
     const Kind kind = builtin.kind;
     CallHooks hooks(frame, *call);
+    if (frame.checks.arguments) {
+      hooks.require_uniform_arguments(positions);
+      hooks.require_valid_arguments();
+    }
     if (builtin.is_convergent) hooks.wait(positions);
     if (kind == Kind::async_copy) hooks.start_copy();
-    if (calls_program_function(*call) && frame.checks.divergence && signatures.may_wait(*call->getCalledFunction())) {
+    if (calls_program_function(*call) && (frame.checks.divergence || frame.checks.arguments) &&
+        signatures.may_wait(*call->getCalledFunction())) {
       Builder builder(call);
       frame.callee_positions[call] = positions.at(builder);
     }

@@ -1,27 +1,37 @@
 // What the checks on instructions work with.
 #pragma once
 
+#include "compiler/instrument/control_marks.hpp"
 #include "compiler/instrument/provenance.hpp"
 #include "compiler/instrument/value_states.hpp"
 
 namespace refcl::compiler::instrument {
 
 struct CheckedFunction {
-  explicit CheckedFunction(const Frame& frame) : frame(frame), states(frame), provenance(frame) {}
+  explicit CheckedFunction(const Frame& frame) : frame(frame), states(frame), provenance(frame), control(frame) {}
 
-  // Reports at `where` unless all are written. The operation is a branch or an address.
-  void require_written(Builder& builder, llvm::Value* used_states, Operation operation,
-                       const llvm::Instruction& where) const;
+  // Reports at `where` if the value has unset bits or comes from a hazard. The operation is a branch or an address.
+  void require_defined(Builder& builder, const States& used, Operation operation, const llvm::Instruction& where) const;
 
-  // Erases an instruction, whose users get the result, if there is one. That may have states and an object.
-  void replace(llvm::Instruction& instruction, llvm::Value* result = nullptr, llvm::Value* result_states = nullptr,
+  // Erases an instruction, whose users get the result. That may have an object.
+  void replace(llvm::Instruction& instruction, llvm::Value* result, const States& result_states,
                llvm::Value* object = nullptr);
+  void erase(llvm::Instruction& instruction);
+
+  // Room in memory for a value that the checker must see, or for one of its planes.
+  llvm::Value* spare(llvm::Type* type, std::optional<Plane> plane = std::nullopt);
 
   const Frame& frame;
   ValueStates states;
   Provenance provenance;
-  llvm::AllocaInst* spare_value = nullptr;  // room in memory for any one value, such as one that the checker must see
+  ControlMarks control;
+
+ private:
+  std::array<llvm::AllocaInst*, kPlanes.size() + 1> spares_ = {};
 };
+
+// Room for a value of the type. One size serves all of OpenCL C's own, but Clang's attributes declare longer vectors.
+std::uint64_t room_for(const llvm::Module& module, llvm::Type* type);
 
 // check_accesses.cpp: replaces a load, a store, an atomic operation or a block copy or fill with a checked one.
 bool is_access(const llvm::Instruction& instruction);

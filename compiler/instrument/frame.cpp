@@ -19,8 +19,13 @@ llvm::Value* convert(Builder& builder, llvm::Value* value, llvm::Type* type) {
 
 }  // namespace
 
-Frame::Frame(llvm::Function& function, bool is_kernel, const Checks& checks, Catalog& catalog)
-    : function(function), is_kernel(is_kernel), checks(checks), catalog(catalog) {
+void LastingObjects::allocate() const {
+  if (table == nullptr) return;
+  table->setAllocatedType(llvm::ArrayType::get(table->getAllocatedType(), count * sizeof(abi::check::Object)));
+}
+
+Frame::Frame(llvm::Function& function, bool is_kernel, const Checks& checks, Catalog& catalog, LastingObjects* lasting)
+    : function(function), is_kernel(is_kernel), checks(checks), catalog(catalog), lasting(lasting) {
   llvm::BasicBlock& start = function.getEntryBlock();
   Builder builder(llvm::BasicBlock::Create(function.getContext(), "setup", &function, &start));
   setup_end_ = builder.CreateBr(&start);
@@ -36,10 +41,16 @@ Frame::Frame(llvm::Function& function, bool is_kernel, const Checks& checks, Cat
     group = call_intrinsic(builder, kGroup);
     item = builder.CreateTrunc(call_intrinsic(builder, kLinearId), builder.getInt32Ty());
     position = builder.getInt64(0);
+    control = builder.getInt8(0);
+    lasting_table = llvm::PoisonValue::get(builder.getPtrTy());
+    if (lasting != nullptr)
+      lasting_table = lasting->table = add_variable(builder.getInt8Ty(), llvm::Align(alignof(abi::check::Object)));
   } else {
     group = context_parameter(function, Context::group);
     item = context_parameter(function, Context::item);
     position = context_parameter(function, Context::position);
+    control = context_parameter(function, Context::control);
+    lasting_table = context_parameter(function, Context::lasting_table);
   }
 }
 

@@ -11,10 +11,20 @@ namespace refcl::compiler::instrument {
 using Builder = llvm::IRBuilder<>;
 using Values = llvm::SmallVector<llvm::Value*, 3>;
 
+// Room in the kernel's frame for the abi::check::Object of each variable that a pointer may outlive. The pointer still
+// leads to that after the variable's function has returned.
+struct LastingObjects {
+  // Once all functions have taken theirs.
+  void allocate() const;
+
+  llvm::AllocaInst* table = nullptr;
+  unsigned count = 0;
+};
+
 class Frame {
  public:
   // Any function but the kernel has the parameters that `Signatures` adds.
-  Frame(llvm::Function& function, bool is_kernel, const Checks& checks, Catalog& catalog);
+  Frame(llvm::Function& function, bool is_kernel, const Checks& checks, Catalog& catalog, LastingObjects* lasting);
 
   // At the end of a block that runs before the function's own code.
   Builder setup() const { return Builder(setup_end_); }
@@ -33,6 +43,9 @@ class Frame {
   llvm::Value* group;
   llvm::Value* item;
   llvm::Value* position;
+  llvm::Value* control;           // the marks of the branches that led to the call
+  LastingObjects* const lasting;  // null if no pointer outlives a function
+  llvm::Value* lasting_table;
 
   // What one step leaves for a later one.
   llvm::DenseMap<const llvm::CallInst*, llvm::Value*> callee_positions;

@@ -1,10 +1,12 @@
 // Goes through a function with definitions before their uses, and hands each instruction to what checks it.
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/instrument/builtin_calls.hpp"
 #include "compiler/instrument/checked_function.hpp"
+#include "compiler/instrument/hazards.hpp"
 #include "compiler/instrument/signatures.hpp"
 #include "compiler/instrument/steps.hpp"
 
@@ -20,37 +22,67 @@ void widen_call(CheckedFunction& function, llvm::CallInst& call, llvm::Function&
   const Frame& frame = function.frame;
   Builder builder(&call);
   llvm::SmallVector<llvm::Value*> arguments(call.args());
-  for (llvm::Value* argument : call.args()) arguments.push_back(function.states.of(argument));
+  for (llvm::Value* argument : call.args())
+    arguments.push_back(pack(builder, function.states.of(argument), argument->getType(), frame.checks));
   for (llvm::Value* argument : call.args()) arguments.push_back(object_if_pointer(function, argument));
-  arguments.append({frame.group, frame.item, frame.callee_positions.lookup_or(&call, builder.getInt64(0))});
+  arguments.append({frame.group, frame.item, frame.callee_positions.lookup_or(&call, builder.getInt64(0)),
+                    function.control.current(builder), frame.lasting_table});
   llvm::Value* results = builder.CreateCall(&callee, arguments);
-  if (call.getType()->isVoidTy()) return function.replace(call);
+  if (call.getType()->isVoidTy()) return function.erase(call);
   const auto result = [&](Aspect aspect) { return builder.CreateExtractValue(results, static_cast<unsigned>(aspect)); };
-  function.replace(call, result(Aspect::value), result(Aspect::states), result(Aspect::object));
+  llvm::Value* value = result(Aspect::value);
+  const States states = unpack(builder, result(Aspect::states), call.getType(), frame.checks);
+  function.replace(call, value, states, result(Aspect::object));
 }
 
 void widen_return(CheckedFunction& function, llvm::ReturnInst& exit) {
   llvm::Value* value = exit.getReturnValue();
   if (value == nullptr) return;
-  std::array aspects = {value, function.states.of(value), object_if_pointer(function, value)};
-  Builder(&exit).CreateAggregateRet(aspects.data(), aspects.size());
+  Builder builder(&exit);
+  States states = function.states.of(value);
+  states[kMarks] = merge(builder, kMarks, states[kMarks],
+                         spread(builder, kMarks, function.control.current(builder), value->getType()));
+  std::array aspects = {value, pack(builder, states, value->getType(), function.frame.checks),
+                        object_if_pointer(function, value)};
+  builder.CreateAggregateRet(aspects.data(), aspects.size());
   exit.eraseFromParent();
 }
 
 // A condition may be on another line than its `if`.
-void check_branch(const CheckedFunction& function, llvm::Instruction& branch, llvm::Value* condition) {
+void check_branch(CheckedFunction& function, llvm::Instruction& branch, llvm::Value* condition) {
   const llvm::Instruction* test = llvm::dyn_cast<llvm::CmpInst>(condition);
   Builder builder(&branch);
-  function.require_written(builder, function.states.of(condition), Operation::branch,
+  const States states = function.states.of(condition);
+  function.require_defined(builder, states, Operation::branch,
                            test != nullptr && test->getParent() == branch.getParent() ? *test : branch);
+  function.control.branch(builder, function.provenance, branch, states[kMarks]);
+}
+
+// The marked value may have other users, and so the states go with a copy of it.
+void remove_marker(CheckedFunction& function, llvm::Instruction& call, const Marker& marker) {
+  function.states.propagate(call);
+  llvm::Value* copy = Builder(&call).Insert(new llvm::BitCastInst(marker.value, marker.value->getType()));
+  function.replace(call, copy, function.states.of(&call));
+}
+
+void derive_second_result(CheckedFunction& function, llvm::Instruction& second, llvm::CallInst& call) {
+  Builder builder(&second);
+  States states = derive(builder, second.getType(), function.states.of(&call));
+  if (function.frame.checks.marks && builtin_of(call).domain == builtins::Domain::quotient_7_bit) {
+    llvm::Value* quotient = builder.CreateFDiv(call.getArgOperand(0), call.getArgOperand(1));
+    llvm::Value* is_large = builder.CreateFCmpUGE(builder.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, quotient),
+                                                  llvm::ConstantFP::get(quotient->getType(), 127));
+    states[kMarks] =
+        builder.CreateSelect(is_large, builder.CreateOr(states[kMarks], abi::check::kUnspecified), states[kMarks]);
+  }
+  function.states.set(&second, states);
 }
 
 void visit(CheckedFunction& function, llvm::Instruction& instruction, const Signatures& signatures) {
   const Checks& checks = function.frame.checks;
-  if (llvm::CallInst* first = function.frame.second_results.lookup(&instruction)) {
-    Builder builder(&instruction);
-    return function.states.set(&instruction, derive(builder, instruction.getType(), function.states.of(first)));
-  }
+  if (llvm::CallInst* first = function.frame.second_results.lookup(&instruction))
+    return derive_second_result(function, instruction, *first);
+  if (const std::optional<Marker> marker = as_marker(instruction)) return remove_marker(function, instruction, *marker);
   if (is_access(instruction) && (checks.needs_bounds() || checks.alignment)) return check_access(function, instruction);
   if (auto* exit = llvm::dyn_cast<llvm::ReturnInst>(&instruction)) return widen_return(function, *exit);
   if (auto* branch = llvm::dyn_cast<llvm::BranchInst>(&instruction); branch != nullptr && branch->isConditional()) {
@@ -72,34 +104,59 @@ void visit(CheckedFunction& function, llvm::Instruction& instruction, const Sign
 
 }  // namespace
 
-void CheckedFunction::require_written(Builder& builder, llvm::Value* used_states, Operation operation,
-                                      const llvm::Instruction& where) const {
-  llvm::Value* is_written = are_all_written(builder, used_states);
-  if (is_written == builder.getTrue()) return;
-  llvm::Value* site = frame.site(operation, where);
-  unless(builder, is_written, [&] { frame.report(builder, hook::used_unwritten, {frame.item, site}); });
+std::uint64_t room_for(const llvm::Module& module, llvm::Type* type) {
+  constexpr std::uint64_t kCausesOfLong16 = 128 * sizeof(abi::check::Cause);
+  return std::max<std::uint64_t>(kCausesOfLong16, module.getDataLayout().getTypeStoreSize(type));
 }
 
-void CheckedFunction::replace(llvm::Instruction& instruction, llvm::Value* result, llvm::Value* result_states,
+void CheckedFunction::require_defined(Builder& builder, const States& used, Operation operation,
+                                      const llvm::Instruction& where) const {
+  llvm::Value* is_unset = has_any(builder, used[kUnset]);
+  llvm::Value* cause = frame.checks.hazards ? fold(builder, kCause, used[kCause]) : builder.getInt16(0);
+  llvm::Value* is_bad =
+      merge(builder, kUnset, is_unset, builder.CreateICmpUGE(cause, builder.getInt16(abi::check::kLeastHazard)));
+  if (is_zero(is_bad)) return;
+  llvm::Value* site = frame.site(operation, where);
+  unless(builder, builder.CreateNot(is_bad),
+         [&] { frame.report(builder, hook::used, {frame.item, site, is_unset, cause}); });
+}
+
+void CheckedFunction::replace(llvm::Instruction& instruction, llvm::Value* result, const States& result_states,
                               llvm::Value* object) {
-  if (result != nullptr) instruction.replaceAllUsesWith(result);
-  if (llvm::isa_and_nonnull<llvm::Instruction>(result)) {
-    if (frame.checks.initialization && result_states != nullptr) states.set(result, result_states);
+  instruction.replaceAllUsesWith(result);
+  if (llvm::isa<llvm::Instruction>(result)) {
+    states.set(result, result_states);
     if (object != nullptr) provenance.set(result, object);
   }
+  erase(instruction);
+}
+
+void CheckedFunction::erase(llvm::Instruction& instruction) {
   states.forget(instruction);
   instruction.eraseFromParent();
 }
 
+llvm::Value* CheckedFunction::spare(llvm::Type* type, std::optional<Plane> plane) {
+  const std::uint64_t size = room_for(*frame.function.getParent(), type);
+  llvm::AllocaInst*& room = plane ? spares_[*plane] : spares_.back();
+  if (room == nullptr || room->getAllocatedType()->getArrayNumElements() < size)
+    room = frame.add_variable(llvm::ArrayType::get(llvm::Type::getInt8Ty(type->getContext()), size), llvm::Align(16));
+  return room;
+}
+
 void instrument_values(Frame& frame, const Signatures& signatures) {
   llvm::EliminateUnreachableBlocks(frame.function);
+  if (frame.checks.marks) close_loops(frame.function);
   std::vector<llvm::Instruction*> instructions;
   for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&frame.function)) {
     for (llvm::Instruction& instruction : *block) instructions.push_back(&instruction);
   }
   CheckedFunction function(frame);
   for (llvm::Instruction* instruction : instructions) visit(function, *instruction, signatures);
-  function.states.finish();
+  function.states.finish([&](llvm::BasicBlock& block) {
+    Builder builder(block.getTerminator());
+    return function.control.current(builder);
+  });
   function.provenance.finish();
 }
 

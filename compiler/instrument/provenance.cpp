@@ -6,6 +6,7 @@
 #include <llvm/IR/Operator.h>
 
 #include "compiler/instrument/signatures.hpp"
+#include "compiler/instrument/steps.hpp"
 #include "compiler/ir/lifetimes.hpp"
 
 namespace refcl::compiler::instrument {
@@ -41,10 +42,18 @@ void collect_addresses(llvm::Value* integer, Values& pointers, unsigned depth = 
   auto* step = llvm::dyn_cast<llvm::Operator>(integer);
   if (step == nullptr || depth == kDeepest) return;
   if (step->getOpcode() == llvm::Instruction::PtrToInt) pointers.push_back(step->getOperand(0));
-  if (!llvm::isa<llvm::BinaryOperator>(step)) return;
+  if (!llvm::isa<llvm::BinaryOperator, llvm::BitCastInst>(step)) return;
   for (llvm::Value* operand : step->operands()) collect_addresses(operand, pointers, depth + 1);
   if (step->getOpcode() == llvm::Instruction::Xor && !pointers.empty()) pointers.push_back(nullptr);
 }
+
+std::size_t shadow_field(Plane plane) {
+  return plane == kUnset   ? offsetof(Object, states)
+         : plane == kCause ? offsetof(Object, causes)
+                           : offsetof(Object, marks);
+}
+
+}  // namespace
 
 bool is_only_subtracted(const llvm::PtrToIntInst& address) {
   return llvm::all_of(address.users(), [](const llvm::User* user) {
@@ -52,12 +61,11 @@ bool is_only_subtracted(const llvm::PtrToIntInst& address) {
   });
 }
 
-bool may_be_private(const llvm::Value& pointer) {
-  const unsigned space = pointer.getType()->getPointerAddressSpace();
-  return space == spir::kPrivate || space == spir::kGeneric;
+void steer(const Frame& frame, Builder& builder, const Place& place, llvm::Value* marks) {
+  llvm::Value* shadow = place.shadow[kMarks];
+  if (shadow == nullptr) shadow = llvm::ConstantPointerNull::get(builder.getPtrTy());
+  frame.call(builder, hook::steer, {place.id, shadow, place.size, marks})->addFnAttr(llvm::Attribute::Cold);
 }
-
-}  // namespace
 
 Provenance::Provenance(const Frame& frame) : frame_(frame) {
   Builder builder = frame.setup();
@@ -91,11 +99,16 @@ const Place& Provenance::describe(llvm::Value* source) {
              .id = builder.getInt64(frame_.catalog.id_of(*global)),
              .is_variable = true,
              .may_be_shared = global->getAddressSpace() != spir::kConstant};
+    if (place.may_be_shared && frame_.checks.needs_states()) {
+      llvm::Value* object = field(builder, table_, frame_.catalog.id_of(*global) * sizeof(Object));
+      place.shadow = read_object(builder, object, global->getAddressSpace()).shadow;
+    }
   } else if (llvm::Type* structure = llvm::cast<llvm::Argument>(source)->getParamByValType()) {
     place = describe_private(*source, structure, types.getTypeAllocSize(structure));
   } else {
     const ObjectId id = abi::check::kFirstArgument + llvm::cast<llvm::Argument>(source)->getArgNo();
-    place = read_object(builder, field(builder, table_, id * sizeof(Object)), spir::kGlobal);
+    place =
+        read_object(builder, field(builder, table_, id * sizeof(Object)), source->getType()->getPointerAddressSpace());
     place.id = builder.getInt64(id);
   }
   return sources_[source] = place;
@@ -113,23 +126,25 @@ Place Provenance::describe_private(llvm::Value& source, llvm::Type* type, std::u
       .may_be_shared = false};
   if (variable == nullptr) return place;
 
-  const auto clear_at_start = [&](llvm::Value* bytes, std::uint64_t count) {
-    if (starts.empty()) builder.CreateMemSet(bytes, builder.getInt8(0), count, llvm::Align(1));
+  const auto fill_at_start = [&](llvm::Value* bytes, std::uint64_t count, std::uint8_t byte) {
+    if (starts.empty()) builder.CreateMemSet(bytes, builder.getInt8(byte), count, llvm::Align(1));
     for (llvm::Instruction* start : starts) {
-      Builder(start->getNextNode()).CreateMemSet(bytes, builder.getInt8(0), count, llvm::Align(1));
+      Builder(start->getNextNode()).CreateMemSet(bytes, builder.getInt8(byte), count, llvm::Align(1));
     }
     return bytes;
   };
-  const auto add_cleared = [&](std::uint64_t count) {
-    return clear_at_start(frame_.add_variable(bytes_type(builder, count), llvm::Align(alignof(Origin))), count);
+  const auto add_filled = [&](std::uint64_t count, std::uint8_t byte) {
+    return fill_at_start(frame_.add_variable(bytes_type(builder, count), llvm::Align(alignof(Origin))), count, byte);
   };
-  if (frame_.checks.alignment) variable->setAlignment(generous_alignment(size, variable->getAlign()));
-  if (holds_pointer(type)) place.origins = add_cleared((size / kPointerSize + 1) * sizeof(Origin));
-  if (frame_.checks.initialization) {
-    static_assert(abi::check::kUnwritten == 0);
-    place.states = add_cleared(size);
-    clear_at_start(variable, size);  // or the optimizer could delete the code that reads it
+  const Checks& checks = frame_.checks;
+  if (checks.alignment) variable->setAlignment(generous_alignment(size, variable->getAlign()));
+  if (holds_pointer(type)) place.origins = add_filled((size / kPointerSize + 1) * sizeof(Origin), 0);
+  static_assert(abi::check::kUnwritten == 0 && abi::check::kUnassigned == 0x0101);
+  for (const Plane plane : kPlanes) {
+    if (is_tracked(plane, checks))
+      place.shadow[plane] = add_filled(size * shadow_scale(plane), plane == kCause && checks.initialization ? 1 : 0);
   }
+  if (checks.initialization) fill_at_start(variable, size, 0);  // or the optimizer could delete the code that reads it
   return place;
 }
 
@@ -142,9 +157,14 @@ Place Provenance::read_object(Builder& builder, llvm::Value* object, unsigned sp
               .id = read(builder.getInt64Ty(), offsetof(Object, id)),
               .may_be_private = space == spir::kPrivate || space == spir::kGeneric,
               .may_be_shared = space != spir::kPrivate};
+  for (const Plane plane : kPlanes) {
+    if (is_tracked(plane, frame_.checks) && (plane != kCause || (space != spir::kGlobal && space != spir::kConstant)))
+      place.shadow[plane] = read(builder.getPtrTy(), shadow_field(plane));
+  }
   if (!place.may_be_private) return place;
   place.origins = read(builder.getPtrTy(), offsetof(Object, origins));
-  if (frame_.checks.initialization) place.states = read(builder.getPtrTy(), offsetof(Object, states));
+  if (place.may_be_shared && frame_.checks.needs_shadows())
+    place.is_private = builder.CreateIsNotNull(read(builder.getInt64Ty(), offsetof(Object, is_private)));
   return place;
 }
 
@@ -156,6 +176,8 @@ Place Provenance::place_of(Builder& builder, llvm::Value* pointer) {
   llvm::Value* source = static_source(root);
   Place place = source != nullptr ? describe(source)
                                   : read_object(builder, object_of(root), pointer->getType()->getPointerAddressSpace());
+  if (source != nullptr && is_escaping_variable(*source))
+    place.size = builder.CreateLoad(builder.getInt64Ty(), field(builder, object_of(source), offsetof(Object, size)));
   // A variable whose address is not turned into a number can still become registers.
   if (!place.is_variable || root != source) {
     llvm::Value* base = place.is_variable ? builder.CreatePtrToInt(source, builder.getInt64Ty()) : place.base;
@@ -174,17 +196,36 @@ llvm::Value* Provenance::make_object(llvm::Value* source) {
   const Place place = describe(source);
   if (!place.may_be_private) return listed_object(llvm::cast<llvm::ConstantInt>(place.id)->getZExtValue());
   Builder builder = frame_.setup();
-  llvm::Value* object = frame_.add_variable(bytes_type(builder, sizeof(Object)), llvm::Align(alignof(Object)));
+  llvm::Value* object = nullptr;
+  if (frame_.lasting != nullptr && !frame_.is_kernel) {
+    object =
+        lasting_objects_.emplace_back(field(builder, frame_.lasting_table, frame_.lasting->count++ * sizeof(Object)));
+  } else {
+    object = frame_.add_variable(bytes_type(builder, sizeof(Object)), llvm::Align(alignof(Object)));
+  }
   const auto write = [&](llvm::Value* value, std::size_t offset) {
     builder.CreateStore(value != nullptr ? value : llvm::ConstantPointerNull::get(builder.getPtrTy()),
                         field(builder, object, offset));
   };
   write(builder.CreatePtrToInt(source, builder.getInt64Ty()), offsetof(Object, base));
   write(place.size, offsetof(Object, size));
-  write(place.states, offsetof(Object, states));
+  for (const Plane plane : kPlanes) write(place.shadow[plane], shadow_field(plane));
   write(place.origins, offsetof(Object, origins));
   write(place.id, offsetof(Object, id));
+  write(builder.getInt64(1), offsetof(Object, is_private));
+  if (is_escaping_variable(*source)) follow_scope(*llvm::cast<llvm::AllocaInst>(source), place.size, object);
   return object;
+}
+
+// Out of its scope a variable has no bytes, so that any access is out of bounds.
+void Provenance::follow_scope(llvm::AllocaInst& variable, llvm::Value* size, llvm::Value* object) {
+  for (const llvm::Intrinsic::ID kind : {llvm::Intrinsic::lifetime_start, llvm::Intrinsic::lifetime_end}) {
+    for (llvm::Instruction* marker : lifetime_markers(variable, kind)) {
+      Builder builder(marker);
+      builder.CreateStore(kind == llvm::Intrinsic::lifetime_start ? size : builder.getInt64(0),
+                          field(builder, object, offsetof(Object, size)));
+    }
+  }
 }
 
 llvm::Value* Provenance::object_of(llvm::Value* pointer) {
@@ -246,16 +287,23 @@ void Provenance::finish() {
       object->addIncoming(known >= 0 ? object->getIncomingValue(known) : object_of(value), block);
     }
   }
+  for (llvm::BasicBlock& block : frame_.function) {
+    if (!llvm::isa<llvm::ReturnInst>(block.getTerminator())) continue;
+    Builder builder(block.getTerminator());
+    for (llvm::Value* object : lasting_objects_)
+      builder.CreateStore(builder.getInt64(0), field(builder, object, offsetof(Object, size)));
+  }
 }
 
 // `find` does not know private variables, so from here on one may be written unseen.
 void Provenance::lose_track(Builder& builder, llvm::Value* pointer, llvm::Value* condition) {
-  if (!frame_.checks.initialization || !may_be_private(*pointer)) return;
+  if (!frame_.checks.initialization || !spir::may_be_private(*pointer->getType())) return;
   const Place place = place_of(builder, pointer);
-  if (place.states == nullptr) return;
-  unless(builder, builder.CreateNot(builder.CreateAnd(builder.CreateIsNotNull(place.states), condition)), [&] {
-    builder.CreateMemSet(place.states, builder.getInt8(abi::check::kWritten), place.size, llvm::Align(1));
-  });
+  llvm::Value* states = place.shadow[kUnset];
+  if (states == nullptr || !place.may_be_private) return;
+  if (place.is_private != nullptr) condition = builder.CreateAnd(place.is_private, condition);
+  unless(builder, builder.CreateNot(builder.CreateAnd(builder.CreateIsNotNull(states), condition)),
+         [&] { builder.CreateMemSet(states, builder.getInt8(abi::check::kWritten), place.size, llvm::Align(1)); });
 }
 
 llvm::Value* Provenance::origin_at(Builder& builder, const Place& slot, llvm::Value* otherwise) const {

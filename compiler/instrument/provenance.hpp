@@ -4,7 +4,7 @@
 // pointer plainly comes from a variable or from an argument of the kernel, its fields are known without it.
 #pragma once
 
-#include "compiler/instrument/frame.hpp"
+#include "compiler/instrument/states.hpp"
 
 namespace refcl::compiler::instrument {
 
@@ -14,13 +14,25 @@ struct Place {
   llvm::Value* base = nullptr;  // null where offsets are aligned as addresses are
   llvm::Value* size = nullptr;
   llvm::Value* id = nullptr;
-  // These two are null where it certainly has none. Unless `is_variable`, they may also be null at run time.
-  llvm::Value* states = nullptr;
+  // These are null where it certainly has none. They may also be null at run time, unless `is_private_variable`.
+  std::array<llvm::Value*, kPlanes.size()> shadow = {};
   llvm::Value* origins = nullptr;
+  llvm::Value* is_private = nullptr;  // an i1, where that is known only at run time
   bool is_variable = false;
   bool may_be_private = false;
   bool may_be_shared = true;  // so that the checker has to know of accesses
+
+  bool is_private_variable() const { return is_variable && may_be_private; }
 };
+
+// The bytes that a plane of shadow memory has for each byte.
+inline unsigned shadow_scale(Plane plane) { return plane == kCause ? sizeof(abi::check::Cause) : 1; }
+
+// As abi::check::Checker::steer.
+void steer(const Frame& frame, Builder& builder, const Place& place, llvm::Value* marks);
+
+// Whether the address serves only to take the distance between two pointers.
+bool is_only_subtracted(const llvm::PtrToIntInst& address);
 
 class Provenance {
  public:
@@ -47,6 +59,7 @@ class Provenance {
   Place read_object(Builder& builder, llvm::Value* object, unsigned space) const;
   llvm::Value* listed_object(ObjectId id);
   llvm::Value* make_object(llvm::Value* source);
+  void follow_scope(llvm::AllocaInst& variable, llvm::Value* size, llvm::Value* object);
   llvm::Value* find(Builder& builder, llvm::Value* pointer) const;
   llvm::Value* origin_at(Builder& builder, const Place& slot, llvm::Value* otherwise) const;
   void lose_track(Builder& builder, llvm::Value* pointer, llvm::Value* condition);
@@ -56,6 +69,7 @@ class Provenance {
   llvm::DenseMap<const llvm::Value*, Place> sources_;
   llvm::DenseMap<const llvm::Value*, llvm::Value*> objects_;
   llvm::SmallVector<llvm::PHINode*> phis_;
+  llvm::SmallVector<llvm::Value*> lasting_objects_;
 };
 
 }  // namespace refcl::compiler::instrument

@@ -4,7 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/instrument/builtin_calls.hpp"
-#include "compiler/instrument/value_states.hpp"
+#include "compiler/instrument/states.hpp"
 
 namespace refcl::compiler::instrument {
 namespace {
@@ -20,22 +20,23 @@ void copy_argument(llvm::CallInst& call, unsigned index) {
   call.removeParamAttr(index, llvm::Attribute::ByVal);
 }
 
-llvm::FunctionType* widen(const llvm::Function& function) {
+llvm::FunctionType* widen(const llvm::Function& function, const Checks& checks) {
   Builder builder(function.getContext());
   const llvm::FunctionType* type = function.getFunctionType();
   llvm::SmallVector<llvm::Type*> parameters(type->params());
-  for (llvm::Type* parameter : type->params()) parameters.push_back(states_type(parameter));
+  for (llvm::Type* parameter : type->params()) parameters.push_back(packed_type(parameter, checks));
   parameters.append(type->getNumParams(), builder.getPtrTy());
-  parameters.append({builder.getPtrTy(spir::kConstant), builder.getInt32Ty(), builder.getInt64Ty()});
+  parameters.append({builder.getPtrTy(spir::kConstant), builder.getInt32Ty(), builder.getInt64Ty(), builder.getInt8Ty(),
+                     builder.getPtrTy()});
   llvm::Type* result = type->getReturnType();
-  if (!result->isVoidTy()) result = llvm::StructType::get(result, states_type(result), builder.getPtrTy());
+  if (!result->isVoidTy()) result = llvm::StructType::get(result, packed_type(result, checks), builder.getPtrTy());
   return llvm::FunctionType::get(result, parameters, false);
 }
 
 // Of the attributes only one is kept. The others describe effects on memory, which the checks add to.
-llvm::Function* move_body(llvm::Function& original) {
+llvm::Function* move_body(llvm::Function& original, const Checks& checks) {
   auto* function =
-      llvm::Function::Create(widen(original), llvm::GlobalValue::InternalLinkage, "", original.getParent());
+      llvm::Function::Create(widen(original, checks), llvm::GlobalValue::InternalLinkage, "", original.getParent());
   function->takeName(&original);
   function->setConvergent();
   if (original.hasFnAttribute(llvm::Attribute::NoInline)) function->addFnAttr(llvm::Attribute::NoInline);
@@ -44,12 +45,17 @@ llvm::Function* move_body(llvm::Function& original) {
   return function;
 }
 
+unsigned own_count(const llvm::Function& function) { return (function.arg_size() - kContextCount) / kAspectCount; }
+
 }  // namespace
+
+llvm::iterator_range<llvm::Argument*> own_parameters(llvm::Function& function) {
+  return {function.arg_begin(), function.arg_begin() + own_count(function)};
+}
 
 llvm::Argument* aspect_parameter(const llvm::Argument& parameter, Aspect aspect) {
   const llvm::Function& function = *parameter.getParent();
-  const unsigned own_count = (function.arg_size() - kContextCount) / kAspectCount;
-  return function.getArg(static_cast<unsigned>(aspect) * own_count + parameter.getArgNo());
+  return function.getArg(static_cast<unsigned>(aspect) * own_count(function) + parameter.getArgNo());
 }
 
 llvm::Argument* context_parameter(const llvm::Function& function, Context context) {
@@ -71,10 +77,12 @@ void copy_structure_arguments(llvm::ArrayRef<llvm::Function*> functions, const l
   }
 }
 
-Signatures::Signatures(llvm::ArrayRef<llvm::Function*> functions, llvm::Function& kernel) {
+Signatures::Signatures(llvm::ArrayRef<llvm::Function*> functions, llvm::Function& kernel, const Checks& checks) {
   llvm::SmallVector<const llvm::Function*> pending;
   for (llvm::Function* function : functions) {
-    if (llvm::any_of(calls_in(*function), [](const auto* call) { return builtin_of(*call).is_convergent; })) {
+    if (llvm::any_of(calls_in(*function), [](const auto* call) {
+          return builtin_of(*call).is_convergent || builtin_of(*call).uniform_arguments != 0;
+        })) {
       pending.push_back(function);
     }
   }
@@ -87,7 +95,7 @@ Signatures::Signatures(llvm::ArrayRef<llvm::Function*> functions, llvm::Function
   }
   kernel.removeFnAttr(llvm::Attribute::Memory);
   for (llvm::Function* function : functions)
-    replacements_[function] = function == &kernel ? function : move_body(*function);
+    replacements_[function] = function == &kernel ? function : move_body(*function, checks);
 }
 
 // Only a block literal can still refer to one.

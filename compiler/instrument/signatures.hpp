@@ -8,14 +8,18 @@
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Function.h>
 
+#include "compiler/checks.hpp"
+
 namespace refcl::compiler::instrument {
 
 enum class Aspect : unsigned { value, states, object };
 inline constexpr unsigned kAspectCount = 3;
 
-enum class Context : unsigned { group, item, position };
-inline constexpr unsigned kContextCount = 3;
+enum class Context : unsigned { group, item, position, control, lasting_table };
+inline constexpr unsigned kContextCount = 5;
 
+// Of a function that has the wider signature.
+llvm::iterator_range<llvm::Argument*> own_parameters(llvm::Function& function);
 llvm::Argument* aspect_parameter(const llvm::Argument& parameter, Aspect aspect);
 llvm::Argument* context_parameter(const llvm::Function& function, Context context);
 
@@ -25,11 +29,11 @@ void copy_structure_arguments(llvm::ArrayRef<llvm::Function*> functions, const l
 class Signatures {
  public:
   // Moves each body to a function with the wider signature. Its calls and returns are still the old ones.
-  Signatures(llvm::ArrayRef<llvm::Function*> functions, llvm::Function& kernel);
+  Signatures(llvm::ArrayRef<llvm::Function*> functions, llvm::Function& kernel, const Checks& checks);
 
   llvm::Function& replacement(llvm::Function& original) const { return *replacements_.lookup(&original); }
 
-  // Whether a barrier or the like can be reached from the function.
+  // Whether a barrier, an asynchronous copy or the like can be reached from the function.
   bool may_wait(const llvm::Function& original) const { return waiting_.contains(&original); }
 
   void erase_originals();

@@ -5,6 +5,7 @@
 namespace refcl::compiler::builtins {
 namespace {
 
+using abi::check::Color;
 using Error = Accuracy::Error;
 using Scale = Accuracy::Scale;
 
@@ -16,8 +17,15 @@ constexpr Accuracy reduced(Scale scale = Scale::none) { return {.error = Error::
 
 constexpr Accuracy kLogGamma = {.error = Error::fixed, .ulps = kReducedUlps, .scale = Scale::one};
 
-constexpr Builtin collective(llvm::StringRef names, Scope scope, Kind kind) {
-  return {.names = names, .kind = kind, .scope = scope, .is_convergent = true};
+constexpr unsigned kEveryArgument = ~0U;
+constexpr unsigned kFirstArgument = 1;
+
+constexpr Builtin conversion(llvm::StringRef names, Domain domain, Rounding rounding) {
+  return {.names = names, .domain = domain, .rounding = rounding};
+}
+
+constexpr Builtin collective(llvm::StringRef names, Scope scope, Kind kind, unsigned uniform_arguments = 0) {
+  return {.names = names, .kind = kind, .scope = scope, .is_convergent = true, .uniform_arguments = uniform_arguments};
 }
 
 constexpr Builtin collective(llvm::StringRef names, Scope scope, Reduction reduction) {
@@ -27,12 +35,25 @@ constexpr Builtin collective(llvm::StringRef names, Scope scope, Reduction reduc
   return row;
 }
 
+// OpenCL C, "Fences": these have the scope of the work-group.
+constexpr Builtin legacy_fence(llvm::StringRef name, spir::MemoryOrder order) {
+  return {.names = name,
+          .kind = Kind::legacy_fence,
+          .ordering = {.default_order = order, .default_scope = spir::kWorkGroup}};
+}
+
 // One row to a line or two, in the order of the specification.
 // clang-format off
 constexpr Builtin kTable[] = {
     // Conversions
-    {.names = "convert_{char,short,int,long}{,2,3,4,8,16}{,_rte,_rtz,_rtp,_rtn}", .domain = Domain::fits_signed},
-    {.names = "convert_u{char,short,int,long}{,2,3,4,8,16}{,_rte,_rtz,_rtp,_rtn}", .domain = Domain::fits_unsigned},
+    conversion("convert_{char,short,int,long}{,2,3,4,8,16}{,_rtz}", Domain::fits_signed, Rounding::to_zero),
+    conversion("convert_{char,short,int,long}{,2,3,4,8,16}_rte", Domain::fits_signed, Rounding::to_even),
+    conversion("convert_{char,short,int,long}{,2,3,4,8,16}_rtp", Domain::fits_signed, Rounding::up),
+    conversion("convert_{char,short,int,long}{,2,3,4,8,16}_rtn", Domain::fits_signed, Rounding::down),
+    conversion("convert_u{char,short,int,long}{,2,3,4,8,16}{,_rtz}", Domain::fits_unsigned, Rounding::to_zero),
+    conversion("convert_u{char,short,int,long}{,2,3,4,8,16}_rte", Domain::fits_unsigned, Rounding::to_even),
+    conversion("convert_u{char,short,int,long}{,2,3,4,8,16}_rtp", Domain::fits_unsigned, Rounding::up),
+    conversion("convert_u{char,short,int,long}{,2,3,4,8,16}_rtn", Domain::fits_unsigned, Rounding::down),
     {.names = "convert_{,u}{char,short,int,long}{,2,3,4,8,16}_sat{,_rte,_rtz,_rtp,_rtn}"},
     {.names = "convert_{half,float,double}{,2,3,4,8,16}{,_rte,_rtz,_rtp,_rtn}"},
 
@@ -45,7 +66,8 @@ constexpr Builtin kTable[] = {
      .kind = Kind::query, .scope = Scope::sub_group},
 
     // Maths functions
-    {.names = "ceil copysign fabs fdim floor fma fmod ilogb ldexp logb nan nextafter remainder rint round trunc"},
+    {.names = "ceil fabs fdim floor fma fmod ilogb ldexp logb nan nextafter remainder rint round trunc"},
+    {.names = "copysign", .domain = Domain::sign_of_last},
     {.names = "fract modf", .second_result = SecondResult::like_result},
     {.names = "frexp", .second_result = SecondResult::integer},
     {.names = "remquo", .second_result = SecondResult::integer, .domain = Domain::quotient_7_bit},
@@ -70,7 +92,8 @@ constexpr Builtin kTable[] = {
     {.names = "lgamma", .accuracy = kLogGamma},
     {.names = "lgamma_r", .second_result = SecondResult::integer, .accuracy = kLogGamma},
     {.names = "{half,native}_{divide,recip,sqrt,rsqrt,exp,exp2,exp10,powr}", .accuracy = reduced()},
-    {.names = "{half,native}_{sin,cos,tan}", .accuracy = reduced(Scale::near_zeros_of_sin)},
+    {.names = "half_{sin,cos,tan}", .domain = Domain::small_angle, .accuracy = reduced(Scale::near_zeros_of_sin)},
+    {.names = "native_{sin,cos,tan}", .accuracy = reduced(Scale::near_zeros_of_sin)},
     {.names = "{half,native}_log{,2,10}", .accuracy = reduced(Scale::near_zero_of_log)},
 
     // Integer functions
@@ -83,24 +106,29 @@ constexpr Builtin kTable[] = {
 
     // Common functions. The first two rows are also for integers.
     {.names = "min max", .domain = Domain::no_nan, .accuracy = {.error = Error::zero_sign}},
-    {.names = "clamp", .accuracy = {.error = Error::zero_sign}},
+    {.names = "clamp", .domain = Domain::ordered_bounds, .accuracy = {.error = Error::zero_sign}},
     {.names = "sign step"},
     {.names = "degrees radians", .accuracy = within_ulps(2)},
-    {.names = "mix", .accuracy = {.error = Error::fixed, .ulps = 3, .absolute = 1e-3, .scale = Scale::larger_argument}},
-    {.names = "smoothstep", .accuracy = {.error = Error::fixed, .ulps = 3, .absolute = 1e-5}},
+    {.names = "mix", .domain = Domain::blend_factor,
+     .accuracy = {.error = Error::fixed, .ulps = 3, .absolute = 1e-3, .scale = Scale::larger_argument}},
+    {.names = "smoothstep", .domain = Domain::ordered_edges,
+     .accuracy = {.error = Error::fixed, .ulps = 3, .absolute = 1e-5}},
 
     // Geometric functions
     {.names = "dot", .accuracy = {.error = Error::dot_product, .scale = Scale::largest_product}},
-    {.names = "cross", .accuracy = {.error = Error::fixed, .ulps = 3, .scale = Scale::largest_product}},
+    {.names = "cross", .mixes_components = true,
+     .accuracy = {.error = Error::fixed, .ulps = 3, .scale = Scale::largest_product}},
     {.names = "length", .accuracy = within_ulps(5)},
-    {.names = "normalize", .accuracy = within_ulps(6)},
+    {.names = "normalize", .mixes_components = true, .accuracy = within_ulps(6)},
     {.names = "distance", .accuracy = within_ulps(11)},
-    {.names = "fast_{length,normalize,distance}", .accuracy = reduced()},
+    {.names = "fast_{length,normalize,distance}", .mixes_components = true, .accuracy = reduced()},
 
     // Relational functions
     {.names = "is{equal,notequal,greater,greaterequal,less,lessequal,lessgreater,ordered,unordered}"},
-    {.names = "is{finite,inf,nan,normal} signbit any all"},
-    {.names = "select bitselect", .kind = Kind::selection},
+    {.names = "is{finite,inf,nan,normal} any all"},
+    {.names = "signbit", .domain = Domain::sign_of_last},
+    {.names = "select", .kind = Kind::selection},
+    {.names = "bitselect", .kind = Kind::bit_selection},
 
     // Vector loads and stores
     {.names = "vload{,_half,a_half}{2,3,4,8,16} vload_half", .kind = Kind::load},
@@ -109,19 +137,20 @@ constexpr Builtin kTable[] = {
     {.names = "vstorea_half{2,3,4,8,16}{,_rte,_rtz,_rtp,_rtn}", .kind = Kind::store},
 
     // Barriers and the fences of OpenCL C 1.x
-    collective("barrier work_group_barrier", Scope::work_group, Kind::barrier),
-    collective("sub_group_barrier", Scope::sub_group, Kind::barrier),
-    {.names = "mem_fence", .kind = Kind::legacy_fence},
-    {.names = "read_mem_fence", .kind = Kind::legacy_fence, .ordering = {.default_order = spir::kAcquire}},
-    {.names = "write_mem_fence", .kind = Kind::legacy_fence, .ordering = {.default_order = spir::kRelease}},
+    collective("barrier work_group_barrier", Scope::work_group, Kind::barrier, kEveryArgument),
+    collective("sub_group_barrier", Scope::sub_group, Kind::barrier, kEveryArgument),
+    legacy_fence("mem_fence", spir::kSequential),
+    legacy_fence("read_mem_fence", spir::kAcquire),
+    legacy_fence("write_mem_fence", spir::kRelease),
 
     // Address space functions. Clang turns to_global and its kin into calls of the first three.
     {.names = "__to_{global,local,private}"},
     {.names = "get_fence", .kind = Kind::query},
 
     // Asynchronous copies. A copy returns at once: only the wait holds work-items up.
-    {.names = "async_work_group_{,strided_}copy", .kind = Kind::async_copy, .scope = Scope::work_group},
-    collective("wait_group_events", Scope::work_group, Kind::wait_for_copies),
+    {.names = "async_work_group_{,strided_}copy", .kind = Kind::async_copy, .scope = Scope::work_group,
+     .uniform_arguments = kEveryArgument},
+    collective("wait_group_events", Scope::work_group, Kind::wait_for_copies, kFirstArgument),
     {.names = "prefetch", .kind = Kind::prefetch},
 
     // Atomic functions
@@ -136,20 +165,27 @@ constexpr Builtin kTable[] = {
      .access = AtomicAccess::compare_exchange, .ordering = {.order_argument = 3, .scope_argument = 5}},
     {.names = "atomic_flag_test_and_set{,_explicit}", .kind = Kind::atomic, .access = AtomicAccess::update},
     {.names = "atomic_flag_clear{,_explicit}", .kind = Kind::atomic, .access = AtomicAccess::store},
-    {.names = "{atom,atomic}_{add,sub,xchg,inc,dec,cmpxchg,min,max,and,or,xor}", .kind = Kind::legacy_atomic},
+    {.names = "{atom,atomic}_{add,sub,xchg,inc,dec,min,max,and,or,xor}", .kind = Kind::legacy_atomic},
+    {.names = "{atom,atomic}_cmpxchg", .kind = Kind::legacy_atomic, .access = AtomicAccess::compare_exchange},
 
     // Miscellaneous vector functions, and printf, which a pass lowers and the library does not define
-    {.names = "shuffle shuffle2", .kind = Kind::selection},
+    {.names = "shuffle shuffle2", .kind = Kind::shuffle},
     {.names = "printf", .kind = Kind::print},
 
     // Image functions
-    {.names = "read_image{f,h,i,ui}", .kind = Kind::read_image},
-    {.names = "write_image{f,h,i,ui}", .kind = Kind::write_image},
+    {.names = "read_imagef", .kind = Kind::read_image, .color = Color::single},
+    {.names = "read_imageh", .kind = Kind::read_image, .color = Color::half},
+    {.names = "read_imagei", .kind = Kind::read_image, .color = Color::signed_integer},
+    {.names = "read_imageui", .kind = Kind::read_image, .color = Color::unsigned_integer},
+    {.names = "write_imagef", .kind = Kind::write_image, .color = Color::single},
+    {.names = "write_imageh", .kind = Kind::write_image, .color = Color::half},
+    {.names = "write_imagei", .kind = Kind::write_image, .color = Color::signed_integer},
+    {.names = "write_imageui", .kind = Kind::write_image, .color = Color::unsigned_integer},
     {.names = "get_image_{width,height,depth,dim,array_size,channel_data_type,channel_order}",
      .kind = Kind::image_query},
 
     // Work-group functions
-    collective("work_group_broadcast", Scope::work_group, Kind::broadcast),
+    collective("work_group_broadcast", Scope::work_group, Kind::broadcast, ~kFirstArgument),
     collective("work_group_{reduce,scan_inclusive,scan_exclusive}_add", Scope::work_group, Reduction::sum),
     collective("work_group_{reduce,scan_inclusive,scan_exclusive}_min", Scope::work_group, Reduction::minimum),
     collective("work_group_{reduce,scan_inclusive,scan_exclusive}_max", Scope::work_group, Reduction::maximum),
@@ -157,7 +193,7 @@ constexpr Builtin kTable[] = {
     collective("work_group_any", Scope::work_group, Reduction::maximum),
 
     // Sub-group functions
-    collective("sub_group_broadcast", Scope::sub_group, Kind::broadcast),
+    collective("sub_group_broadcast", Scope::sub_group, Kind::broadcast, ~kFirstArgument),
     collective("sub_group_{reduce,scan_inclusive,scan_exclusive}_add", Scope::sub_group, Reduction::sum),
     collective("sub_group_{reduce,scan_inclusive,scan_exclusive}_min", Scope::sub_group, Reduction::minimum),
     collective("sub_group_{reduce,scan_inclusive,scan_exclusive}_max", Scope::sub_group, Reduction::maximum),

@@ -8,6 +8,7 @@
 
 #include <span>
 
+#include "compiler/abi/check.hpp"
 #include "compiler/ir/spir.hpp"
 
 namespace refcl::compiler::builtins {
@@ -15,7 +16,9 @@ namespace refcl::compiler::builtins {
 // What the function does, and with that its effects on memory.
 enum class Kind {
   computation,      // its result depends on its arguments alone
-  selection,        // moves bytes of the other arguments, as the last one says
+  selection,        // takes each component from its first or its second argument, as the third says
+  bit_selection,    // likewise each bit
+  shuffle,          // takes components of the other arguments, by the indices in the last one
   query,            // tells of the launch or of an address, at next to no cost
   load,             // reads through its pointer
   store,            // writes through its pointer
@@ -49,6 +52,7 @@ struct Ordering {
   unsigned order_argument = 1;
   unsigned scope_argument = 2;
   spir::MemoryOrder default_order = spir::kSequential;
+  spir::MemoryScope default_scope = spir::kDevice;
 };
 
 // How a reduction combines values. The vote `all` is a minimum, and `any` a maximum.
@@ -63,7 +67,15 @@ enum class Domain {
   fits_unsigned,   // the same for an unsigned one
   quotient_7_bit,  // the second result is the quotient of the first two, of which only seven bits are sure
   field_in_type,   // the last two are the offset and the length of a bit field, which ends within the type
+  ordered_bounds,  // the second is not greater than the third
+  ordered_edges,   // the first is less than the second, and none is NaN
+  blend_factor,    // the third is from 0 to 1
+  small_angle,     // the first is at most 2^16 in magnitude
+  sign_of_last,    // the last is not a NaN, whose sign is open
 };
+
+// How a conversion to an integer rounds.
+enum class Rounding { to_zero, to_even, up, down };
 
 // How the floating-point forms of a function may differ between drivers (OpenCL C, "Relative Error as ULPs").
 struct Accuracy {
@@ -104,12 +116,16 @@ struct Builtin {
   llvm::StringRef names;
   Kind kind = Kind::computation;
   Scope scope = Scope::work_item;
-  bool is_convergent = false;  // each work-item of the scope must make the call, and waits there for the others
+  bool is_convergent = false;      // each work-item of the scope must make the call, and waits there for the others
+  unsigned uniform_arguments = 0;  // a bit for each that must be the same in all work-items of the scope
+  bool mixes_components = false;   // a component of the result depends on other components of the arguments
   SecondResult second_result = SecondResult::none;
-  AtomicAccess access = AtomicAccess::update;  // of Kind::atomic
-  Ordering ordering = {};                      // of Kind::atomic and of the fences
-  Reduction reduction = Reduction::sum;        // of Kind::reduction
+  AtomicAccess access = AtomicAccess::update;           // of the atomic kinds
+  Ordering ordering = {};                               // of Kind::atomic and of the fences
+  Reduction reduction = Reduction::sum;                 // of Kind::reduction
+  abi::check::Color color = abi::check::Color::single;  // of the image functions
   Domain domain = Domain::all;
+  Rounding rounding = Rounding::to_zero;
   Accuracy accuracy = {};
 };
 

@@ -6,14 +6,18 @@
 
 namespace refcl::compiler {
 
-// Empty if the variable's lifetime is not marked.
-inline llvm::SmallVector<llvm::Instruction*> lifetime_starts(llvm::AllocaInst& variable) {
-  llvm::SmallVector<llvm::Instruction*> starts;
+inline llvm::SmallVector<llvm::Instruction*> lifetime_markers(llvm::AllocaInst& variable, llvm::Intrinsic::ID kind) {
+  llvm::SmallVector<llvm::Instruction*> markers;
   for (llvm::User* user : variable.users()) {
     auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user);
-    if (marker != nullptr && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start) starts.push_back(marker);
+    if (marker != nullptr && marker->getIntrinsicID() == kind) markers.push_back(marker);
   }
-  return starts;
+  return markers;
+}
+
+// Empty if the variable's lifetime is not marked.
+inline llvm::SmallVector<llvm::Instruction*> lifetime_starts(llvm::AllocaInst& variable) {
+  return lifetime_markers(variable, llvm::Intrinsic::lifetime_start);
 }
 
 }  // namespace refcl::compiler

@@ -10,7 +10,11 @@ enum AddressSpace : unsigned { kPrivate, kGlobal, kConstant, kLocal, kGeneric };
 
 // The values of memory_order and memory_scope in opencl-c-base.h.
 enum MemoryOrder : unsigned { kRelaxed = 0, kAcquire = 2, kRelease = 3, kSequential = 5 };
-enum MemoryScope : unsigned { kDevice = 2, kAllDevices = 3 };
+enum MemoryScope : unsigned { kWorkGroup = 1, kDevice = 2, kAllDevices = 3 };
+
+inline bool may_be_private(const llvm::Type& pointer) {
+  return pointer.getPointerAddressSpace() == kPrivate || pointer.getPointerAddressSpace() == kGeneric;
+}
 
 // 1 for a scalar.
 inline unsigned component_count(const llvm::Type& type) {
@@ -20,6 +24,9 @@ inline unsigned component_count(const llvm::Type& type) {
 
 // A kernel is a stub. It, and any other caller, calls a function named with this prefix.
 inline constexpr llvm::StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
+
+// The attribute of a function that was compiled or linked with -cl-finite-math-only.
+inline constexpr llvm::StringLiteral kFiniteMath = "refcl-finite-math";
 
 inline bool is_kernel(const llvm::Function& function) {
   return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();

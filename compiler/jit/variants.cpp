@@ -26,7 +26,7 @@ constexpr std::array<std::uint64_t, 2> kLongestSides = {vectorize::kLargestTile,
 // The checks that keep state, and a schedule's order, rely on work-items running one at a time.
 bool must_be_quick(const Device& device, const abi::Launch& launch) {
   return device.generation.tiering == Tiering::quick_only || device.checks.needs_shadows() ||
-         device.checks.divergence || launch.order_seed != 0;
+         device.checks.divergence || device.checks.arguments || launch.order_seed != 0;
 }
 
 std::uint64_t items_in(const abi::Launch& launch) {

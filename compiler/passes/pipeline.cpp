@@ -34,6 +34,7 @@ llvm::Function& gather(llvm::Module& module, const Kernel& description, const De
 
 // Instrumenting inlines and folds, which would exploit whatever is still undefined.
 abi::check::Tables make_checked(llvm::Function& kernel, const std::vector<SourceFile>& sources, const Device& device) {
+  instrument::note_source_rules(*kernel.getParent(), device.checks);
   drop_ub_attributes(*kernel.getParent());
   define_arithmetic(*kernel.getParent());
   return instrument::add_checks(kernel, sources, device);

@@ -16,6 +16,11 @@ enum class FindingKind : std::uint8_t {
   data_race,
   barrier_divergence,
   uninitialized,
+  undefined_result,
+  image_misuse,
+  invalid_argument,
+  unfinished_copy,
+  aliasing,
   command_race,
   mapped_access,
   host_pointer,
@@ -24,9 +29,11 @@ enum class FindingKind : std::uint8_t {
   api_error,
 };
 
-inline constexpr std::array<std::string_view, 12> kFindingKindNames = {
-    "out-of-bounds", "misaligned",   "access-flags", "data-race", "barrier-divergence", "uninitialized", "command-race",
-    "mapped-access", "host-pointer", "stale-handle", "leak",      "api-error",
+inline constexpr std::array<std::string_view, 17> kFindingKindNames = {
+    "out-of-bounds", "misaligned",       "access-flags",  "data-race",        "barrier-divergence",
+    "uninitialized", "undefined-result", "image-misuse",  "invalid-argument", "unfinished-copy",
+    "aliasing",      "command-race",     "mapped-access", "host-pointer",     "stale-handle",
+    "leak",          "api-error",
 };
 
 constexpr std::string_view name_of(FindingKind kind) { return kFindingKindNames[static_cast<std::size_t>(kind)]; }
@@ -53,6 +60,9 @@ class FindingKinds {
   constexpr bool need_footprints() const {
     return has(FindingKind::command_race) || has(FindingKind::mapped_access) || has(FindingKind::host_pointer);
   }
+
+  // Whether a check needs to know who last used each byte in a launch.
+  constexpr bool need_access_history() const { return has(FindingKind::data_race) || has(FindingKind::aliasing); }
 
  private:
   static constexpr unsigned bit(FindingKind kind) { return 1U << static_cast<unsigned>(kind); }

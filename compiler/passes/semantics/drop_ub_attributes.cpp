@@ -51,7 +51,7 @@ void zero_undefined_operands(llvm::Instruction& instruction) {
 void weaken(llvm::Instruction& instruction, bool keep_restrict) {
   zero_undefined_operands(instruction);
   instruction.setMetadata(llvm::LLVMContext::MD_noundef, nullptr);
-  instruction.setMetadata(llvm::LLVMContext::MD_tbaa, nullptr);
+  instruction.setMetadata(llvm::LLVMContext::MD_tbaa, nullptr);  // real kernels pun types freely
   instruction.setMetadata(llvm::LLVMContext::MD_tbaa_struct, nullptr);
   if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) weaken_attributes(*call, keep_restrict);
 }

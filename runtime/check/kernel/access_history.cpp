@@ -8,7 +8,7 @@ namespace refcl::check::kernel {
 namespace {
 
 constexpr unsigned kLargestCellShift = 6;
-constexpr unsigned kGreatestDepth = 4;
+constexpr unsigned kGreatestDepth = 6;
 
 // A bit for each kind of access that this one races with. From the right: read, write, atomic read, atomic write.
 constexpr unsigned conflicts_of(Operation operation) {
@@ -109,18 +109,24 @@ class AccessHistory::Update {
         vacant = &slot;
       } else if (!order_.is_before(record, mine, kIsLocal ? Fenced::local : access_.space,
                                    reinterpret_cast<std::uintptr_t>(memory_ + offset))) {
-        if (conflict(kOperation, operation)) [[unlikely]]
+        if (conflict(kOperation, operation) || is_beyond_scope(record)) [[unlikely]]
           report(page, record, mine, offset);
-        if (operation != kOperation) continue;
+        if (operation != kOperation || (kOperation != Operation::write && ((record ^ mine) & kSeedBit) != 0)) continue;
         second_peer = first_peer;
         first_peer = &slot;
-      } else if (stands_for(kOperation, operation)) {
-        if (kOperation == Operation::write && is_own(record) && !is_same_write(page, record, offset)) mine |= kMixedBit;
-        slot = 0;
-        vacant = &slot;
-      } else if (operation == Operation::write && is_own(record)) {
-        slot |= kMixedBit;
-        is_represented = true;
+      } else {
+        if (conflict(kOperation, operation) && order_.needs_acquire(record, mine, access_.space)) [[unlikely]]
+          sink_.handed_over();
+        if (stands_for(kOperation, operation) && !is_milder_than(record)) {
+          if (kOperation == Operation::write && is_own(record) && !is_same_write(page, record, offset))
+            mine |= kMixedBit;
+          slot = 0;
+          vacant = &slot;
+        } else if (operation == Operation::write && is_own(record)) {
+          if (kOperation == Operation::read && access_.is_typed) sink_.read_back(access_, record, offset);
+          slot |= kMixedBit;
+          is_represented = true;
+        }
       }
     }
 
@@ -135,6 +141,19 @@ class AccessHistory::Update {
     } else {
       records.back() = mine;
     }
+  }
+
+  // Two atomic operations are atomic to each other only if the scope of each includes the other.
+  bool is_beyond_scope(Record record) const {
+    const Operation operation = operation_of(record);
+    return !kIsLocal && is_atomic(kOperation) && is_atomic(operation) && (changes(kOperation) || changes(operation)) &&
+           ((record | access_.record) & kNarrowBit) != 0 && !order_.format().same_group(record, access_.record);
+  }
+
+  // Whether this access would give a lesser finding than the record in the same race, or none.
+  bool is_milder_than(Record record) const {
+    if (kOperation == Operation::read) return (access_.record & ~record & kSeedBit) != 0;
+    return is_atomic(kOperation) && is_atomic(operation_of(record)) && (record & ~access_.record & kNarrowBit) != 0;
   }
 
   // By the same work-item, with nothing in between that could order one and not the other.

@@ -27,13 +27,15 @@ using Record = std::uint64_t;
 
 inline constexpr Record kOperationBits = 3;
 inline constexpr Record kAsyncBit = 4;
-inline constexpr Record kMixedBit = 8;  // a write, by a work-item that meanwhile also read or wrote another value
+inline constexpr Record kMixedBit = 8;   // a write, by a work-item that meanwhile also read or wrote another value
+inline constexpr Record kSeedBit = 8;    // a read that only seeds a compare-and-swap loop
+inline constexpr Record kNarrowBit = 8;  // an atomic operation whose scope is no wider than its work-group
 
 inline Operation operation_of(Record record) { return static_cast<Operation>(record & kOperationBits); }
-inline bool is_atomic(Operation operation) {
+constexpr bool is_atomic(Operation operation) {
   return operation == Operation::atomic_read || operation == Operation::atomic_write;
 }
-inline bool changes(Operation operation) {
+constexpr bool changes(Operation operation) {
   return operation == Operation::write || operation == Operation::atomic_write;
 }
 
@@ -51,7 +53,8 @@ class RecordFormat {
   std::uint32_t last_time() const { return ~Record{0} >> time_shift_; }
 
   static Record what(SiteId id, const abi::check::Site& site) {
-    return Record{id} << kSiteShift | (site.is_async ? kAsyncBit : 0) | static_cast<Record>(site.operation);
+    return Record{id} << kSiteShift | (site.is_async ? kAsyncBit : 0) | (site.is_seed ? kSeedBit : 0) |
+           static_cast<Record>(site.operation);
   }
   Record who(Item item) const { return Record{item} << item_shift_; }
   Record when(std::uint64_t group, std::uint32_t time) const {

@@ -20,6 +20,10 @@ struct ByteStates {
   const Ref<Storage> bytes;
 };
 
+struct ByteMarks : ByteStates {
+  using ByteStates::ByteStates;
+};
+
 Region states_in(const Storage& storage, Region region) {
   region.start = reinterpret_cast<std::byte*>(states_of(storage)) + (region.start - storage.data());
   return region;
@@ -30,6 +34,10 @@ Region states_in(const Storage& storage, Region region) {
 std::uint8_t* states_of(const Storage& storage) {
   if (storage.is_borrowed() || (svm_flags_of(storage) & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0) return nullptr;
   return reinterpret_cast<std::uint8_t*>(storage.attachments().get<ByteStates>(storage.size()).bytes->data());
+}
+
+abi::check::Marks* marks_of(const Storage& storage) {
+  return reinterpret_cast<abi::check::Marks*>(storage.attachments().get<ByteMarks>(storage.size()).bytes->data());
 }
 
 void mark_written(const Storage& storage, const Region& region) {

@@ -1,16 +1,20 @@
-// Whether each byte of a storage has been written, kept from one command to the next.
+// The shadow memory of a storage that is kept from one command to the next.
 #pragma once
 
 #include <cstdint>
 
+#include "compiler/abi/marks.hpp"
 #include "runtime/storage/region.hpp"
 #include "runtime/storage/storage.hpp"
 
 namespace refcl::check::kernel {
 
-// An abi::check::ByteState for each byte. Null for storage that the host can write unseen, which counts as written.
-// Throws std::bad_alloc.
+// A bit for each bit, as abi::check::ByteState. Null for storage that the host can write unseen, which counts as
+// written. Throws std::bad_alloc.
 std::uint8_t* states_of(const Storage& storage);
+
+// One for each byte, and zero at first. Only kernels change them. Throws std::bad_alloc.
+abi::check::Marks* marks_of(const Storage& storage);
 
 void mark_written(const Storage& storage, const Region& region);
 

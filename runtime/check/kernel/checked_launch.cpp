@@ -4,6 +4,7 @@
 
 #include "runtime/check/kernel/byte_states.hpp"
 #include "runtime/check/kernel/describe.hpp"
+#include "runtime/check/kernel/shared_arguments.hpp"
 
 namespace refcl::check::kernel {
 namespace {
@@ -29,7 +30,7 @@ CheckedLaunch::CheckedLaunch(const KernelCommand& command, const abi::check::Tab
       capacity(product(command.launch().local_size)),
       format(tables.sites.size(), capacity, group_count),
       sink_(sink) {
-  if (kinds.has(FindingKind::data_race)) order.emplace(group_count, capacity);
+  if (kinds.need_access_history()) order.emplace(group_count, capacity);
   subjects_.reserve(abi::check::kFirstArgument + command.targets().size() + tables.variables.size());
   subjects_.resize(abi::check::kFirstArgument);
   subjects_[abi::check::kUntracked].size = INT64_MAX;
@@ -38,6 +39,12 @@ CheckedLaunch::CheckedLaunch(const KernelCommand& command, const abi::check::Tab
     subjects_.back().argument = index;
   }
   for (const abi::check::Variable& variable : tables.variables) subjects_.push_back(describe_variable(variable));
+  if (kinds.has(FindingKind::image_misuse)) report_shared_images(*this, sink);
+}
+
+CheckedLaunch::MarkShadow::MarkShadow(std::size_t size)
+    : operations(Storage::allocate(std::max<std::size_t>(size, 1), 1)) {
+  if (!operations) throw std::bad_alloc();
 }
 
 Subject CheckedLaunch::describe_argument(std::size_t index) {
@@ -78,6 +85,10 @@ Subject CheckedLaunch::describe_variable(const abi::check::Variable& variable) {
                   .variable = &variable};
   if (order && variable.space == Space::global)
     subject.history = history_of(&variable, variable.address, variable.size);
+  if (tables.has_marks && variable.space == Space::global) {
+    subject.marks = variable_marks_.emplace_back(variable.size).data();
+    add_mark_shadow(subject, &variable, variable.size);
+  }
   return subject;
 }
 
@@ -87,10 +98,18 @@ void CheckedLaunch::add_shadows(Subject& subject) {
   if (kinds.has(FindingKind::uninitialized)) subject.states = states_of(storage);
   if (order && may_be_written(storage))
     subject.history = history_of(&storage, address_of(storage.data()), storage.size());
-  if (!kinds.need_footprints()) return;
+  if (tables.has_marks) subject.marks = marks_of(storage);
+  if (tables.has_marks && may_be_written(storage)) add_mark_shadow(subject, &storage, storage.size());
+  if (!kinds.need_footprints() && !kinds.has(FindingKind::aliasing) && !kinds.has(FindingKind::image_misuse)) return;
   for (const Operation operation : {Operation::read, Operation::write, Operation::atomic_write}) {
     touched_by(subject, operation) = &touched_.emplace_back(storage.size());
   }
+}
+
+void CheckedLaunch::add_mark_shadow(Subject& subject, const void* owner, std::size_t size) {
+  MarkShadow& shadow = mark_shadows_.try_emplace(owner, size).first->second;
+  subject.steering = &shadow.steering;
+  subject.operations = reinterpret_cast<std::uint8_t*>(shadow.operations->data());
 }
 
 // SVM can be reached through pointers that are no arguments.
@@ -120,6 +139,41 @@ void CheckedLaunch::add(const Incidents& incidents) {
   incidents_.add(incidents);
 }
 
+void CheckedLaunch::add(const Leftovers& leftovers) {
+  const std::scoped_lock lock(mutex_);
+  std::ranges::copy(leftovers.unfinished_words, std::back_inserter(leftovers_.unfinished_words));
+  std::ranges::copy(leftovers.undefined_bytes, std::back_inserter(leftovers_.undefined_bytes));
+  leftovers_.steering |= leftovers.steering;
+}
+
+// In the order of the work-items, so that the one that is named does not depend on the threads.
+void CheckedLaunch::add_unfinished_words() {
+  std::ranges::sort(leftovers_.unfinished_words, {},
+                    [](const Incident& word) { return std::tuple(word.side.actor, word.side.site, word.offset); });
+  for (const Incident& word : leftovers_.unfinished_words) {
+    const std::span states(word.subject->states + word.subject->shadow_offset + word.offset, word.size);
+    if (std::ranges::all_of(states, [](std::uint8_t state) { return state == abi::check::kWritten; })) continue;
+    incidents_.add(word);
+    std::ranges::fill(states, abi::check::kWritten);
+  }
+}
+
+void CheckedLaunch::hand_over(LaunchMarks& marks) const {
+  const auto add_steering = [&](const Subject& subject) {
+    if (subject.storage && subject.steering != nullptr)
+      marks.steering[subject.storage.get()] = *subject.steering | leftovers_.steering;
+  };
+  for (const Subject& subject : subjects_) add_steering(subject);
+  for (const auto& [storage, subject] : found_) add_steering(subject);
+  std::map<std::uint32_t, std::string> sites;
+  for (const auto& [hazard, subject, begin, end] : leftovers_.undefined_bytes) {
+    if (!subject->storage) continue;
+    if (!sites.contains(hazard)) sites[hazard] = key_of_hazard(*this, hazard);
+    marks.explained.push_back(
+        {sites[hazard], subject->storage, subject->shadow_offset + begin, subject->shadow_offset + end});
+  }
+}
+
 void CheckedLaunch::report() {
   const Incidents incidents = [&] {
     const std::scoped_lock lock(mutex_);
@@ -128,10 +182,12 @@ void CheckedLaunch::report() {
   report_incidents(*this, incidents, sink_);
 }
 
-Footprint CheckedLaunch::finish() {
+Footprint CheckedLaunch::finish(LaunchMarks* marks) {
+  add_unfinished_words();
   report();
   histories_.clear();
   Footprint footprint;
+  std::vector<std::size_t> arguments;
   const auto add_touched = [&](Subject& subject) {
     if (touched_by(subject, Operation::read) == nullptr) return;
     Touched touched{.storage = subject.storage,
@@ -140,11 +196,17 @@ Footprint CheckedLaunch::finish() {
                     .read = touched_by(subject, Operation::read)->to_set(),
                     .written = touched_by(subject, Operation::write)->to_set(),
                     .atomic = touched_by(subject, Operation::atomic_write)->to_set()};
-    if (!touched.read.empty() || !touched.written.empty() || !touched.atomic.empty())
-      footprint.push_back(std::move(touched));
+    if (touched.read.empty() && touched.written.empty() && touched.atomic.empty()) return;
+    footprint.push_back(std::move(touched));
+    if (subject.argument) arguments.push_back(*subject.argument);
   };
   for (Subject& subject : subjects_) add_touched(subject);
   for (auto& [storage, subject] : found_) add_touched(subject);
+  if (kinds.has(FindingKind::image_misuse)) report_images_beside_their_buffers(*this, footprint, sink_);
+  if (kinds.has(FindingKind::aliasing) && report_restrict_overlaps(*this, footprint, arguments, sink_))
+    leftovers_.steering |= abi::check::kUndefined;
+  if (marks != nullptr) hand_over(*marks);
+  if (!kinds.need_footprints()) footprint.clear();
   return footprint;
 }
 

@@ -2,117 +2,62 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
+#include "runtime/check/kernel/image_rules.hpp"
+#include "runtime/check/kernel/subject_text.hpp"
 #include "support/words.hpp"
 
 namespace refcl::check::kernel {
 namespace {
 
+using abi::check::HazardKind;
+using abi::check::Rule;
 using abi::check::Space;
 
-// Of "float4*" and the like; 0 for a type that the program has defined.
-std::uint64_t pointee_size(std::string_view type) {
-  constexpr std::array<std::pair<std::string_view, unsigned>, 7> kScalars = {
-      {{"char", 1}, {"short", 2}, {"half", 2}, {"int", 4}, {"float", 4}, {"long", 8}, {"double", 8}}};
-  if (type.starts_with('u')) type.remove_prefix(1);
-  for (const auto& [name, size] : kScalars) {
-    if (!type.starts_with(name)) continue;
-    unsigned components = 1;
-    const char* rest = std::from_chars(type.data() + name.size(), type.data() + type.size(), components).ptr;
-    if (std::string_view(rest, type.data() + type.size()) == "*") return size * std::bit_ceil(components);
+// What is undefined, and what the specification asks for.
+std::pair<const char*, const char*> words_for(HazardKind kind) {
+  switch (kind) {
+    case HazardKind::signed_overflow: return {"signed overflow", "only unsigned arithmetic wraps around"};
+    case HazardKind::division_by_zero: return {"integer division by zero", "the result may be any value"};
+    case HazardKind::division_overflow:
+      return {"division of the least integer by -1", "the quotient does not fit its type"};
+    case HazardKind::conversion:
+      return {"out-of-range conversion to an integer",
+              "the value is NaN, or does not fit once it is rounded; only a convert_ function with _sat defines that"};
+    case HazardKind::wide_factor: return {"mul24 or mad24 of a wide factor", "both factors must fit 24 bits"};
+    case HazardKind::nan_extremum: return {"min or max of a NaN", "only fmin and fmax define that"};
+    case HazardKind::reversed_bounds:
+      return {"reversed bounds", "clamp needs minval <= maxval, and smoothstep needs edge0 < edge1 and no NaN"};
+    case HazardKind::blend_factor: return {"mix beyond its ends", "the third argument must be from 0 to 1"};
+    case HazardKind::bit_field:
+      return {"bit field beyond its type", "the offset plus the count must not exceed the type's bits"};
+    case HazardKind::component_index: return {"subscript beyond a vector", "the vector has no such component"};
+    case HazardKind::not_finite:
+      return {"NaN or infinity under finite maths",
+              "-cl-finite-math-only and -cl-fast-relaxed-math let the compiler assume that there is none"};
+    case HazardKind::image_coordinate: return {"NaN or infinity as an image coordinate", "coordinates must be finite"};
   }
-  return 0;
+  return {};
 }
 
-// The words about one object.
-class SubjectText {
- public:
-  SubjectText(const compiler::Kernel& kernel, const Subject& subject) : kernel_(kernel), subject_(subject) {
-    if (subject.kind == Subject::Kind::image) {
-      element_size_ = subject.image().geometry().element_size;
-    } else if (subject.variable != nullptr) {
-      element_size_ = subject.variable->element_size;
-    } else if (subject.argument) {
-      const std::string_view type = kernel.arguments[*subject.argument].base_type_name;
-      element_size_ = pointee_size(type);
-      if (element_size_ != 0) element_ = type.substr(0, type.size() - 1);
-    }
-  }
+const char* name_of(abi::check::AccessType type) {
+  constexpr std::array kNames = {"char", "short", "int", "long", "half", "float", "double"};
+  return kNames[static_cast<std::size_t>(type)];
+}
 
-  std::string name() const {
-    if (subject_.variable != nullptr) return name_of_variable();
-    if (!subject_.argument) return subject_.kind == Subject::Kind::svm ? "an SVM allocation" : "unknown memory";
-    const std::string argument = name_of_argument(kernel_, *subject_.argument);
-    if (subject_.kind == Subject::Kind::svm) return "the SVM allocation of " + argument;
-    if (subject_.kind == Subject::Kind::local_argument) return "local " + argument;
-    const bool is_sub_buffer = subject_.kind == Subject::Kind::buffer && subject_.memory->parent() != nullptr;
-    return is_sub_buffer ? "sub-buffer " + argument : argument;
-  }
+const char* suffix_of(abi::check::Color color) {
+  constexpr std::array kSuffixes = {"f", "h", "i", "ui"};
+  return kSuffixes[static_cast<std::size_t>(color)];
+}
 
-  std::string size() const {
-    const std::string bytes = counted(subject_.size, "byte");
-    return element_size_ > 1 ? fmt::format("{} ({})", bytes, counted(subject_.size / element_size_, element_)) : bytes;
-  }
+std::string line_of(const abi::check::Tables& tables, const abi::check::Position& position) {
+  const abi::check::SourceLine& line = tables.lines[position.line];
+  return fmt::format("{}:{}", line.file, line.number);
+}
 
-  // "element 1024"
-  std::string part(std::uint64_t offset) const {
-    if (subject_.kind == Subject::Kind::image) return pixel(offset);
-    const auto bytes = static_cast<std::int64_t>(offset);
-    const auto size = static_cast<std::int64_t>(element_size_);
-    if (size == 0 || (bytes < 0 && bytes % size != 0)) return fmt::format("byte {}", bytes);
-    if (bytes % size == 0) return fmt::format("element {}", bytes / size);
-    return fmt::format("byte {} of element {}", bytes % size, bytes / size);
-  }
-
-  std::string part_with_name(std::uint64_t offset) const {
-    const bool is_whole = subject_.variable != nullptr && element_size_ == 0 && offset == 0;
-    return is_whole ? name() : fmt::format("{} of {}", part(offset), name());
-  }
-
-  std::string outside(std::uint64_t offset, std::uint64_t size) const {
-    if (subject_.kind == Subject::Kind::none) {
-      if (subject_.argument) return name() + " is a null pointer";
-      if (offset < kNearNull) return "the pointer is null";
-      return fmt::format("the address {:#x} is in no buffer of this launch and in no SVM allocation", offset);
-    }
-    const bool straddles = offset < subject_.size;
-    return fmt::format("{} holds {}; this {} {}", name(), this->size(), straddles ? "starts at" : "is", part(offset)) +
-           (straddles ? fmt::format(" and ends {} too far", counted(offset + size - subject_.size, "byte")) : "");
-  }
-
-  std::string outside(const std::array<double, 3>& coordinates) const {
-    const ImageGeometry& geometry = subject_.image().geometry();
-    const std::size_t count = geometry.type.dimensions + (geometry.type.is_array ? 1 : 0);
-    const PixelCoordinates size = geometry.size();
-    return fmt::format("{} is an image of {} pixels; this is at ({})", name(),
-                       fmt::join(std::span(size).first(count), " x "),
-                       fmt::join(std::span(coordinates).first(count), ", "));
-  }
-
- private:
-  static constexpr std::uint64_t kNearNull = 1 << 20;
-
-  std::string name_of_variable() const {
-    constexpr std::array kSpaces = {"private", "program-scope", "constant", "local"};
-    const std::string kind = fmt::format("{} {}", kSpaces[static_cast<std::size_t>(subject_.space)],
-                                         element_size_ != 0 ? "array" : "variable");
-    return subject_.variable->name.empty() ? "the " + kind : fmt::format("{} '{}'", kind, subject_.variable->name);
-  }
-
-  std::string pixel(std::uint64_t offset) const {
-    const ImageGeometry& geometry = subject_.image().geometry();
-    std::vector<std::size_t> at = {offset % geometry.slice_pitch % geometry.row_pitch / element_size_};
-    if (geometry.type.dimensions > 1) at.push_back(offset % geometry.slice_pitch / geometry.row_pitch);
-    if (geometry.type.has_slices()) at.push_back(offset / geometry.slice_pitch);
-    return fmt::format("pixel ({})", fmt::join(at, ", "));
-  }
-
-  const compiler::Kernel& kernel_;
-  const Subject& subject_;
-  std::uint64_t element_size_ = 0;
-  std::string_view element_ = "element";
-};
+std::string key_for(const CheckedLaunch& launch, const abi::check::Position& position, std::string_view what) {
+  return fmt::format("{:x} {} {} {}", launch.tables.program_hash, launch.command.info().name,
+                     line_of(launch.tables, position), what);
+}
 
 // The finding for one incident.
 class Description {
@@ -120,15 +65,13 @@ class Description {
   Description(const CheckedLaunch& launch, const Incident& incident)
       : launch_(launch), incident_(incident), site_(launch.tables.sites[incident.side.site]) {
     finding_.kernel = launch.command.info().name;
-    finding_.location = location_of(incident.side);
     finding_.count = incident.count;
     describe();
+    finding_.location = location_of(position_);
   }
 
   // Incidents of the same key are one finding. The size of an access and its column make no difference.
-  std::string key() const {
-    return fmt::format("{:x} {} {} {}", launch_.tables.program_hash, finding_.kernel, line_of(incident_.side), what_);
-  }
+  std::string key() const { return key_for(launch_, position_, what_); }
   const Finding& finding() const { return finding_; }
 
  private:
@@ -142,18 +85,33 @@ class Description {
         return explain(fmt::format("the subscript is {}, in an array of {} within {}",
                                    static_cast<std::int64_t>(incident_.offset), counted(incident_.size, "element"),
                                    subject().name()));
+      case Fault::out_of_scope:
+        start(FindingKind::out_of_bounds, access(site_) + " of a private variable after its scope");
+        return explain("the block or function that declares " + subject().name() + " has ended");
       case Fault::outside_image:
         start(FindingKind::out_of_bounds, "out-of-bounds image " + access(site_));
         return explain(subject().outside(incident_.coordinates));
       case Fault::misaligned: return describe_misaligned();
       case Fault::forbidden_access: return describe_forbidden();
       case Fault::race:
+      case Fault::seed_race:
       case Fault::same_value_race: return describe_race();
       case Fault::some_do_not_arrive:
       case Fault::different_waits:
       case Fault::different_paths: return describe_divergence();
       case Fault::unwritten_used:
+      case Fault::unassigned_stored:
       case Fault::derived_stored: return describe_uninitialized();
+      case Fault::undefined_used:
+      case Fault::undefined_stored: return describe_undefined();
+      case Fault::image_misuse: return describe_image_misuse();
+      case Fault::invalid_argument: return describe_invalid_argument();
+      case Fault::varying_argument: return describe_varying_argument();
+      case Fault::unfinished_copy:
+        start(FindingKind::unfinished_copy, "an asynchronous copy is never waited for");
+        return note(fmt::format("work-group ({}) ends without passing its event to wait_group_events",
+                                fmt::join(group_id(incident_.side.actor.group), ", ")));
+      case Fault::punned_read: return describe_punning();
     }
   }
 
@@ -177,17 +135,23 @@ class Description {
     const bool is_benign = incident_.fault == Fault::same_value_race;
     start(FindingKind::data_race, is_benign ? "data race between writes of the same value"
                                             : fmt::format("data race between {} and {}", access(site_), access(other)));
-    what_ = fmt::format("{} race with {}", is_benign ? "benign" : "harmful", line_of(incident_.other));
-    if (is_benign) finding_.severity = Severity::warning;
+    const bool is_seed = incident_.fault == Fault::seed_race;
+    what_ = fmt::format("{} race with {}", is_benign || is_seed ? "benign" : "harmful",
+                        line_of(launch_.tables, other.position));
+    if (is_benign || is_seed) finding_.severity = Severity::warning;
     note(fmt::format("the {} is of {}, by {}", access(site_), subject().part_with_name(incident_.offset),
                      maker_of(incident_.side)));
     note(fmt::format("the other {} is by {}", access(other), maker_of(incident_.other)), location_of(incident_.other));
-    note(missing_order(other));
+    note(is_seed ? "the read only seeds a compare-and-swap loop, which a stale value merely makes go round again"
+                 : missing_order(other));
   }
 
   std::string missing_order(const abi::check::Site& other) const {
     if (incident_.side.actor.group != incident_.other.actor.group) {
-      return "they are in different work-groups, which no barrier can order";
+      if (is_atomic(site_.operation))
+        return "they are in different work-groups, and one's memory scope is narrower than the device";
+      return std::string("they are in different work-groups, which no barrier can order") +
+             (launch_.tables.has_legacy_fence ? ", nor mem_fence: that takes a fence with memory_scope_device" : "");
     }
     const char* flag = incident_.subject->space == Space::local          ? "CLK_LOCAL_MEM_FENCE"
                        : incident_.subject->kind == Subject::Kind::image ? "CLK_IMAGE_MEM_FENCE"
@@ -200,25 +164,27 @@ class Description {
   }
 
   void describe_divergence() {
-    const char* team = site_.operation == Operation::sub_group_wait ? "sub-group" : "work-group";
     start(FindingKind::barrier_divergence, "barrier divergence");
     const std::string one = work_item(incident_.side.actor);
     const std::string other = work_item(incident_.other.actor);
     if (incident_.fault == Fault::some_do_not_arrive) {
-      note(fmt::format("only {} of the {}'s {} work-items come here: {} does, and {} does not", incident_.offset, team,
-                       incident_.size, one, other));
+      note(fmt::format("only {} of the {}'s {} work-items come here: {} does, and {} does not", incident_.offset,
+                       team(), incident_.size, one, other));
     } else if (incident_.fault == Fault::different_waits) {
-      note(fmt::format("{} waits here, while {} of the same {} waits elsewhere", one, other, team),
+      note(fmt::format("{} waits here, while {} of the same {} waits elsewhere", one, other, team()),
            location_of(incident_.other));
     } else {
       note(fmt::format("{} and {} of the same {} come here in different iterations of a loop, or by different calls",
-                       one, other, team));
+                       one, other, team()));
     }
   }
 
   void describe_uninitialized() {
-    if (incident_.fault == Fault::derived_stored) {
-      start(FindingKind::uninitialized, "a result of an uninitialized value is stored to global memory");
+    if (incident_.fault != Fault::unwritten_used) {
+      const bool is_copy = incident_.fault == Fault::unassigned_stored;
+      start(FindingKind::uninitialized,
+            fmt::format("{}an uninitialized value is stored to global memory", is_copy ? "" : "a result of "));
+      if (is_copy) finding_.severity = Severity::warning;
       note("it goes to " + subject().part_with_name(incident_.offset));
     } else {
       start(FindingKind::uninitialized, fmt::format("an uninitialized value decides {}",
@@ -229,10 +195,100 @@ class Description {
                        SubjectText(launch_.command.info(), *read->subject).part_with_name(read->offset)),
            location_of(read->side));
     } else {
-      note("the value comes from a private variable that was not assigned, or from another work-item");
+      note(
+          "the value comes from a private variable that was not assigned, from a function that ended without a return, "
+          "or from another work-item");
     }
     note("first in " + work_item(incident_.side.actor));
   }
+
+  // The finding is at the operation, wherever its results go.
+  void describe_undefined() {
+    const abi::check::Hazard& hazard = launch_.tables.hazards[incident_.detail];
+    const auto [what, rule] = words_for(hazard.kind);
+    start(FindingKind::undefined_result, what);
+    finding_.severity = Severity::warning;
+    position_ = hazard.position;
+    note(rule);
+    note(incident_.fault == Fault::undefined_stored ? "the result reaches " + subject().part_with_name(incident_.offset)
+         : site_.operation == Operation::branch     ? "the result decides a branch"
+                                                    : "the result decides an address",
+         location_of(incident_.side));
+    note("first in " + work_item(incident_.side.actor));
+  }
+
+  void describe_image_misuse() {
+    const char* verb = changes(site_.operation) ? "write" : "read";
+    const std::string function =
+        fmt::format("{}_image{}", verb, suffix_of(static_cast<abi::check::Color>(incident_.size)));
+    const auto misuse = static_cast<ImageMisuse>(incident_.detail);
+    start(FindingKind::image_misuse,
+          function + (misuse == ImageMisuse::channel_type ? " on an image of another channel type"
+                                                          : " with a sampler that it does not allow"));
+    switch (misuse) {
+      case ImageMisuse::channel_type:
+        return explain(fmt::format("the channel type of {} needs {}_image{}", subject().name(), verb,
+                                   suffix_of(color_for(static_cast<int>(incident_.offset)))));
+      case ImageMisuse::integer_coordinates:
+        return explain(
+            "integer coordinates need CLK_NORMALIZED_COORDS_FALSE, CLK_FILTER_NEAREST and an addressing mode that does "
+            "not repeat");
+      case ImageMisuse::filtered_integers: return explain("an image of integers needs CLK_FILTER_NEAREST");
+      case ImageMisuse::unnormalized_repeat:
+        return explain("an addressing mode that repeats needs CLK_NORMALIZED_COORDS_TRUE");
+    }
+  }
+
+  void describe_invalid_argument() {
+    const auto rule = static_cast<Rule>(incident_.detail);
+    const std::uint64_t value = incident_.offset;
+    const auto fail = [&](const char* what, std::string why) {
+      start(FindingKind::invalid_argument, what);
+      note(std::move(why));
+      note("first in " + work_item(incident_.side.actor));
+    };
+    switch (rule) {
+      case Rule::local_id_x:
+      case Rule::local_id_y:
+      case Rule::local_id_z:
+        return fail("broadcast from a work-item that does not exist",
+                    fmt::format("the local id is {}, and the work-group's size in dimension {} is {}", value,
+                                incident_.detail, incident_.size));
+      case Rule::sub_group_local_id:
+        return fail("broadcast from a work-item that does not exist",
+                    fmt::format("the local id is {}, and the sub-group's size is {}", value, incident_.size));
+      case Rule::stride: return fail("strided copy without a stride", "the stride must not be 0");
+      case Rule::barrier_flags:
+      case Rule::fence_flags:
+        return fail("invalid fence flags",
+                    fmt::format("{:#x} is no combination of the CLK_..._MEM_FENCE flags", value));
+      case Rule::load_order:
+        return fail("invalid memory order", "a load, and a compare-exchange that fails, cannot release");
+      case Rule::atomic_object:
+        return fail("atomic operation on private memory", "an atomic object must be in global or local memory");
+      case Rule::store_order: return fail("invalid memory order", "a store cannot acquire");
+    }
+  }
+
+  void describe_varying_argument() {
+    start(FindingKind::invalid_argument,
+          fmt::format("argument {} of a collective call differs between work-items", incident_.detail));
+    note(fmt::format("{} and {} of the same {} must pass the same value", work_item(incident_.other.actor),
+                     work_item(incident_.side.actor), team()));
+  }
+
+  void describe_punning() {
+    const char* written = name_of(launch_.tables.sites[incident_.other.site].type);
+    start(FindingKind::aliasing,
+          fmt::format("memory that was written as {} is read as {}", written, name_of(site_.type)));
+    finding_.severity = Severity::warning;
+    note(fmt::format("the read is of {}, by {}", subject().part_with_name(incident_.offset),
+                     work_item(incident_.side.actor)));
+    note("the same work-item's write has another type, so a compiler may move the read before it",
+         location_of(incident_.other));
+  }
+
+  const char* team() const { return site_.operation == Operation::sub_group_wait ? "sub-group" : "work-group"; }
 
   void start(FindingKind kind, std::string what, std::string_view detail = {}) {
     finding_.kind = kind;
@@ -264,17 +320,9 @@ class Description {
   }
 
   SourceLocation location_of(const abi::check::Position& position) const {
-    const abi::check::SourceLine& line = launch_.tables.lines[position.line];
-    SourceLocation location = {line.file, line.number, position.column};
-    location.quote(line.text);
-    return location;
+    return kernel::location_of(launch_.tables, position);
   }
   SourceLocation location_of(const Side& side) const { return location_of(launch_.tables.sites[side.site].position); }
-
-  std::string line_of(const Side& side) const {
-    const abi::check::SourceLine& line = launch_.tables.lines[launch_.tables.sites[side.site].position.line];
-    return fmt::format("{}:{}", line.file, line.number);
-  }
 
   std::array<std::uint64_t, 3> group_id(std::uint64_t index) const {
     const std::array<std::uint64_t, 3>& count = launch_.command.launch().group_count;
@@ -302,6 +350,7 @@ class Description {
   const CheckedLaunch& launch_;
   const Incident& incident_;
   const abi::check::Site& site_;
+  abi::check::Position position_ = site_.position;
   Finding finding_;
   std::string what_;
 };
@@ -312,11 +361,24 @@ std::string name_of_argument(const compiler::Kernel& kernel, std::size_t index) 
   return fmt::format("argument {} '{}'", index, kernel.arguments[index].name);
 }
 
+SourceLocation location_of(const abi::check::Tables& tables, const abi::check::Position& position) {
+  const abi::check::SourceLine& line = tables.lines[position.line];
+  SourceLocation location = {line.file, line.number, position.column};
+  location.quote(line.text);
+  return location;
+}
+
+std::string key_of_hazard(const CheckedLaunch& launch, std::uint32_t index) {
+  const abi::check::Hazard& hazard = launch.tables.hazards[index];
+  return key_for(launch, hazard.position, words_for(hazard.kind).first);
+}
+
 void report_incidents(const CheckedLaunch& launch, const Incidents& incidents, FindingSink& sink) {
   std::map<std::pair<unsigned, std::string>, Finding> findings;  // by line
   incidents.for_each([&](const Incident& incident) {
     const Description description(launch, incident);
     const Finding& finding = description.finding();
+    if (!launch.kinds.has(finding.kind)) return;
     const auto [entry, is_new] = findings.try_emplace({finding.location->line, description.key()}, finding);
     if (!is_new) entry->second.count += finding.count;
   });

@@ -1,11 +1,10 @@
 #include "runtime/check/kernel/group_checker.hpp"
 
-#include <cstring>
+#include <utility>
 
 namespace refcl::check::kernel {
 namespace {
 
-using abi::check::kDerived;
 using abi::check::kWritten;
 using abi::check::Space;
 
@@ -17,8 +16,6 @@ constexpr auto kRead = static_cast<std::size_t>(Operation::read);
 // No allocation is this near to a null pointer.
 constexpr std::uint64_t kNullPage = 1 << 16;
 
-bool is_within(std::uint64_t address, std::uint64_t begin, std::uint64_t end) { return address - begin <= end - begin; }
-
 }  // namespace
 
 GroupChecker::GroupChecker(CheckedLaunch& launch)
@@ -27,8 +24,8 @@ GroupChecker::GroupChecker(CheckedLaunch& launch)
   objects_.reserve(launch.subjects().size());
   watched_.reserve(launch.subjects().size());
   for (const Subject& subject : launch.subjects()) {
-    objects_.push_back({.base = subject.address, .size = subject.size, .id = objects_.size()});
     watched_.push_back(watch(subject));
+    objects_.push_back(object_for(watched_.size() - 1));
   }
 }
 
@@ -37,10 +34,22 @@ GroupChecker::Watched GroupChecker::watch(const Subject& subject) const {
   return {.subject = &subject,
           .shadow_offset = subject.shadow_offset,
           .states = subject.states,
+          .marks = subject.marks,
+          .operations = subject.operations,
+          .steering = subject.steering,
           .history = subject.history,
           .space = subject.kind == Subject::Kind::image ? Fenced::image : Fenced::global,
           .forbidding_flags = checks_flags ? subject.flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY) : 0,
           .touched = subject.touched};
+}
+
+abi::check::Object GroupChecker::object_for(ObjectId id) const {
+  const Watched& watched = watched_[id];
+  return {.base = watched.subject->address,
+          .size = watched.subject->size,
+          .states = watched.states != nullptr ? watched.states + watched.shadow_offset : nullptr,
+          .marks = watched.marks != nullptr ? watched.marks + watched.shadow_offset : nullptr,
+          .id = id};
 }
 
 // All local objects share one shadow.
@@ -53,15 +62,28 @@ void GroupChecker::place_local_memory(const refcl_group& group) {
   guarded([&] {
     const std::size_t size = group.local_end - group.local_variables;
     if (launch_.kinds.has(FindingKind::uninitialized)) local_states_.resize(size);
+    if (!local_states_.empty() || !launch_.tables.hazards.empty()) local_causes_.resize(size);
+    if (launch_.tables.has_marks) {
+      local_operations_.resize(size);
+      local_marks_.resize(size);
+      local_steering_ = std::vector<std::atomic<Marks>>(objects_.size());
+    }
     if (order_ && size != 0) local_history_.emplace(reinterpret_cast<std::byte*>(group.local_variables), size);
   });
-  for (const Object& object : objects_) {
+  for (Object& object : objects_) {
     Watched& watched = watched_[object.id];
     if (watched.subject->space != Space::local) continue;
     watched.shadow_offset = object.base - group.local_variables;
     watched.states = local_states_.empty() ? nullptr : local_states_.data();
     watched.history = local_history_ ? &*local_history_ : nullptr;
     watched.space = Fenced::local;
+    if (!local_states_.empty()) object.states = local_states_.data() + watched.shadow_offset;
+    if (!local_causes_.empty()) object.causes = local_causes_.data() + watched.shadow_offset;
+    if (local_steering_.empty() || local_marks_.empty()) continue;
+    watched.marks = local_marks_.data();
+    watched.operations = local_operations_.data();
+    watched.steering = &local_steering_[object.id];
+    object.marks = watched.marks + watched.shadow_offset;
   }
 }
 
@@ -69,16 +91,24 @@ const abi::check::Object* GroupChecker::begin_group(const refcl_group& group) no
   if (group_ == nullptr) place_local_memory(group);
   group_ = &group;
   group_index_ = (group.id[2] * group.group_count[1] + group.id[1]) * group.group_count[0] + group.id[0];
-  const Item size = group.local_size[0] * group.local_size[1] * group.local_size[2];
+  group_size_ = group.local_size[0] * group.local_size[1] * group.local_size[2];
   std::ranges::fill(local_states_, abi::check::kUnwritten);
+  std::ranges::fill(local_causes_, local_states_.empty() ? abi::check::kCopied : abi::check::kUnassigned);
+  std::ranges::fill(local_marks_, 0);
+  std::ranges::fill(local_operations_, 0);
+  for (std::atomic<Marks>& steering : local_steering_) steering.store(0, std::memory_order_relaxed);
+  pools_.clear();
+  uniform_arguments_.begin_group();
   if (local_history_) local_history_->clear();
-  if (order_) order_->begin_group(group_index_, size);
-  barriers_.begin_group(group_index_, size);
+  if (order_) order_->begin_group(group_index_, group_size_);
+  barriers_.begin_group(group_index_, group_size_);
   return objects_.data();
 }
 
 void GroupChecker::end_group() noexcept {
   guarded([&] { barriers_.end_group(divergences()); });
+  for (const Copy& copy : unfinished_copies_) add({.fault = Fault::unfinished_copy, .side = side(0, copy.site)});
+  unfinished_copies_.clear();
 }
 
 void GroupChecker::finish() {
@@ -88,6 +118,7 @@ void GroupChecker::finish() {
     }
   }
   launch_.add(incidents_);
+  launch_.add(leftovers_);
   if (is_starved_) throw std::bad_alloc();
 }
 
@@ -116,19 +147,17 @@ const abi::check::Object* GroupChecker::find_svm(std::uint64_t address) {
   const Subject* subject = launch_.find_svm(address);
   if (subject == nullptr) return nullptr;
   watched_.push_back(watch(*subject));
-  return &(found_[subject->address] = {.base = subject->address, .size = subject->size, .id = watched_.size() - 1});
+  return &(found_[subject->address] = object_for(watched_.size() - 1));
 }
 
 const abi::check::Object* GroupChecker::find(std::uint64_t address) noexcept {
   if (address < kNullPage) return &objects_[abi::check::kNowhere];
   const Object* object = find_listed(address);
   if (object != nullptr) return object;
-  const bool is_private = is_within(address, group_->stack_begin, group_->stack_end) ||
-                          is_within(address, group_->private_memory, group_->private_end);
-  if (!is_private) guarded([&] { object = find_svm(address); });
+  if (!is_private(address)) guarded([&] { object = find_svm(address); });
   if (object != nullptr) return object;
-  const bool may_be_valid =
-      is_private || launch_.tables.has_pointer_variables || launch_.command.executable().is_among_variables(address);
+  const bool may_be_valid = is_private(address) || launch_.tables.has_pointer_variables ||
+                            launch_.command.executable().is_among_variables(address);
   return &objects_[may_be_valid ? abi::check::kUntracked : abi::check::kNowhere];
 }
 
@@ -143,7 +172,10 @@ void GroupChecker::add(const Incident& incident) noexcept {
 
 void GroupChecker::out_of_bounds(Item item, SiteId site, ObjectId id, std::uint64_t offset,
                                  std::uint64_t size) noexcept {
-  add({Fault::out_of_bounds, side(item, site), watched_[id].subject, offset, size});
+  const Subject& subject = *watched_[id].subject;
+  const bool would_fit =
+      subject.space == Space::private_memory && offset < subject.size && size <= subject.size - offset;
+  add({would_fit ? Fault::out_of_scope : Fault::out_of_bounds, side(item, site), &subject, offset, size});
 }
 
 void GroupChecker::bad_subscript(Item item, SiteId site, ObjectId id, std::uint64_t index,
@@ -159,34 +191,13 @@ void GroupChecker::misaligned(Item item, SiteId site, ObjectId id, std::uint64_t
   add({Fault::misaligned, side(item, site), &subject, offset, alignment});
 }
 
-std::optional<UnwrittenRead> GroupChecker::unwritten_read_of(Item item) const {
-  if (unwritten_reads_.empty()) return std::nullopt;
-  const UnwrittenRead& read = unwritten_reads_[item];
-  return read.subject != nullptr && read.side.actor.group == group_index_ ? std::optional(read) : std::nullopt;
-}
-
-void GroupChecker::used_unwritten(Item item, SiteId site) noexcept {
-  add({.fault = Fault::unwritten_used, .side = side(item, site), .unwritten_read = unwritten_read_of(item)});
-}
-
-bool GroupChecker::stored_derived(Item item, SiteId site, ObjectId id, std::uint64_t offset) noexcept {
-  const Subject& subject = *watched_[id].subject;
-  if (subject.space != Space::global || subject.kind == Subject::Kind::none) return false;
-  add({.fault = Fault::derived_stored,
-       .side = side(item, site),
-       .subject = &subject,
-       .offset = offset,
-       .unwritten_read = unwritten_read_of(item)});
-  return true;
-}
-
 [[gnu::noinline]] void GroupChecker::forbidden_access(Item item, SiteId site, ObjectId id,
                                                       std::uint64_t offset) noexcept {
   add({Fault::forbidden_access, side(item, site), watched_[id].subject, offset});
 }
 
 // Most reads are of memory that the launch does not write, and continue the last one. Those need no more than this.
-std::uint8_t* GroupChecker::read(Item item, SiteId site, ObjectId id, std::uint64_t offset,
+std::uint32_t GroupChecker::read(Item item, SiteId site, ObjectId id, std::uint64_t offset,
                                  std::uint64_t size) noexcept {
   Watched& watched = watched_[id];
   const std::size_t at = watched.shadow_offset + offset;
@@ -195,25 +206,27 @@ std::uint8_t* GroupChecker::read(Item item, SiteId site, ObjectId id, std::uint6
                         watched.states[at] == kWritten;
   if (is_plain &&
       (watched.touched[kRead] == nullptr || watched.touched[kRead]->add_quickly(watched.runs[kRead], at, at + size))) {
-    return watched.states + at;
+    return watched.steering_marks();
   }
   return access(item, site, id, offset, size, nullptr);
 }
 
-std::uint8_t* GroupChecker::write(Item item, SiteId site, ObjectId id, std::uint64_t offset, std::uint64_t size,
+std::uint32_t GroupChecker::write(Item item, SiteId site, ObjectId id, std::uint64_t offset, std::uint64_t size,
                                   const void* value) noexcept {
   return access(item, site, id, offset, size, value);
 }
 
-[[gnu::noinline]] std::uint8_t* GroupChecker::access(Item item, SiteId site, ObjectId id, std::uint64_t offset,
+[[gnu::noinline]] std::uint32_t GroupChecker::access(Item item, SiteId site, ObjectId id, std::uint64_t offset,
                                                      std::uint64_t size, const void* value) noexcept {
-  if (size == 0) return nullptr;
+  if (size == 0) return 0;
+  found_marks_ = 0;
   Watched& watched = watched_[id];
   const abi::check::Site& description = sites_[site];
   const auto operation = static_cast<std::size_t>(description.operation);
   const std::size_t at = watched.shadow_offset + offset;
   const bool writes = changes(description.operation);
   const bool reads = !writes || description.is_update;
+  const bool is_narrow = is_atomic(description.operation) && std::exchange(is_atomic_narrow_, false);
 
   if (watched.forbidding_flags != 0 && (watched.forbidding_flags == CL_MEM_READ_ONLY ? writes : reads)) [[unlikely]] {
     forbidden_access(item, site, id, offset);
@@ -223,18 +236,19 @@ std::uint8_t* GroupChecker::write(Item item, SiteId site, ObjectId id, std::uint
     if (watched.history == nullptr) return;
     if (watched.space != Fenced::local && !is_atomic(description.operation)) order_->note_plain_access();
     accessed_ = &watched;
-    const Record record = order_->record(RecordFormat::what(site, description), item);
-    watched.history->add({record, at, size, static_cast<const std::byte*>(value), watched.space}, *order_, *this);
+    const Record record = order_->record(RecordFormat::what(site, description), item) | (is_narrow ? kNarrowBit : 0);
+    const bool is_typed = description.type != abi::check::AccessType::any;
+    watched.history->add({record, at, size, static_cast<const std::byte*>(value), watched.space, is_typed}, *order_,
+                         *this);
   });
 
-  if (watched.states == nullptr) return nullptr;
-  if (reads && watched.states[at] != kWritten) [[unlikely]] {
+  if (reads && watched.states != nullptr && watched.states[at] != kWritten) [[unlikely]] {
     guarded([&] {
       unwritten_reads_.resize(launch_.capacity);
       unwritten_reads_[item] = {side(item, site), watched.subject, offset};
     });
   }
-  return watched.states + at;
+  return found_marks_ | (reads && !is_atomic(description.operation) ? watched.steering_marks() : 0);
 }
 
 // The sides are put in an order that does not depend on which ran first: a plain access before an atomic one, and
@@ -251,71 +265,30 @@ void GroupChecker::race(const Access& access, Record earlier, std::size_t offset
                     .offset = offset - accessed_->shadow_offset,
                     .other = side_of(earlier)};
   if (blame(incident.side) < blame(incident.other)) std::swap(incident.side, incident.other);
+  if (is_atomic(sites_[incident.other.site].operation) && sites_[incident.side.site].is_seed)
+    incident.fault = Fault::seed_race;
   add(incident);
 }
 
-void GroupChecker::copy_states(Item item, SiteId site, ObjectId id, std::uint64_t offset, std::uint8_t* to,
-                               const std::uint8_t* from, std::uint64_t size) noexcept {
-  if (from == nullptr) {
-    if (to != nullptr) std::memset(to, kWritten, size);
-    return;
-  }
-  const auto is_derived = [](std::uint8_t state) { return (state & kDerived) != 0; };
-  const std::uint8_t* derived = std::find_if(from, from + size, is_derived);
-  const bool is_reported = derived != from + size && stored_derived(item, site, id, offset + (derived - from));
-  if (to == nullptr) return;
-  std::memmove(to, from, size);
-  if (is_reported) std::replace_if(to, to + size, is_derived, kWritten);
+// C99, 6.5, paragraph 7. Only a work-item's own accesses between two barriers can be swapped for it.
+void GroupChecker::read_back(const Access& access, Record write, std::size_t offset) {
+  const SiteId site = launch_.format.site(access.record);
+  const SiteId other = launch_.format.site(write);
+  if (sites_[other].type == sites_[site].type || sites_[other].type == abi::check::AccessType::any) return;
+  if ((found_marks_ & abi::check::kUndefined) != 0) return;
+  found_marks_ |= abi::check::kUndefined;
+  const Item item = launch_.format.item(write);
+  add({.fault = Fault::punned_read,
+       .side = side(item, site),
+       .subject = accessed_->subject,
+       .offset = offset - accessed_->shadow_offset,
+       .other = side(item, other)});
 }
 
-void GroupChecker::arrive(Item item, SiteId site, std::uint32_t fences, std::uint64_t position) noexcept {
-  barriers_.arrive(item, sites_[site].operation == Operation::sub_group_wait, site, fences, position);
-}
-
-void GroupChecker::leave(Item item, SiteId site) noexcept {
-  guarded([&] {
-    const std::optional<std::uint32_t> fences = barriers_.leave(item, divergences());
-    if (!fences || !order_) return;
-    if (sites_[site].operation == Operation::sub_group_wait) return order_->pass_sub_group_barrier(item, *fences);
-    order_->pass_barrier(*fences);
-    order_->finish_copies(awaited_events_);
-    awaited_events_.clear();
-  });
-}
-
-// Every work-item counts its copies alike, so all get the same events. The library lets the first make the copy.
-std::uint64_t GroupChecker::start_copy(Item item, SiteId site, std::uint64_t event) noexcept {
-  guarded([&] {
-    const std::uint64_t number = barriers_.count_copy(item, site);
-    if (event == 0) event = number;
-    if (order_ && item == 0) order_->start_copy(event);
-  });
-  return event;
-}
-
-void GroupChecker::wait_for_copies(std::int32_t count, const std::uint64_t* events) noexcept {
-  const auto address = reinterpret_cast<std::uintptr_t>(events);
-  const std::uint64_t end = is_within(address, group_->stack_begin, group_->stack_end)        ? group_->stack_end
-                            : is_within(address, group_->private_memory, group_->private_end) ? group_->private_end
-                                                                                              : address;
-  const auto readable = std::min<std::uint64_t>(std::max(count, 0), (end - address) / sizeof(*events));
-  guarded([&] { awaited_events_.assign(events, events + readable); });
-}
-
-bool GroupChecker::is_local(std::uint64_t address) const {
-  return is_within(address, group_->local_variables, group_->local_end);
-}
-
-void GroupChecker::release(Item item, std::uint64_t address, Reach reach) noexcept {
-  guarded([&] { order_->release(item, address, is_local(address), reach); });
-}
-
-void GroupChecker::acquire(Item item, std::uint64_t address, Reach reach) noexcept {
-  guarded([&] { order_->acquire(item, address, is_local(address), reach); });
-}
-
-void GroupChecker::fence(Item item, std::uint32_t fences, Reach releases, Reach acquires) noexcept {
-  guarded([&] { order_->fence(item, fences, releases, acquires); });
+// Who held a lock first has seen no sign of it, so nothing that the launch writes is certain any more.
+void GroupChecker::handed_over() {
+  found_marks_ |= abi::check::kOrder;
+  leftovers_.steering |= abi::check::kOrder;
 }
 
 }  // namespace refcl::check::kernel

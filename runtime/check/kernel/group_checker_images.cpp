@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "runtime/check/kernel/group_checker.hpp"
+#include "runtime/check/kernel/image_rules.hpp"
 #include "runtime/check/kernel/pixels.hpp"
 
 namespace refcl::check::kernel {
@@ -12,10 +13,21 @@ using abi::check::kWritten;
 constexpr unsigned kComponents = 4;
 
 // The bytes of a pixel that a component is in.
-std::span<std::uint8_t> bytes_of(std::uint8_t* pixel, const refcl_pixel_layout& layout, unsigned component) {
+template <class Shadow>
+std::span<Shadow> bytes_of(Shadow* pixel, const refcl_pixel_layout& layout, unsigned component) {
   const unsigned first = layout.shift[component] / 8;
   const unsigned last = (layout.shift[component] + std::popcount(layout.mask[component]) - 1) / 8;
   return {pixel + first, pixel + last + 1};
+}
+
+Incident image_misuse(const Side& side, const Subject& subject, const refcl_image& image, ImageMisuse misuse,
+                      Color color) {
+  return {.fault = Fault::image_misuse,
+          .side = side,
+          .subject = &subject,
+          .offset = static_cast<std::uint64_t>(image.channel_type),
+          .size = static_cast<std::uint64_t>(color),
+          .detail = static_cast<std::uint32_t>(misuse)};
 }
 
 }  // namespace
@@ -29,11 +41,13 @@ abi::check::ObjectId GroupChecker::id_of(const refcl_image* image) const {
   return abi::check::kNowhere;
 }
 
-std::uint32_t GroupChecker::read_pixel(Item item, SiteId site, const refcl_image* image, std::uint32_t sampler,
-                                       double x, double y, double z) noexcept {
+std::uint64_t GroupChecker::read_pixel(Item item, SiteId site, const refcl_image* image, Color color,
+                                       std::uint32_t sampler, double x, double y, double z) noexcept {
   const ObjectId id = id_of(image);
   if (id == abi::check::kNowhere) return 0;
   const Subject& subject = *watched_[id].subject;
+  if (const std::optional<ImageMisuse> misuse = misuse_in_read(*image, color, sampler))
+    add(image_misuse(side(item, site), subject, *image, *misuse, color));
   const Pixels pixels(subject.image().geometry(), sampler, {x, y, z});
   if (pixels.is_undefined()) {
     if (launch_.kinds.has(FindingKind::out_of_bounds)) {
@@ -42,19 +56,23 @@ std::uint32_t GroupChecker::read_pixel(Item item, SiteId site, const refcl_image
     return 0;
   }
 
-  std::uint32_t result = 0;
+  const Object& object = objects_[id];
+  const refcl_pixel_layout& layout = image->layout;
+  std::uint32_t unset = 0;
+  std::uint64_t marks = 0;
   for (const std::size_t offset : pixels.offsets()) {
-    std::uint8_t* states = read(item, site, id, offset, image->layout.size);
-    if (states == nullptr ||
-        std::all_of(states, states + image->layout.size, [](auto state) { return state == kWritten; }))
-      continue;
+    marks |= read(item, site, id, offset, layout.size);
+    for (unsigned byte = 0; object.marks != nullptr && byte < layout.size; ++byte) marks |= object.marks[offset + byte];
+    if (object.states == nullptr) continue;
+    std::uint8_t* states = object.states + offset;
+    if (std::all_of(states, states + layout.size, [](auto state) { return state == kWritten; })) continue;
     for (unsigned component = 0; component < kComponents; ++component) {
-      if (image->layout.mask[component] == 0) continue;
-      for (const std::uint8_t state : bytes_of(states, image->layout, component))
-        result |= static_cast<std::uint32_t>(kWritten ^ state) << 8 * component;
+      if (layout.mask[component] == 0) continue;
+      for (const std::uint8_t state : bytes_of(states, layout, component))
+        unset |= static_cast<std::uint32_t>(kWritten ^ state) << 8 * component;
     }
   }
-  return result;
+  return marks << 32 | unset;
 }
 
 // Without pitches, the whole column is this one pixel.
@@ -67,11 +85,13 @@ const refcl_image* GroupChecker::stage_pixel(const refcl_image* image, std::int3
   return &staged_image_;
 }
 
-void GroupChecker::write_pixel(Item item, SiteId site, const refcl_image* image, std::uint32_t states, double x,
-                               double y, double z) noexcept {
+void GroupChecker::write_pixel(Item item, SiteId site, const refcl_image* image, Color color, std::uint32_t unset,
+                               std::uint64_t causes, std::uint32_t marks, double x, double y, double z) noexcept {
   const ObjectId id = id_of(image);
   if (id == abi::check::kNowhere) return;
   const Subject& subject = *watched_[id].subject;
+  if (const std::optional<ImageMisuse> misuse = misuse_in_write(*image, color))
+    add(image_misuse(side(item, site), subject, *image, *misuse, color));
   const Pixels pixels(subject.image().geometry(), abi::check::kNoSampler | abi::check::kIntegerCoordinates, {x, y, z});
   if (pixels.is_undefined()) {
     if (launch_.kinds.has(FindingKind::out_of_bounds)) {
@@ -82,16 +102,24 @@ void GroupChecker::write_pixel(Item item, SiteId site, const refcl_image* image,
 
   const refcl_pixel_layout& layout = image->layout;
   std::array<std::uint8_t, sizeof(staged_pixel_)> pixel_states;
+  std::array<Cause, sizeof(staged_pixel_)> pixel_causes = {};
   pixel_states.fill(kWritten);
-  for (unsigned component = 0; states != 0 && component < kComponents; ++component) {
-    const std::uint8_t state = (states >> 8 * component) ^ kWritten;
-    if (layout.write_mask[component] != 0 && state != kWritten)
-      std::ranges::fill(bytes_of(pixel_states.data(), layout, component), state);
+  for (unsigned component = 0; (unset != 0 || causes != 0) && component < kComponents; ++component) {
+    if (layout.write_mask[component] == 0) continue;
+    for (std::uint8_t& state : bytes_of(pixel_states.data(), layout, component)) state &= ~(unset >> 8 * component);
+    for (Cause& cause : bytes_of(pixel_causes.data(), layout, component))
+      cause = std::max(cause, static_cast<Cause>(causes >> 16 * component));
   }
   const std::size_t offset = pixels.offsets().front();
-  copy_states(item, site, id, offset, write(item, site, id, offset, layout.size, staged_pixel_.data()),
-              pixel_states.data(), layout.size);
+  marks |= write(item, site, id, offset, layout.size, staged_pixel_.data());
+  const Object& object = objects_[id];
+  if (object.states != nullptr) std::memcpy(object.states + offset, pixel_states.data(), layout.size);
+  if (object.marks != nullptr) std::fill_n(object.marks + offset, layout.size, marks);
   std::memcpy(image->pixels + offset, staged_pixel_.data(), layout.size);
+  if (causes == 0) return;
+  const auto channels = std::ranges::count_if(layout.write_mask, [](unsigned mask) { return mask != 0; });
+  stored(item, site, id, offset, layout.size, std::min<std::uint32_t>(channels, layout.size), pixel_states.data(),
+         pixel_causes.data());
 }
 
 }  // namespace refcl::check::kernel

@@ -77,6 +77,13 @@ class GroupOrder {
     return synchronizes_ && is_synchronized(earlier, format_.item(now), space, address);
   }
 
+  // For two accesses that are ordered: whether that may be owed to an acquire.
+  bool needs_acquire(Record earlier, Record now, Fenced space) const {
+    if (!synchronizes_ || items_[format_.item(now)].acquired == 0) return false;
+    return !format_.same_group(earlier, now) ||
+           (!format_.same_item(earlier, now) && !is_behind_barrier(earlier, space) && (earlier & kAsyncBit) == 0);
+  }
+
   // Whether `other` is farther from `one` than `known` is. The farther, the less can order both before a third.
   bool is_farther(Record one, Record other, Record known) const {
     if (!format_.same_group(one, known)) return false;

@@ -15,16 +15,26 @@ struct Subject;
 enum class Fault : std::uint8_t {
   out_of_bounds,       // `offset` and `size`
   bad_subscript,       // `offset` is the index, and `size` the array's length
+  out_of_scope,        // of a private variable
   outside_image,       // `coordinates`
   misaligned,          // `offset`, and `size` is the alignment
   forbidden_access,    // `offset`
   race,                // `offset` and `other`
   same_value_race,     // likewise
+  seed_race,           // likewise, and the first side is the seed
   some_do_not_arrive,  // `offset` of `size` work-items do; `other` is one that does not, but has no site
   different_waits,     // `other`
   different_paths,     // to the same site; `other`
   unwritten_used,      // `unwritten_read`, if that is known
   derived_stored,      // `offset`, and likewise
+  unassigned_stored,   // likewise
+  undefined_used,      // `detail` is the hazard
+  undefined_stored,    // likewise, and `offset`
+  image_misuse,        // `detail` is the ImageMisuse, `offset` the channel type, and `size` the function's Color
+  invalid_argument,    // `detail` is the Rule, `offset` the value, and `size` the number of work-items
+  varying_argument,    // `detail` is its index; `other`
+  unfinished_copy,
+  punned_read,  // `offset`, and `other` is the write
 };
 
 struct Side {
@@ -45,6 +55,7 @@ struct Incident {
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
   Side other = {};
+  std::uint32_t detail = 0;
   std::array<double, 3> coordinates = {};
   std::optional<UnwrittenRead> unwritten_read = std::nullopt;
   std::uint64_t count = 1;
@@ -55,7 +66,7 @@ class Incidents {
  public:
   void add(const Incident& incident) {
     const auto [entry, is_new] =
-        by_kind_.try_emplace({incident.side.site, incident.other.site, incident.fault}, incident);
+        by_kind_.try_emplace({incident.side.site, incident.other.site, incident.fault, incident.detail}, incident);
     if (is_new) return;
     const std::uint64_t count = entry->second.count + incident.count;
     if (incident.side.actor < entry->second.side.actor) entry->second = incident;
@@ -72,7 +83,7 @@ class Incidents {
   }
 
  private:
-  std::map<std::tuple<SiteId, SiteId, Fault>, Incident> by_kind_;
+  std::map<std::tuple<SiteId, SiteId, Fault, std::uint32_t>, Incident> by_kind_;
 };
 
 }  // namespace refcl::check::kernel

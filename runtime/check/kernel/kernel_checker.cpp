@@ -41,7 +41,7 @@ class CheckedCode final : public compiler::KernelCode {
 
 }  // namespace
 
-Footprint KernelChecker::run(KernelCommand& command, Workers& workers, std::uint64_t order_seed) {
+Footprint KernelChecker::run(KernelCommand& command, Workers& workers, std::uint64_t order_seed, LaunchMarks* marks) {
   if (command.code() == nullptr) return {};
   const abi::check::Tables* tables = command.code()->check_tables();
   if (tables == nullptr) {
@@ -53,7 +53,7 @@ Footprint KernelChecker::run(KernelCommand& command, Workers& workers, std::uint
   abi::Launch ordered = command.launch();
   if (order_seed != 0) ordered.order_seed = order_seed;
   run_kernel(workers, code, ordered);
-  Footprint footprint = launch.finish();
+  Footprint footprint = launch.finish(marks);
   code.require_all_checked();
   return footprint;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/check/footprint/footprint.hpp"
+#include "runtime/check/kernel/launch_marks.hpp"
 #include "runtime/core/commands/kernel_command.hpp"
 #include "runtime/storage/region.hpp"
 #include "support/findings/finding.hpp"
@@ -14,8 +15,8 @@ class KernelChecker {
   KernelChecker(FindingKinds kinds, FindingSink& sink) : kinds_(kinds), sink_(sink) {}
 
   // In place of KernelCommand::run. The footprint is empty unless the kinds need footprints.
-  // An `order_seed` other than 0 replaces the launch's.
-  Footprint run(KernelCommand& command, Workers& workers, std::uint64_t order_seed = 0);
+  // An `order_seed` other than 0 replaces the launch's. `marks` is filled if the kernel tracks marks.
+  Footprint run(KernelCommand& command, Workers& workers, std::uint64_t order_seed = 0, LaunchMarks* marks = nullptr);
 
   // Regions are of addresses within their storage. A null `from` is the host's memory, which counts as initialized.
   void mark_initialized(Storage& storage, const Region& region);

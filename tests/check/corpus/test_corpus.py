@@ -53,7 +53,7 @@ def frames(finding):
 
 def test_the_corpus_has_every_kind():
     assert len(PAIRS) >= 60
-    assert len({mark.kind for marks in PAIRS.values() for mark in marks}) == 12
+    assert len({mark.kind for marks in PAIRS.values() for mark in marks}) == 17
     assert all(PAIRS.values())
 
 

@@ -90,6 +90,18 @@ class Arguments:
     def make_canvas(self):
         return self.image()
 
+    def make_labels(self):
+        integers = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.UNSIGNED_INT8)
+        return cl.Image(self.context, FLAGS.COPY_HOST_PTR, integers, (8, 8), hostbuf=np.ones((8, 8, 4), np.uint8))
+
+    def make_view(self):
+        """An image on the bytes of `zeros`."""
+        integers = cl.ImageFormat(cl.channel_order.R, cl.channel_type.SIGNED_INT32)
+        return cl.Image(self.context, FLAGS.READ_WRITE, integers, (ITEMS,), buffer=self.get("zeros"))
+
+    def make_same(self):
+        return self.get("picture")
+
     def make_picture(self):
         return self.image(FLAGS.COPY_HOST_PTR, np.ones((8, 8, 4), np.float32))
 

@@ -1,7 +1,9 @@
 // Which source builds, what it sees, and what the log says of the rest.
 #include <filesystem>
 #include <fstream>
+#include <regex>
 
+#include "compiler/ir/spir.hpp"
 #include "tests/compiler/frontend/fixture.hpp"
 
 namespace refcl::compiler {
@@ -43,8 +45,14 @@ TEST(Language, OptionsThatRelaxMathsChangeNoCode) {
   const char* source = "kernel void k(global float* p) { p[0] = p[1] * p[2] + p[3] / p[4]; }";
   EXPECT_EQ(
       built(source)->bitcode,
-      built(source, "-cl-fast-relaxed-math -cl-mad-enable -cl-denorms-are-zero -cl-opt-disable -cl-strict-aliasing")
+      built(source,
+            "-cl-unsafe-math-optimizations -cl-mad-enable -cl-denorms-are-zero -cl-opt-disable -cl-strict-aliasing")
           ->bitcode);
+  // Finite maths leaves one note, for the checker.
+  const std::string relaxed = ir_text(*built(source, "-cl-fast-relaxed-math"));
+  EXPECT_THAT(relaxed, HasSubstr(spir::kFiniteMath.str()));
+  EXPECT_EQ(std::regex_replace(relaxed, std::regex(" \"" + spir::kFiniteMath.str() + '"'), ""),
+            ir_text(*built(source)));
   EXPECT_THAT(ir_text(*built(source)), AllOf(HasSubstr("llvm.fmuladd"), Not(HasSubstr("fpmath"))));
 }
 

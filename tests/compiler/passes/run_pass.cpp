@@ -48,6 +48,7 @@ Kernel describe(const llvm::Function& function) {
 
 void add_checks(llvm::Function& kernel, const Checks& checks) {
   instrument::mark_program(*kernel.getParent());
+  instrument::note_source_rules(*kernel.getParent(), checks);
   instrument::add_checks(kernel, {}, {.sub_group_size = kSubGroupSize, .checks = checks});
 }
 
@@ -96,6 +97,8 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"check_races", [&] { add_checks(*kernel, {.races = true}); }},
       {"check_divergence", [&] { add_checks(*kernel, {.divergence = true}); }},
       {"check_initialization", [&] { add_checks(*kernel, {.initialization = true}); }},
+      {"check_hazards", [&] { add_checks(*kernel, {.hazards = true}); }},
+      {"check_marks", [&] { add_checks(*kernel, {.marks = true}); }},
       {"vary", [&] { instrument::vary(*kernel, Variation::standard); }},
       {"vary_relaxed", [&] { instrument::vary(*kernel, Variation::relaxed); }},
       {"retarget", [&] { retarget(module, *machine); }},

@@ -343,3 +343,50 @@ kernel void store_an_address_for_the_next_kernel() {
 kernel void variable_known_only_by_its_address(global int* checked) {
   checked[ID] = *(global int*)address_of_secret == 7;
 }
+
+// Scopes.
+
+kernel void after_its_block(global int* out) {
+  int* p;
+  {
+    int a[2] = {ID, 1};
+    p = a;
+    out[ID] = p[1];
+  }
+  out[ID] = p[ID % 2];  // out-of-bounds: after its scope
+}
+
+__attribute__((noinline)) int* own_array(int x) {
+  int a[2] = {x, 1};
+  int* p = a;
+  return p;
+}
+
+kernel void after_its_function(global int* out) {
+  out[ID] = own_array(ID)[ID % 2];  // out-of-bounds: after its scope
+}
+
+void leak_parameter(int x, int** p) { *p = &x; }
+
+kernel void through_an_output_parameter(global int* out) {
+  int* p;
+  leak_parameter(ID, &p);
+  *p = 1;  // out-of-bounds: write of a private variable after its scope
+}
+
+__attribute__((noinline)) int* second(int* pair) { return pair + 1; }
+
+__attribute__((noinline)) int sum_of_own(int x) {
+  int pair[2] = {x, 1};
+  return *second(pair) + pair[0];
+}
+
+kernel void in_scope_in_each_iteration(global int* checked) {
+  int sum = 0;
+  for (int i = 0; i < 3; ++i) {
+    int pair[2] = {0, i};
+    sum += *second(pair) + sum_of_own(i);
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  checked[ID] = sum == 9;
+}

@@ -214,3 +214,83 @@ kernel void source_is_named_across_a_barrier(global int* out, local int* scratch
   barrier(CLK_LOCAL_MEM_FENCE);
   out[ID] = x + 1;  // uninitialized: element 0 of local argument 1 'scratch'
 }
+
+// Single bits.
+
+#define FILL(word, merge)                               \
+  for (int i = 0; i < count; ++i) {                     \
+    const uint m = 7u << 3 * i, v = (ID & 7u) << 3 * i; \
+    word = merge;                                       \
+  }
+
+kernel void words_filled_field_by_field(global uint* zeros) {
+  const int count = 11;
+  uint w[5];
+  FILL(w[0], (w[0] & ~m) | v)
+  FILL(w[1], bitselect(w[1], v, m))
+  FILL(w[2], w[2] << 3 | (ID & 7))
+  FILL(w[3], w[3] * 8 + (ID & 7))
+  FILL(w[4], (w[4] | m) & (v | ~m))
+  uint x;
+  FILL(x, x ^ ((x ^ v) & m))
+  zeros[ID] = w[0] + w[1] + w[2] + w[3] + w[4] + x;
+}
+
+kernel void word_with_two_bits_left(global uint* zeros) {
+  const int count = 10;
+  uint w;
+  FILL(w, (w & ~m) | v)
+  zeros[ID] = (w & 0x3fffffff) / 3;
+  zeros[ID] = w;      // uninitialized warning
+  zeros[ID] = w | 1;  // uninitialized
+  zeros[ID] = w / 3;  // uninitialized
+}
+
+kernel void global_words_filled_in_place(global uint* out, global uint* out2) {
+  for (int i = 0; i < 32; ++i) {
+    if ((ID >> i % 6 & 1) != 0) {
+      out[ID] |= 1u << i;
+    } else {
+      out[ID] &= ~(1u << i);
+    }
+  }
+  const int count = 5;
+  FILL(out2[ID], (out2[ID] & ~m) | v)
+}
+
+kernel void bitmap_that_was_never_cleared(global uint* out) {
+  out[ID] |= 1u << LID;  // uninitialized: element 0 of argument 0 'out'
+}
+
+// Results that nothing has set.
+
+kernel void unset_scalar_is_stored(global int* out) {
+  int result;
+  if (ID != 5) result = 1;
+  out[ID] = result;  // uninitialized warning: element 5 of argument 0 'out'
+}
+
+kernel void unset_elements_are_stored(global float3* out, global int* zeros, local int* scratch) {
+  float3 v[2];
+  v[0] = 1;
+  if (ID < 16) out[ID] = v[ID % 2];  // uninitialized warning
+  zeros[ID] = scratch[LID];          // uninitialized warning
+}
+
+kernel void vector_with_a_spare_component(global float4* out) {
+  float4 v;
+  v.xyz = 1;
+  if (ID < 16) out[ID] = v;
+}
+
+int sign_of(int x) {
+  if (x > 0) return 1;
+  if (x < 0) return -1;
+}
+
+kernel void missing_return(global int* out) {
+  sign_of(0);
+  out[ID] = sign_of(ID + 1);
+  out[ID] = sign_of(ID);                 // uninitialized warning: without a return
+  if (sign_of(ID - 3) > 0) out[ID] = 0;  // uninitialized: work-item (3, 0, 0)
+}

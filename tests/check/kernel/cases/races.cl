@@ -182,7 +182,7 @@ kernel void last_group_sums_with_a_fence(global int* zeros, global int* out) {
   local int is_last;
   if (LID == 0) {
     out[GROUP] = GROUP;
-    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_release, memory_scope_device);
     is_last = atomic_inc(zeros) == 3;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -206,7 +206,9 @@ kernel void barrier_then_one_releases(global atomic_int* zeros, global int* out)
 kernel void release_with_too_small_a_scope(global atomic_int* zeros, global int* in) {
   if (LID != 0) return;
   in[GROUP] = 1;
-  if (atomic_fetch_add_explicit(zeros, 1, memory_order_acq_rel, memory_scope_work_group) != 3) return;
+  atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_release, memory_scope_work_group);
+  if (atomic_fetch_add_explicit(zeros, 1, memory_order_relaxed, memory_scope_device) != 3) return;
+  atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acquire, memory_scope_device);
   in[8] = in[0] + in[1] + in[2] + in[3];  // data-race
 }
 
@@ -253,9 +255,69 @@ kernel void under_different_locks(global atomic_int* zeros, global int* in) {
 kernel void under_a_legacy_lock(global int* zeros, global int* in) {
   while (atomic_cmpxchg(zeros, 0, 1) != 0) {
   }
-  in[0] += 1;
+  in[0] += 1;  // data-race: nor mem_fence
   mem_fence(CLK_GLOBAL_MEM_FENCE);
   atomic_xchg(zeros, 0);
+}
+
+kernel void under_a_legacy_lock_of_the_group(global int* zeros, global int* in) {
+  while (atomic_cmpxchg(zeros + GROUP, 0, 1) != 0) {
+  }
+  in[GROUP] += 1;
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  atomic_xchg(zeros + GROUP, 0);
+}
+
+kernel void atomics_with_the_scope_of_the_group(global atomic_int* zeros) {
+  atomic_fetch_add_explicit(zeros + GROUP, 1, memory_order_relaxed, memory_scope_work_group);
+  atomic_load_explicit(zeros + 8, memory_order_relaxed, memory_scope_work_group);
+  atomic_fetch_add_explicit(zeros + 9, 1, memory_order_relaxed, memory_scope_work_group);  // data-race: memory scope
+}
+
+// Reads that seed a compare-and-swap loop.
+
+kernel void seed(volatile global int* zeros, global float* out) {
+  int old, seen = *zeros;  // data-race warning: only seeds
+  do {
+    old = seen;
+    seen = atomic_cmpxchg(zeros, old, as_int(as_float(old) + 1));
+  } while (seen != old);
+  out[ID] = as_float(old);
+}
+
+kernel void seed_in_a_union_in_each_turn(global float* zeros) {
+  union {
+    uint bits;
+    float real;
+  } old, next;
+  do {
+    old.real = zeros[LID % 2];  // data-race warning
+    next.real = old.real + 1;
+  } while (atomic_cmpxchg((global uint*)&zeros[LID % 2], old.bits, next.bits) != old.bits);
+}
+
+kernel void seed_of_a_maximum(global int* zeros) {
+  int expected = *zeros;  // data-race warning
+  while (expected < ID && !atomic_compare_exchange_weak((global atomic_int*)zeros, &expected, ID)) {
+  }
+}
+
+kernel void seed_that_is_also_a_result(global int* zeros, global int* out) {
+  int old = *zeros, seen;  // data-race
+  out[ID] = old;
+  while ((seen = atomic_cmpxchg(zeros, old, old + 1)) != old) old = seen;
+}
+
+kernel void seed_hides_no_other_read(global int* zeros, global int* out) {
+  int old = *zeros, seen;        // data-race warning
+  if (ID == 5) out[0] = *zeros;  // data-race
+  if (ID < 16) return;
+  while ((seen = atomic_cmpxchg(zeros, old, old + 1)) != old) old = seen;
+}
+
+kernel void read_before_a_single_swap(global int* zeros) {
+  const int old = *zeros;  // data-race
+  atomic_cmpxchg(zeros, old, old + 1);
 }
 
 // Asynchronous copies.

@@ -4,8 +4,8 @@
 ; CHECK-NEXT: %next = add
 ; CHECK-NEXT: %more = icmp
 ; CHECK-NEXT: br i1 %more
-; CHECK: call ptr @__refcl_check_read
-; CHECK: call void @__refcl_check_used_unwritten
+; CHECK: call i32 @__refcl_check_read
+; CHECK: call void @__refcl_check_used
 ; CHECK: br i1 %is_zero
 define void @kernel(ptr addrspace(1) %in, i32 %limit) {
 entry:

@@ -1,6 +1,6 @@
 ; PASS: check_races
 ; CHECK: store i32 7, ptr [[VALUE:%[0-9]+]]
-; CHECK-NEXT: call ptr @__refcl_check_write({{.*}}, i64 4, ptr captures(none) [[VALUE]])
+; CHECK-NEXT: call i32 @__refcl_check_write({{.*}}, i64 4, ptr captures(none) [[VALUE]])
 ; CHECK-NEXT: store i32 7, ptr addrspace(3) %shared
 ; CHECK: call void @__refcl_check_arrive({{.*}}, i32 2, i64 0)
 ; CHECK-NEXT: call void @_Z7barrierj(i32 2)
