@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <tuple>
+
 #include "runtime/check/host/descriptions.hpp"
 
 namespace refcl::check {
@@ -82,7 +84,18 @@ ByteSet CommandRaces::conflict(const Access& a, const Access& b) {
   return bytes;
 }
 
+// A mapping of any part makes the whole object mapped, with its parent and its sub-buffers, but not its siblings
+// ("Accessing mapped regions of a memory object"). A driver may move all of a kernel's argument to the device.
+bool CommandRaces::uses_mapped_object(const Access& launch, const Access& mapping) {
+  if (launch.step->kernel.empty() || !mapping.span) return false;
+  const bool is_related =
+      launch.object == mapping.object || launch.parent == mapping.object || mapping.parent == launch.object;
+  return is_related && (!mapping.written.empty() || !launch.written.empty() || !launch.atomic.empty());
+}
+
 void CommandRaces::add(Access access, const Storage* storage, const Memory* memory) {
+  if (memory != nullptr) access.object = memory->serial();
+  if (memory != nullptr && memory->parent() != nullptr) access.parent = memory->parent()->serial();
   History& history = storage != nullptr ? storage->attachments().get<History>() : host_history_;
   // A status query is enough to give the application its own memory back.
   const Order enough = storage != nullptr ? Order::guaranteed : Order::by_status_query;
@@ -93,7 +106,12 @@ void CommandRaces::add(Access access, const Storage* storage, const Memory* memo
     const Order order = old.is_open_mapping() ? Order::none : HappensBefore::order(*old.step, *access.step);
     if (order < enough) {
       const ByteSet bytes = conflict(old, access);
-      if (!bytes.empty()) report(old, access, bytes, order, storage != nullptr ? describe(memory, *storage) : "");
+      const auto [command, mapping] = access.span ? std::tie(old, access) : std::tie(access, old);
+      if (!bytes.empty()) {
+        report(old, access, bytes, order, storage != nullptr ? describe(memory, *storage) : "");
+      } else if (order == Order::none && storage != nullptr && uses_mapped_object(command, mapping)) {
+        report_mapped_object(command, mapping, describe(memory, *storage));
+      }
       return false;
     }
     // Whatever would race with these bytes of the old access races with the new one too.
@@ -117,6 +135,24 @@ void CommandRaces::limit(History& history, std::size_t budget) {
     total -= cost(*oldest);
     oldest = oldest->is_open_mapping() ? std::next(oldest) : history.erase(oldest);
   }
+}
+
+void CommandRaces::report_mapped_object(const Access& launch, const Access& mapping, const std::string& object) {
+  const Step& map = *mapping.span->map;
+  const Step& kernel = *launch.step;
+  const std::string site = fmt::format("part|{}|{}|{}", map.stack->key(), kernel.stack->key(), kernel.name);
+  reporter_.report(FindingKind::mapped_access, site, [&] {
+    const bool is_for_writing = !mapping.written.empty();
+    const auto [low, high, count] = *(is_for_writing ? mapping.written : mapping.read).summary();
+    return Finding{
+        .severity = Severity::warning,
+        .message = fmt::format("{} {} one part of {} while another is mapped for {}", kernel.name,
+                               is_for_writing ? "uses" : "writes", object, is_for_writing ? "writing" : "reading"),
+        .kernel = kernel.kernel,
+        .notes = {enqueued_at(fmt::format("{} maps bytes {} to {}", map.name, low, high), map),
+                  enqueued_at(kernel.name + (launch.argument.empty() ? "" : " has it as ") + launch.argument, kernel),
+                  {"the whole object counts as mapped; unmap first, or give each side a sub-buffer of its own"}}};
+  });
 }
 
 void CommandRaces::report(const Access& a, const Access& b, const ByteSet& bytes, Order order,

@@ -43,6 +43,8 @@ class CommandRaces {
     ByteSet written;
     ByteSet atomic;
     std::shared_ptr<MappedSpan> span = nullptr;  // if it is a mapping's; the step is then the map, later the unmap
+    std::uint64_t object = 0;  // the serial numbers of the memory object and of its parent; 0 for none
+    std::uint64_t parent = 0;
 
     bool is_open_mapping() const { return span && !span->is_over; }
   };
@@ -51,9 +53,11 @@ class CommandRaces {
 
   static const std::shared_ptr<MappedSpan>& span_of(const Mapping& mapping);
   static ByteSet conflict(const Access& a, const Access& b);
+  static bool uses_mapped_object(const Access& launch, const Access& mapping);
   void add(Access access, const Storage* storage, const Memory* memory);
   void report(const Access& a, const Access& b, const ByteSet& bytes, HappensBefore::Order order,
               const std::string& object);
+  void report_mapped_object(const Access& launch, const Access& mapping, const std::string& object);
   static void limit(History& history, std::size_t budget);
 
   const HappensBefore& order_;

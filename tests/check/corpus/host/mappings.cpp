@@ -99,3 +99,20 @@ PAIR(svm_still_mapped_at_a_launch) {
   launch(queue, kernel_from(kTwice), {data, out});  // error: mapped-access in twice
   expect(element(queue, out, 4) == 8);
 }
+
+PAIR(kernel_uses_one_half_while_the_other_is_mapped) {
+  cl_mem whole = counting_buffer(2 * kBytes);
+  cl_mem second = bug ? whole : sub_buffer(whole, kBytes, kBytes);
+  int* mapped = map(queue, second, CL_MAP_WRITE, {bug ? kBytes : 0, kBytes});  // warning: mapped-access in increment
+  cl_mem first = sub_buffer(whole, 0, kBytes);
+  wait(launch(queue, kernel_from(kIncrement), {first}));  // warning: mapped-access in increment
+  unmap(queue, second, mapped);
+}
+
+PAIR(kernel_writes_one_half_while_the_other_is_mapped_for_reading) {
+  cl_mem whole = counting_buffer(2 * kBytes);
+  cl_mem other = counting_buffer();
+  int* mapped = map(queue, whole, CL_MAP_READ, {kBytes, kBytes});  // warning: mapped-access in twice
+  wait(launch(queue, kernel_from(kTwice), {bug ? other : whole, bug ? whole : other}));  // warning: mapped-access in twice
+  unmap(queue, whole, mapped);
+}
