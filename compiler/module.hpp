@@ -54,6 +54,7 @@ struct Kernel {
   std::vector<Argument> arguments;
   std::size_t arguments_size = 0;
   std::optional<std::array<std::size_t, 3>> required_group_size;
+  std::optional<unsigned> required_sub_group_size;  // in place of the device's
   bool needs_uniform_groups = true;
   bool shows_argument_info = false;  // to clGetKernelArgInfo: only under -cl-kernel-arg-info
   std::size_t local_size = 0;        // bytes of the `local` variables that it reaches

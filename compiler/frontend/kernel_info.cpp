@@ -23,6 +23,7 @@
 namespace refcl::compiler {
 namespace {
 
+constexpr unsigned kMaxSubGroupSize = 128;
 constexpr llvm::StringLiteral kUniformGroupsFlag = "refcl.uniform_groups";
 constexpr llvm::StringLiteral kArgumentInfoAttribute = "refcl.argument_info";
 
@@ -43,6 +44,17 @@ std::optional<std::array<std::size_t, 3>> sizes_attribute(const llvm::Function& 
   if (!kernel.hasMetadata(name)) return std::nullopt;
   const auto size = [&](unsigned i) { return constant_operand(kernel, name, i).getUniqueInteger().getZExtValue(); };
   return std::array<std::size_t, 3>{size(0), size(1), size(2)};
+}
+
+std::optional<unsigned> required_sub_group_size(const llvm::Function& kernel) {
+  constexpr const char* kName = "intel_reqd_sub_group_size";
+  if (!kernel.hasMetadata(kName)) return std::nullopt;
+  const std::uint64_t size = constant_operand(kernel, kName, 0).getUniqueInteger().getZExtValue();
+  if (size == 0 || size > kMaxSubGroupSize) {
+    throw std::runtime_error(fmt::format("kernel '{}' requires sub-groups of {}, and the largest have {} work-items",
+                                         kernel.getName().str(), size, kMaxSubGroupSize));
+  }
+  return size;
 }
 
 std::string type_name(const llvm::Type& type, bool is_signed) {
@@ -227,6 +239,7 @@ std::vector<Kernel> describe_kernels(const llvm::Module& ir) {
         .name = function.getName().str(),
         .attributes = attributes(function),
         .required_group_size = sizes_attribute(function, "reqd_work_group_size"),
+        .required_sub_group_size = required_sub_group_size(function),
         .needs_uniform_groups = ir.getModuleFlag(kUniformGroupsFlag) != nullptr,
         .shows_argument_info = function.hasFnAttribute(kArgumentInfoAttribute),
         .local_size = use.size_of_variables(spir::kLocal),

@@ -96,7 +96,6 @@ abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFi
   signatures.erase_originals();
   lasting_objects.allocate();
   abi::check::Tables tables = catalog.finish(checks.gap());
-  tables.sub_group_size = device.sub_group_size;
   tables.has_marks = checks.marks;
   return tables;
 }

@@ -59,7 +59,11 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
 
   if (device.checks.any()) instrument::mark_program(module);
   llvm::Function& function = gather(module, kernel, device);
-  if (device.checks.any()) lowered.check_tables = make_checked(function, sources, device);
+  const unsigned sub_group_size = kernel.required_sub_group_size.value_or(device.sub_group_size);
+  if (device.checks.any()) {
+    lowered.check_tables = make_checked(function, sources, device);
+    lowered.check_tables->sub_group_size = sub_group_size;
+  }
   prepare(module, machine, device);
 
   Specialization groups = specialization;
@@ -68,7 +72,7 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
   llvm::Function& item = wrap_kernel(function, kernel);
   place_local_variables(module, layout);
   inline_calls(item, optimizer, groups.form == Form::vector);
-  bind_work_item(item, device.sub_group_size);
+  bind_work_item(item, sub_group_size);
   if (groups.form != Form::quick) {
     optimizer.tidy(item);
     narrow_sums(item);

@@ -58,10 +58,14 @@ size_t work_items_in(const void* local_size, size_t bytes) {
   return items;
 }
 
+size_t sub_group_size_of(const compiler::Kernel& kernel, const Profile& profile) {
+  return kernel.required_sub_group_size.value_or(profile.sub_group_size);
+}
+
 // All zero if no work-group has exactly that many whole sub-groups.
 Sizes local_size_for(size_t sub_groups, const compiler::Kernel& kernel, const Profile& profile) {
-  if (sub_groups == 0 || sub_groups > profile.max_sub_groups()) return {};
-  const size_t items = sub_groups * profile.sub_group_size;
+  if (sub_groups == 0 || sub_groups > profile.max_work_group_size) return {};
+  const size_t items = sub_groups * sub_group_size_of(kernel, profile);
   const Sizes sizes = kernel.required_group_size.value_or(Sizes{items, 1, 1});
   const bool fits = items <= profile.max_work_group_size && sizes[0] <= profile.max_work_item_sizes[0];
   return fits && sizes[0] * sizes[1] * sizes[2] == items ? sizes : Sizes{};
@@ -132,19 +136,20 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device_handle, cl_
     const Device& device = device_of(*kernel, device_handle);
     const Profile& profile = device.profile();
     require(profile.max_sub_groups() != 0, CL_INVALID_OPERATION, "the device has no sub-groups");
+    const size_t sub_group_size = sub_group_size_of(kernel->on(device).info(), profile);
     const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
-
-        return reply.with<size_t>(std::min<size_t>(profile.sub_group_size, work_items_in(input, input_size)));
+        return reply.with<size_t>(std::min(sub_group_size, work_items_in(input, input_size)));
       case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
-        return reply.with<size_t>(profile.sub_groups_in(work_items_in(input, input_size)));
+        return reply.with<size_t>(sub_groups_in(work_items_in(input, input_size), sub_group_size));
       case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: {
         require(input != nullptr && input_size == sizeof(size_t), CL_INVALID_VALUE, "input_value is no size_t");
         const Sizes sizes = local_size_for(*static_cast<const size_t*>(input), kernel->on(device).info(), profile);
         return reply.with_list<size_t>({sizes.data(), value == nullptr && size == 0 ? 1 : dimensions_in(size)});
       }
-      case CL_KERNEL_MAX_NUM_SUB_GROUPS: return reply.with<size_t>(profile.max_sub_groups());
+      case CL_KERNEL_MAX_NUM_SUB_GROUPS:
+        return reply.with<size_t>(sub_groups_in(profile.max_work_group_size, sub_group_size));
       case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return reply.with<size_t>(0);  // OpenCL C cannot ask for a number
       default: unknown_query(name);
     }

@@ -16,6 +16,10 @@ namespace refcl {
 inline constexpr std::uint64_t kMaxWorkGroupSize = 1024;
 inline constexpr std::uint64_t kMaxSubGroupSize = 128;
 
+inline std::size_t sub_groups_in(std::size_t work_items, std::size_t sub_group_size) {
+  return work_items / sub_group_size + (work_items % sub_group_size != 0 ? 1 : 0);
+}
+
 // Each field has the meaning and unit of the CL_DEVICE_ query of its name.
 struct Profile {
   cl_device_type type = 0;
@@ -24,6 +28,7 @@ struct Profile {
   std::string vendor;
   std::array<std::size_t, 3> max_work_item_sizes = {};
   unsigned sub_group_size = 0;
+  std::vector<unsigned> other_sub_group_sizes;  // that such a device might have; the random schedule tries them
   bool host_unified_memory = true;
   bool non_uniform_work_group_support = true;
   bool out_of_order_queues = true;
@@ -72,11 +77,8 @@ struct Profile {
     return CL_QUEUE_PROFILING_ENABLE | (out_of_order_queues ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
   }
   std::size_t base_alignment() const { return mem_base_addr_align / 8; }  // in bytes
-  std::size_t sub_groups_in(std::size_t work_items) const {
-    return work_items / sub_group_size + (work_items % sub_group_size != 0 ? 1 : 0);
-  }
   std::size_t max_sub_groups() const {
-    return has_feature("__opencl_c_subgroups") ? sub_groups_in(max_work_group_size) : 0;
+    return has_feature("__opencl_c_subgroups") ? sub_groups_in(max_work_group_size, sub_group_size) : 0;
   }
 };
 

@@ -134,6 +134,10 @@ void read_key(Profile& profile, std::string_view key, const Json& json, const Pr
     profile.version = static_cast<unsigned>(value_in(kVersions, json));
   } else if (key == "sub_group_size") {
     profile.sub_group_size = static_cast<unsigned>(number_in(json, 1, kMaxSubGroupSize));
+  } else if (key == "other_sub_group_sizes") {
+    profile.other_sub_group_sizes.clear();
+    for (const Json& size : list_in(json))
+      profile.other_sub_group_sizes.push_back(static_cast<unsigned>(number_in(size, 1, kMaxSubGroupSize)));
   } else if (key == "max_work_item_sizes") {
     if (list_in(json).size() != 3) refuse("there must be three sizes, not {}", json.size());
     for (std::size_t d = 0; d < 3; ++d) profile.max_work_item_sizes[d] = number_in(json[d], 1, kMaxWorkGroupSize);
@@ -205,6 +209,7 @@ Profile read_profile(const std::string& text, const std::string& path, const Pro
     }
   }
   if (base != nullptr) profile.fits_to_host = !json.contains("global_mem_size");
+  if (json.contains("sub_group_size") && !json.contains("other_sub_group_sizes")) profile.other_sub_group_sizes.clear();
   make_consistent(profile);
   return profile;
 }
@@ -242,6 +247,7 @@ std::string to_text(const Profile& profile, const std::vector<std::string>& comm
   for (const auto& [name, field] : kTexts) json[name] = profile.*field;
   for (const auto& [name, field] : kSwitches) json[name] = profile.*field;
   json["sub_group_size"] = profile.sub_group_size;
+  json["other_sub_group_sizes"] = profile.other_sub_group_sizes;
   json["max_work_item_sizes"] = profile.max_work_item_sizes;
   for (const Limit& limit : limit_table()) json[limit.key] = profile.*limit.field;
   json["svm_capabilities"] = Json::array();

@@ -52,10 +52,10 @@ TEST(Profile, WhatDependsOnAMissingFeatureGoesWithIt) {
 TEST(Profile, SubGroupsAreCountedUpToTheLargestSize) {
   Profile profile = load_profile("cpu");
   profile.sub_group_size = 16;
-  EXPECT_EQ(profile.sub_groups_in(0), 0U);
-  EXPECT_EQ(profile.sub_groups_in(16), 1U);
-  EXPECT_EQ(profile.sub_groups_in(17), 2U);
-  EXPECT_EQ(profile.sub_groups_in(SIZE_MAX), SIZE_MAX / 16 + 1);
+  EXPECT_EQ(sub_groups_in(0, profile.sub_group_size), 0U);
+  EXPECT_EQ(sub_groups_in(16, profile.sub_group_size), 1U);
+  EXPECT_EQ(sub_groups_in(17, profile.sub_group_size), 2U);
+  EXPECT_EQ(sub_groups_in(SIZE_MAX, profile.sub_group_size), SIZE_MAX / 16 + 1);
 }
 
 TEST(Profile, ASmallHostScalesOnlyMemoryThatWasNotAskedFor) {

@@ -123,6 +123,20 @@ bool item_order(bool right) {
                    {{8}, {8}});
 }
 
+// The wrong program takes a sub-group for eight work-items. The right one says so, and the queries then agree.
+bool sub_group_size(bool right) {
+  const Program program(std::string(right ? "__attribute__((intel_reqd_sub_group_size(8))) " : "") +
+                        "kernel void k(global int* sums) { sums[get_global_id(0)] = sub_group_reduce_add(1); }");
+  std::vector<int> sums(64);
+  const size_t items = sums.size();
+  program.run("k", {{items}, {items}}, sums);
+  size_t count = 0;
+  check(clGetKernelSubGroupInfo(OwnedKernel(clCreateKernel(program.handle(), "k", nullptr)), device(),
+                                CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, sizeof items, &items, sizeof count, &count,
+                                nullptr));
+  return count == 8 && std::ranges::count(sums, 8) == 64;
+}
+
 bool local_size(bool right) { return counts_up(right ? "out[i] = i;" : "out[i] = get_local_id(0);", {{12}}); }
 
 bool unwritten_local_memory(bool right) {
@@ -217,6 +231,7 @@ int main(int count, char** arguments) {
       {"group-order", group_order},
       {"item-order", item_order},
       {"local-size", local_size},
+      {"sub-group-size", sub_group_size},
       {"unwritten-local-memory", unwritten_local_memory},
       {"unwritten-variable", unwritten_variable},
       {"flush", flush},

@@ -8,7 +8,7 @@ from programs import FREEDOMS, passes, refcl, run
 
 SEPARATE_MEMORY = ["mapping-is-a-copy", "changes-arrive-at-the-unmap", "svm-is-a-copy"]
 UNWRITTEN = ["unwritten-buffer", "unwritten-local-memory", "unwritten-variable"]
-UNTIMED = [*SEPARATE_MEMORY, *UNWRITTEN, "group-order", "item-order", "local-size"]
+UNTIMED = [*SEPARATE_MEMORY, *UNWRITTEN, "group-order", "item-order", "local-size", "sub-group-size"]
 PROGRAMS = [*UNTIMED, "command-order", "transfer-time", "callback-time"]
 
 
@@ -36,6 +36,14 @@ def test_the_correct_twin_passes_under_every_schedule(name):
 @pytest.mark.parametrize("name", SEPARATE_MEMORY)
 def test_the_gpu_has_memory_of_its_own(name):
     assert not passes(name, "wrong", device="gpu")
+
+
+def test_a_profile_that_gives_one_sub_group_size_keeps_it(tmp_path):
+    (tmp_path / "card.json").write_text('{"sub_group_size": 8}')
+    result = refcl(
+        "shake", "--runs", "6", "--device", tmp_path / "card.json", "--", FREEDOMS, "sub-group-size", "wrong"
+    )
+    assert result.returncode == 0, result.stderr
 
 
 def test_a_seed_repeats_its_run_and_another_gives_another():

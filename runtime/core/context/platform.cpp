@@ -24,6 +24,12 @@ compiler::Generation generation_for(const Settings& settings) {
   return {.x86_level = settings.x86_level, .tiering = vector_at_once, .tile_width = settings.lanes};
 }
 
+// Consecutive seeds take the sizes in turn. One size holds for the whole process, so that all queries agree with it.
+void vary_sub_group_size(Profile& profile, std::uint64_t seed) {
+  const std::size_t turn = seed % (profile.other_sub_group_sizes.size() + 1);
+  if (turn != 0) std::swap(profile.sub_group_size, profile.other_sub_group_sizes[turn - 1]);
+}
+
 }  // namespace
 
 Device::Device(Profile profile, unsigned index, compiler::Checks checks, compiler::Generation generation)
@@ -74,6 +80,7 @@ Platform::Platform() : Object(Kind::platform) {
   version_ = std::ranges::max(profiles, {}, &Profile::version).version;
   for (Profile& profile : profiles) {
     fit_to_host(profile, host.memory);
+    if (settings.schedule == ScheduleKind::random) vary_sub_group_size(profile, settings.seed);
     if (profile.max_compute_units == 0) profile.max_compute_units = threads_;
     devices_.push_back(make_ref<Device>(std::move(profile), static_cast<unsigned>(devices_.size()),
                                         compiler_checks(settings.check), generation_for(settings))
