@@ -41,11 +41,12 @@ refcl_add_library(refcl_compiler_support
   SOURCES support/allocation.cpp support/deep_stack.cpp support/llvm_setup.cpp
   USES refcl_llvm refcl_support)
 target_link_options(refcl_compiler_support INTERFACE LINKER:--wrap=_ZN4llvm15allocate_bufferEmm,--wrap=_Znwm)
-foreach(folder cache ir library builtins/math frontend instrument vectorize passes jit)
+foreach(folder cache ir library builtins/math frontend sources instrument vectorize passes jit)
   add_subdirectory(${folder})
 endforeach()
 
-refcl_add_module(refcl-compiler EXPORTS refcl_compiler SOURCES entry/compiler.cpp USES refcl_frontend refcl_jit)
+refcl_add_module(refcl-compiler EXPORTS refcl_compiler SOURCES entry/compiler.cpp entry/inspector.cpp
+                 USES refcl_frontend refcl_jit refcl_sources)
 target_link_options(refcl-compiler PRIVATE LINKER:--wrap=__cxa_atexit)
 # LLVM's archives come with debug information in a form that makes Valgrind give up.
 target_link_options(refcl-compiler PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "compiler/executable.hpp"
+#include "compiler/inspection.hpp"
 #include "compiler/module.hpp"
 
 namespace refcl::compiler {
@@ -53,6 +54,7 @@ class Compiler {
 
 }  // namespace refcl::compiler
 
-// The module's only exported symbol. The compiler lives as long as the process. It keeps what it makes in the folder,
+// The module's one entry point. The compiler lives as long as the process. It keeps what it makes in the folder,
 // unless that name is empty.
-extern "C" [[gnu::visibility("default")]] refcl::compiler::Compiler* refcl_compiler(const char* cache_folder);
+extern "C" [[gnu::visibility("default")]] refcl::compiler::Compiler* refcl_compiler(
+    const char* cache_folder, const refcl::compiler::Inspection& inspection);

@@ -19,11 +19,19 @@ enum class Variation {
   relaxed,  // also those of -cl-unsafe-math-optimizations
 };
 
+// Which kernels get unoptimized code with debug information.
+enum class Debugging {
+  on_request,  // those of programs that were built with -g
+  always,
+  never,
+};
+
 struct Generation {
   unsigned x86_level = 0;  // 2, 3 or 4 for x86-64-v2 and so on; 0 for this processor
   Tiering tiering = Tiering::adaptive;
   unsigned tile_width = 0;  // of all vector code; 0 leaves it to the cost model
   Variation variation = Variation::none;
+  Debugging debugging = Debugging::on_request;
 };
 
 }  // namespace refcl::compiler

@@ -61,9 +61,15 @@ struct Kernel {
   std::size_t private_size = 0;      // bytes of private variables for one work-item
   std::size_t constant_size = 0;     // bytes of the `constant` variables that it reaches
   bool sees_its_group = true;        // false if nothing that it does depends on the local size
+  bool requests_debugging = false;   // some part of its program was built with -g
   // A rough upper bound on the instructions of one work-item. There is none if it has a loop, or may block.
   std::optional<std::size_t> max_steps;
 };
+
+inline bool is_debugged(const Device& device, const Kernel& kernel) {
+  const Debugging debugging = device.generation.debugging;
+  return debugging == Debugging::always || (debugging == Debugging::on_request && kernel.requests_debugging);
+}
 
 struct Module {
   enum class Kind { object, library, executable };

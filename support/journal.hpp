@@ -43,6 +43,16 @@ void tell_command(const char* journal_variable, const JournalEvent& event);
 // all its processes, and otherwise from each one's first context.
 inline constexpr const char* kStartVariable = "_REFCL_START";
 
+// The folder in which the command was started. Kernels' source files are looked for there.
+inline constexpr const char* kProjectVariable = "_REFCL_PROJECT";
+
+// Of `refcl cover`: the folder for abi/coverage.hpp's files, and the one for sources that are in no file.
+inline constexpr const char* kCoverageVariable = "_REFCL_COVERAGE";
+inline constexpr const char* kCoveredSourcesVariable = "_REFCL_COVERED_SOURCES";
+
+// If it is set, the driver may install a signal handler that says which kernel has crashed.
+inline constexpr const char* kCrashMessageVariable = "_REFCL_CRASH_MESSAGE";
+
 // The same in all processes under one command, which therefore share a timeline.
 inline constexpr const char* kRunVariable = "_REFCL_RUN";
 

@@ -31,7 +31,7 @@ set(folders runtime icd conformance)
 if(NOT REFCL_SANITIZE)
   list(APPEND folders compiler/frontend compiler/passes compiler/builtins compiler/math compiler/images compiler/random
        compiler/vectorize compiler/jit compiler/cache check/kernel cli check/corpus applications bench formats packaging
-       schedule oracle guest tools)
+       schedule oracle guest inspection tools)
 endif()
 foreach(folder ${folders})
   add_subdirectory(${folder})

@@ -61,6 +61,12 @@ bool prepare_for_refcl(Variables& variables, const std::vector<std::string>& wor
     }
   }
   if (!settings.cache_folder.empty()) variables.set("REFCL_CACHE", settings.cache_folder);
+  if (!settings.dump_folder.empty()) {
+    make_output_folder("--dump", settings.dump_folder);
+    variables.set("REFCL_DUMP", settings.dump_folder);
+  }
+  if (std::error_code ignored; variables.get(kProjectVariable).empty())
+    variables.set(kProjectVariable, std::filesystem::current_path(ignored).string());
   std::string devices;
   for (const std::string& name : settings.devices) {
     devices += (is_built_in_profile(name) ? name : std::filesystem::absolute(name).string()) + ',';

@@ -95,4 +95,11 @@ void require_safe_outputs(const std::vector<Output>& outputs, const std::vector<
   }
 }
 
+void make_output_folder(std::string_view option, const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (!error && access(path.c_str(), W_OK | X_OK) != 0) error.assign(errno, std::generic_category());
+  if (error) throw UsageError("cannot write in '{}': {}; name another folder with {}", path, error.message(), option);
+}
+
 }  // namespace refcl::cli

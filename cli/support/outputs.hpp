@@ -21,4 +21,7 @@ struct Output {
 void require_safe_outputs(const std::vector<Output>& outputs, const std::vector<std::string>& words,
                           const Variables& variables);
 
+// Makes the folder if need be. Throws UsageError if no file can be written in it.
+void make_output_folder(std::string_view option, const std::string& path);
+
 }  // namespace refcl::cli

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string_view>
 
+struct refcl_group;
+
 namespace refcl::abi {
 
 namespace check {
@@ -35,6 +37,7 @@ struct Launch {
   // If not 0, it picks the order of work-groups and of work-items, and what is in local memory that nothing wrote.
   std::uint64_t order_seed;
   std::uint64_t data_size;  // the bytes of the memory objects among the arguments, as a hint of how long it will take
+  const void* owner = nullptr;  // the runtime's own, to say after a crash whose launch it was
 };
 
 // Takes the text of one printf call.
@@ -52,7 +55,8 @@ struct GroupRange {
   std::uint64_t end_group;
   std::byte* scratch;  // holds local and large private memory; its contents on entry are arbitrary
   Output* output;
-  check::Checker* checker = nullptr;  // which an instrumented kernel must have
+  check::Checker* checker = nullptr;      // which an instrumented kernel must have
+  const refcl_group** running = nullptr;  // if set, it receives the group while one runs, and null afterwards
 };
 
 }  // namespace refcl::abi

@@ -45,6 +45,7 @@ struct KernelLayout {
   std::uint64_t private_size_per_item = 0;   // variables that live across a barrier; they follow the others
   std::uint64_t uniforms_size = 0;
   std::uint64_t saved_size_per_item = 0;
+  std::uint64_t probes_size = 0;             // the flags of coverage probes, which end at refcl_group::local_variables
   std::uint32_t first_sub_group_region = 1;  // those from here on follow sub-group barriers
   bool may_lose_to_scalar = false;           // it has vector code of which the cost model is not sure
 };

@@ -5,10 +5,10 @@
 
 #include "compiler/cache/cache.hpp"
 #include "compiler/cache/integrity.hpp"
+#include "compiler/entry/inspector.hpp"
 #include "compiler/frontend/binary.hpp"
 #include "compiler/frontend/frontend.hpp"
 #include "compiler/frontend/options.hpp"
-#include "compiler/jit/load.hpp"
 
 namespace refcl::compiler {
 namespace {
@@ -39,7 +39,7 @@ Result cached(FindSlot find_slot, Make make) {
 
 class LlvmCompiler final : public Compiler {
  public:
-  explicit LlvmCompiler(const char* cache_folder) : cache_(cache_folder) {}
+  LlvmCompiler(const char* cache_folder, const Inspection& inspection) : cache_(cache_folder), inspector_(inspection) {}
 
   std::optional<std::string> refuse_options(const Device&, Step step, std::string_view options) override {
     try {
@@ -51,12 +51,14 @@ class LlvmCompiler final : public Compiler {
   }
 
   Result build(const Device& device, std::string_view source, std::string_view options) override {
+    inspector_.dump(source, options);
     return cached([&] { return cache_.slot("build", device, source, options); },
                   [&] { return frontend::build(device, source, options); });
   }
 
   Result compile(const Device& device, std::string_view source, std::string_view options,
                  std::span<const SourceFile> headers) override {
+    inspector_.dump(source, options);
     return cached([&] { return cache_.slot("compile", device, source, options, headers); },
                   [&] { return frontend::compile(device, source, options, headers); });
   }
@@ -80,23 +82,25 @@ class LlvmCompiler final : public Compiler {
 
   Result rebuild(const Device& device, const std::shared_ptr<const Module>& module, std::string_view options) override {
     cache::require_intact(*module);
+    if (!module->sources.empty()) inspector_.dump(module->sources.front().text, module->options);
     return sealed(frontend::rebuild(device, module, options));
   }
 
   std::unique_ptr<Executable> load(const Device& device, std::shared_ptr<const Module> module) override {
     cache::require_intact(*module);
-    return jit::load(device, std::move(module), cache_);
+    return inspector_.load(device, std::move(module), cache_);
   }
 
  private:
   const cache::Cache cache_;
+  Inspector inspector_;
 };
 
 }  // namespace
 }  // namespace refcl::compiler
 
-refcl::compiler::Compiler* refcl_compiler(const char* cache_folder) {
-  static refcl::compiler::LlvmCompiler compiler(cache_folder);
+refcl::compiler::Compiler* refcl_compiler(const char* cache_folder, const refcl::compiler::Inspection& inspection) {
+  static refcl::compiler::LlvmCompiler compiler(cache_folder, inspection);
   return &compiler;
 }
 

@@ -4,4 +4,4 @@ refcl_add_library(refcl_instrumentation
           narrow_loads.cpp promote_variables.cpp propagation.cpp provenance.cpp restore_alignments.cpp scopes.cpp
           seed_reads.cpp signatures.cpp source_text.cpp source_types.cpp states.cpp subscripts.cpp value_states.cpp
           vary.cpp written_arguments.cpp
-  USES refcl_ir refcl_llvm)
+  USES refcl_ir refcl_sources refcl_llvm)

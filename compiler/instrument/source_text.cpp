@@ -6,26 +6,10 @@
 #include <llvm/Support/MD5.h>
 #include <llvm/Support/Path.h>
 
+#include "compiler/sources/source_lines.hpp"
+
 namespace refcl::compiler::instrument {
 namespace {
-
-struct Directive {
-  unsigned number = 0;
-  llvm::StringRef file;  // empty if it stays the same
-};
-
-// `#line 12 "name"`, or as a preprocessor writes it, without the word.
-std::optional<Directive> parse_directive(llvm::StringRef text) {
-  text = text.ltrim();
-  if (!text.consume_front("#")) return std::nullopt;
-  text = text.ltrim();
-  text.consume_front("line");
-  text = text.ltrim();
-  Directive directive;
-  if (text.consumeInteger(10, directive.number)) return std::nullopt;
-  directive.file = text.split('"').second.split('"').first;
-  return directive;
-}
 
 // Linked programs each have a source of the same name, so the checksum decides where there is one.
 bool may_hold(const SourceFile& source, const llvm::DIFile& file) {
@@ -46,7 +30,7 @@ llvm::StringRef SourceText::line(const llvm::DIFile& file, unsigned number) {
     bool is_in_file = is_wanted(source.name);
     std::uint64_t next = 1;
     for (const llvm::StringRef text : llvm::split(source.text, '\n')) {
-      if (const std::optional<Directive> directive = parse_directive(text)) {
+      if (const auto directive = sources::parse_line_directive(text)) {
         next = directive->number;
         if (!directive->file.empty()) is_in_file = is_wanted(directive->file);
         continue;

@@ -12,6 +12,7 @@
 #include <string>
 
 #include "support/error.hpp"
+#include "support/journal.hpp"
 #include "support/log.hpp"
 #include "support/sanitizers.hpp"
 #include "support/settings/settings.hpp"
@@ -73,6 +74,19 @@ std::string cache_folder() {
   return fmt::format("{}/.cache/refcl", home);
 }
 
+compiler::Inspection inspection() {
+  const Settings& settings = environment().settings;
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string(value != nullptr ? value : "");
+  };
+  return {.source_folder = settings.dump_folder.empty() ? variable(kCoveredSourcesVariable) : settings.dump_folder,
+          .dumps_every_source = !settings.dump_folder.empty(),
+          .project_folder = variable(kProjectVariable),
+          .coverage_folder = variable(kCoverageVariable),
+          .names_for_perf = settings.names_for_perf};
+}
+
 }  // namespace
 
 Workers* start_arena_workers(unsigned threads) {
@@ -90,7 +104,7 @@ compiler::Compiler* CompilerUse::operator->() const {
                "fork before the first context, or start the child with exec");
   }
   static compiler::Compiler* const instance = open_module<decltype(refcl_compiler)>(
-      "librefcl-compiler.so", "refcl_compiler", CL_COMPILER_NOT_AVAILABLE)(cache_folder().c_str());
+      "librefcl-compiler.so", "refcl_compiler", CL_COMPILER_NOT_AVAILABLE)(cache_folder().c_str(), inspection());
   return instance;
 }
 

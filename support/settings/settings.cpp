@@ -104,6 +104,11 @@ bool apply_suppressions(std::string_view value, Settings& settings) {
   return true;
 }
 
+bool apply_dump(std::string_view value, Settings& settings) {
+  settings.dump_folder = std::filesystem::absolute(value).lexically_normal();
+  return true;
+}
+
 constexpr std::array kTable{
     Setting{"REFCL_THREADS", "--threads", "N", "a whole number from 1 to 1024",
             "How many threads run commands. The default respects CPU affinity and the cgroup's quota.", apply_threads},
@@ -139,6 +144,9 @@ constexpr std::array kTable{
             apply_timeline},
     Setting{"REFCL_TIMEOUT", "--timeout", "SECONDS", "a plain number above 0 and up to 1000000",
             "After this time, says who waits for what and ends the process with status 124.", apply_timeout},
+    Setting{"REFCL_DUMP", "--dump", "FOLDER", "the path of a folder",
+            "Where each program's source and build options are written. Findings then name files that can be opened.",
+            apply_dump},
 };
 
 std::string_view nearest_variable(std::string_view name) {

@@ -32,13 +32,16 @@ struct Settings {
   Suppressions suppressions;
   std::vector<Fault> faults;
   std::string timeline;
-  double timeout = 0;  // in seconds; 0 is none
+  double timeout = 0;       // in seconds; 0 is none
+  std::string dump_folder;  // absolute
+  bool debugs = false;
+  bool names_for_perf = false;
 };
 
 struct Setting {
   std::string_view variable;     // REFCL_THREADS
   std::string_view option;       // --threads
-  std::string_view placeholder;  // N
+  std::string_view placeholder;  // N; empty for a flag, which sets its variable to 1
   std::string_view allowed;      // completes "must be ..."
   std::string_view help;
   // False for a value that is not allowed. Throws std::runtime_error where there is more to say.
