@@ -29,15 +29,32 @@ FOR_EACH_FORM(FOR_ALL_TYPES, FOR_POWERS_OF_TWO, DECLARE_PACKED)
 FOR_READABLE_SPACES(VLOADS, )
 FOR_WRITABLE_SPACES(VSTORES, )
 
-// The aligned forms differ from the others only in that three halves take the room of four.
-#define ALIGNED_SIZE(N) (N == 3 ? 4 : N)
+// In the aligned forms, three halves take the room of four. Their types tell the checker what alignment they need.
+typedef half2 first_of_half3 __attribute__((aligned(sizeof(half4))));
+#define ALIGNED_LOAD(N, SPACE) \
+  HELPER half##N load_aligned(size_t offset, const SPACE half##N* p) { return p[offset]; }
+#define ALIGNED_LOADS(SPACE, ...)                                                                     \
+  FOR_POWERS_OF_TWO(ALIGNED_LOAD, SPACE)                                                              \
+  HELPER half3 load_aligned(size_t offset, const SPACE half3* p) {                                    \
+    return (half3)(*(const SPACE first_of_half3*)(p + offset), ((const SPACE half*)(p + offset))[2]); \
+  }
+FOR_READABLE_SPACES(ALIGNED_LOADS, )
+#define ALIGNED_STORE(N, SPACE) \
+  HELPER void store_aligned(half##N data, size_t offset, SPACE half##N* p) { p[offset] = data; }
+#define ALIGNED_STORES(SPACE, ...)                                       \
+  FOR_POWERS_OF_TWO(ALIGNED_STORE, SPACE)                                \
+  HELPER void store_aligned(half3 data, size_t offset, SPACE half3* p) { \
+    *(SPACE first_of_half3*)(p + offset) = data.xy;                      \
+    ((SPACE half*)(p + offset))[2] = data.z;                             \
+  }
+FOR_WRITABLE_SPACES(ALIGNED_STORES, )
 
-#define VLOAD_HALF(N, SPACE)                                            \
-  BUILTIN float##N vload_half##N(size_t offset, const SPACE half* p) {  \
-    return CAST_TO(float, N, vload##N(offset, p));                      \
-  }                                                                     \
-  BUILTIN float##N vloada_half##N(size_t offset, const SPACE half* p) { \
-    return vload_half##N(0, p + offset * ALIGNED_SIZE(N));              \
+#define VLOAD_HALF(N, SPACE)                                                 \
+  BUILTIN float##N vload_half##N(size_t offset, const SPACE half* p) {       \
+    return CAST_TO(float, N, vload##N(offset, p));                           \
+  }                                                                          \
+  BUILTIN float##N vloada_half##N(size_t offset, const SPACE half* p) {      \
+    return CAST_TO(float, N, load_aligned(offset, (const SPACE half##N*)p)); \
   }
 #define VLOAD_HALVES(SPACE, ...)                                                     \
   BUILTIN float vload_half(size_t offset, const SPACE half* p) { return p[offset]; } \
@@ -49,7 +66,7 @@ FOR_READABLE_SPACES(VLOAD_HALVES, )
     vstore##N(convert_half##N##MODE(data), offset, p);                          \
   }                                                                             \
   BUILTIN void vstorea_half##N##MODE(T##N data, size_t offset, SPACE half* p) { \
-    vstore##N(convert_half##N##MODE(data), 0, p + offset * ALIGNED_SIZE(N));    \
+    store_aligned(convert_half##N##MODE(data), offset, (SPACE half##N*)p);      \
   }
 #define VSTORE_HALVES_IN_MODE(T, MODE, SPACE)                                                                    \
   BUILTIN void vstore_half##MODE(T data, size_t offset, SPACE half* p) { p[offset] = convert_half##MODE(data); } \

@@ -14,6 +14,7 @@
 
 #include "compiler/frontend/file_system.hpp"
 #include "compiler/frontend/machine_files.hpp"
+#include "compiler/frontend/signed_vectors.hpp"
 #include "compiler/frontend/size_limits.hpp"
 #include "compiler/frontend/syntax_rules.hpp"
 #include "compiler/frontend/token_rules.hpp"
@@ -96,6 +97,7 @@ class TranslateAction final : public clang::ASTFrontendAction {
     clang::ParseAST(clang.getSema());
     if (clang.getDiagnostics().hasErrorOccurred()) return;
     result_ = {generator_->ReleaseModule(), files_read(clang.getSourceManager())};
+    if (result_.ir) mark_signed_vectors(clang.getASTContext(), *result_.ir);
   }
 
   llvm::LLVMContext& context_;

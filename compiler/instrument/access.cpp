@@ -121,15 +121,38 @@ void Access::store_states(const States& states, llvm::Type* type) {
   report_causes(states, type);
 }
 
-// Other threads add their marks at the same time, so the checker does that.
-llvm::Value* Access::update_states(States states, llvm::Type* type, unsigned operation) {
+void Access::update_states(const States& states, llvm::Type* type) {
   store_plane(kUnset, states[kUnset], type);
   store_plane(kCause, states[kCause], type);
   report_causes(states, type);
+}
+
+// Other threads decide other bits of the word at the same time.
+void Access::mask_states(const States& old, const States& operand, llvm::Value* decided) {
+  llvm::Type* type = decided->getType();
+  decided = builder_.CreateAnd(decided, builder_.CreateNot(operand[kUnset]));
+  if (place_.shadow[kUnset] != nullptr) {
+    llvm::Value* address = shadow_or_substitute(kUnset, type, true);
+    const auto update = [&](llvm::AtomicRMWInst::BinOp operation, llvm::Value* bits) {
+      builder_.CreateAtomicRMW(operation, address, bits, llvm::MaybeAlign(), llvm::AtomicOrdering::Monotonic);
+    };
+    update(llvm::AtomicRMWInst::Or, decided);
+    if (!is_zero(operand[kUnset])) update(llvm::AtomicRMWInst::And, builder_.CreateNot(operand[kUnset]));
+  }
+  States left = derive(builder_, type, operand);
+  inherit(builder_, left, old);
+  left[kUnset] = merge(builder_, kUnset, left[kUnset], builder_.CreateAnd(old[kUnset], builder_.CreateNot(decided)));
+  blame_unset_lanes(builder_, left, abi::check::kCopiedAndMasked);
+  store_plane(kCause, left[kCause], type);
+  report_causes(left, type);
+}
+
+// Other threads add theirs at the same time, so the checker does that.
+llvm::Value* Access::update_marks(llvm::Value* marks, unsigned operation) {
   if (!frame_.checks.marks) return builder_.getInt8(0);
   llvm::Value* all = frame_.call(
       builder_, hook::update_marks,
-      {place_.id, place_.offset, size_, builder_.getInt32(operation), merge(builder_, kMarks, states[kMarks], marks_)});
+      {place_.id, place_.offset, size_, builder_.getInt32(operation), merge(builder_, kMarks, marks, marks_)});
   return builder_.CreateTrunc(all, builder_.getInt8Ty());
 }
 

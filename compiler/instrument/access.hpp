@@ -35,8 +35,12 @@ class Access {
   States load_states(llvm::Type* type);
   void store_states(const States& states, llvm::Type* type);
 
-  // For an atomic update that leaves these states. Returns the object's marks. `operation` is as the checker takes it.
-  llvm::Value* update_states(States states, llvm::Type* type, unsigned operation);
+  // For an atomic update: one that leaves these states, and an `and` or `or` that decides these bits of the old value.
+  void update_states(const States& states, llvm::Type* type);
+  void mask_states(const States& old, const States& operand, llvm::Value* decided);
+
+  // Adds the operand's, and returns all of the atomic object's. `operation` is as the checker takes it.
+  llvm::Value* update_marks(llvm::Value* marks, unsigned operation);
 
   // The address of the accessed bytes in each plane of shadow memory. It is a null pointer where there is none.
   Values shadow() const;

@@ -128,16 +128,21 @@ void check_update(CheckedFunction& function, llvm::Instruction& update, llvm::Al
   llvm::Value* operand = update.getOperand(update.getNumOperands() - 1);
   llvm::Type* type = operand->getType();
   const auto* modify = llvm::dyn_cast<llvm::AtomicRMWInst>(&update);
-  const bool replaces = modify != nullptr && modify->getOperation() == llvm::AtomicRMWInst::Xchg;
+  const auto operation = modify != nullptr ? modify->getOperation() : llvm::AtomicRMWInst::BAD_BINOP;
   Access access(function, builder, Operation::atomic_write, update.getOperand(0), size_of(builder, type), alignment);
   const Values results = access.guard(
       [&] {
         access.announce();
         States old = access.load_states(type);
         const States given = function.states.of(operand);
-        const States left = replaces ? given : derive(builder, type, {old, given});
+        if (operation == llvm::AtomicRMWInst::And || operation == llvm::AtomicRMWInst::Or) {
+          access.mask_states(old, given, operation == llvm::AtomicRMWInst::Or ? operand : builder.CreateNot(operand));
+        } else {
+          access.update_states(operation == llvm::AtomicRMWInst::Xchg ? given : derive(builder, type, {old, given}),
+                               type);
+        }
         old[kMarks] =
-            builder.CreateOr(access.update_states(left, type, commuting_operation(modify)), abi::check::kOrder);
+            builder.CreateOr(access.update_marks(given[kMarks], commuting_operation(modify)), abi::check::kOrder);
         if (modify == nullptr) old = derive(builder, update.getType(), {old, function.states.of(update.getOperand(1))});
         return with_states(builder.Insert(update.clone()), old);
       },

@@ -126,7 +126,8 @@ class Marking {
       case Instruction::URem: return undefined_if(builder_.CreateIsNull(operand(1)), HazardKind::division_by_zero);
       case Instruction::FPToSI: return mark_conversion(true, Rounding::to_zero);
       case Instruction::FPToUI: return mark_conversion(false, Rounding::to_zero);
-      case Instruction::ExtractElement: return mark_component_index();
+      case Instruction::ExtractElement: return mark_component_index(operand(1));
+      case Instruction::InsertElement: return mark_component_index(operand(2));
       case Instruction::PtrToInt:
         if (is_only_subtracted(llvm::cast<llvm::PtrToIntInst>(instruction_))) return;
         return unspecified_if([&] { return builder_.getTrue(); });
@@ -137,9 +138,9 @@ class Marking {
     }
   }
 
-  // Only the flag tells that the operands are signed. It goes, or LLVM could assume away what is being checked.
+  // The flag tells that scalars are signed. It goes, or LLVM could assume away what is being checked.
   void mark_overflow(llvm::Intrinsic::ID checked) {
-    if (!instruction_.hasNoSignedWrap()) return;
+    if (!instruction_.hasNoSignedWrap() && !instruction_.hasMetadata(spir::kSigned)) return;
     instruction_.setHasNoSignedWrap(false);
     undefined_if(builder_.CreateExtractValue(builder_.CreateBinaryIntrinsic(checked, operand(0), operand(1)), 1),
                  HazardKind::signed_overflow);
@@ -154,8 +155,8 @@ class Marking {
                  HazardKind::division_overflow);
   }
 
-  void mark_component_index() {
-    Value* index = builder_.CreateZExt(operand(1), builder_.getInt64Ty());
+  void mark_component_index(Value* subscript) {
+    Value* index = builder_.CreateZExt(subscript, builder_.getInt64Ty());
     undefined_if(builder_.CreateICmpUGE(index, builder_.getInt64(spir::component_count(*operand(0)->getType()))),
                  HazardKind::component_index);
   }

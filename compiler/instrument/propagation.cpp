@@ -62,6 +62,9 @@ class Propagation {
       case Instruction::Shl:
       case Instruction::LShr:
       case Instruction::AShr: return through_shift();
+      case Instruction::UDiv:
+      case Instruction::URem: return through_unsigned_division();
+      case Instruction::ICmp: return through_comparison(llvm::cast<llvm::ICmpInst>(instruction_));
       case Instruction::Call: return through_call(llvm::cast<llvm::CallInst>(instruction_));
       default: return from(instruction_.operands());
     }
@@ -287,6 +290,44 @@ class Propagation {
     return chosen_by(states(1), result);
   }
 
+  // By a power of two, it is a shift or a mask.
+  States through_unsigned_division() {
+    const llvm::APInt* divisor = nullptr;
+    if (!llvm::PatternMatch::match(value(1), llvm::PatternMatch::m_Power2(divisor)) || type_ != unset_type())
+      return from(instruction_.operands());
+    States result = states(0);
+    result[kUnset] = instruction_.getOpcode() == Instruction::UDiv
+                         ? builder_.CreateLShr(result[kUnset], divisor->logBase2())
+                         : builder_.CreateAnd(result[kUnset], *divisor - 1);
+    if (!result.is_derived) blame_unset_lanes(builder_, result, abi::check::kDerived);
+    return result;
+  }
+
+  // One good bit in which they differ shows that two numbers are unequal.
+  States through_comparison(const llvm::ICmpInst& comparison) {
+    States word = states(0);
+    if (!comparison.isEquality() || !llvm::isa<llvm::Constant>(value(1)) ||
+        !value(0)->getType()->isIntOrIntVectorTy() || value(0)->getType() != word[kUnset]->getType() ||
+        word.is_derived || is_zero(word[kUnset])) {
+      return from(instruction_.operands());
+    }
+    Value* difference = builder_.CreateAnd(builder_.CreateXor(value(0), value(1)), builder_.CreateNot(word[kUnset]));
+    word[kUnset] = builder_.CreateSelect(builder_.CreateIsNull(difference), word[kUnset], zero_like(word[kUnset]));
+    return derive(builder_, type_, word);
+  }
+
+  // The function moves the unset bits just as it moves the others.
+  States through_moves(llvm::CallInst& call, unsigned count) {
+    States result = States::clean(type_);
+    Values unset;
+    for (unsigned index = 0; index < count; ++index) {
+      inherit(builder_, result, states(index));
+      unset.push_back(states(index)[kUnset]);
+    }
+    if (!llvm::all_of(unset, is_zero)) result[kUnset] = call_again(call, unset);
+    return chosen_by(from(llvm::drop_begin(call.args(), count)), result);
+  }
+
   States through_call(llvm::CallInst& call) {
     if (const std::optional<Marker> marker = as_marker(call)) return through_marker(*marker);
     const Builtin& builtin = builtin_of(call);
@@ -301,6 +342,8 @@ class Propagation {
       case Kind::reduction: return through_reduction(call, builtin);
       default: break;
     }
+    if (builtin.moved_arguments != 0 && value(0)->getType()->isIntOrIntVectorTy())
+      return through_moves(call, builtin.moved_arguments);
     States result = from(call.args());
     if (builtin.mixes_components)
       result[kMarks] = spread(builder_, kMarks, fold(builder_, kMarks, result[kMarks]), type_);
@@ -339,9 +382,9 @@ class Propagation {
                      }));
   }
 
-  Value* call_again(llvm::CallInst& call, Value* first_argument) {
+  Value* call_again(llvm::CallInst& call, llvm::ArrayRef<Value*> first_arguments) {
     auto* copy = llvm::cast<llvm::CallInst>(builder_.Insert(call.clone()));
-    copy->setArgOperand(0, first_argument);
+    for (const auto [index, argument] : llvm::enumerate(first_arguments)) copy->setArgOperand(index, argument);
     return copy;
   }
 

@@ -10,13 +10,37 @@
 
 #include "compiler/instrument/builtin_calls.hpp"
 #include "compiler/instrument/steps.hpp"
+#include "compiler/ir/has_loop.hpp"
 
 namespace refcl::compiler::instrument {
 namespace {
 
 constexpr const char* kSeed = "refcl.seed";
 
-bool is_swap(const llvm::CallInst& call) { return builtin_of(call).access == builtins::AtomicAccess::compare_exchange; }
+bool is_builtin_swap(const llvm::CallInst* call) {
+  return builtin_of(*call).access == builtins::AtomicAccess::compare_exchange;
+}
+
+// Many programs wrap the built-in in a function of their own, and keep the loop outside.
+bool is_swap(const llvm::CallInst& call) {
+  if (!calls_program_function(call)) return is_builtin_swap(&call);
+  llvm::Function& callee = *call.getCalledFunction();
+  return llvm::any_of(calls_in(callee), is_builtin_swap) && !has_loop(callee);
+}
+
+bool is_shared_pointer(const llvm::Value& value) {
+  return value.getType()->isPointerTy() && !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(&value));
+}
+
+// A pointer that comes from memory or from a call may be to any object.
+bool may_be_swapped(const llvm::LoadInst& read, const llvm::CallInst& swap) {
+  const llvm::Value* object = llvm::getUnderlyingObject(read.getPointerOperand());
+  return is_shared_pointer(*read.getPointerOperand()) && llvm::any_of(swap.args(), [&](const llvm::Value* argument) {
+           if (!is_shared_pointer(*argument)) return false;
+           const llvm::Value* other = llvm::getUnderlyingObject(argument);
+           return other == object || llvm::isa<llvm::Instruction>(other) || llvm::isa<llvm::Instruction>(object);
+         });
+}
 
 // Follows all that is computed from one read, through private variables too.
 class Slice {
@@ -45,9 +69,10 @@ class Slice {
   // Addresses of private variables are in the slice for what they hold.
   bool follow(const llvm::Use& use, bool is_replaced) {
     const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
-    if (user == &swap_) {
-      is_expected_ = is_expected_ || use.getOperandNo() == 1;
-      return use.getOperandNo() != 0;
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(user);
+    if (call != nullptr && call->getCalledFunction() == swap_.getCalledFunction()) {
+      is_expected_ = is_expected_ || use.getOperandNo() == 1 || calls_program_function(*call);
+      return !is_shared_pointer(*use);
     }
     if (llvm::isa<llvm::StoreInst, llvm::MemTransferInst>(user)) {
       const llvm::Use& target = user->getOperandUse(llvm::isa<llvm::StoreInst>(user) ? 1 : 0);
@@ -55,7 +80,7 @@ class Slice {
       if (variable != nullptr && &use != &target) add(variable, is_replaced || is_written_in_loop(*variable));
       return variable != nullptr;
     }
-    if (const auto* call = llvm::dyn_cast<llvm::CallInst>(user); call != nullptr && !only_computes(*call)) return false;
+    if (call != nullptr && !only_computes(*call)) return false;
     if (user->isTerminator()) return !llvm::isa<llvm::ReturnInst>(user) && (is_replaced || leads_to_loop(*user));
     add(user, is_replaced || (llvm::isa<llvm::PHINode>(user) && joins_loop(*llvm::cast<llvm::PHINode>(user))));
     return true;
@@ -110,11 +135,9 @@ void mark_seed_reads(llvm::Function& function) {
   for (const llvm::CallInst* swap : swaps) {
     const llvm::Loop* loop = loops.getLoopFor(swap->getParent());
     if (loop == nullptr) continue;
-    const llvm::Value* object = llvm::getUnderlyingObject(swap->getArgOperand(0));
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       auto* read = llvm::dyn_cast<llvm::LoadInst>(&instruction);
-      if (read != nullptr && llvm::getUnderlyingObject(read->getPointerOperand()) == object &&
-          Slice(*swap, *loop, dominators).only_seeds(*read)) {
+      if (read != nullptr && may_be_swapped(*read, *swap) && Slice(*swap, *loop, dominators).only_seeds(*read)) {
         read->setMetadata(kSeed, llvm::MDNode::get(function.getContext(), {}));
       }
     }

@@ -21,7 +21,7 @@ constexpr unsigned kEveryArgument = ~0U;
 constexpr unsigned kFirstArgument = 1;
 
 constexpr Builtin conversion(llvm::StringRef names, Domain domain, Rounding rounding) {
-  return {.names = names, .domain = domain, .rounding = rounding};
+  return {.names = names, .moved_arguments = 1, .domain = domain, .rounding = rounding};
 }
 
 constexpr Builtin collective(llvm::StringRef names, Scope scope, Kind kind, unsigned uniform_arguments = 0) {
@@ -97,12 +97,15 @@ constexpr Builtin kTable[] = {
     {.names = "{half,native}_log{,2,10}", .accuracy = reduced(Scale::near_zero_of_log)},
 
     // Integer functions
-    {.names = "abs abs_diff add_sat sub_sat hadd rhadd clz ctz popcount rotate mul_hi mad_hi mad_sat upsample"},
+    {.names = "abs abs_diff add_sat sub_sat hadd rhadd clz ctz popcount mul_hi mad_hi mad_sat"},
+    {.names = "rotate", .moved_arguments = 1},
+    {.names = "upsample", .moved_arguments = 2},
     {.names = "mul24 mad24", .domain = Domain::factors_24_bit},
 
     // cl_khr_extended_bit_ops
-    {.names = "bitfield_{insert,extract_signed,extract_unsigned}", .domain = Domain::field_in_type},
-    {.names = "bit_reverse"},
+    {.names = "bitfield_insert", .moved_arguments = 2, .domain = Domain::field_in_type},
+    {.names = "bitfield_extract_{,un}signed", .moved_arguments = 1, .domain = Domain::field_in_type},
+    {.names = "bit_reverse", .moved_arguments = 1},
 
     // Common functions. The first two rows are also for integers.
     {.names = "min max", .domain = Domain::no_nan, .accuracy = {.error = Error::zero_sign}},

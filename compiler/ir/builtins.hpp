@@ -119,6 +119,7 @@ struct Builtin {
   bool is_convergent = false;      // each work-item of the scope must make the call, and waits there for the others
   unsigned uniform_arguments = 0;  // a bit for each that must be the same in all work-items of the scope
   bool mixes_components = false;   // a component of the result depends on other components of the arguments
+  unsigned moved_arguments = 0;    // the result has only bits of this many first arguments, where those are integers
   SecondResult second_result = SecondResult::none;
   AtomicAccess access = AtomicAccess::update;           // of the atomic kinds
   Ordering ordering = {};                               // of Kind::atomic and of the fences

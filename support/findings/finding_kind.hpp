@@ -62,7 +62,9 @@ class FindingKinds {
   }
 
   // Whether a check needs to know who last used each byte in a launch.
-  constexpr bool need_access_history() const { return has(FindingKind::data_race) || has(FindingKind::aliasing); }
+  constexpr bool need_access_history() const {
+    return has(FindingKind::data_race) || has(FindingKind::aliasing) || has(FindingKind::image_misuse);
+  }
 
  private:
   static constexpr unsigned bit(FindingKind kind) { return 1U << static_cast<unsigned>(kind); }

@@ -123,7 +123,7 @@ class AccessHistory::Update {
           slot = 0;
           vacant = &slot;
         } else if (operation == Operation::write && is_own(record)) {
-          if (kOperation == Operation::read && access_.is_typed) sink_.read_back(access_, record, offset);
+          if (kOperation == Operation::read && access_.watches_own_writes) sink_.read_back(access_, record, offset);
           slot |= kMixedBit;
           is_represented = true;
         }

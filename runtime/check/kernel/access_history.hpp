@@ -17,13 +17,13 @@ struct Access {
   std::size_t size;
   const std::byte* value;  // what a plain write will store, if that is known
   Fenced space;
-  bool is_typed;  // so that the aliasing rule applies
+  bool watches_own_writes;  // a read for which RaceSink::read_back is wanted
 };
 
 class RaceSink {
  public:
   virtual void race(const Access& access, Record earlier, std::size_t offset, bool writes_same_value) = 0;
-  // A typed read of what the same work-item has written since its last barrier.
+  // A read of what the same work-item has written since its last barrier.
   virtual void read_back(const Access& access, Record write, std::size_t offset) = 0;
   // The access would race, but for a release and an acquire.
   virtual void handed_over() = 0;

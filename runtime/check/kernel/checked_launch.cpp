@@ -62,7 +62,8 @@ Subject CheckedLaunch::describe_argument(std::size_t index) {
                   .size = target.memory->size(),
                   .memory = target.memory,
                   .storage = Ref<Storage>(&target.memory->storage()),
-                  .flags = target.memory->flags()};
+                  .flags = target.memory->flags(),
+                  .access = argument.access};
   add_shadows(subject);
   return subject;
 }

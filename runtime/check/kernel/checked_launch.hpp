@@ -31,6 +31,7 @@ struct Subject {
   Ref<Memory> memory = nullptr;
   Ref<Storage> storage = nullptr;
   cl_mem_flags flags = 0;
+  compiler::Argument::Access access = compiler::Argument::Access::none;  // of an image
 
   // Of global memory. Each is null unless it is needed, and starts `shadow_offset` bytes before the subject.
   std::size_t shadow_offset = 0;

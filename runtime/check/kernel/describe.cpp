@@ -111,6 +111,7 @@ class Description {
         start(FindingKind::unfinished_copy, "an asynchronous copy is never waited for");
         return note(fmt::format("work-group ({}) ends without passing its event to wait_group_events",
                                 fmt::join(group_id(incident_.side.actor.group), ", ")));
+      case Fault::unfenced_pixel: return describe_unfenced_pixel();
       case Fault::punned_read: return describe_punning();
     }
   }
@@ -237,6 +238,14 @@ class Description {
       case ImageMisuse::unnormalized_repeat:
         return explain("an addressing mode that repeats needs CLK_NORMALIZED_COORDS_TRUE");
     }
+  }
+
+  void describe_unfenced_pixel() {
+    start(FindingKind::image_misuse, "a work-item reads back a pixel without a fence");
+    note(fmt::format("the read is of {}, by {}", subject().part_with_name(incident_.offset),
+                     work_item(incident_.side.actor)));
+    note("its own write is visible only after atomic_work_item_fence or a barrier with CLK_IMAGE_MEM_FENCE",
+         location_of(incident_.other));
   }
 
   void describe_invalid_argument() {

@@ -237,9 +237,9 @@ std::uint32_t GroupChecker::write(Item item, SiteId site, ObjectId id, std::uint
     if (watched.space != Fenced::local && !is_atomic(description.operation)) order_->note_plain_access();
     accessed_ = &watched;
     const Record record = order_->record(RecordFormat::what(site, description), item) | (is_narrow ? kNarrowBit : 0);
-    const bool is_typed = description.type != abi::check::AccessType::any;
-    watched.history->add({record, at, size, static_cast<const std::byte*>(value), watched.space, is_typed}, *order_,
-                         *this);
+    const bool watches_own_writes = description.type != abi::check::AccessType::any || watched.space == Fenced::image;
+    watched.history->add({record, at, size, static_cast<const std::byte*>(value), watched.space, watches_own_writes},
+                         *order_, *this);
   });
 
   if (reads && watched.states != nullptr && watched.states[at] != kWritten) [[unlikely]] {
@@ -270,15 +270,20 @@ void GroupChecker::race(const Access& access, Record earlier, std::size_t offset
   add(incident);
 }
 
-// C99, 6.5, paragraph 7. Only a work-item's own accesses between two barriers can be swapped for it.
+// An image needs a fence in between (OpenCL C, "Reading and Writing to the Same Image in a Kernel"). Other memory needs
+// the same type (C99, 6.5), though only accesses between two barriers can be swapped for that.
 void GroupChecker::read_back(const Access& access, Record write, std::size_t offset) {
   const SiteId site = launch_.format.site(access.record);
   const SiteId other = launch_.format.site(write);
-  if (sites_[other].type == sites_[site].type || sites_[other].type == abi::check::AccessType::any) return;
+  const bool is_image = accessed_->space == Fenced::image;
+  if (is_image ? accessed_->subject->access != compiler::Argument::Access::read_write
+               : sites_[other].type == sites_[site].type || sites_[other].type == abi::check::AccessType::any) {
+    return;
+  }
   if ((found_marks_ & abi::check::kUndefined) != 0) return;
   found_marks_ |= abi::check::kUndefined;
   const Item item = launch_.format.item(write);
-  add({.fault = Fault::punned_read,
+  add({.fault = is_image ? Fault::unfenced_pixel : Fault::punned_read,
        .side = side(item, site),
        .subject = accessed_->subject,
        .offset = offset - accessed_->shadow_offset,

@@ -34,7 +34,8 @@ enum class Fault : std::uint8_t {
   invalid_argument,    // `detail` is the Rule, `offset` the value, and `size` the number of work-items
   varying_argument,    // `detail` is its index; `other`
   unfinished_copy,
-  punned_read,  // `offset`, and `other` is the write
+  punned_read,     // `offset`, and `other` is the write
+  unfenced_pixel,  // likewise
 };
 
 struct Side {

@@ -67,3 +67,10 @@ kernel void vector_at_an_odd_local_element(void) {
 kernel void atomics_of_both_kinds_in_a_macro(global int* zeros, global int* writable) {
   SET_AND_COUNT(zeros, writable);  // access-flags: CL_MEM_WRITE_ONLY
 }
+
+kernel void aligned_halves(global half* zeros, global float* out) {
+  out[ID] = vloada_half4(1, zeros).x + vloada_half3(1, zeros).z + vload_half4(0, zeros + 1).x;
+  out[ID] = vloada_half4(0, zeros + 2).x;                // misaligned: a multiple of 8
+  out[ID] = vloada_half3(0, zeros + 2).x;                // misaligned: a multiple of 8
+  if (ID == 0) vstorea_half2((float2)1, 0, zeros + 33);  // misaligned: a multiple of 4
+}

@@ -299,6 +299,7 @@ kernel void image_read_with_a_border(read_only image2d_t picture, write_only ima
 
 kernel void image_write_reaches_its_pixel(read_write image2d_t canvas, global int* checked) {
   write_imagef(canvas, (int2)(ID % 8, ID / 8), (float4)(ID, 1, 2, 3));
+  atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item);
   checked[ID] = all(read_imagef(canvas, (int2)(ID % 8, ID / 8)) == (float4)(ID, 1, 2, 3));
 }
 

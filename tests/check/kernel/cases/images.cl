@@ -50,3 +50,10 @@ kernel void buffer_and_its_image(global int* zeros, image1d_buffer_t view) {  //
 kernel void other_half_of_the_buffer(global int* zeros, image1d_buffer_t view) {
   if (ID < 32) zeros[ID] = read_imagei(view, 32 + ID).x + 1;
 }
+
+kernel void own_write_read_back(read_write image2d_t canvas, global float* out) {
+  write_imagef(canvas, AT, 1);
+  atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item);
+  write_imagef(canvas, AT, 2 * read_imagef(canvas, AT));
+  out[ID] = read_imagef(canvas, AT).x;  // image-misuse: CLK_IMAGE_MEM_FENCE
+}

@@ -258,6 +258,31 @@ kernel void global_words_filled_in_place(global uint* out, global uint* out2) {
   FILL(out2[ID], (out2[ID] & ~m) | v)
 }
 
+kernel void functions_that_move_bits(global uint* zeros) {
+  uint rotated, inserted, low;
+  for (int i = 0; i < 4; ++i) {
+    rotated = (rotate(rotated, 8u) & ~0xffu) | ID;
+    inserted = bitfield_insert(inserted, (uint)ID, 8 * i, 8);
+  }
+  low = low << 8 | ID;
+  zeros[ID] = rotated + inserted + convert_uchar(low) + low % 256 + bitfield_extract_unsigned(low, 2, 6) +
+              (bit_reverse(low) >> 24) + (upsample(low, 1u) & 0xff00000000) + ((low | 1) != 0);
+  zeros[ID] = bitfield_extract_unsigned(low, 2, 7) + 1;  // uninitialized
+  zeros[ID] = low / 256 + 1;                             // uninitialized
+  zeros[ID] = low == 0;                                  // uninitialized: element 0
+}
+
+kernel void words_filled_by_atomics(global uint* out, local uint* scratch) {
+  atomic_and(scratch, ~(3u << 2 * LID));
+  atomic_and(out + ID % 2, ~(1u << ID / 2));
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (ID >= 2) out[ID] = *scratch + 1;
+}
+
+kernel void flags_that_were_never_cleared(global uint* out) {
+  atomic_or(out, 1u << LID);  // uninitialized
+}
+
 kernel void bitmap_that_was_never_cleared(global uint* out) {
   out[ID] |= 1u << LID;  // uninitialized: element 0 of argument 0 'out'
 }

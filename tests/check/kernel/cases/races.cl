@@ -302,6 +302,27 @@ kernel void seed_of_a_maximum(global int* zeros) {
   }
 }
 
+kernel void seed_for_a_first_try(global int* zeros) {
+  int old = *zeros;  // data-race warning
+  int seen = atomic_cmpxchg(zeros, old, old + 1);
+  while (seen != old) {
+    old = seen;
+    seen = atomic_cmpxchg(zeros, old, old + 1);
+  }
+}
+
+bool try_to_count(global int* counter, int* old) {
+  const int expected = *old;
+  *old = atomic_cmpxchg(counter, expected, expected + 1);
+  return *old == expected;
+}
+
+kernel void seed_for_a_helper(global int* zeros) {
+  int old = *zeros;  // data-race warning
+  while (!try_to_count(zeros, &old)) {
+  }
+}
+
 kernel void seed_that_is_also_a_result(global int* zeros, global int* out) {
   int old = *zeros, seen;  // data-race
   out[ID] = old;

@@ -95,6 +95,16 @@ kernel void wrapping_that_is_defined(global int* in, global uint* out) {
   out[ID] = in[ID] * 0xffffffffu + c + s + (in[ID] << 31) + add_sat(INT_MAX, in[ID]) + abs(INT_MIN + in[ID]);
 }
 
+#define AFFINE(x) ((x) * 0x4000000 + 1)
+
+kernel void vectors(global int* in, global int* out) {
+  int2 v = (int2)(1, in[ID]);
+  out[ID] = AFFINE(v).x + AFFINE(as_uint2(v)).y + (convert_short2(v) * (short)0x4000).y;
+  out[ID] = AFFINE(v).y;  // undefined-result warning: work-item (32, 0, 0)
+  v += INT_MAX - 1;       // undefined-result warning: work-item (2, 0, 0)
+  out[ID] = v.y;
+}
+
 kernel void negation(global int* in, global int* out) {
   out[ID] = -(INT_MIN + in[ID]);  // undefined-result warning: signed overflow
 }
@@ -119,9 +129,11 @@ kernel void bit_fields(global int* out) {
 }
 
 kernel void subscript_of_a_vector(global int* out) {
-  const int4 v = ID;
+  int4 v = ID;
   out[ID] = v[LID % 4];
   out[ID] = v[LID % 5];  // undefined-result warning: work-item (4, 0, 0)
+  v[LID % 5] = 1;        // undefined-result warning: work-item (4, 0, 0)
+  out[ID] = v.x;
 }
 
 // Floating point.
