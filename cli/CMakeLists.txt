@@ -7,7 +7,8 @@ refcl_add_library(refcl_cli_support
   USES refcl_profile)
 
 add_executable(refcl-command
-  main.cpp check.cpp compare.cpp conform.cpp extract.cpp profile.cpp record.cpp replay.cpp run.cpp shake.cpp
+  main.cpp check.cpp compare.cpp conform.cpp cover.cpp extract.cpp profile.cpp record.cpp replay.cpp run.cpp shake.cpp
+  cover/merged_coverage.cpp cover/reports.cpp
   check/merged_findings.cpp check/sarif.cpp conform/cases.cpp conform/results.cpp oracle/judging.cpp
   oracle/recording.cpp support/application.cpp support/outputs.cpp)
 target_link_libraries(refcl-command PRIVATE refcl_cli_support refcl_trace CLI11::CLI11)

@@ -19,6 +19,7 @@ constexpr const char* kExamples = R"(Examples:
   refcl run --log errors -- ./app        and say why each failed call failed
   refcl check -- ./app                   find its OpenCL bugs, in kernels and on the host
   refcl shake -- ./app                   run it under many legal schedules
+  refcl cover -o kernels.info -- ./app   find which lines of its kernels run
   refcl profile --driver nvidia          print a device as a profile for --device
   refcl compare --driver pocl -- ./app   find its first wrong command there, and whose fault it is
   refcl conform                          run the behaviour cases on refcl
@@ -87,9 +88,9 @@ int dispatch(int argc, char** argv) {
   // For the build, which installs what they print.
   const CLI::Option* wants_manual = command.add_flag("--print-manual-page")->group("");
   const CLI::Option* wants_completion = command.add_flag("--print-bash-completion")->group("");
-  const std::vector<Subcommand> subcommands{add_run(command),     add_check(command),   add_shake(command),
-                                            add_conform(command), add_profile(command), add_record(command),
-                                            add_replay(command),  add_compare(command), add_extract(command)};
+  const std::vector<Subcommand> subcommands{
+      add_run(command),     add_check(command),  add_shake(command),  add_cover(command),   add_conform(command),
+      add_profile(command), add_record(command), add_replay(command), add_compare(command), add_extract(command)};
 
   // An application's arguments never reach the parser, which gives a meaning to some, such as "[a,b]".
   char** const tail = std::find(argv, argv + argc, std::string_view("--"));

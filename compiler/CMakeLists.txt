@@ -1,4 +1,4 @@
-# librefcl-compiler.so: Clang, LLVM and the built-in library, behind one exported symbol.
+# librefcl-compiler.so: Clang, LLVM and the built-in library, behind one entry point.
 
 if(REFCL_PREBUILT_COMPILER)
   file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
@@ -41,12 +41,14 @@ refcl_add_library(refcl_compiler_support
   SOURCES support/allocation.cpp support/deep_stack.cpp support/llvm_setup.cpp
   USES refcl_llvm refcl_support)
 target_link_options(refcl_compiler_support INTERFACE LINKER:--wrap=_ZN4llvm15allocate_bufferEmm,--wrap=_Znwm)
-foreach(folder cache ir library builtins/math frontend sources instrument vectorize passes jit)
+foreach(folder cache ir library builtins/math frontend sources coverage debug instrument vectorize passes jit)
   add_subdirectory(${folder})
 endforeach()
 
-refcl_add_module(refcl-compiler EXPORTS refcl_compiler SOURCES entry/compiler.cpp entry/inspector.cpp
-                 USES refcl_frontend refcl_jit refcl_sources)
+refcl_add_module(refcl-compiler
+  EXPORTS refcl_compiler __jit_debug_descriptor __jit_debug_register_code
+  SOURCES entry/compiler.cpp entry/inspector.cpp
+  USES refcl_frontend refcl_jit refcl_sources)
 target_link_options(refcl-compiler PRIVATE LINKER:--wrap=__cxa_atexit)
 # LLVM's archives come with debug information in a form that makes Valgrind give up.
 target_link_options(refcl-compiler PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)

@@ -1,6 +1,6 @@
 file(GLOB extensions CONFIGURE_DEPENDS api/extensions/*.cpp)
 refcl_add_module(refcl-driver
-  EXPORTS clIcdGetPlatformIDsKHR clGetExtensionFunctionAddress clGetPlatformInfo
+  EXPORTS clIcdGetPlatformIDsKHR clGetExtensionFunctionAddress clGetPlatformInfo refcl_on_finding
   SOURCES api/absent.cpp api/buffer.cpp api/buffer_commands.cpp api/build.cpp api/call.cpp api/context.cpp
           api/device.cpp api/device_info.cpp api/enqueue.cpp api/event.cpp api/faults.cpp api/handles.cpp api/image.cpp
           api/image_commands.cpp api/image_info.cpp api/kernel.cpp api/kernel_info.cpp api/launch.cpp api/memory.cpp

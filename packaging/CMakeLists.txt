@@ -9,6 +9,7 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${documents})
 
 configure_file(valgrind.supp ${PROJECT_BINARY_DIR}/share/refcl/valgrind.supp COPYONLY)  # all of share/ is installed
+configure_file(refcl-gdb.py ${PROJECT_BINARY_DIR}/share/refcl/refcl-gdb.py COPYONLY)
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(refclConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)

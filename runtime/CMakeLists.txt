@@ -50,6 +50,7 @@ refcl_add_library(refcl_core
 refcl_add_library(refcl_schedule SOURCES schedule/lazy.cpp schedule/random.cpp schedule/serial.cpp USES refcl_core)
 
 refcl_add_library(refcl_footprint SOURCES check/footprint/byte_set.cpp)
+refcl_add_library(refcl_debugger SOURCES check/report/debugger.cpp USES refcl_settings)
 add_subdirectory(check/kernel)
 # libbacktrace comes with GCC, as a static library in its own folder, where Clang looks for libraries but not headers.
 find_path(REFCL_BACKTRACE_INCLUDE backtrace.h HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} PATH_SUFFIXES include REQUIRED)
@@ -64,7 +65,7 @@ refcl_add_library(refcl_check
 target_include_directories(refcl_check SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 refcl_add_library(refcl_watch
-  SOURCES watch/hang_watch.cpp watch/progress.cpp watch/timeline.cpp watch/timeline_file.cpp
+  SOURCES watch/crash_message.cpp watch/hang_watch.cpp watch/progress.cpp watch/timeline.cpp watch/timeline_file.cpp
   USES refcl_check)
 
 refcl_add_library(refcl_startup SOURCES startup/startup.cpp USES refcl_check refcl_schedule refcl_watch)

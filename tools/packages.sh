@@ -11,6 +11,7 @@ BENCH_PACKAGES=(python3-numpy python3-pyopencl libclblast1 ffmpeg)
 TEST_BUILD_PACKAGES=(libgtest-dev libgmock-dev libmpfr-dev llvm-22-tools)
 TEST_RUN_PACKAGES=(
   libclang-rt-22-dev python3-pytest python3-mako clinfo piglit clblast-tests python3-opencv man-db g++ valgrind
+  gdb lcov linux-perf
   "${PACKAGING_PACKAGES[@]}" "${BENCH_PACKAGES[@]}"
 )
 LINT_PACKAGES=(git clang-format-22 clang-tidy-22 shellcheck mypy python3-numpy)

@@ -105,7 +105,8 @@ std::string manual_page(const CLI::App& command) {
   for (const CLI::App* subcommand : command.get_subcommands({})) roff += section(*subcommand);
   roff += ".SH SETTINGS\nEach is an option and an environment variable. An empty value means the default.\n";
   for (const Setting& setting : setting_table()) {
-    roff += item(fmt::format("{} {}, {}", setting.option, setting.placeholder, setting.variable),
+    roff += item(fmt::format("{}{}{}, {}", setting.option, setting.placeholder.empty() ? "" : " ", setting.placeholder,
+                             setting.variable),
                  fmt::format("{} The value is {}.", setting.help, setting.allowed));
   }
   return roff + kClosing;

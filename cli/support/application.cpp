@@ -19,6 +19,12 @@ std::shared_ptr<Variables> accept_application(CLI::App& parser) {
   parser.prefix_command();
   auto variables = std::make_shared<Variables>(Variables::inherited());
   for (const Setting& setting : setting_table()) {
+    if (setting.placeholder.empty()) {
+      parser.add_flag_callback(
+          std::string(setting.option), [variables, &setting] { variables->set(setting.variable, "1"); },
+          fmt::format("{}\nSets {} to 1.", setting.help, setting.variable));
+      continue;
+    }
     parser
         .add_option_function<std::string>(
             std::string(setting.option),

@@ -13,6 +13,7 @@ constexpr std::string_view kRecorderFile = "librefcl-recorder.so";
 constexpr std::string_view kReplayProgram = "refcl-replay";
 constexpr std::string_view kJudgeProgram = "refcl-judge";
 constexpr std::string_view kDescribeProgram = "refcl-describe";
+constexpr std::string_view kGdbScript = "../../share/refcl/refcl-gdb.py";
 
 // The absolute path of a file in lib/refcl. Throws UsageError if it is missing.
 std::string installed_file(std::string_view name);

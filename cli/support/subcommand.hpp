@@ -17,6 +17,7 @@ struct Subcommand {
 Subcommand add_run(CLI::App& command);
 Subcommand add_check(CLI::App& command);
 Subcommand add_shake(CLI::App& command);
+Subcommand add_cover(CLI::App& command);
 Subcommand add_conform(CLI::App& command);
 Subcommand add_profile(CLI::App& command);
 Subcommand add_record(CLI::App& command);

@@ -26,8 +26,11 @@ class Inspector {
                                    const cache::Cache& cache) const;
 
  private:
+  bool names_sources(const Device& device, const Module& module) const;
+
   const Inspection inspection_;
   const sources::ProjectFiles project_;
+  const std::filesystem::path source_folder_;
   const sources::DumpFolder dumps_;
 };
 

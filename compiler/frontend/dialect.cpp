@@ -24,7 +24,6 @@ constexpr std::array kFixedArguments = {
     "-cl-kernel-arg-info",
     "-O2",  // for lifetime markers and inline definitions; no pass runs
     "-discard-value-names",
-    "-debug-info-kind=line-tables-only",
     "-dwarf-version=5",  // files get checksums
     "-fdebug-compilation-dir=.",
     "-ffp-contract=on",
@@ -100,6 +99,8 @@ std::vector<std::string> clang_arguments(const Device& device, const Options& op
   std::string& extensions = arguments.emplace_back("-cl-ext=-all");
   for (const std::string& name : capabilities(device, version)) extensions += ",+" + name;
 
+  const bool describes_variables = options.debugging || device.generation.debugging == Debugging::always;
+  arguments.emplace_back(describes_variables ? "-debug-info-kind=standalone" : "-debug-info-kind=line-tables-only");
   if (options.single_precision_constants) arguments.emplace_back("-cl-single-precision-constant");
   if (options.no_warnings) arguments.emplace_back("-w");
   if (options.warnings_are_errors) arguments.emplace_back("-Werror");

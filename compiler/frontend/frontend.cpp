@@ -70,7 +70,7 @@ class Job {
 
   void rebuild(const std::shared_ptr<const Module>& input, std::string_view text) {
     const Options options = parse_options(Step::build, text);
-    if (input->kind != Module::Kind::executable || options.uniform_groups || options.argument_info)
+    if (input->kind != Module::Kind::executable || options.uniform_groups || options.argument_info || options.debugging)
       return link(Step::build, {&input, 1}, text);
     module_ = *input;
   }
@@ -101,6 +101,7 @@ class Job {
 
   void finish(llvm::Module& ir, const Options& options) {
     if (options.uniform_groups) require_uniform_groups(ir);
+    if (options.debugging) request_debugging(ir);
     if (options.argument_info) show_argument_info(ir);
     for (llvm::Function& function : ir) {
       if ((options.finite_math_only || options.fast_relaxed_math) && !function.isDeclaration())
@@ -136,6 +137,30 @@ Outcome run(const Device& device, llvm::function_ref<void(Job&)> work) {
   return {{log.failed() ? nullptr : std::move(module), log.text()}, std::move(dependencies)};
 }
 
+// A binary that was built without -g describes no variables, but it holds its sources. They are compiled again if that
+// is sure to give the same program, which it is not for one that was linked, or made by another release.
+std::shared_ptr<const Module> with_variables(Device device, const std::shared_ptr<const Module>& module) {
+  if (module->sources.empty()) return module;
+  // Text in memory gets a last line end, so a header without one must be read from the machine again.
+  std::vector<SourceFile> headers(module->sources.begin() + 1, module->sources.end());
+  std::erase_if(headers, [](const SourceFile& header) { return !header.text.ends_with('\n'); });
+  const auto compile_again = [&](Debugging debugging) {
+    device.generation.debugging = debugging;
+    const Step step = module->kind == Module::Kind::executable ? Step::build : Step::compile;
+    return run(device, [&](Job& job) { job.compile(step, module->sources[0].text, module->options, headers); }).module;
+  };
+  const std::shared_ptr<const Module> plain = compile_again(Debugging::on_request);
+  if (!plain || plain->bitcode != module->bitcode) return module;
+  const std::shared_ptr<const Module> described = compile_again(Debugging::always);
+  return described ? described : module;
+}
+
+bool is_for_debugger(const Device& device, Step step, std::string_view options) try {
+  return device.generation.debugging == Debugging::always || parse_options(step, options).debugging;
+} catch (const InvalidOptions&) {
+  return false;  // the step itself reports them
+}
+
 }  // namespace
 
 Outcome build(const Device& device, std::string_view source, std::string_view options) {
@@ -148,11 +173,16 @@ Outcome compile(const Device& device, std::string_view source, std::string_view 
 }
 
 Outcome link(const Device& device, std::span<const std::shared_ptr<const Module>> inputs, std::string_view options) {
-  return run(device, [&](Job& job) { job.link(Step::link, inputs, options); });
+  std::vector<std::shared_ptr<const Module>> modules(inputs.begin(), inputs.end());
+  if (is_for_debugger(device, Step::link, options)) {
+    for (std::shared_ptr<const Module>& module : modules) module = with_variables(device, module);
+  }
+  return run(device, [&](Job& job) { job.link(Step::link, modules, options); });
 }
 
 Outcome rebuild(const Device& device, const std::shared_ptr<const Module>& module, std::string_view options) {
-  return run(device, [&](Job& job) { job.rebuild(module, options); });
+  const auto input = is_for_debugger(device, Step::build, options) ? with_variables(device, module) : module;
+  return run(device, [&](Job& job) { job.rebuild(input, options); });
 }
 
 Outcome restore(const Device& device, std::string_view binary) {

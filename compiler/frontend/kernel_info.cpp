@@ -25,6 +25,7 @@ namespace {
 
 constexpr unsigned kMaxSubGroupSize = 128;
 constexpr llvm::StringLiteral kUniformGroupsFlag = "refcl.uniform_groups";
+constexpr llvm::StringLiteral kDebuggingFlag = "refcl.debugging";
 constexpr llvm::StringLiteral kArgumentInfoAttribute = "refcl.argument_info";
 
 template <class Node>
@@ -224,6 +225,8 @@ class Uses {
 
 void require_uniform_groups(llvm::Module& ir) { ir.setModuleFlag(llvm::Module::Max, kUniformGroupsFlag, 1); }
 
+void request_debugging(llvm::Module& ir) { ir.setModuleFlag(llvm::Module::Max, kDebuggingFlag, 1); }
+
 void show_argument_info(llvm::Module& ir) {
   for (llvm::Function& function : ir)
     if (spir::is_kernel(function)) function.addFnAttr(kArgumentInfoAttribute);
@@ -245,6 +248,7 @@ std::vector<Kernel> describe_kernels(const llvm::Module& ir) {
         .local_size = use.size_of_variables(spir::kLocal),
         .private_size = use.private_size,
         .constant_size = use.size_of_variables(spir::kConstant),
+        .requests_debugging = ir.getModuleFlag(kDebuggingFlag) != nullptr,
         .max_steps = use.steps != kUnbounded ? std::optional(use.steps) : std::nullopt,
     });
     for (const llvm::Argument& parameter : function.args()) {

@@ -15,6 +15,9 @@ namespace refcl::compiler {
 // Marks the module, and every module that it is linked into, as needing uniform work-groups.
 void require_uniform_groups(llvm::Module& ir);
 
+// Marks the module, and every module that it is linked into, as built with -g.
+void request_debugging(llvm::Module& ir);
+
 // Marks the module's kernels as compiled with -cl-kernel-arg-info.
 void show_argument_info(llvm::Module& ir);
 

@@ -34,7 +34,7 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"-cl-finite-math-only", Use::both, &Options::finite_math_only},
     {"-cl-fast-relaxed-math", Use::both, &Options::fast_relaxed_math},
     {"-cl-kernel-arg-info", Use::both, &Options::argument_info},
-    {"-g", Use::both},
+    {"-g", Use::both, &Options::debugging},
     {"-w", Use::both, &Options::no_warnings},
     {"-Werror", Use::both, &Options::warnings_are_errors},
     {"-create-library", Use::link, &Options::create_library},

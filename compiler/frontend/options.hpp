@@ -27,6 +27,7 @@ struct Options {
   bool finite_math_only = false;
   bool uniform_groups = false;
   bool argument_info = false;
+  bool debugging = false;
   bool no_warnings = false;
   bool warnings_are_errors = false;
   bool create_library = false;

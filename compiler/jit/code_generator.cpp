@@ -99,9 +99,9 @@ KernelObject generate_kernel(const Device& device, const Excerpts& program, std:
   const Module& module = program.module();
   const Kernel& kernel = module.kernels.at(index);
   Compilation compilation(device, program.with_kernel(index));
-  auto [layout, check_tables] =
+  auto [layout, check_tables, probes] =
       passes::lower_kernel(compilation.module(), kernel, module.sources, device, specialization, compilation.machine());
-  KernelObject object{.layout = layout, .check_tables = std::move(check_tables)};
+  KernelObject object{.layout = layout, .check_tables = std::move(check_tables), .probes = std::move(probes)};
   object.uses_program_variables = llvm::any_of(compilation.module().globals(), [](const auto& variable) {
     return variable.isDeclarationForLinker() && variable.isConstantUsed();
   });

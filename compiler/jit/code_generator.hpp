@@ -4,6 +4,7 @@
 #include <string>
 
 #include "compiler/abi/check_tables.hpp"
+#include "compiler/abi/coverage.hpp"
 #include "compiler/abi/region.hpp"
 #include "compiler/jit/excerpts.hpp"
 #include "compiler/module.hpp"
@@ -15,6 +16,7 @@ struct KernelObject {
   std::string bytes;  // an ELF object that defines abi::kRegionTable
   abi::KernelLayout layout;
   std::optional<abi::check::Tables> check_tables;  // which lack the addresses of variables
+  std::vector<abi::coverage::Probe> probes;
   bool uses_program_variables = false;
 };
 

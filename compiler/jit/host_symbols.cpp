@@ -1,5 +1,5 @@
-// The list: printf, the checker, the judge, the maths library's helpers, and what LLVM calls where the processor has no
-// instruction.
+// The list: printf, the checker, the judge, code for a debugger, the maths library's helpers, and what LLVM calls where
+// the processor has no instruction.
 #include "compiler/jit/host_symbols.hpp"
 
 #include <cmath>
@@ -10,6 +10,7 @@
 #include "compiler/abi/check.hpp"
 #include "compiler/abi/printf.hpp"
 #include "compiler/abi/variation.hpp"
+#include "compiler/abi/work_item.hpp"
 #include "compiler/builtins/math/symbols.hpp"
 #include "compiler/jit/printf.hpp"
 
@@ -49,6 +50,9 @@ Symbols list_symbols() {
   // clang-format off
   return {
       {abi::kPrintfFunction, address<abi::PrintfFunction>(kernel_printf)},
+      {"__refcl_run_work_items", address(abi::run_work_items)},
+      {"__refcl_current_work_item", address(abi::current_work_item)},
+      {"__refcl_wait_for_region", address(abi::wait_for_region)},
       ENTRY(memcpy) ENTRY(memmove) ENTRY(memset)
       EXACT(ceil, double) EXACT(floor, double) EXACT(trunc, double) EXACT(round, double) EXACT(roundeven, double)
       EXACT(rint, double) EXACT(nearbyint, double) EXACT(ldexp, double, int) EXACT(frexp, double, int*)

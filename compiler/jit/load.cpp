@@ -22,11 +22,12 @@ cache::Digest digest_of(const auto&... values) { return cache::digest_of(cache::
 
 class LazyExecutable final : public Executable {
  public:
-  LazyExecutable(Device device, std::shared_ptr<const Module> module, const cache::Cache& cache)
+  LazyExecutable(Device device, std::shared_ptr<const Module> module, const cache::Cache& cache, Audience audience)
       : device_(std::move(device)),
         module_(std::move(module)),
         excerpts_(*module_),
         cache_(cache),
+        audience_(std::move(audience)),
         program_digest_(digest_of(host_processor(), device_, module_->digest)),
         settings_digest_(digest_of_settings()),
         kernels_(module_->kernels.size()) {
@@ -87,8 +88,11 @@ class LazyExecutable final : public Executable {
       const void* variable = variables != nullptr ? variables->find(name) : nullptr;
       return variable != nullptr ? variable : host_symbol(name);
     };
-    return std::make_unique<LoadedKernel>(std::make_unique<LoadedObject>(object.bytes, resolve), object.layout,
-                                          std::move(object.check_tables));
+    auto loaded = std::make_unique<LoadedObject>(object.bytes, resolve);
+    if (is_debugged(device_, module_->kernels[index])) loaded->show_to_debugger(object.bytes);
+    if (audience_.perf) loaded->name_for_perf(module_->kernels[index].name);
+    return std::make_unique<LoadedKernel>(std::move(loaded), object.layout, std::move(object.check_tables),
+                                          std::move(object.probes), audience_.coverage.get());
   } catch (const std::runtime_error& error) {
     throw std::runtime_error("no code for kernel '" + module_->kernels[index].name + "': " + error.what());
   }
@@ -110,6 +114,7 @@ class LazyExecutable final : public Executable {
   const std::shared_ptr<const Module> module_;
   const Excerpts excerpts_;
   const cache::Cache& cache_;
+  const Audience audience_;
   const cache::Digest program_digest_;
   const cache::Digest settings_digest_;
   std::vector<cache::Digest> kernel_digests_;
@@ -120,9 +125,9 @@ class LazyExecutable final : public Executable {
 
 }  // namespace
 
-std::unique_ptr<Executable> load(const Device& device, std::shared_ptr<const Module> module,
-                                 const cache::Cache& cache) {
-  return std::make_unique<LazyExecutable>(device, std::move(module), cache);
+std::unique_ptr<Executable> load(const Device& device, std::shared_ptr<const Module> module, const cache::Cache& cache,
+                                 Audience audience) {
+  return std::make_unique<LazyExecutable>(device, std::move(module), cache, std::move(audience));
 }
 
 }  // namespace refcl::compiler::jit

@@ -16,10 +16,11 @@ std::uint64_t round_up(std::uint64_t value, std::uint64_t power_of_two) {
   return (value + power_of_two - 1) & ~(power_of_two - 1);
 }
 
-// The offset of each part of scratch storage. The local variables are first.
+// The offset of each part of scratch storage from the local variables, before which lie only the flags of probes.
 struct ScratchLayout {
   ScratchLayout(const abi::KernelLayout& kernel, const abi::Launch& launch)
-      : alignment(std::max<std::uint64_t>(kernel.alignment, abi::kAlignment)) {
+      : alignment(std::max<std::uint64_t>(kernel.alignment, abi::kAlignment)),
+        before(round_up(kernel.probes_size, alignment)) {
     const auto add = [this](std::uint64_t bytes) { return std::exchange(size, round_up(size + bytes, alignment)); };
     const std::uint64_t items = launch.items_in_group();
     add(kernel.local_variables_size);
@@ -34,6 +35,7 @@ struct ScratchLayout {
   }
 
   std::uint64_t alignment;
+  std::uint64_t before;
   std::uint64_t size = 0;
   std::uint64_t local_arguments;
   std::uint64_t exchange_slots;
@@ -88,11 +90,14 @@ void go_to_next(refcl_group& group) {
 }  // namespace
 
 LoadedKernel::LoadedKernel(std::unique_ptr<LoadedObject> object, const abi::KernelLayout& layout,
-                           std::optional<abi::check::Tables> check_tables)
+                           std::optional<abi::check::Tables> check_tables, std::vector<abi::coverage::Probe> probes,
+                           const coverage::ProbeFlags* flags)
     : object_(std::move(object)),
       regions_(static_cast<abi::RegionFunction* const*>(object_->find(abi::kRegionTable))),
       layout_(layout),
-      check_tables_(std::move(check_tables)) {
+      check_tables_(std::move(check_tables)),
+      probes_(std::move(probes)),
+      flags_(flags) {
   if (!check_tables_) return;
   const auto* address = static_cast<const std::uint64_t*>(object_->find(abi::check::kAddressTable));
   for (abi::check::Variable& variable : check_tables_->variables) {
@@ -102,7 +107,7 @@ LoadedKernel::LoadedKernel(std::unique_ptr<LoadedObject> object, const abi::Kern
 
 std::size_t LoadedKernel::scratch_size(const abi::Launch& launch) const noexcept {
   const ScratchLayout scratch(layout_, launch);
-  return scratch.size + (scratch.alignment - abi::kAlignment);
+  return scratch.before + scratch.size + (scratch.alignment - abi::kAlignment);
 }
 
 bool LoadedKernel::is_hot() const {
@@ -121,7 +126,8 @@ void LoadedKernel::run(const abi::Launch& launch, const abi::GroupRange& range) 
 void LoadedKernel::run_groups(const abi::Launch& launch, const abi::GroupRange& range) const noexcept {
   if (range.first_group >= range.end_group) return;
   const ScratchLayout scratch(layout_, launch);
-  const std::uintptr_t base = round_up(reinterpret_cast<std::uintptr_t>(range.scratch), scratch.alignment);
+  const std::uintptr_t base =
+      round_up(reinterpret_cast<std::uintptr_t>(range.scratch), scratch.alignment) + scratch.before;
   auto* const memory = reinterpret_cast<std::byte*>(base);
 
   refcl_group group;
@@ -141,7 +147,10 @@ void LoadedKernel::run_groups(const abi::Launch& launch, const abi::GroupRange& 
                                  .order_seed = launch.order_seed};
   const int local_byte = launch.order_seed != 0 ? static_cast<int>(1 + launch.order_seed % 255) : 0;
   const std::size_t local_size = scratch.exchange_slots;
+  std::byte* const own_flags = memory - probes_.size();
+  std::fill(own_flags, memory, std::byte{0});
   go_to(group, range.first_group);
+  if (range.running != nullptr) *range.running = &group;
   for (std::uint64_t index = range.first_group; index < range.end_group; ++index, go_to_next(group)) {
     if (local_size != 0) std::memset(memory, local_byte, local_size);
     if (range.checker != nullptr) {
@@ -150,6 +159,8 @@ void LoadedKernel::run_groups(const abi::Launch& launch, const abi::GroupRange& 
     scheduler.run();
     if (range.checker != nullptr) range.checker->end_group();
   }
+  if (range.running != nullptr) *range.running = nullptr;
+  if (!probes_.empty()) flags_->merge(probes_, own_flags);
 }
 
 }  // namespace refcl::compiler::jit

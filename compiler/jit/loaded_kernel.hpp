@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "compiler/abi/region.hpp"
+#include "compiler/coverage/probe_flags.hpp"
 #include "compiler/executable.hpp"
 #include "compiler/jit/loaded_object.hpp"
 
@@ -13,8 +14,10 @@ namespace refcl::compiler::jit {
 
 class LoadedKernel final : public KernelCode {
  public:
+  // `flags` takes the coverage of the probes, if there are any, and must outlive the kernel.
   LoadedKernel(std::unique_ptr<LoadedObject> object, const abi::KernelLayout& layout,
-               std::optional<abi::check::Tables> check_tables);
+               std::optional<abi::check::Tables> check_tables, std::vector<abi::coverage::Probe> probes,
+               const coverage::ProbeFlags* flags);
 
   std::size_t scratch_size(const abi::Launch& launch) const noexcept override;
   void run(const abi::Launch& launch, const abi::GroupRange& range) const noexcept override;
@@ -31,6 +34,8 @@ class LoadedKernel final : public KernelCode {
   abi::RegionFunction* const* regions_;
   abi::KernelLayout layout_;
   std::optional<abi::check::Tables> check_tables_;
+  std::vector<abi::coverage::Probe> probes_;
+  const coverage::ProbeFlags* flags_;
   mutable std::atomic<std::int64_t> nanoseconds_ = 0;
 };
 

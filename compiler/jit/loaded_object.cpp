@@ -7,8 +7,10 @@
 #include <llvm/Support/Process.h>
 
 #include <algorithm>
+#include <mutex>
 #include <stdexcept>
 
+#include "compiler/jit/perf_map.hpp"
 #include "compiler/support/deep_stack.hpp"
 
 namespace refcl::compiler::jit {
@@ -24,6 +26,31 @@ class LoadedObject::Memory {
   jitlink::InProcessMemoryManager manager{llvm::sys::Process::getPageSizeEstimate()};
   jitlink::JITLinkMemoryManager::FinalizedAlloc allocation;
 };
+
+// Memory whose addresses must not be used again yet.
+class LoadedObject::KeptMemory {
+ public:
+  static KeptMemory for_perf;
+  // gdb looks at its breakpoints only when code is added. Until then, it takes those in removed code to be in place.
+  static KeptMemory for_debugger;
+
+  void add(std::shared_ptr<Memory> memory) {
+    const std::lock_guard lock(mutex_);
+    blocks_.push_back(std::move(memory));
+  }
+
+  std::vector<std::shared_ptr<Memory>> take() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(blocks_, {});
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<Memory>> blocks_;
+};
+
+LoadedObject::KeptMemory LoadedObject::KeptMemory::for_perf;
+LoadedObject::KeptMemory LoadedObject::KeptMemory::for_debugger;
 
 class LoadedObject::Linker final : public jitlink::JITLinkContext {
  public:
@@ -54,6 +81,13 @@ class LoadedObject::Linker final : public jitlink::JITLinkContext {
       object_.begin_ = std::min(object_.begin_, block->getRange().Start.getValue());
       object_.end_ = std::max(object_.end_, block->getRange().End.getValue());
     }
+    for (const jitlink::Section& section : graph.sections()) {
+      const jitlink::SectionRange range(section);
+      if (range.empty() || section.getMemLifetime() != llvm::orc::MemLifetime::Standard) continue;
+      object_.sections_.emplace(section.getName(), range.getStart().getValue());
+      if ((llvm::to_underlying(section.getMemProt()) & llvm::to_underlying(llvm::orc::MemProt::Exec)) != 0)
+        object_.code_.emplace_back(range.getStart().getValue(), range.getSize());
+    }
     return llvm::Error::success();
   }
 
@@ -67,7 +101,7 @@ class LoadedObject::Linker final : public jitlink::JITLinkContext {
   std::string& failure_;
 };
 
-LoadedObject::LoadedObject(std::string_view bytes, const Resolver& resolve) : memory_(std::make_unique<Memory>()) {
+LoadedObject::LoadedObject(std::string_view bytes, const Resolver& resolve) : memory_(std::make_shared<Memory>()) {
   on_deep_stack([&] {
     const auto names = std::make_shared<llvm::orc::SymbolStringPool>();
     auto graph = jitlink::createLinkGraphFromELFObject_x86_64(llvm::MemoryBufferRef(bytes, "kernel"), names);
@@ -78,7 +112,21 @@ LoadedObject::LoadedObject(std::string_view bytes, const Resolver& resolve) : me
   });
 }
 
-LoadedObject::~LoadedObject() = default;
+LoadedObject::~LoadedObject() {
+  if (!registration_) return;
+  registration_.reset();
+  KeptMemory::for_debugger.add(std::move(memory_));
+}
+
+void LoadedObject::show_to_debugger(std::string_view bytes) {
+  const auto removed = KeptMemory::for_debugger.take();
+  registration_.emplace(bytes, sections_);
+}
+
+void LoadedObject::name_for_perf(std::string_view name) {
+  KeptMemory::for_perf.add(memory_);
+  for (const auto& [address, size] : code_) add_to_perf_map(address, size, name);
+}
 
 const void* LoadedObject::find(std::string_view name) const {
   const auto symbol = symbols_.find(name);

@@ -69,7 +69,7 @@ bool Variants::is_worth_effort(const Device& device, const Kernel& kernel, const
 }
 
 Specialization Variants::choose(const Device& device, const Kernel& kernel, const abi::Launch& launch) const {
-  if (must_be_quick(device, launch)) return {};
+  if (must_be_quick(device, launch) || is_debugged(device, kernel)) return {};
   const Form form = device.generation.tiering == Tiering::scalar_at_once ? Form::scalar : Form::vector;
   const Specialization exact = fast_for(launch, form, true, kernel.sees_its_group);
   if (variant_for(exact) != nullptr) return exact;

@@ -7,6 +7,8 @@
 #include <stdexcept>
 
 #include "compiler/abi/printf.hpp"
+#include "compiler/coverage/probes.hpp"
+#include "compiler/debug/passes.hpp"
 #include "compiler/instrument/add_checks.hpp"
 #include "compiler/instrument/vary.hpp"
 #include "compiler/ir/item_function.hpp"
@@ -25,7 +27,13 @@ namespace {
 llvm::Function& gather(llvm::Module& module, const Kernel& description, const Device& device) {
   const llvm::WeakTrackingVH kernel = module.getFunction(description.name);  // follows it when it is replaced
   if (kernel == nullptr) throw std::runtime_error("the program does not define it");
-  keep_kernel(module, llvm::cast<llvm::Function>(*kernel));
+  const bool is_for_debugger = is_debugged(device, description);
+  // Clang folds the uses of a constant, which a debugger should still show. The checks must see the same objects.
+  keep_kernel(module, llvm::cast<llvm::Function>(*kernel), is_for_debugger && !device.checks.any());
+  if (is_for_debugger) {
+    debug::merge_kernel_stub(llvm::cast<llvm::Function>(*kernel));
+    debug::declare_local_variables(module);
+  }
   instrument::vary(llvm::cast<llvm::Function>(*kernel), device.generation.variation);
   link_builtins(module);
   lower_handles(module);
@@ -41,11 +49,20 @@ abi::check::Tables make_checked(llvm::Function& kernel, const std::vector<Source
 }
 
 // For the host, and with every operation's meaning fixed.
-void prepare(llvm::Module& module, const llvm::TargetMachine& machine, const Device& device) {
-  retarget(module, machine);
+void prepare(llvm::Module& module, const llvm::TargetMachine& machine, const Device& device, bool is_for_debugger) {
+  retarget(module, machine, is_for_debugger);
   drop_assumptions(module, device.poisons_private_memory);
   if (!device.checks.any()) define_arithmetic(module);
   lower_printf(module);
+}
+
+void lower_for_debugger(llvm::Function& function, const Kernel& kernel, unsigned sub_group_size,
+                        abi::KernelLayout& layout) {
+  llvm::Module& module = *function.getParent();
+  debug::describe_variables(module);
+  llvm::Function& item = wrap_kernel(function, kernel);
+  place_local_variables(module, layout);
+  debug::keep_functions(item, sub_group_size, layout);
 }
 
 }  // namespace
@@ -64,7 +81,12 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
     lowered.check_tables = make_checked(function, sources, device);
     lowered.check_tables->sub_group_size = sub_group_size;
   }
-  prepare(module, machine, device);
+  prepare(module, machine, device, is_debugged(device, kernel));
+  lowered.probes = coverage::lower_probes(module, layout);
+  if (is_debugged(device, kernel)) {
+    lower_for_debugger(function, kernel, sub_group_size, layout);
+    return lowered;
+  }
 
   Specialization groups = specialization;
   // What one work-item prints should stay together.

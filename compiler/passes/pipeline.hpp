@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/abi/check_tables.hpp"
+#include "compiler/abi/coverage.hpp"
 #include "compiler/abi/region.hpp"
 #include "compiler/module.hpp"
 #include "compiler/specialization.hpp"
@@ -16,6 +17,7 @@ namespace refcl::compiler::passes {
 struct LoweredKernel {
   abi::KernelLayout layout;
   std::optional<abi::check::Tables> check_tables;  // if the device asks for checks
+  std::vector<abi::coverage::Probe> probes;        // by flag, if the program has any
 };
 
 // Leaves the module defining abi::kRegionTable for one kernel. Throws std::runtime_error.

@@ -61,6 +61,8 @@ std::uint64_t groups_of(const abi::Launch& launch) {
   return launch.group_count[0] * launch.group_count[1] * launch.group_count[2];
 }
 
+constinit thread_local RunningGroup running;
+
 class GroupLoop final : public Loop {
  public:
   GroupLoop(const compiler::KernelCode& code, const abi::Launch& launch)
@@ -74,11 +76,17 @@ class GroupLoop final : public Loop {
     }
     KernelOutput::Writer writer(output_, begin);
     const StandardFloatingPoint mode;
-    if (launch_.order_seed == 0) return code_.run(launch_, {begin, end, scratch->data(), &writer});
+    running.launch = &launch_;
+    const auto run_groups = [&](std::uint64_t first, std::uint64_t last) {
+      code_.run(launch_, {.first_group = first,
+                          .end_group = last,
+                          .scratch = scratch->data(),
+                          .output = &writer,
+                          .running = &running.group});
+    };
+    if (launch_.order_seed == 0) return run_groups(begin, end);
     const abi::Permutation order(end - begin, launch_.order_seed);
-    for (std::uint64_t i = 0; i < end - begin; ++i) {
-      code_.run(launch_, {begin + order[i], begin + order[i] + 1, scratch->data(), &writer});
-    }
+    for (std::uint64_t i = 0; i < end - begin; ++i) run_groups(begin + order[i], begin + order[i] + 1);
   }
 
   void require_all_ran() const {
@@ -165,6 +173,8 @@ void run_kernel_alone(const compiler::KernelCode& code, const abi::Launch& launc
   loop.run(0, groups_of(launch));
   loop.require_all_ran();
 }
+
+const RunningGroup& running_group() noexcept { return running; }
 
 // Twice what the kernel may take, for what lies between here and there.
 bool can_run_kernels() noexcept { return stack_left() >= 2 * abi::kStackSize; }

@@ -17,6 +17,14 @@ void run_serial_or_parallel(Workers& workers, const compiler::KernelCode& code, 
 // The same on the calling thread alone.
 void run_kernel_alone(const compiler::KernelCode& code, const abi::Launch& launch);
 
+struct RunningGroup {
+  const abi::Launch* launch = nullptr;
+  const refcl_group* group = nullptr;  // null unless the thread is in a kernel
+};
+
+// The calling thread's. A signal handler may ask.
+const RunningGroup& running_group() noexcept;
+
 // Whether the calling thread has the stack for these. A worker always has.
 bool can_run_kernels() noexcept;
 

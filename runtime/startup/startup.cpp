@@ -70,6 +70,7 @@ void start_observers() {
     const Settings& settings = environment().settings;
     if (!settings.check.empty()) add_observer(check::start_checker(settings));
     if (std::getenv(kCheckJournalVariable) != nullptr) add_observer(start_progress());
+    if (std::getenv(kCrashMessageVariable) != nullptr) explain_crashes();
     if (!settings.timeline.empty()) add_observer(start_timeline(settings.timeline));
     if (settings.timeout != 0) add_observer(start_hang_watch(deadline_after(settings.timeout), settings.timeout));
   });

@@ -109,6 +109,12 @@ bool apply_dump(std::string_view value, Settings& settings) {
   return true;
 }
 
+template <bool Settings::* kFlag>
+bool apply_flag(std::string_view value, Settings& settings) {
+  settings.*kFlag = value == "1";
+  return value == "0" || value == "1";
+}
+
 constexpr std::array kTable{
     Setting{"REFCL_THREADS", "--threads", "N", "a whole number from 1 to 1024",
             "How many threads run commands. The default respects CPU affinity and the cgroup's quota.", apply_threads},
@@ -147,6 +153,11 @@ constexpr std::array kTable{
     Setting{"REFCL_DUMP", "--dump", "FOLDER", "the path of a folder",
             "Where each program's source and build options are written. Findings then name files that can be opened.",
             apply_dump},
+    Setting{"REFCL_DEBUG", "--debug", "", "'0' or '1'",
+            "Builds every program for a debugger, as the build option -g does, and by default uses one thread.",
+            apply_flag<&Settings::debugs>},
+    Setting{"REFCL_PERF", "--perf", "", "'0' or '1'", "Names kernels for perf, in /tmp/perf-PID.map.",
+            apply_flag<&Settings::names_for_perf>},
 };
 
 std::string_view nearest_variable(std::string_view name) {

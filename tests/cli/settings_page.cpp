@@ -17,8 +17,8 @@ std::string rows() {
   for (const refcl::Setting& setting : refcl::setting_table()) {
     std::string allowed(setting.allowed);
     std::ranges::replace(allowed, '\'', '`');
-    text += fmt::format("| `{}` | `{} {}` | {} | {} |\n", setting.variable, setting.option, setting.placeholder,
-                        allowed, setting.help);
+    text += fmt::format("| `{}` | `{}{}{}` | {} | {} |\n", setting.variable, setting.option,
+                        setting.placeholder.empty() ? "" : " ", setting.placeholder, allowed, setting.help);
   }
   return text;
 }

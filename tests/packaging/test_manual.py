@@ -13,7 +13,7 @@ import pytest
 BUILD = Path(os.environ["BUILD_FOLDER"])
 ROOT = Path(__file__).parents[2]
 HOW_TO_PAGES = [
-    *(f"guides/{name}" for name in ("install", "ci", "checking", "comparing", "schedules")),
+    *(f"guides/{name}" for name in ("install", "ci", "checking", "comparing", "schedules", "debugging", "coverage")),
     *(f"reference/{name}" for name in ("commands", "profiles", "settings")),
 ]
 # test_packaging.py, .ci/run and tools/try_deb.sh try these, which build or need root.

@@ -20,7 +20,7 @@ namespace refcl::compiler::passes {
 
 // program_variables.cpp: a program becomes one object for each kernel, and one for the variables that they share.
 // Each function takes a module fresh from its bitcode, which may be loaded lazily, and leaves one part of it.
-void keep_kernel(llvm::Module& module, llvm::Function& kernel);
+void keep_kernel(llvm::Module& module, llvm::Function& kernel, bool keeps_unused_variables = false);
 void keep_program_variables(llvm::Module& module, unsigned gap = 0);  // leaves that many bytes free after each
 // Leaves these kernels and what they reach. For them, keep_kernel then takes the result in place of the whole program.
 void keep_excerpt(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels);
@@ -29,7 +29,7 @@ void keep_excerpt(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels)
 void lower_handles(llvm::Module& module);
 
 // Makes a spir64 module one for the machine. Types keep their layout, and pointers their address spaces.
-void retarget(llvm::Module& module, const llvm::TargetMachine& machine);
+void retarget(llvm::Module& module, const llvm::TargetMachine& machine, bool keeps_debug_info = false);
 
 // Turns printf into a call of abi::PrintfFunction.
 void lower_printf(llvm::Module& module);

@@ -96,15 +96,17 @@ void lengthen(llvm::GlobalVariable& variable, unsigned bytes) {
 
 }  // namespace
 
-void keep_kernel(llvm::Module& module, llvm::Function& kernel) {
+void keep_kernel(llvm::Module& module, llvm::Function& kernel, bool keeps_unused_variables) {
+  Globals roots = {&kernel};
   for (llvm::GlobalVariable* variable : export_shared_variables(module)) {
+    if (keeps_unused_variables) roots.push_back(variable);
     if (variable->isConstant()) {
       variable->setLinkage(llvm::GlobalValue::AvailableExternallyLinkage);  // the optimizer may still read it
     } else {
       variable->setInitializer(nullptr);
     }
   }
-  keep_reachable(module, {&kernel});
+  keep_reachable(module, roots);
 }
 
 void keep_program_variables(llvm::Module& module, unsigned gap) {

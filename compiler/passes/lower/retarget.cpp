@@ -49,8 +49,8 @@ void retarget_function(llvm::Function& function) {
 
 }  // namespace
 
-void retarget(llvm::Module& module, const llvm::TargetMachine& machine) {
-  llvm::StripDebugInfo(module);
+void retarget(llvm::Module& module, const llvm::TargetMachine& machine, bool keeps_debug_info) {
+  if (!keeps_debug_info) llvm::StripDebugInfo(module);
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());
   for (llvm::GlobalAlias& alias : llvm::make_early_inc_range(module.aliases())) {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "runtime/check/report/debugger.hpp"
+
 namespace refcl::check::kernel {
 namespace {
 
@@ -15,6 +17,25 @@ constexpr auto kRead = static_cast<std::size_t>(Operation::read);
 
 // No allocation is this near to a null pointer.
 constexpr std::uint64_t kNullPage = 1 << 16;
+
+bool is_first_of_its_kind(const Incident& incident, const Incidents& earlier) {
+  bool is_first = true;
+  earlier.for_each([&](const Incident& other) {
+    is_first &= other.fault != incident.fault || other.side.site != incident.side.site ||
+                other.other.site != incident.other.site || other.detail != incident.detail;
+  });
+  return is_first;
+}
+
+// For a debugger. Returns what is left to count.
+Incident report_now(CheckedLaunch& launch, Incident incident) {
+  Incidents only;
+  only.add(incident);
+  launch.add(only);
+  launch.report();
+  incident.count = 0;
+  return incident;
+}
 
 }  // namespace
 
@@ -163,7 +184,8 @@ const abi::check::Object* GroupChecker::find(std::uint64_t address) noexcept {
 
 void GroupChecker::add(const Incident& incident) noexcept {
   guarded([&] {
-    incidents_.add(incident);
+    incidents_.add(reports_at_once() && is_first_of_its_kind(incident, incidents_) ? report_now(launch_, incident)
+                                                                                   : incident);
     if (++incident_count_ != kRunawayCount) return;
     launch_.add(std::exchange(incidents_, {}));
     launch_.report();

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "runtime/check/report/debugger.hpp"
 #include "support/findings/finding_json.hpp"
 #include "support/findings/finding_text.hpp"
 #include "support/journal.hpp"
@@ -67,6 +68,7 @@ Reporter::Site Reporter::write_first(State& state, Finding first) const {
   // A process may outlive the command.
   site.is_printed = !state.journal || !state.journal->append(to_json_line(finding)) || !state.journal->is_locked();
   if (site.is_printed) print_message(to_text(finding));
+  refcl_on_finding();
   return site;
 }
 

@@ -9,10 +9,11 @@
 namespace refcl {
 namespace {
 
-// Schedules and checks show the order of work-items, so under them a launch keeps the groups that it is said to have.
+// Schedules, checks and debuggers show the work-items, so under them a launch keeps the groups that it is said to have.
 Grouping grouping_of(const Kernel& kernel, const Device& device) {
   const Context& context = kernel.context();
-  const bool is_watched = context.engine().schedule != nullptr || device.for_compiler().checks.any();
+  const bool is_watched = context.engine().schedule != nullptr || device.for_compiler().checks.any() ||
+                          compiler::is_debugged(device.for_compiler(), kernel.info());
   return {kernel.draw_for_local_size(), is_watched ? 0 : context.engine().threads};
 }
 
@@ -38,6 +39,7 @@ KernelCommand::KernelCommand(const Kernel& kernel, const Device& device, const N
   require_arguments_fit(kernel, device);
   capture_arguments(kernel, device);
   launch_.order_seed = context_.draw().value_or(0);
+  launch_.owner = this;
   launch_.arguments = arguments_.data();
   if (std::ranges::count(launch_.group_count, 0) == 0) code_ = &instance_.executable->code(instance_.index, launch_);
   is_brief_ = !device.for_compiler().checks.any() &&

@@ -14,7 +14,7 @@ namespace refcl {
 namespace {
 
 // _REFCL_LANES, which is for tests: 1 to 3 choose a tiering, and a larger number is the width of all tiles.
-compiler::Generation generation_for(const Settings& settings) {
+compiler::Generation tiers_for(const Settings& settings) {
   using enum compiler::Tiering;
   // The schedules that decide the order of work-items need them to run one at a time.
   if (settings.schedule == ScheduleKind::serial || settings.schedule == ScheduleKind::random)
@@ -28,6 +28,12 @@ compiler::Generation generation_for(const Settings& settings) {
 void vary_sub_group_size(Profile& profile, std::uint64_t seed) {
   const std::size_t turn = seed % (profile.other_sub_group_sizes.size() + 1);
   if (turn != 0) std::swap(profile.sub_group_size, profile.other_sub_group_sizes[turn - 1]);
+}
+
+compiler::Generation generation_for(const Settings& settings) {
+  compiler::Generation generation = tiers_for(settings);
+  if (settings.debugs) generation.debugging = compiler::Debugging::always;
+  return generation;
 }
 
 }  // namespace
@@ -68,7 +74,7 @@ Platform::Platform() : Object(Kind::platform) {
 
   const Settings& settings = environment().settings;
   const HostShare host = host_share();
-  threads_ = settings.threads != 0 ? settings.threads : host.cpus;
+  threads_ = settings.threads != 0 ? settings.threads : settings.debugs ? 1 : host.cpus;
   if (settings.schedule == ScheduleKind::serial || settings.schedule == ScheduleKind::random) threads_ = 1;
   std::vector<Profile> profiles;
   try {
@@ -97,8 +103,10 @@ std::vector<std::string> Platform::extensions() const {
 }
 
 Device& Platform::add_device(Profile profile, compiler::Checks checks, compiler::Variation variation) {
-  const compiler::Generation generation = {
-      .x86_level = environment().settings.x86_level, .tiering = compiler::Tiering::quick_only, .variation = variation};
+  const compiler::Generation generation = {.x86_level = environment().settings.x86_level,
+                                           .tiering = compiler::Tiering::quick_only,
+                                           .variation = variation,
+                                           .debugging = compiler::Debugging::never};
   return *devices_.emplace_back(
       make_ref<Device>(std::move(profile), static_cast<unsigned>(devices_.size()), checks, generation).leak());
 }
