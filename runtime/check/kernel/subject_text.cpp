@@ -10,8 +10,6 @@
 namespace refcl::check::kernel {
 namespace {
 
-using abi::check::Space;
-
 constexpr std::uint64_t kNearNull = 1 << 20;
 
 // Of "float4*" and the like; 0 for a type that the program has defined.
