@@ -138,8 +138,8 @@ class Mapper {
 
   void add_branch(llvm::Instruction& branch, abi::coverage::Function& function) {
     if (branch.getNumSuccessors() < 2) return;
-    std::vector<Probe> ways;
-    for (unsigned way = 0; way < branch.getNumSuccessors(); ++way) ways.push_back(add_probe_on_way(branch, way));
+    std::vector<Probe> ways(branch.getNumSuccessors());
+    for (unsigned way = 0; way < ways.size(); ++way) ways[way] = add_probe_on_way(branch, way);
     if (!is_written(branch)) return;
     if (llvm::isa<llvm::SwitchInst>(branch)) std::ranges::rotate(ways, ways.begin() + 1);
     const llvm::DILocation& location = *branch.getDebugLoc();

@@ -9,6 +9,10 @@ namespace refcl::compiler::debug {
 
 void merge_kernel_stub(llvm::Function& kernel) {
   llvm::Function* body = kernel.getParent()->getFunction((spir::kKernelBodyPrefix + kernel.getName()).str());
+  // The checks inline a function with that prefix. The body of a kernel that this one calls should stay a frame.
+  for (llvm::Function& function : *kernel.getParent()) {
+    if (function.getName().starts_with(spir::kKernelBodyPrefix)) function.setName("body." + function.getName());
+  }
   if (body == nullptr) return;
   llvm::stripDebugInfo(kernel);
   if (body->getFunctionType() != kernel.getFunctionType()) return;

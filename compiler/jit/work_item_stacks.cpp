@@ -37,12 +37,18 @@ void run_current() {
   coroutine.next_region = kReturned;
 }
 
+// A backtrace ends here.
+void start_on_own_stack() {
+  asm volatile(".cfi_undefined rip");
+  run_current();
+}
+
 void prepare_stack(Coroutine& coroutine, std::byte* bottom) {
   getcontext(&coroutine.own);
   coroutine.own.uc_stack.ss_sp = bottom;
   coroutine.own.uc_stack.ss_size = reinterpret_cast<std::byte*>(&coroutine) - bottom;
   coroutine.own.uc_link = &coroutine.caller;
-  makecontext(&coroutine.own, run_current, 0);
+  makecontext(&coroutine.own, start_on_own_stack, 0);
 }
 
 }  // namespace

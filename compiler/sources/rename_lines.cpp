@@ -8,6 +8,10 @@
 namespace refcl::compiler::sources {
 namespace {
 
+// Operands that have no setter.
+constexpr unsigned kScopeOfVariable = 0;
+constexpr unsigned kScopeOfType = 1;
+
 class Renamer {
  public:
   Renamer(llvm::LLVMContext& context, SourceMap& map) : context_(context), map_(map) {}
@@ -28,7 +32,7 @@ class Renamer {
   // One that a function declares moves to the function's new scope.
   void rename(llvm::DIGlobalVariable& variable) {
     if (auto* old = llvm::dyn_cast_or_null<llvm::DILocalScope>(variable.getScope()))
-      variable.replaceOperandWith(0, scope(old));
+      variable.replaceOperandWith(kScopeOfVariable, scope(old));
   }
 
  private:
@@ -90,6 +94,13 @@ class Renamer {
 }  // namespace
 
 void rename_lines(llvm::Module& module, SourceMap& map) {
+  // A debugger would not read a type that is left in a function's old scope, so such types move to program scope.
+  llvm::DebugInfoFinder finder;
+  finder.processModule(module);
+  for (llvm::DIType* type : finder.types()) {
+    if (llvm::isa_and_present<llvm::DILocalScope>(type->getScope())) type->replaceOperandWith(kScopeOfType, nullptr);
+  }
+
   Renamer renamer(module.getContext(), map);
   for (llvm::Function& function : module) renamer.rename(function);
   for (const llvm::DICompileUnit* unit : module.debug_compile_units()) {

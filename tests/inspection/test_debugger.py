@@ -191,6 +191,26 @@ kernel void look(global int* data, read_only image2d_t image) {
     assert [answers[command] for command in commands[3:5] + commands[6:]] == ["{4, 5, 6, 7}", "41", "42", "{1, 0}"]
 
 
+@pytest.mark.parametrize("checks", [[], ["--check", "all"]], ids=["plain", "checked"])
+def test_a_called_kernel_is_a_frame_and_a_function_keeps_its_own_types(project, checks):
+    source = """\
+kernel void inner(global int* data) {
+  data[get_global_id(0)] += 1;
+}
+kernel void outer(global int* data) {
+  typedef struct { int count; enum { kOff, kOn } state; } Own;
+  Own own = {3, kOn};
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  inner(data);
+}"""
+    application = project.application("launch(build(SOURCE).outer)", SOURCE=source)
+    commands = ["break inner", "run", "backtrace", "up", "print own"]
+    answers = debug(project, application, commands, ["refcl", "run", "--debug", *checks, "--"])
+    assert frames(answers["backtrace"]) == [("inner", "2"), ("outer", "8")]
+    assert "0x0000000000000000" not in answers["backtrace"]
+    assert answers["print own"] == "{count = 3, state = kOn}"
+
+
 def test_a_finding_stops_once_in_the_frame_of_its_work_item(project):
     application = sum_application(project, "run_sum(build(SOURCE), offset=2)")
     commands = ["run", "print id", "print plan.offset", "print colour.x", "continue"]
