@@ -1,8 +1,5 @@
 // `refcl run`: becomes an application that has refcl as its only platform.
-#include <filesystem>
-
 #include "cli/support/application.hpp"
-#include "cli/support/installation.hpp"
 #include "cli/support/process.hpp"
 #include "support/exit_status.hpp"
 #include "support/log.hpp"
@@ -21,13 +18,6 @@ Examples:
   refcl run --debug -- gdb --args ./app
   refcl run --log errors -- ./app --input data.bin)";
 
-// gdb takes an option anywhere before --args.
-std::vector<std::string> with_gdb_script(std::vector<std::string> words) {
-  if (std::filesystem::path(words.front()).filename() == "gdb")
-    words.insert(words.begin() + 1, {"-ix", installed_file(kGdbScript)});
-  return words;
-}
-
 int run(const std::vector<std::string>& words, Variables variables) {
   if (!prepare_for_refcl(variables, words)) return kWrongUsage;
   variables.set(kCrashMessageVariable, "1");
@@ -43,9 +33,8 @@ Subcommand add_run(CLI::App& command) {
   CLI::App* parser = command.add_subcommand("run", "Run APP with refcl as its only platform: run [OPTIONS] -- APP...");
   parser->footer(kExamples);
   const std::shared_ptr<Variables> variables = accept_application(*parser);
-  return {parser, [=](const std::vector<std::string>& tail) {
-            return run(with_gdb_script(application_words(*parser, tail)), *variables);
-          }};
+  return {parser,
+          [=](const std::vector<std::string>& tail) { return run(application_words(*parser, tail), *variables); }};
 }
 
 }  // namespace refcl::cli

@@ -45,6 +45,9 @@ std::vector<std::string> application_words(const CLI::App& parser, const std::ve
   const bool drop_dashes = words.empty() && !tail.empty();
   words.insert(words.end(), tail.begin() + (drop_dashes ? 1 : 0), tail.end());
   if (words.empty()) throw UsageError("no application to run; try 'refcl {} -- APP'", parser.get_name());
+  // gdb takes an option anywhere before --args.
+  if (std::filesystem::path(words.front()).filename() == "gdb")
+    words.insert(words.begin() + 1, {"-ix", installed_file(kGdbScript)});
   return words;
 }
 

@@ -222,6 +222,15 @@ def test_a_finding_stops_once_in_the_frame_of_its_work_item(project):
     assert "exited normally" in answers["continue"]
 
 
+def test_the_build_option_stops_at_a_finding_under_refcl_check_too(project):
+    application = sum_application(project, "run_sum(build(SOURCE, '-g'), offset=2)")
+    launcher = ["refcl", "check", "--check", "out-of-bounds", "--threads", "1", "--dump", "dumps", "--"]
+    commands = ["-ex", "run", "-ex", "print id", "-ex", "continue"]
+    output = project.run(*launcher, "gdb", "-batch", "-nx", *commands, "--args", *application, status=66)
+    assert frames(output) == [("sum", "22")]
+    assert "$1 = 2" in output
+
+
 def test_a_race_stops_in_a_helper_and_a_suppressed_finding_does_not(project):
     source = "void put(global int* p, int value) {\n  *p = value;\n}\n"
     source += "kernel void race(global int* data) {\n  put(data, get_global_id(0));\n}"
