@@ -166,7 +166,7 @@ def test_completion_offers_subcommands_options_values_and_programs(user):
         assert completions(user, subcommand, "--") == set(options_of(subcommand))
     assert completions(user, "run", "--log", "") == {"errors", "calls"}
     assert completions(user, "run", "--device", "=", "g") == {"gpu"}
-    assert completions(user, "check", "--check", "a") == {"all", "access-flags", "api-error"}
+    assert completions(user, "check", "--check", "a") == {"all", "access-flags", "aliasing", "api-error"}
     assert completions(user, "check", "--report", "") == set()
     assert completions(user, "run", "--", "AP") == {"APP"}
     assert completions(user, "run", "--", "APP", "--") == set()
