@@ -15,6 +15,7 @@ enum class Tiering {
 // Whether kernels pass their inexact results through the hooks of abi/variation.hpp, and with which freedoms.
 enum class Variation {
   none,
+  layout,  // only what a work-item learns of its sub-groups
   standard,
   relaxed,  // also those of -cl-unsafe-math-optimizations
 };

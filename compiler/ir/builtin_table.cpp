@@ -6,16 +6,19 @@ namespace refcl::compiler::builtins {
 namespace {
 
 using abi::check::Color;
+using abi::variation::Family;
 using Error = Accuracy::Error;
 using Scale = Accuracy::Scale;
 
-constexpr Accuracy within_ulps(double ulps, Scale scale = Scale::none) {
-  return {.error = Error::ulps, .ulps = ulps, .scale = scale};
+constexpr Accuracy within_ulps(double ulps, Family family = Family::none) {
+  return {.error = Error::ulps, .ulps = ulps, .family = family};
 }
 
-constexpr Accuracy reduced(Scale scale = Scale::none) { return {.error = Error::reduced, .scale = scale}; }
+constexpr Accuracy reduced(Family family) { return {.error = Error::reduced, .family = family}; }
+constexpr Accuracy native(Family family) { return {.error = Error::native, .family = family}; }
 
-constexpr Accuracy kLogGamma = {.error = Error::fixed, .ulps = kReducedUlps, .scale = Scale::one};
+// The specification sets no bound, so that of the half_ functions stands in.
+constexpr Accuracy kLogGamma = {.error = Error::fixed, .ulps = 8192, .scale = Scale::one};
 
 constexpr unsigned kEveryArgument = ~0U;
 constexpr unsigned kFirstArgument = 1;
@@ -31,7 +34,7 @@ constexpr Builtin collective(llvm::StringRef names, Scope scope, Kind kind, unsi
 constexpr Builtin collective(llvm::StringRef names, Scope scope, Reduction reduction) {
   Builtin row = collective(names, scope, Kind::reduction);
   row.reduction = reduction;
-  if (reduction == Reduction::sum) row.accuracy = {.error = Error::sum, .ulps = 4};
+  row.accuracy = {.error = reduction == Reduction::sum ? Error::sum : Error::zero_sign};
   return row;
 }
 
@@ -61,12 +64,15 @@ constexpr Builtin kTable[] = {
     {.names = "get_work_dim get_global_{id,linear_id,size,offset}", .kind = Kind::query},
     {.names = "get_local_{id,linear_id,size} get_enqueued_local_size get_group_id get_num_groups",
      .kind = Kind::query, .scope = Scope::work_group},
-    {.names = "get_{,enqueued_}num_sub_groups", .kind = Kind::query, .scope = Scope::work_group},
-    {.names = "get_sub_group_{id,local_id,size} get_max_sub_group_size",
-     .kind = Kind::query, .scope = Scope::sub_group},
+    {.names = "get_{,enqueued_}num_sub_groups",
+     .kind = Kind::query, .scope = Scope::work_group, .query = Query::sub_group_count},
+    {.names = "get_sub_group_{id,local_id,size}", .kind = Kind::query, .scope = Scope::sub_group},
+    {.names = "get_max_sub_group_size",
+     .kind = Kind::query, .scope = Scope::sub_group, .query = Query::max_sub_group_size},
 
     // Maths functions
-    {.names = "ceil fabs fdim floor fma fmod ilogb ldexp logb nan nextafter remainder rint round trunc"},
+    {.names = "ceil fabs fdim floor fma fmod ldexp logb nan nextafter remainder rint round trunc"},
+    {.names = "ilogb", .accuracy = {.error = Error::exponent}},
     {.names = "copysign", .domain = Domain::sign_of_last},
     {.names = "fract modf", .second_result = SecondResult::like_result},
     {.names = "frexp", .second_result = SecondResult::integer},
@@ -74,27 +80,41 @@ constexpr Builtin kTable[] = {
     {.names = "fmin fmax minmag maxmag", .accuracy = {.error = Error::zero_sign}},
     {.names = "mad", .accuracy = {.error = Error::multiply_add}},
     {.names = "sqrt", .accuracy = {.error = Error::division, .ulps = 3}},
-    {.names = "cbrt rsqrt", .accuracy = within_ulps(2)},
+    {.names = "rsqrt", .accuracy = within_ulps(2)},
+    {.names = "cbrt", .accuracy = within_ulps(2, Family::plain)},
     {.names = "hypot", .accuracy = within_ulps(4)},
-    {.names = "exp{,2,10,m1}", .accuracy = within_ulps(3)},
-    {.names = "log{,2,10}", .accuracy = within_ulps(3, Scale::near_zero_of_log)},
-    {.names = "log1p", .accuracy = within_ulps(2, Scale::near_zero_of_log)},
-    {.names = "pow{,n,r} rootn", .accuracy = within_ulps(16)},
-    {.names = "{sin,cos}{,pi}", .accuracy = within_ulps(4, Scale::near_zeros_of_sin)},
-    {.names = "sincos",
-     .second_result = SecondResult::like_result, .accuracy = within_ulps(4, Scale::near_zeros_of_sin)},
-    {.names = "tan", .accuracy = within_ulps(5, Scale::near_zeros_of_sin)},
-    {.names = "tanpi", .accuracy = within_ulps(6, Scale::near_zeros_of_sin)},
-    {.names = "asin{,h} acos{,h} sinh cosh", .accuracy = within_ulps(4)},
-    {.names = "asinpi acospi atan{,h,pi} tanh", .accuracy = within_ulps(5)},
-    {.names = "atan2{,pi}", .accuracy = within_ulps(6)},
+    {.names = "exp exp2", .accuracy = within_ulps(3, Family::exp)},
+    {.names = "exp10", .accuracy = within_ulps(3, Family::plain)},
+    {.names = "expm1", .accuracy = within_ulps(3, Family::expm1)},
+    {.names = "log{,2,10}", .accuracy = within_ulps(3, Family::log)},
+    {.names = "log1p", .accuracy = within_ulps(2, Family::log1p)},
+    {.names = "pow{,n,r}", .accuracy = within_ulps(16, Family::pow)},
+    {.names = "rootn", .accuracy = within_ulps(16, Family::plain)},
+    {.names = "sin cos", .accuracy = within_ulps(4, Family::sin)},
+    {.names = "sinpi cospi", .accuracy = within_ulps(4, Family::sinpi)},
+    {.names = "sincos", .second_result = SecondResult::like_result, .accuracy = within_ulps(4, Family::sin)},
+    {.names = "tan", .accuracy = within_ulps(5, Family::tan)},
+    {.names = "tanpi", .accuracy = within_ulps(6, Family::tanpi)},
+    {.names = "asin acos", .accuracy = within_ulps(4, Family::arc)},
+    {.names = "atan", .accuracy = within_ulps(5, Family::arc)},
+    {.names = "asinpi acospi atanpi", .accuracy = within_ulps(5, Family::plain)},
+    {.names = "atan2{,pi}", .accuracy = within_ulps(6, Family::plain)},
+    {.names = "sinh cosh", .accuracy = within_ulps(4, Family::hyperbolic)},
+    {.names = "tanh", .accuracy = within_ulps(5, Family::hyperbolic)},
+    {.names = "asinh", .accuracy = within_ulps(4, Family::asinh)},
+    {.names = "acosh", .accuracy = within_ulps(4, Family::acosh)},
+    {.names = "atanh", .accuracy = within_ulps(5, Family::log1p)},
     {.names = "erf erfc tgamma", .accuracy = within_ulps(16)},
     {.names = "lgamma", .accuracy = kLogGamma},
     {.names = "lgamma_r", .second_result = SecondResult::integer, .accuracy = kLogGamma},
-    {.names = "{half,native}_{divide,recip,sqrt,rsqrt,exp,exp2,exp10,powr}", .accuracy = reduced()},
-    {.names = "half_{sin,cos,tan}", .domain = Domain::small_angle, .accuracy = reduced(Scale::near_zeros_of_sin)},
-    {.names = "native_{sin,cos,tan}", .accuracy = reduced(Scale::near_zeros_of_sin)},
-    {.names = "{half,native}_log{,2,10}", .accuracy = reduced(Scale::near_zero_of_log)},
+    {.names = "half_{divide,recip,sqrt,rsqrt,exp,exp2,exp10,powr,log,log2,log10}", .accuracy = reduced(Family::plain)},
+    {.names = "half_{sin,cos,tan}", .domain = Domain::small_angle, .accuracy = reduced(Family::sin)},
+    {.names = "native_{divide,recip,sqrt,rsqrt}", .accuracy = native(Family::plain)},
+    {.names = "native_exp{,2,10}", .accuracy = native(Family::exp)},
+    {.names = "native_log{,2,10}", .accuracy = native(Family::log)},
+    {.names = "native_powr", .accuracy = native(Family::pow)},
+    {.names = "native_{sin,cos}", .accuracy = native(Family::sin)},
+    {.names = "native_tan", .accuracy = native(Family::tan)},
 
     // Integer functions
     {.names = "abs abs_diff add_sat sub_sat hadd rhadd clz ctz popcount mul_hi mad_hi mad_sat"},
@@ -124,7 +144,8 @@ constexpr Builtin kTable[] = {
     {.names = "length", .accuracy = within_ulps(5)},
     {.names = "normalize", .mixes_components = true, .accuracy = within_ulps(6)},
     {.names = "distance", .accuracy = within_ulps(11)},
-    {.names = "fast_{length,normalize,distance}", .mixes_components = true, .accuracy = reduced()},
+    {.names = "fast_{length,normalize,distance}", .mixes_components = true,
+     .accuracy = {.error = Error::fixed, .ulps = 8200}},
 
     // Relational functions
     {.names = "is{equal,notequal,greater,greaterequal,less,lessequal,lessgreater,ordered,unordered}"},

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "compiler/abi/check.hpp"
+#include "compiler/abi/variation.hpp"
 #include "compiler/ir/spir.hpp"
 
 namespace refcl::compiler::builtins {
@@ -41,6 +42,9 @@ enum class Kind {
 
 // The work-items that the function tells of, or works with.
 enum class Scope { work_item, sub_group, work_group };
+
+// The queries whose answers depend on the size of a sub-group in a way that their scope does not tell.
+enum class Query { other, sub_group_count, max_sub_group_size };
 
 // What it stores through its last argument.
 enum class SecondResult { none, like_result, integer };
@@ -81,34 +85,32 @@ enum class Rounding { to_zero, to_even, up, down };
 struct Accuracy {
   enum class Error {
     none,          // the result is exact, or correctly rounded
-    ulps,          // within `ulps`, at most 4 in `half`; as `reduced` in `float` under relaxed maths
-    reduced,       // within kReducedUlps
+    ulps,          // within `ulps`, at most 4 in `half`; as `family` says under relaxed maths
+    reduced,       // within 8192 ULP, as the half_ functions are
+    native,        // the driver defines the error and the range of the arguments
     fixed,         // within `ulps` plus `absolute`, whatever the type and the build options
     division,      // within `ulps`, but correctly rounded wherever a division is
     multiply_add,  // the product may or may not be rounded
     dot_product,   // within 2n - 1 ULP, for n components
-    sum,           // within `ulps`, and the terms may be added in any order
+    sum,           // the terms may be added in any order
     zero_sign,     // either zero may count as the smaller one
+    exponent,      // the driver chooses FP_ILOGB0 and FP_ILOGBNAN
   };
 
   // The error is in ULPs of the result, or of this where it is larger.
   enum class Scale {
     none,
     one,
-    larger_argument,    // of the first two
-    largest_product,    // of a component of the first argument and one of the second
-    near_zeros_of_sin,  // only with reduced accuracy: the argument, and at least 1
-    near_zero_of_log,   // likewise: 2^-11
+    larger_argument,  // of the first two
+    largest_product,  // of a component of the first argument and one of the second
   };
 
   Error error = Error::none;
   double ulps = 0;
   double absolute = 0;
   Scale scale = Scale::none;
+  abi::variation::Family family = abi::variation::Family::none;
 };
-
-// The bound of the half_ functions. It also stands in where the specification sets none, as for the native_ ones.
-inline constexpr double kReducedUlps = 8192;
 
 // One row. It holds for all overloads of its functions.
 struct Builtin {
@@ -116,6 +118,7 @@ struct Builtin {
   llvm::StringRef names;
   Kind kind = Kind::computation;
   Scope scope = Scope::work_item;
+  Query query = Query::other;
   bool is_convergent = false;      // each work-item of the scope must make the call, and waits there for the others
   unsigned uniform_arguments = 0;  // a bit for each that must be the same in all work-items of the scope
   bool mixes_components = false;   // a component of the result depends on other components of the arguments

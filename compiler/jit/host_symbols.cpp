@@ -60,7 +60,8 @@ Symbols list_symbols() {
       EXACT(fma, double, double, double)
       FOR_SUPPORT_ROUTINES(ENTRY)
       REFCL_FOR_CHECK_HOOKS(HOOK)
-      ENTRY(refcl_vary_begin) ENTRY(refcl_vary_real) ENTRY(refcl_vary_integer)
+      ENTRY(refcl_vary_begin) ENTRY(refcl_vary_real) ENTRY(refcl_vary_open_bits) ENTRY(refcl_vary_atomic)
+      ENTRY(refcl_vary_loop) ENTRY(refcl_vary_max_sub_group_size)
   };
   // clang-format on
 }

@@ -2,23 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace refcl::oracle {
 namespace {
 
-constexpr std::uint64_t kSamplesBeforeStraysCount = 8;
-constexpr std::size_t kLatestSamples = 8;
+// Values that are this close, as a share of their size, have no jump of the kernel between them that matters.
+constexpr long double kNarrow = 0x1p-10;
 
-// A sum in another order stays within this share of its value, unless it cancels.
-constexpr long double kRounding = 0x1p-10;
-
-// What processors and compilers make of an invalid operation. Other NaNs are far more likely to be negative integers.
-bool is_usual_nan(const ElementType& type, std::uint64_t bits) {
-  const std::uint64_t sign = std::uint64_t{1} << (8 * type.size - 1);
-  const std::uint64_t quiet = type.size == 2 ? 0x7e00 : type.size == 4 ? 0x7fc00000 : 0x7ff8000000000000;
-  return (bits & ~sign) == quiet || bits == sign - 1;
-}
+// Magnified errors widen a range at least this much, unless it comes from a jump or from chaos.
+constexpr long double kLeastGrowth = 4;
 
 // Integers read as denormals, and as the low half of a double they change next to nothing.
 bool looks_like_float(const ElementType& type, long double value) {
@@ -27,89 +19,102 @@ bool looks_like_float(const ElementType& type, long double value) {
 
 }  // namespace
 
-Envelope::Envelope(ElementType type, bool is_guess, std::string_view reference, const Tolerance& tolerance)
+Envelope::Envelope(ElementType type, bool is_guess, std::string_view reference, std::string_view found,
+                   const Tolerance& tolerance)
     : type_(type),
       is_guess_(is_guess),
       reference_(reference),
+      found_(found),
       tolerance_(tolerance),
-      lowest_(reference),
-      highest_(reference),
-      is_free_(count()) {}
+      legal_(type, is_guess, reference),
+      below_(reference),
+      above_(reference) {}
 
 void Envelope::add(std::string_view bytes, Sample sample) {
-  Outliers outliers;
+  if (sample.kind == Sample::Kind::legal) {
+    legal_.add(bytes, sample.is_random);
+    return note_neighbours(bytes);
+  }
+  if (sample.kind == Sample::Kind::magnified) {
+    if (!magnified_) magnified_.emplace(type_, is_guess_, reference_);
+    return magnified_->add(bytes, false);
+  }
+  if (!doubtful_) {
+    doubtful_ = legal_;
+    doubtful_->forget_outliers();
+  }
+  doubtful_->add(bytes, sample.is_random);
+}
+
+void Envelope::note_neighbours(std::string_view bytes) {
   for (std::uint64_t index = bytes == reference_ ? count() : 0; index < count(); ++index) {
     const std::uint64_t bits = type_.bits_at(bytes, index);
-    const std::uint64_t usual = type_.bits_at(reference_, index);
-    if (bits == usual) continue;
-    if (sample == Sample::random && !admits(index, bits))
-      outliers = {outliers.count + 1, std::max(outliers.distance, distance(index, bits))};
-    if (is_guess_ && static_cast<std::uint8_t>(bits ^ usual) == 0) continue;
-    if (type_.is_nan(bits) != type_.is_nan(usual) ||
-        (sample == Sample::reordering &&
-         (!type_.is_real() || distance(index, bits) > kRounding * std::abs(type_.value(usual))))) {
-      set_free(index);
-    }
-    widen(index, bits);
+    if (bits == type_.bits_at(reference_, index) || type_.is_nan(bits)) continue;
+    const std::uint64_t rank = type_.rank(bits);
+    const std::uint64_t found = type_.rank(type_.bits_at(found_, index));
+    const std::uint64_t below = type_.rank(type_.bits_at(below_, index));
+    const std::uint64_t above = type_.rank(type_.bits_at(above_, index));
+    if (rank <= found && (below > found || rank > below)) type_.set_bits_at(below_, index, bits);
+    if (rank >= found && (above < found || rank < above)) type_.set_bits_at(above_, index, bits);
   }
-  if (sample != Sample::random || ++random_samples_ <= kSamplesBeforeStraysCount) return;
-  latest_.push_back(outliers);
-  if (latest_.size() > kLatestSamples) latest_.pop_front();
 }
 
-void Envelope::widen(std::uint64_t index, std::uint64_t bits) {
-  const std::uint64_t rank = type_.rank(bits);
-  if (rank < type_.rank(type_.bits_at(lowest_, index))) std::memcpy(&lowest_[index * type_.size], &bits, type_.size);
-  if (rank > type_.rank(type_.bits_at(highest_, index))) std::memcpy(&highest_[index * type_.size], &bits, type_.size);
+bool Envelope::is_narrow(Span span) const {
+  if (span.low > span.high || span.high - span.low <= 1) return true;
+  const long double low = type_.value(type_.bits_of_rank(span.low));
+  const long double high = type_.value(type_.bits_of_rank(span.high));
+  const bool is_few_ulps = type_.is_real() && span.high - span.low <= 16;
+  return is_few_ulps || high - low <= kNarrow * std::min(std::abs(low), std::abs(high));
 }
 
-std::pair<std::uint64_t, std::uint64_t> Envelope::bounds(std::uint64_t index) const {
-  if (is_free_[index]) return {0, type_.highest_rank()};
-  const std::uint64_t low_bits = type_.bits_at(lowest_, index);
-  const std::uint64_t high_bits = type_.bits_at(highest_, index);
-  std::uint64_t low = type_.rank(low_bits);
-  std::uint64_t high = type_.rank(high_bits);
-  const long double low_value = type_.value(low_bits);
-  const long double high_value = type_.value(high_bits);
-  if (!std::isfinite(low_value) || !std::isfinite(high_value)) return {low, high};
+bool Envelope::follows_errors(std::uint64_t index) const {
+  const long double width = legal_.width(index);
+  return magnified_ && std::isfinite(width) && magnified_->width(index) >= kLeastGrowth * width;
+}
 
-  const Tolerance tolerance = !is_guess_ || looks_like_float(type_, low_value) ? tolerance_ : Tolerance();
-  // Two neighbours have no value half their distance away.
-  long double margin = (high - low > 1 ? (high_value - low_value) / 2 : 0) + tolerance.absolute;
-  if (type_.is_real()) margin += tolerance.relative * std::max(std::abs(low_value), std::abs(high_value));
-  if (!type_.is_real()) margin = std::floor(margin);
+Span Envelope::tolerated(Span span) const {
+  if (span.low > span.high || (tolerance_.ulps == 0 && tolerance_.absolute == 0 && tolerance_.relative == 0))
+    return span;
+  const long double low = type_.value(type_.bits_of_rank(span.low));
+  const long double high = type_.value(type_.bits_of_rank(span.high));
+  if (!std::isfinite(low) || !std::isfinite(high) || (is_guess_ && !looks_like_float(type_, low))) return span;
+  const long double margin = type_.is_real()
+                                 ? tolerance_.absolute + tolerance_.relative * std::max(std::abs(low), std::abs(high))
+                                 : std::floor(tolerance_.absolute);
   if (margin > 0) {
-    low = std::min(low, type_.rank(type_.bits_of(low_value - margin)));
-    high = std::max(high, type_.rank(type_.bits_of(high_value + margin)));
+    span = {std::min(span.low, type_.rank(type_.bits_of(low - margin))),
+            std::max(span.high, type_.rank(type_.bits_of(high + margin)))};
   }
-  const std::uint64_t ulps = type_.is_real() ? tolerance.ulps : 0;
-  return {low - std::min(low, ulps), high + std::min(type_.highest_rank() - high, ulps)};
+  const std::uint64_t ulps = type_.is_real() ? tolerance_.ulps : 0;
+  return {span.low - std::min(span.low, ulps), span.high + std::min(type_.highest_rank() - span.high, ulps)};
 }
 
-bool Envelope::admits(std::uint64_t index, std::uint64_t bits) const {
+bool Envelope::is_allowed(std::uint64_t index) const {
+  const std::uint64_t bits = type_.bits_at(found_, index);
+  if (type_.is_nan(bits)) return legal_.contains(index, bits);
   const std::uint64_t rank = type_.rank(bits);
-  if (is_free_[index] ||
-      (type_.rank(type_.bits_at(lowest_, index)) <= rank && rank <= type_.rank(type_.bits_at(highest_, index))))
-    return true;
-  if (type_.is_nan(bits)) {
-    const std::uint64_t usual = type_.bits_at(reference_, index);
-    return is_guess_ ? is_usual_nan(type_, bits) && is_usual_nan(type_, usual) : type_.is_nan(usual);
+  const Span neighbours = {type_.rank(type_.bits_at(below_, index)), type_.rank(type_.bits_at(above_, index))};
+  for (const std::uint64_t neighbour : {neighbours.low, neighbours.high}) {
+    if (tolerated({neighbour, neighbour}).contains(rank)) return true;
   }
-  const auto [low, high] = bounds(index);
-  return low <= rank && rank <= high;
+  return legal_.span(index).contains(rank) && (is_narrow(neighbours) || follows_errors(index));
 }
 
-long double Envelope::distance(std::uint64_t index, std::uint64_t bits) const {
-  const long double apart = std::abs(type_.value(bits) - type_.value(type_.bits_at(reference_, index)));
-  return std::isnan(apart) ? std::numeric_limits<long double>::infinity() : apart;
+bool Envelope::is_near(std::uint64_t index) const {
+  const std::uint64_t bits = type_.bits_at(found_, index);
+  return !type_.is_nan(bits) && legal_.contains(index, bits, true) && widest().contains(index, bits) &&
+         (is_narrow(legal_.span(index)) || follows_errors(index));
 }
 
-// Twice what has been seen, as the driver's is one more sample.
-Envelope::Outliers Envelope::allowance() const {
-  Outliers most;
-  for (const auto& [count, distance] : latest_)
-    most = {std::max(most.count, count == 0 ? 0 : 2 * count + 2), std::max(most.distance, 2 * distance)};
-  return most;
+// The margin stands for the values that further random experiments would find.
+Span Envelope::possible_span(std::uint64_t index) const {
+  const bool is_open = legal_.is_sampled() && widest().width(index) != 0;
+  return tolerated(is_open ? widest().span_with_margin(index) : widest().span(index));
+}
+
+bool Envelope::is_possible(std::uint64_t index) const {
+  const std::uint64_t bits = type_.bits_at(found_, index);
+  return type_.is_nan(bits) ? widest().contains(index, bits) : possible_span(index).contains(type_.rank(bits));
 }
 
 }  // namespace refcl::oracle

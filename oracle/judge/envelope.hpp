@@ -1,14 +1,9 @@
-// The values that each element of an output may have, as experiments show them.
-//
-// An element may lie between the lowest and the highest value that it has had, and beyond each by half their distance.
-// Some kernels amplify rounding, so that every further experiment still puts a few elements outside. A driver is then
-// granted as many such outliers as refcl has itself, and as far out.
+// Places the driver's value of each element, read as one type, among the values that experiments gave it.
 #pragma once
 
-#include <deque>
-#include <vector>
+#include <optional>
 
-#include "oracle/replay/elements.hpp"
+#include "oracle/judge/ranges.hpp"
 
 namespace refcl::oracle {
 
@@ -19,48 +14,60 @@ struct Tolerance {
   double relative = 0;
 };
 
+struct Sample {
+  enum class Kind {
+    legal,      // a driver may give it
+    magnified,  // with errors many times their bounds, to show which elements follow them
+    doubtful,   // with errors somewhat beyond their bounds: what it reaches is not proof of a fault
+  };
+
+  Kind kind = Kind::legal;
+  bool is_random = false;
+};
+
 class Envelope {
  public:
-  enum class Sample {
-    extreme,     // one freedom, used to its end
-    reordering,  // an element that moves by more than rounding may be anything
-    random,      // all freedoms by chance
-  };
-
-  struct Outliers {
-    std::uint64_t count = 0;
-    long double distance = 0;  // the largest, from the reference
-  };
-
-  // The reference must outlive it. Bytes beyond the last whole element are ignored.
-  // If the type is a guess, a change that spares an element's lowest byte is taken to be that of a narrower neighbour.
-  Envelope(ElementType type, bool is_guess, std::string_view reference, const Tolerance& tolerance);
+  // Both views must outlive it.
+  Envelope(ElementType type, bool is_guess, std::string_view reference, std::string_view found,
+           const Tolerance& tolerance);
 
   const ElementType& type() const { return type_; }
-  std::uint64_t count() const { return reference_.size() / type_.size; }
+  std::uint64_t count() const { return found_.size() / type_.size; }
 
+  // Legal samples come first.
   void add(std::string_view bytes, Sample sample);
-  void set_free(std::uint64_t index) { is_free_[index] = true; }
-  void widen(std::uint64_t index, std::uint64_t bits);
 
-  // As ranks, with the margin and the tolerance.
-  std::pair<std::uint64_t, std::uint64_t> bounds(std::uint64_t index) const;
-  bool admits(std::uint64_t index, std::uint64_t bits) const;
+  const Ranges& legal() const { return legal_; }
+  const Ranges& widest() const { return doubtful_ ? *doubtful_ : legal_; }
 
-  long double distance(std::uint64_t index, std::uint64_t bits) const;
-  // Zero while the random samples are few, and when the latest of them had none.
-  Outliers allowance() const;
+  // A legal run gave the value, or gave values on both sides of it while the element follows the errors steadily.
+  bool is_allowed(std::uint64_t index) const;
+  // It is just outside its range, as a legal run that has not been tried may be.
+  bool is_near(std::uint64_t index) const;
+  // Nothing proves it wrong.
+  bool is_possible(std::uint64_t index) const;
+  // The ranks of the values of which that holds.
+  Span possible_span(std::uint64_t index) const;
+
+  long double distance(std::uint64_t index) const { return legal_.distance(index, type_.bits_at(found_, index)); }
 
  private:
+  void note_neighbours(std::string_view bytes);
+  bool is_narrow(Span span) const;
+  bool follows_errors(std::uint64_t index) const;
+  Span tolerated(Span span) const;
+
   const ElementType type_;
   const bool is_guess_;
   const std::string_view reference_;
+  const std::string_view found_;
   const Tolerance tolerance_;
-  std::string lowest_;
-  std::string highest_;
-  std::vector<bool> is_free_;
-  std::uint64_t random_samples_ = 0;
-  std::deque<Outliers> latest_;
+  Ranges legal_;
+  std::optional<Ranges> magnified_;
+  std::optional<Ranges> doubtful_;
+  // The legal values that are nearest to the found one, on each side that has any.
+  std::string below_;
+  std::string above_;
 };
 
 }  // namespace refcl::oracle

@@ -1,54 +1,47 @@
-// Finds out, by running a command again in other legal ways, which differences the specification allows.
+// Runs one launch again and again, each time with another use of a driver's freedoms.
 #pragma once
 
-#include <list>
-
-#include "oracle/judge/envelope.hpp"
 #include "oracle/judge/reference.hpp"
 
 namespace refcl::oracle {
 
-// What is allowed in one output.
-class AllowedValues {
+class Experiments {
  public:
-  AllowedValues(Output output, std::string_view reference, std::string_view found, const Tolerance& tolerance);
+  // Makes the first run, which shows the freedoms that the kernel has. The arguments must outlive it.
+  Experiments(Reference& reference, const Case& subject, const Outcome& outcome);
 
-  const Output& output() const { return output_; }
+  const Observations& kernel() const { return kernel_; }
+  const Limits& limits() const { return limits_; }
+  // Those of the bits whose operations the kernel has.
+  std::uint32_t among(std::uint32_t operations) const { return kernel_.operations & operations; }
+  bool has(abi::variation::Operation operation) const { return among(bit(operation)) != 0; }
 
-  void add(const trace::Snapshot& results, Envelope::Sample sample);
-  void for_each_envelope(const std::function<void(Envelope&)>& change);
+  // The results of the first run, which fused no multiply-add. Empty if they depend on chance.
+  trace::Snapshot take_unfused() { return std::move(unfused_); }
 
-  // These are of the elements that were found, by their index in the output's type.
-  bool explains(std::uint64_t index) const { return !std::ranges::binary_search(unexplained_, index); }
-  std::uint64_t unexplained() const { return unexplained_.size(); }
+  // Without an order of its own, a kernel with atomics runs in the same one each time.
+  Trial run(Variation variation, std::optional<Order> order = std::nullopt);
 
-  // Whether the latest experiments still had outliers of their own.
-  bool is_unsettled() const { return steadiest().allowance().count != 0; }
-  void grant_outliers();
+  // Orders that differ as much as they can. Large results get fewer.
+  std::vector<Order> orders() const;
 
-  // Of the types that the output may really have, that in which the experiments have moved it least.
-  const Envelope& steadiest() const;
+  std::uint64_t count() const { return count_; }
+  bool has_left_a_range() const { return has_left_a_range_; }
 
  private:
-  void look_again();
-
-  const Output output_;
-  const std::string_view found_;
-  std::list<Envelope> envelopes_;
-  std::vector<std::uint64_t> unexplained_;
+  Reference& reference_;
+  const Case& subject_;
+  const Outcome& outcome_;
+  const Limits limits_;
+  Observations kernel_;
+  trace::Snapshot unfused_;
+  std::optional<Order> usual_order_;
+  std::uint64_t count_ = 1;
+  bool has_left_a_range_ = false;
 };
 
-inline constexpr std::string_view kOrderOfAtomics = "the order of atomics";
-
-struct Investigation {
-  std::list<AllowedValues> allowed_values;
-  std::vector<std::string> reasons;  // the freedoms that explained something
-  std::uint64_t experiments = 0;
-};
-
-// With `is_exhaustive`, all outputs get all experiments. Otherwise it ends as soon as all of `found` is explained.
-// A block that is empty in `found` is taken to be as in the outcome. Both must outlive the result.
-Investigation investigate(Reference& reference, const Case& subject, const Outcome& outcome,
-                          const trace::Snapshot& found, const Tolerance& tolerance, bool is_exhaustive);
+inline constexpr std::uint32_t kContractions = bit(abi::variation::Operation::multiply_add) |
+                                               bit(abi::variation::Operation::product) |
+                                               bit(abi::variation::Operation::sum);
 
 }  // namespace refcl::oracle

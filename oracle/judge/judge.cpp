@@ -1,99 +1,14 @@
 #include "oracle/judge/judge.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "oracle/judge/layouts.hpp"
 #include "oracle/trace/validate.hpp"
 
 namespace refcl::oracle {
 namespace {
 
 using trace::Obstacle;
-
-// The bytes of a block that any driver may have as it likes.
-Runs meaningless_bytes(const trace::Command& command, std::size_t index, const Usage& usage) {
-  const trace::Block& block = command.blocks[index];
-  // The trace does not have what was around a mapping before its unmap.
-  if (command.is_unmap()) return Runs(0, block.size) - usage.written;
-  // The host may be writing the other bytes meanwhile.
-  if (block.kind == trace::Block::Kind::svm && (block.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0 && command.is_launch())
-    return usage.blank | (Runs(0, block.size) - (usage.written | usage.atomic));
-  return usage.blank | mapped_bytes(block, true);
-}
-
-trace::Snapshot recorded_results(const Case& subject, const Outcome& outcome) {
-  trace::Snapshot found = subject.reader.after(subject.step);
-  for (std::size_t index = 0; index < found.size(); ++index) {
-    if (found[index].empty()) continue;
-    const Runs meaningless = meaningless_bytes(subject.step.command, index, outcome.usage[index]);
-    for (const auto [begin, end] : meaningless.runs())
-      outcome.after[index].copy(&found[index][begin], end - begin, begin);
-  }
-  return found;
-}
-
-std::vector<Difference> differences_in(const Investigation& investigation, const Outcome& outcome,
-                                       const trace::Snapshot& found) {
-  std::vector<Difference> differences;
-  for (const AllowedValues& allowed : investigation.allowed_values) {
-    const Output& output = allowed.output();
-    if (found[output.block].empty()) continue;
-    const auto explains = [&](std::uint64_t index) { return allowed.explains(index); };
-    if (auto difference = find_difference(output, output.in(outcome.after), output.in(found), explains))
-      differences.push_back(*std::move(difference));
-  }
-  std::ranges::sort(differences, {}, [](const Difference& difference) {
-    return std::pair(difference.unexplained == 0, difference.output.argument);
-  });
-  return differences;
-}
-
-// Without experiments.
-std::vector<Difference> plain_differences(const Case& subject, const Outcome& outcome, const trace::Snapshot& found) {
-  std::vector<Difference> differences;
-  for (const Output& output : outputs_of(subject.step.command, outcome.parameters)) {
-    if (found[output.block].empty()) continue;
-    if (auto difference =
-            find_difference(output, output.in(outcome.after), output.in(found), [](auto) { return false; }))
-      differences.push_back(*std::move(difference));
-  }
-  return differences;
-}
-
-Expectation expectation_for(const AllowedValues& allowed, const Case& subject, const Outcome& outcome,
-                            const trace::Snapshot& found) {
-  const Output& output = allowed.output();
-  const Envelope& envelope = allowed.steadiest();
-  const std::string reference(output.in(outcome.after));
-  Expectation expectation = {output, envelope.type(), reference, reference, reference, envelope.allowance().count};
-  const ElementType& type = expectation.type;
-  const Runs meaningless = meaningless_bytes(subject.step.command, output.block, outcome.usage[output.block]);
-  for (std::uint64_t index = 0; index < envelope.count(); ++index) {
-    const std::uint64_t at = index * type.size;
-    auto [low, high] = envelope.bounds(index);
-    // What the judge lets pass must not fail here.
-    if (!found[output.block].empty() && allowed.explains(at / output.type.size) &&
-        !type.is_nan(type.bits_at(reference, index))) {
-      const std::uint64_t rank = type.rank(type.bits_at(output.in(found), index));
-      if (allowed.explains((at + type.size - 1) / output.type.size))
-        std::tie(low, high) = std::pair(std::min(low, rank), std::max(high, rank));
-    }
-    if (output.is_padding(at / output.type.size) ||
-        !meaningless.touching(output.offset + at, output.offset + at + type.size).empty()) {
-      std::tie(low, high) = std::pair(0, type.highest_rank());
-    }
-    low = type.bits_of_rank(low);
-    high = type.bits_of_rank(high);
-    std::memcpy(&expectation.lowest[at], &low, type.size);
-    std::memcpy(&expectation.highest[at], &high, type.size);
-  }
-  return expectation;
-}
-
-std::string listed(const std::vector<std::string>& items) {
-  std::string text;
-  for (const std::string& item : items) text += (text.empty() ? "" : "; ") + item;
-  return text;
-}
 
 Judgement begin_judgement(const trace::Step& step) {
   return {.index = step.index,
@@ -107,20 +22,70 @@ void conclude(Judgement& judgement, Verdict verdict, std::string summary) {
   judgement.summary = std::move(summary);
 }
 
-void conclude_from(const Investigation& investigation, Judgement& judgement) {
-  if (judgement.differences.empty()) return;
-  if (!investigation.reasons.empty()) judgement.notes.push_back("allowed by: " + listed(investigation.reasons));
-  if (judgement.differences.front().unexplained == 0)
-    return conclude(judgement, Verdict::allowed_difference, "differs within what the specification allows");
-  if (investigation.experiments > 1) {
-    judgement.notes.push_back(
-        fmt::format("refcl ran it in {} other legal ways, and the driver's values are outside them all",
-                    investigation.experiments));
+// Those whose values reached an element that differs. One that came by way of a branch or of memory may be from any.
+std::vector<check::Finding> explaining_warnings(const Outcome& outcome, const Investigation& investigation) {
+  std::vector<check::Finding> findings;
+  for (const Warning& warning : outcome.warnings) {
+    for (std::size_t block = 0; block < warning.stored.size(); ++block) {
+      if ((warning.stored[block] & investigation.undefined[block]).empty()) continue;
+      findings.push_back(warning.finding);
+      break;
+    }
   }
-  if (std::ranges::count(investigation.reasons, kOrderOfAtomics) != 0)
-    judgement.notes.emplace_back(
-        "refcl runs one work-group after another; check that the rest cannot come from groups that overlap");
-  conclude(judgement, Verdict::driver_differs, "has a wrong result on the driver");
+  if (findings.empty()) std::ranges::transform(outcome.warnings, std::back_inserter(findings), &Warning::finding);
+  return findings;
+}
+
+// "3 elements whose value ...", for each reason why some are not judged.
+std::vector<std::string> elements_not_judged(const Investigation& investigation) {
+  std::vector<std::string> parts;
+  for (auto excuse = static_cast<std::size_t>(Excuse::suppressed); excuse < kExcuseTexts.size(); ++excuse) {
+    if (const std::uint64_t count = investigation.unexplained[excuse]; count != 0)
+      parts.push_back(fmt::format("{} {}", counted(count, "element"), kExcuseTexts[excuse]));
+  }
+  return parts;
+}
+
+void conclude_from(const Investigation& investigation, const Outcome& outcome, Judgement& judgement) {
+  if (judgement.differences.empty() && investigation.reasons.empty() && investigation.allows_all()) return;
+  std::vector<std::string_view> reasons;
+  reasons.reserve(investigation.reasons.size());
+  for (const Freedom freedom : investigation.reasons) reasons.push_back(text_of(freedom));
+  if (!reasons.empty())
+    judgement.notes.push_back(
+        fmt::format("{}allowed by: {}", investigation.allows_all() ? "" : "the rest is ", fmt::join(reasons, "; ")));
+  if (investigation.is_reordered)
+    judgement.notes.emplace_back("atomics decide the order of these values, so the driver's were put in refcl's order");
+  if (investigation.count(Excuse::undefined) != 0) judgement.findings = explaining_warnings(outcome, investigation);
+  const std::string not_judged = fmt::format("{}", fmt::join(elements_not_judged(investigation), ", and "));
+
+  if (investigation.wrong() != 0) {
+    conclude(judgement, Verdict::driver_differs, "has a wrong result on the driver");
+    if (investigation.experiments > 1) {
+      judgement.notes.push_back(fmt::format("refcl ran it in {} other ways, and none accounts for the driver's values",
+                                            investigation.experiments));
+    }
+  } else if (!judgement.findings.empty()) {
+    conclude(judgement, Verdict::application_undefined,
+             "has undefined behaviour: " + judgement.findings.front().message);
+  } else if (!not_judged.empty()) {
+    return conclude(judgement, Verdict::not_judged, "cannot be judged: it differs in " + not_judged);
+  } else {
+    conclude(judgement, Verdict::allowed_difference, "differs within what the specification allows");
+  }
+  if (!not_judged.empty()) judgement.notes.push_back("not judged: " + not_judged);
+}
+
+// Where the order or the layout decides which bytes are written, the driver may have written others than refcl.
+void forget_blank_bytes(const Investigation& investigation, Outcome& outcome) {
+  for (std::size_t block = 0; block < outcome.usage.size(); ++block) {
+    const bool may_differ = outcome.steering[block] != 0 ||
+                            (!investigation.allows_all() &&
+                             std::ranges::any_of(investigation.differences, [&](const Difference& difference) {
+                               return difference.output.block == block;
+                             }));
+    if (may_differ) outcome.usage[block].blank = {};
+  }
 }
 
 }  // namespace
@@ -177,40 +142,39 @@ Reproducer Judge::reproduce(const trace::Step& step) {
 
 void Judge::judge(const Case& subject, Judgement& judgement, Reproducer* reproducer) {
   const trace::Step& step = subject.step;
-  Outcome outcome;
-  try {
-    if (!step.command.obstacle.empty()) throw Obstacle(step.command.obstacle);
-    outcome = reference_.check(subject);
-  } catch (const Obstacle&) {
-    history_.add_unknown(step);
-    throw;
-  }
-  judgement.findings = std::move(outcome.findings);
-  std::ranges::move(history_.add(step, outcome.usage), std::back_inserter(judgement.findings));
-  const trace::Snapshot found = recorded_results(subject, outcome);
-  const Executable* const executable = outcome.executable.get();
-  const bool is_repeatable = executable == nullptr || !executable->has_variables || executable->launches == 1;
   const std::string trouble = step.outcome == trace::Step::Outcome::complete ? ""
                               : step.outcome == trace::Step::Outcome::failed
                                   ? fmt::format("it failed on the driver with {}", error_name(step.error))
                                   : "it never finished on the driver, as the application crashed or was stopped";
-
-  if (reproducer != nullptr && !is_repeatable)
-    throw Obstacle("it starts from what earlier launches left in its program's variables, which a trace does not hold");
-  if (reproducer != nullptr || (judgement.findings.empty() && trouble.empty() && is_repeatable)) {
-    const Investigation investigation =
-        investigate(reference_, subject, outcome, found, tolerance_, reproducer != nullptr);
-    judgement.differences = differences_in(investigation, outcome, found);
-    if (judgement.findings.empty()) conclude_from(investigation, judgement);
-    for (const AllowedValues& allowed : investigation.allowed_values) {
-      const bool is_result =
-          step.after[allowed.output().block].size != 0 || (!trouble.empty() && step.command.moves_bytes());
-      if (reproducer != nullptr && is_result)
-        reproducer->expectations.push_back(expectation_for(allowed, subject, outcome, found));
-    }
-    if (reproducer != nullptr && executable != nullptr) reproducer->program = executable->recipe;
-  } else {
-    judgement.differences = plain_differences(subject, outcome, found);
+  Outcome outcome;
+  Investigation investigation;
+  bool is_repeatable = true;
+  Layout first_layout;
+  try {
+    if (!step.command.obstacle.empty()) throw Obstacle(step.command.obstacle);
+    outcome = reference_.check(subject);
+    first_layout = outcome.layout;
+    is_repeatable = !outcome.executable || !outcome.executable->has_variables || outcome.executable->launches == 1;
+    if (reproducer != nullptr && !is_repeatable)
+      throw Obstacle(
+          "it starts from what earlier launches left in its program's variables, which a trace does not hold");
+    const bool may_experiment = reproducer != nullptr || (outcome.findings.empty() && trouble.empty() && is_repeatable);
+    investigation =
+        investigate_layouts(reference_, subject, outcome, {tolerance_, may_experiment, reproducer != nullptr});
+  } catch (const Obstacle&) {
+    history_.add_unknown(step);
+    throw;
+  }
+  forget_blank_bytes(investigation, outcome);
+  judgement.findings = std::move(outcome.findings);
+  std::ranges::move(history_.add(step, outcome.usage), std::back_inserter(judgement.findings));
+  judgement.differences = investigation.differences;
+  if (reproducer != nullptr) {
+    std::ranges::copy_if(
+        investigation.expectations, std::back_inserter(reproducer->expectations), [&](const Expectation& expectation) {
+          return step.after[expectation.output.block].size != 0 || (!trouble.empty() && step.command.moves_bytes());
+        });
+    if (outcome.executable) reproducer->program = outcome.executable->recipe;
   }
 
   if (!judgement.findings.empty()) {
@@ -222,12 +186,16 @@ void Judge::judge(const Case& subject, Judgement& judgement, Reproducer* reprodu
   } else if (!trouble.empty()) {
     conclude(judgement, Verdict::not_judged,
              fmt::format("cannot be judged: {}; on refcl it runs without a finding", trouble));
-  } else if (!is_repeatable && !judgement.differences.empty()) {
+  } else if (!is_repeatable && !investigation.allows_all()) {
     conclude(judgement, Verdict::not_judged,
              "cannot be judged: it differs, but depends on its program's variables, which a trace does not hold");
-  } else if (judgement.verdict == Verdict::driver_differs && executable != nullptr && !executable->note.empty()) {
-    conclude(judgement, Verdict::not_judged, "cannot be judged: it differs, but " + executable->note);
+  } else if (!investigation.allows_all() && outcome.executable && !outcome.executable->note.empty()) {
+    conclude(judgement, Verdict::not_judged, "cannot be judged: it differs, but " + outcome.executable->note);
+  } else {
+    conclude_from(investigation, outcome, judgement);
   }
+  if (outcome.layout != first_layout)
+    judgement.notes.push_back("refcl's values are those for " + describe(outcome.layout, step.command.launch));
 }
 
 }  // namespace refcl::oracle

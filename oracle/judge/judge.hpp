@@ -1,8 +1,7 @@
 // Gives each command of a trace its verdict.
 #pragma once
 
-#include "oracle/judge/experiments.hpp"
-#include "oracle/replay/difference.hpp"
+#include "oracle/judge/investigation.hpp"
 
 namespace refcl::oracle {
 
@@ -27,16 +26,6 @@ struct Judgement {
   std::vector<std::string> notes;
 
   std::string message() const;
-};
-
-// What an output must hold after its command, for a program that checks it.
-struct Expectation {
-  Output output;
-  ElementType type;  // of the two bounds, which are both the reference where there is no freedom
-  std::string reference;
-  std::string lowest;
-  std::string highest;
-  std::uint64_t outliers = 0;  // the elements that may lie outside
 };
 
 struct Reproducer {

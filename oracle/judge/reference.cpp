@@ -4,9 +4,9 @@
 
 #include "compiler/abi/check.hpp"
 #include "oracle/trace/includes.hpp"
-#include "oracle/trace/options.hpp"
 #include "runtime/check/kernel/byte_states.hpp"
 #include "runtime/check/kernel/kernel_checker.hpp"
+#include "runtime/check/kernel/launch_marks.hpp"
 #include "runtime/core/context/compiler_checks.hpp"
 #include "runtime/profile/profile_text.hpp"
 #include "support/host.hpp"
@@ -16,8 +16,6 @@ namespace refcl::oracle {
 namespace {
 
 using trace::Block;
-
-constexpr std::uint64_t kLargestGroup = 8192;
 
 // It must take whatever any driver took.
 Profile roomy_profile(std::uint64_t sub_group_size) {
@@ -50,13 +48,6 @@ FindingKinds bounds_only() {
   return kinds;
 }
 
-// The order of an experiment is the seed's alone only if one thread runs all groups.
-class OneThread final : public Workers {
- public:
-  void submit(Task& task) override { task.run(); }
-  void parallel_for(std::uint64_t count, Loop& loop) override { loop.run(0, count); }
-};
-
 Runs runs_of(const check::ByteSet& bytes) {
   Runs runs;
   bytes.for_each_run([&](std::size_t begin, std::size_t end) { runs.append(begin, end); });
@@ -75,10 +66,50 @@ Runs blank_bytes_of(const Storage& storage) {
   return blank;
 }
 
+std::string marks_in(const Storage& storage) {
+  const std::string_view marks(reinterpret_cast<const char*>(check::kernel::marks_of(storage)), storage.size());
+  return marks.find_first_not_of('\0') == std::string_view::npos ? std::string() : std::string(marks);
+}
+
+bool can_explain_a_difference(const check::Finding& finding) {
+  return finding.kind == FindingKind::undefined_result || finding.kind == FindingKind::aliasing;
+}
+
+std::vector<Runs> bytes_explained_by(const std::string& site, const check::LaunchMarks& marks,
+                                     const std::vector<Ref<Storage>>& storages) {
+  std::vector<std::vector<Runs::Run>> unsorted(storages.size());
+  for (const auto& explained : marks.explained) {
+    const auto storage = std::ranges::find(storages, explained.storage);
+    if (explained.site == site && storage != storages.end())
+      unsorted[storage - storages.begin()].push_back({explained.begin, explained.end});
+  }
+  std::vector<Runs> bytes(storages.size());
+  for (std::size_t block = 0; block < bytes.size(); ++block) {
+    std::ranges::sort(unsorted[block], {}, &Runs::Run::begin);
+    for (const auto [begin, end] : unsorted[block]) bytes[block].append(begin, end);
+  }
+  return bytes;
+}
+
 Ref<Storage> storage_of(const ReplayDevice& replay_device, const Block& block, const void* handle) {
   if (block.kind == Block::Kind::svm)
     return static_cast<Context&>(*Lookup::find(replay_device.context(), Kind::context).object).svm().find(handle);
   return Ref(&static_cast<Memory&>(*Lookup::find(handle, Kind::memory).object).storage());
+}
+
+std::vector<Offer> offers_of(const Interleaving::Operands& operands, const ReplayDevice& replay_device,
+                             const trace::Command& command, const CommandReplay& replay) {
+  std::vector<Offer> offers;
+  for (std::size_t block = 0; block < command.blocks.size() && !operands.empty(); ++block) {
+    const Ref<Storage> storage = storage_of(replay_device, command.blocks[block], replay.handle_of(block));
+    for (const auto [address, bits] : operands) {
+      const std::uint64_t offset = address - reinterpret_cast<std::uintptr_t>(storage->data());
+      if (offset < storage->size()) offers.push_back({block, offset, bits});
+    }
+  }
+  std::ranges::sort(offers);
+  offers.erase(std::ranges::unique(offers).begin(), offers.end());
+  return offers;
 }
 
 // The compiler saw the included files in place, so it cannot show their lines.
@@ -91,11 +122,11 @@ void quote_source(std::optional<check::SourceLocation>& location, const trace::P
 
 // What the observer needs for the launch that is under way, and what it finds.
 struct Reference::Launch final : check::FindingSink {
-  Launch(FindingKinds kinds, std::uint64_t order_seed) : kinds(kinds), order_seed(order_seed) {}
+  Launch(FindingKinds kinds, const std::optional<Order>& order) : kinds(kinds), order(order) {}
 
   void report(const std::string& site, check::Finding finding) override {
     const unsigned line = finding.location ? finding.location->line : 0;
-    if (finding.severity != check::Severity::error ||
+    if ((finding.severity != check::Severity::error && !can_explain_a_difference(finding)) ||
         environment().settings.suppressions.covers(finding.kind, finding.kernel, line)) {
       return;
     }
@@ -103,34 +134,50 @@ struct Reference::Launch final : check::FindingSink {
   }
 
   const FindingKinds kinds;
-  const std::uint64_t order_seed;
+  const std::optional<Order> order;
   Guarded<std::map<std::pair<unsigned, std::string>, check::Finding>> findings;
   check::Footprint footprint;
+  Interleaving::Operands operands;
+  std::optional<check::LaunchMarks> marks;  // if they are wanted
 };
 
-bool is_relaxed(const trace::Program& program) {
-  return trace::has_option(program, "-cl-fast-relaxed-math") || trace::has_option(program, "-cl-unsafe-math");
+abi::check::Marks Outcome::marks_of(const Output& output, std::uint64_t index) const {
+  if (marks[output.block].empty()) return 0;
+  abi::check::Marks all = 0;
+  for (const char mark : output.in(marks).substr(index * output.type.size, output.type.size)) all |= mark;
+  return all;
+}
+
+bool Outcome::has_mark(abi::check::Marks mark) const {
+  const auto has = [&](auto marks) { return (marks & mark) != 0; };
+  return std::ranges::any_of(steering, has) ||
+         std::ranges::any_of(marks, [&](const std::string& block) { return std::ranges::any_of(block, has); });
 }
 
 Reference::Reference() { add_observer(*this); }
 
-ReplayDevice& Reference::device_for(Purpose purpose, const trace::Launch& launch) {
-  const std::pair key(purpose, launch.sub_group_size);
+ReplayDevice& Reference::device_for(Purpose purpose, std::uint64_t sub_group_size) {
+  const std::pair key(purpose, sub_group_size);
   if (const auto known = devices_.find(key); known != devices_.end()) return known->second;
-  using compiler::Variation;
-  const Variation variation = purpose == Purpose::check  ? Variation::none
-                              : purpose == Purpose::vary ? Variation::standard
-                                                         : Variation::relaxed;
-  const Device& device = Platform::instance().add_device(
-      roomy_profile(launch.sub_group_size),
-      compiler_checks(purpose == Purpose::check ? FindingKinds::all() : bounds_only()), variation);
+  using enum compiler::Variation;
+  const bool is_checked = purpose == Purpose::check || purpose == Purpose::check_layout;
+  compiler::Checks checks = compiler_checks(is_checked ? FindingKinds::all() : bounds_only());
+  checks.marks = is_checked;
+  const compiler::Variation variation = std::array{none, layout, standard, relaxed}[static_cast<std::size_t>(purpose)];
+  const Device& device = Platform::instance().add_device(roomy_profile(sub_group_size), checks, variation);
   return devices_.try_emplace(key, static_cast<cl_device_id>(device.handle()), true).first->second;
 }
 
 bool Reference::run_launch(CommandEvent& /*event*/, KernelCommand& command, Workers& workers) {
-  OneThread one_thread;
-  launch_->footprint = check::KernelChecker(launch_->kinds, *launch_)
-                           .run(command, launch_->order_seed != 0 ? one_thread : workers, launch_->order_seed);
+  check::KernelChecker checker(launch_->kinds, *launch_);
+  if (const std::optional<Order>& order = launch_->order) {
+    Interleaving interleaving(*order);
+    const Interleaving::Scope scope(interleaving);
+    checker.run(command, interleaving, order->seed);
+    launch_->operands = interleaving.take_operands();
+  } else {
+    launch_->footprint = checker.run(command, workers, 0, launch_->marks ? &*launch_->marks : nullptr);
+  }
   return true;
 }
 
@@ -141,13 +188,25 @@ void Reference::note_outcome(cl_int code) {
 
 Outcome Reference::check(const Case& subject) {
   const trace::Command& command = subject.step.command;
-  ReplayDevice& replay_device = device_for(Purpose::check, command.launch);
-  if (!command.is_launch()) {
-    CommandReplay replay(replay_device, command, nullptr, subject.before);
-    replay.run({});
-    return {.after = replay.results(), .usage = usage_of_transfer(command, subject.blank)};
-  }
+  ReplayDevice& replay_device = device_for(Purpose::check, command.launch.sub_group_size);
+  if (command.is_launch()) return check_launch(subject, replay_device, std::nullopt);
+  CommandReplay replay(replay_device, command, nullptr, subject.before);
+  replay.run({});
+  return {.after = replay.results(),
+          .usage = usage_of_transfer(command, subject.blank),
+          .marks = trace::Snapshot(command.blocks.size()),
+          .steering = std::vector<abi::check::Marks>(command.blocks.size())};
+}
 
+Outcome Reference::check(const Case& subject, const Layout& layout) {
+  ReplayDevice& replay_device = device_for(Purpose::check_layout, layout.sub_group_size);
+  replay_device.forget(subject.step);
+  set_variation({.max_sub_group_size = layout.max_sub_group_size});
+  return check_launch(subject, replay_device, layout);
+}
+
+Outcome Reference::check_launch(const Case& subject, ReplayDevice& replay_device, const std::optional<Layout>& layout) {
+  const trace::Command& command = subject.step.command;
   Outcome outcome = {.executable = replay_device.executable(subject.reader, subject.step)};
   ++outcome.executable->launches;
   CommandReplay replay(replay_device, command, outcome.executable->program.get(), subject.before);
@@ -163,13 +222,20 @@ Outcome Reference::check(const Case& subject) {
   for (const compiler::Argument& argument : kernel.arguments)
     outcome.parameters.push_back({argument.name, argument.base_type_name});
   outcome.may_choose_groups = command.launch.local[0] == 0 && kernel.sees_its_group && !kernel.required_group_size;
-  outcome.local = outcome.may_choose_groups ? likely_local_size(command.launch) : command.launch.local;
-  Launch launch(FindingKinds::all(), 0);
+  outcome.needs_uniform_groups = kernel.needs_uniform_groups;
+  outcome.layout =
+      layout.value_or(Layout{outcome.may_choose_groups ? likely_local_size(command.launch) : command.launch.local,
+                             command.launch.sub_group_size});
+  if (kernel.required_group_size) outcome.layout.local = *kernel.required_group_size;
+  Launch launch(FindingKinds::all(), std::nullopt);
+  const check::LaunchMarks& marks = launch.marks.emplace();
   launch_ = &launch;
-  replay.run(outcome.local);
+  replay.run(outcome.layout.local);
 
   outcome.after = replay.results();
   for (const Ref<Storage>& storage : storages) {
+    outcome.marks.push_back(marks_in(*storage));
+    outcome.steering.push_back(marks.steering_of(*storage));
     Usage& usage = outcome.usage.emplace_back(Usage{.blank = blank_bytes_of(*storage)});
     for (const check::Touched& touched : launch.footprint) {
       if (touched.storage != storage) continue;
@@ -182,28 +248,35 @@ Outcome Reference::check(const Case& subject) {
     for (auto& [site, finding] : findings) {
       quote_source(finding.location, outcome.executable->recipe);
       for (check::Note& note : finding.notes) quote_source(note.location, outcome.executable->recipe);
-      outcome.findings.push_back(std::move(finding));
+      if (finding.severity == check::Severity::error) {
+        outcome.findings.push_back(std::move(finding));
+      } else {
+        outcome.warnings.push_back({std::move(finding), bytes_explained_by(site.second, marks, storages)});
+      }
     }
   });
   return outcome;
 }
 
 bool Reference::has_variables(const trace::Reader& reader, const trace::Step& step) {
-  return device_for(Purpose::check, step.command.launch).executable(reader, step)->has_variables;
+  return device_for(Purpose::check, step.command.launch.sub_group_size).executable(reader, step)->has_variables;
 }
 
-trace::Snapshot Reference::run(const Case& subject, const Outcome& outcome, const Experiment& experiment) {
+Trial Reference::run(const Case& subject, const Outcome& outcome, const Experiment& experiment) {
   const trace::Command& command = subject.step.command;
-  ReplayDevice& replay_device =
-      device_for(is_relaxed(outcome.executable->recipe) ? Purpose::vary_relaxed : Purpose::vary, command.launch);
+  ReplayDevice& replay_device = device_for(
+      is_relaxed(outcome.executable->recipe) ? Purpose::vary_relaxed : Purpose::vary, experiment.layout.sub_group_size);
   const std::shared_ptr<Executable> executable = replay_device.executable(subject.reader, subject.step);
   replay_device.forget(subject.step);
   CommandReplay replay(replay_device, command, executable->program.get(), subject.before);
-  Launch launch(bounds_only(), experiment.order_seed);
+  Launch launch(bounds_only(), experiment.order);
   launch_ = &launch;
-  set_variation(experiment.variation);
-  replay.run(experiment.local[0] != 0 ? experiment.local : outcome.local);
-  return replay.results();
+  Variation variation = experiment.variation;
+  variation.max_sub_group_size = experiment.layout.max_sub_group_size;
+  set_variation(variation);
+  replay.run(experiment.layout.local);
+  return {replay.results(), observations(), launch.findings.with_lock([](const auto& known) { return !known.empty(); }),
+          offers_of(launch.operands, replay_device, command, replay)};
 }
 
 }  // namespace refcl::oracle

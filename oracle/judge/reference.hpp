@@ -5,7 +5,9 @@
 #include <map>
 #include <optional>
 
+#include "compiler/abi/marks.hpp"
 #include "oracle/judge/history.hpp"
+#include "oracle/judge/interleaving.hpp"
 #include "oracle/judge/variation.hpp"
 #include "oracle/replay/command_replay.hpp"
 #include "runtime/core/context/observer.hpp"
@@ -20,20 +22,61 @@ struct Case {
   std::vector<Runs> blank;  // by block
 };
 
+inline constexpr std::uint64_t kLargestGroup = 8192;
+
+// How the work-items of a launch are cut into groups, and those into sub-groups.
+struct Layout {
+  bool operator==(const Layout&) const = default;
+
+  trace::Sizes local = {};               // zeros leave it to refcl
+  std::uint64_t sub_group_size = 0;      // likewise
+  std::uint64_t max_sub_group_size = 0;  // if not 0, what kernels are told in place of the true size
+};
+
+// A finding that leaves the rest of a launch defined.
+struct Warning {
+  check::Finding finding;
+  std::vector<Runs> stored;  // by block: the bytes that are known to have its value
+};
+
 struct Outcome {
+  // Those of all the element's bytes.
+  abi::check::Marks marks_of(const Output& output, std::uint64_t index) const;
+  bool has_mark(abi::check::Marks mark) const;
+
   trace::Snapshot after;
   std::vector<Usage> usage;
-  std::vector<check::Finding> findings;  // the errors among them
+  std::vector<check::Finding> findings;     // the errors
+  std::vector<Warning> warnings;            // those that can explain a difference
+  trace::Snapshot marks;                    // for each byte; empty for a block without any
+  std::vector<abi::check::Marks> steering;  // by block: the marks of what decided where it was written
   std::vector<Parameter> parameters;
   std::shared_ptr<Executable> executable;  // null for a transfer
-  trace::Sizes local = {};                 // as it was run
+  Layout layout;                           // as it was run
   bool may_choose_groups = false;          // the driver chose the local size, and the kernel looks at it
+  bool needs_uniform_groups = true;
 };
 
 struct Experiment {
   Variation variation;
-  std::uint64_t order_seed = 0;  // if not 0, work-items and groups run in an order of its choice
-  trace::Sizes local = {};       // if not zeros, in place of the outcome's
+  std::optional<Order> order = std::nullopt;  // without one, all workers run it
+  Layout layout;
+};
+
+// The operand of an atomic operation on one of the blocks.
+struct Offer {
+  auto operator<=>(const Offer&) const = default;
+
+  std::size_t block;
+  std::uint64_t offset;
+  std::uint64_t bits;
+};
+
+struct Trial {
+  trace::Snapshot results;
+  Observations observations;
+  bool has_left_bounds = false;
+  std::vector<Offer> offers;  // sorted, if its order asks for them
 };
 
 // There is one, made before any other OpenCL object. Its functions throw trace::Obstacle.
@@ -41,22 +84,26 @@ class Reference final : Observer {
  public:
   Reference();
 
+  // In the layout that the trace suggests, and with the variables that the program's earlier launches have left.
   Outcome check(const Case& subject);
+  // A launch, with the variables as they began.
+  Outcome check(const Case& subject, const Layout& layout);
 
   // At program scope.
   bool has_variables(const trace::Reader& reader, const trace::Step& step);
 
   // Only the bounds are checked, as a varied index may leave them. The case is a launch, and `outcome` is its check's.
-  trace::Snapshot run(const Case& subject, const Outcome& outcome, const Experiment& experiment);
+  Trial run(const Case& subject, const Outcome& outcome, const Experiment& experiment);
 
   // Whether memory or threads have run out since the last call. What was found meanwhile may then be wrong.
   bool take_shortage() { return has_shortage_.exchange(false); }
 
  private:
-  enum class Purpose { check, vary, vary_relaxed };
+  enum class Purpose { check, check_layout, vary, vary_relaxed };
   struct Launch;
 
-  ReplayDevice& device_for(Purpose purpose, const trace::Launch& launch);
+  ReplayDevice& device_for(Purpose purpose, std::uint64_t sub_group_size);
+  Outcome check_launch(const Case& subject, ReplayDevice& replay_device, const std::optional<Layout>& layout);
   bool run_launch(CommandEvent& event, KernelCommand& command, Workers& workers) override;
   void call_failed(std::string_view /*function*/, const Failure& failure) override { note_outcome(failure.code); }
   void finishing(CommandEvent& /*event*/, const Command* /*command*/, cl_int status) override { note_outcome(status); }
@@ -66,8 +113,5 @@ class Reference final : Observer {
   Launch* launch_ = nullptr;
   std::atomic<bool> has_shortage_ = false;
 };
-
-// Whether the program's options let a driver rearrange its arithmetic.
-bool is_relaxed(const trace::Program& program);
 
 }  // namespace refcl::oracle

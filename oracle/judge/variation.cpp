@@ -4,25 +4,42 @@
 #include <xmmintrin.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <bit>
 #include <cmath>
 
-#include "compiler/abi/image.h"
-#include "compiler/abi/variation.hpp"
+#include "oracle/judge/interleaving.hpp"
 
 namespace refcl::oracle {
 namespace {
 
 using abi::variation::Operation;
 using Bias = Variation::Bias;
+using Fusion = Variation::Fusion;
 
-// GPUs place a sample with 8 bits of fraction. The specification sets no bound.
-constexpr double kSamplingError = 0x1p-8;
+// Threads count by themselves, and add to the shared counts this many at a time.
+constexpr std::uint32_t kBatch = 256;
 
 Variation current;
-std::atomic<std::uint32_t> latest_operations = 0;
+std::atomic<std::uint32_t> seen_operations = 0;
+std::atomic<std::uint64_t> iterations = 0;
+std::atomic<std::uint64_t> atomics = 0;
+std::atomic<bool> has_left_a_range = false;
+std::atomic<bool> is_abandoned = false;
+
+// About how far the thread's latest results may be off. Each operation forgets a part of what came before it.
+thread_local double recent_error = 0;
+
+double with_error(double result, double size, double lean) {
+  recent_error = size + 0.75 * recent_error;
+  return result + size * lean;
+}
+
+// Errors of any size may cancel exactly, which no experiment is likely to hit.
+double meet(double result, double other) {
+  const bool may_meet = current.is_lenient && current.seed % 2 == 0 && std::abs(result - other) <= 4 * recent_error;
+  return may_meet ? other : result;
+}
 
 std::uint64_t scramble(std::uint64_t bits) {
   for (int round = 0; round < 2; ++round) bits = (bits ^ bits >> 31) * 0x9e3779b97f4a7c15;
@@ -50,54 +67,50 @@ double share(Bias bias, std::uint32_t site, double value) {
   return std::clamp(static_cast<double>(static_cast<std::int64_t>(bits)) * 0x1p-62, -1.0, 1.0);
 }
 
-double ulp(double value, std::uint32_t bits) {
-  const double binade = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & 0x7ff0000000000000);
-  if (bits == 16) return std::max(binade * 0x1p-10, 0x1p-24);
-  return bits == 32 ? std::max(binade * 0x1p-23, 0x1p-149) : std::max(binade * 0x1p-52, 0x1p-1074);
-}
-
 double rounded(double value, std::uint32_t bits) {
   return bits == 16 ? static_cast<_Float16>(value) : bits == 32 ? static_cast<float>(value) : value;
 }
 
 // The exact value lies between a result and this, so whatever it is added to gives a result between theirs.
 double other_neighbour(double result, double error, std::uint32_t bits) {
-  return error == 0 ? result : result + std::copysign(ulp(result, bits), error);
+  return error == 0 || !std::isfinite(result) ? result : result + std::copysign(ulp(result, bits), error);
 }
 
-double error_bound(Operation operation, std::uint32_t bits, double result, double a, double b, double c) {
-  const auto sampler_is = [&](unsigned mask) { return (static_cast<unsigned>(a) & mask) != 0; };
-  const double size = std::abs(result);
-  switch (operation) {
-    case Operation::reordered: return ulp(std::max(size, std::abs(a)), bits);
-    case Operation::division: return current.divides_exactly ? 0 : a * ulp(size, bits);
-    case Operation::function: return a * ulp(std::max(size, b), bits) + c;
-    case Operation::coordinate:
-      if (sampler_is(REFCL_SAMPLER_NORMALIZED)) return kSamplingError / current.shortest_side + ulp(size, bits);
-      return sampler_is(REFCL_SAMPLER_FILTER_LINEAR) ? kSamplingError : 0;
-    case Operation::pixel_read:
-      if (sampler_is(REFCL_SAMPLER_FILTER_LINEAR)) return kSamplingError * std::max(size, kSamplingError * 16);
-      return current.pixel_read_error * size;
-    case Operation::pixel_write:
-      return current.pixel_write_error + (current.writes_half_pixels ? ulp(size, 16) / 2 : 0);
-    default: return 0;
+// A product or a sum that is either rounded at once, or carried into the next operation as it is.
+double contract(Operation operation, std::uint32_t bits, std::uint32_t site, double result, double a, double b,
+                double c) {
+  const double first = operation == Operation::sum ? result : rounded(a * b, bits);
+  const auto error = [&] { return operation == Operation::sum ? a + b - result : std::fma(a, b, -first); };
+  const double lean = share(current.bias, site, result);
+  if (current.magnification > 1 && std::isfinite(result) && std::isfinite(first)) {
+    if (error() == 0) return result;
+    return with_error(result, current.magnification * ulp(std::max(std::abs(first), std::abs(result)), bits), lean);
   }
+  const bool is_fused_here = operation == Operation::multiply_add;
+  const double other = is_fused_here ? first + c : other_neighbour(result, error(), bits);
+  if (current.fusion == Fusion::by_bias) return lean * (other - result) > 0 ? other : result;
+  const bool fuses =
+      current.fusion == Fusion::by_place ? share(Bias::by_place, site, 0) > 0 : current.fusion == Fusion::always;
+  return fuses == is_fused_here ? result : other;
 }
 
-// OpenCL C, "Common Functions", leaves `min` and `max` of a NaN undefined. Four seeds give what drivers make of it.
-double extremum_of_nan(double a, double b) {
-  const std::array choices = {a, b, std::fmin(a, b), std::isnan(a) ? a : b};
-  return choices[current.seed % choices.size()];
+double approximate(const ErrorBound& bound, std::uint32_t bits, std::uint32_t site, double result) {
+  double size = std::max(bound.allowed * current.magnification, current.is_lenient ? bound.tolerable : 0);
+  if (current.most_ulps) size = std::min(size, *current.most_ulps * ulp(result, bits));
+  if (size == 0 || !std::isfinite(size) || !std::isfinite(result)) return result;
+  return with_error(result, size, share(current.bias, site, result));
 }
 
 }  // namespace
 
 void set_variation(const Variation& variation) {
   current = variation;
-  latest_operations = 0;
+  seen_operations = 0;
+  iterations = atomics = 0;
+  has_left_a_range = is_abandoned = false;
 }
 
-std::uint32_t varied_operations() { return latest_operations; }
+Observations observations() { return {seen_operations, iterations, atomics, has_left_a_range, is_abandoned}; }
 
 }  // namespace refcl::oracle
 
@@ -106,40 +119,42 @@ using namespace refcl::oracle;
 // The runtime restores the thread's mode after the kernel.
 void refcl_vary_begin(std::uint32_t operations) {
   constexpr unsigned kFlushInputsAndResults = 0x8040;
-  if (latest_operations.load(std::memory_order_relaxed) != operations) latest_operations = operations;
+  if (seen_operations.load(std::memory_order_relaxed) != operations) seen_operations = operations;
+  recent_error = 0;
   if (current.flushes_denormals) _mm_setcsr(_mm_getcsr() | kFlushInputsAndResults);
 }
 
 double refcl_vary_real(Operation operation, std::uint32_t bits, std::uint32_t site, double result, double a, double b,
                        double c) {
-  if (operation == Operation::extremum && current.scrambles_unspecified && std::isunordered(a, b))
-    return extremum_of_nan(a, b);
-  if (!std::isfinite(result)) {
-    const bool may_be_unfused = operation == Operation::multiply_add && share(current.contraction, site, a) < 0;
-    return may_be_unfused ? rounded(a * b, bits) + c : result;
+  if (operation == Operation::equality) return meet(result, a);
+  if ((current.operations & bit(operation)) == 0) return result;
+  if (operation == Operation::multiply_add || operation == Operation::product || operation == Operation::sum)
+    return contract(operation, bits, site, result, a, b, c);
+  // A sum of zeros starts from its first term, or from +0.
+  if (operation == Operation::extremum || (operation == Operation::reduction && a == 0))
+    return result == 0 && current.bias != Bias::none ? std::copysign(0.0, share(current.bias, site, result)) : result;
+  const ErrorBound bound = error_bound(current.limits, operation, bits, result, a, b, c);
+  if (bound.is_out_of_range) {
+    if (!has_left_a_range.load(std::memory_order_relaxed)) has_left_a_range = true;
+    if (current.out_of_range) return *current.out_of_range;
   }
-  switch (operation) {
-    case Operation::multiply_add: {
-      if (share(current.contraction, site, result) >= 0) return result;
-      const double product = rounded(a * b, bits);
-      return product + c;
-    }
-    case Operation::product:
-      if (share(current.contraction, site, result) <= 0) return result;
-      return other_neighbour(result, std::fma(a, b, -result), bits);
-    case Operation::sum:
-      return share(current.contraction, site, result) <= 0 ? result : other_neighbour(result, a + b - result, bits);
-    case Operation::extremum:
-      return result == 0 && current.accuracy != Bias::none ? std::copysign(0.0, share(current.accuracy, site, result))
-                                                           : result;
-    default: break;
-  }
-  if (current.accuracy == Bias::none) return result;
-  const double bound = error_bound(operation, bits, result, a, b, c);
-  return bound == 0 || !std::isfinite(bound) ? result : result + bound * share(current.accuracy, site, result);
+  return approximate(bound, bits, site, result);
 }
 
-std::uint64_t refcl_vary_integer(std::uint32_t site, std::uint64_t result, std::uint32_t is_unspecified) {
-  if (is_unspecified == 0 || !current.scrambles_unspecified) return result;
-  return scramble(scramble(current.seed << 32 | site) ^ result);
+refcl::abi::variation::OpenBits refcl_vary_open_bits() { return current.open_bits; }
+
+std::uint32_t refcl_vary_atomic(std::uint64_t address, std::uint64_t operand) {
+  thread_local std::uint32_t count = 0;
+  if (++count % kBatch == 0) atomics += kBatch;
+  return Interleaving::before_atomic(address, operand) ? 1 : 0;
+}
+
+std::uint32_t refcl_vary_loop() {
+  thread_local std::uint32_t count = 0;
+  if (++count % kBatch == 0 && iterations.fetch_add(kBatch) > current.most_iterations) is_abandoned = true;
+  return is_abandoned.load(std::memory_order_relaxed) ? 1 : 0;
+}
+
+std::uint32_t refcl_vary_max_sub_group_size(std::uint32_t size) {
+  return current.max_sub_group_size != 0 ? static_cast<std::uint32_t>(current.max_sub_group_size) : size;
 }

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+
+#include "oracle/judge/error_bounds.hpp"
 
 namespace refcl::oracle {
 
@@ -9,25 +12,39 @@ struct Variation {
   // Which way each result leans. A driver is consistent, so chance depends only on the seed, the place and the value.
   // The error of an approximation also drifts with the value, which biases every difference of two results.
   enum class Bias { none, up, down, outward, inward, by_place, by_value, drifting };
+  enum class Fusion { by_bias, never, always, by_place };
 
-  Bias contraction = Bias::none;  // up fuses whatever might be fused, and down fuses nothing
-  Bias accuracy = Bias::none;     // of built-ins, images and rearranged arithmetic, by their whole bounds
-  bool flushes_denormals = false;
-  bool scrambles_unspecified = false;
+  std::uint32_t operations = 0;  // the bits of the abi::variation::Operations that vary
+  Bias bias = Bias::none;
+  Fusion fusion = Fusion::by_bias;
   std::uint64_t seed = 0;
+  std::optional<double> most_ulps = std::nullopt;  // of an error, where its bound is larger
+  bool flushes_denormals = false;
+  abi::variation::OpenBits open_bits = abi::variation::OpenBits::as_refcl;
 
-  // What the command allows.
-  bool divides_exactly = false;
-  double pixel_read_error = 0;   // relative
-  double pixel_write_error = 0;  // absolute
-  bool writes_half_pixels = false;
-  double shortest_side = 1;  // of an image, in pixels
+  // These go beyond what was shown to be legal, to learn what a result depends on.
+  double magnification = 1;                           // of each error
+  bool is_lenient = false;                            // takes ErrorBound::tolerable where that is larger
+  std::optional<double> out_of_range = std::nullopt;  // the result of an operation outside its range
+
+  Limits limits = {};
+  std::uint64_t max_sub_group_size = 0;  // 0 leaves refcl's
+  std::uint64_t most_iterations = UINT64_MAX;
+};
+
+// What a varied kernel has shown of itself. The counts are rough.
+struct Observations {
+  std::uint32_t operations = 0;  // that it has
+  std::uint64_t iterations = 0;
+  std::uint64_t atomics = 0;
+  bool has_left_a_range = false;
+  bool is_abandoned = false;  // its loops took too many iterations, so its results mean nothing
 };
 
 // For all kernels that start from now on. They need a device that compiler/abi/variation.hpp describes.
 void set_variation(const Variation& variation);
 
-// The bits of the abi::variation::Operations that the latest of those kernels has.
-std::uint32_t varied_operations();
+// Since the latest `set_variation`.
+Observations observations();
 
 }  // namespace refcl::oracle

@@ -39,7 +39,7 @@ std::vector<std::string> replay(ReplayDevice& replay_device, const trace::Reader
   for (const Output& output : outputs_of(command, replay.parameters())) {
     if (recorded[output.block].empty()) continue;
     const auto difference =
-        find_difference(output, output.in(recorded), output.in(results), [](auto) { return false; });
+        find_difference(output, output.in(recorded), output.in(results), [](auto) { return Standing::wrong; });
     if (difference) std::ranges::move(describe(*difference, "here", "in the recording"), std::back_inserter(lines));
   }
   return lines;

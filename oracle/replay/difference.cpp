@@ -48,8 +48,15 @@ class Painter {
 
 }  // namespace
 
+Standing Difference::standing() const {
+  for (const Standing standing : {Standing::wrong, Standing::undefined, Standing::not_judged}) {
+    if (of(standing) != 0) return standing;
+  }
+  return Standing::allowed;
+}
+
 std::optional<Difference> find_difference(const Output& output, std::string_view expected, std::string_view found,
-                                          const std::function<bool(std::uint64_t index)>& is_explained) {
+                                          const std::function<Standing(std::uint64_t index)>& standing_of) {
   if (expected == found) return std::nullopt;
   const ElementType& type = output.type;
   Difference difference = {.output = output};
@@ -61,13 +68,14 @@ std::optional<Difference> find_difference(const Output& output, std::string_view
     const std::uint64_t b = type.rank(element.found);
     element.distance =
         type.is_nan(element.expected) && type.is_nan(element.found) ? 0 : std::max(a, b) - std::min(a, b);
-    const bool is_wrong = !is_explained(index);
-    painter.paint(index, is_wrong ? Cell::unexplained : Cell::explained);
-    if (++difference.count == 1 || (is_wrong && difference.unexplained == 0))
-      difference.first = difference.worst = element;
-    if (is_wrong) ++difference.unexplained;
-    if ((is_wrong || difference.unexplained == 0) && element.distance > difference.worst.distance)
-      difference.worst = element;
+    const Standing standing = standing_of(index);
+    const Standing gravest = difference.standing();
+    painter.paint(index, standing == Standing::allowed      ? Cell::explained
+                         : standing == Standing::not_judged ? Cell::not_judged
+                                                            : Cell::unexplained);
+    if (++difference.count == 1 || standing > gravest) difference.first = difference.worst = element;
+    if (standing >= gravest && element.distance > difference.worst.distance) difference.worst = element;
+    ++difference.by_standing[static_cast<std::size_t>(standing)];
   }
   return difference.count != 0 ? std::optional(std::move(difference)) : std::nullopt;
 }
@@ -87,8 +95,12 @@ std::vector<std::string> describe(const Difference& difference, std::string_view
   const std::string_view noun = is_word ? "word" : output.argument || output.image.type != 0 ? type.name() : "byte";
   std::vector<std::string> lines = {fmt::format("{}: {} of {} differ{}", output.label, difference.count,
                                                 counted(output.count(), noun), difference.count == 1 ? "s" : "")};
-  if (difference.unexplained != 0 && difference.unexplained != difference.count)
-    lines[0] += fmt::format(", {} of them by more than is allowed", difference.unexplained);
+  for (const auto& [standing, words] : {std::pair(Standing::wrong, "by more than is allowed"),
+                                        std::pair(Standing::undefined, "where the result is undefined"),
+                                        std::pair(Standing::not_judged, "where refcl cannot tell what is allowed")}) {
+    if (difference.of(standing) != 0 && difference.of(standing) != difference.count)
+      lines[0] += fmt::format(", {} of them {}", difference.of(standing), words);
+  }
   const bool is_one = difference.first.index == difference.worst.index;
   lines.push_back(element(is_one ? "first and worst" : "first", difference.first));
   if (!is_one) lines.push_back(element("worst", difference.worst));

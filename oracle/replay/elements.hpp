@@ -32,6 +32,10 @@ struct ElementType {
     return bits;
   }
 
+  void set_bits_at(std::string& bytes, std::size_t index, std::uint64_t bits) const {
+    std::memcpy(&bytes[index * size], &bits, size);
+  }
+
   // Numbers the values in ascending order, so that neighbours are one ULP apart. The NaNs are at both ends.
   std::uint64_t rank(std::uint64_t bits) const {
     if (kind == Kind::unsigned_integer) return bits;

@@ -28,6 +28,7 @@ header p { margin: .4em 0 }
 .legend, .same, .index, figcaption { color: var(--quiet) }
 .legend i { display: inline-block; width: .8em; height: .8em; margin: 0 .3em 0 1em; background: var(--line) }
 .legend .explained { background: var(--amber) } .legend .unexplained { background: var(--red) }
+.legend .unknown { background: var(--quiet) }
 .command { border-top: 1px solid var(--line); border-left: 4px solid var(--mark, transparent); padding: .25em .6em }
 .row { display: grid; grid-template-columns: 7em 1fr auto; gap: 1em }
 summary.row { cursor: pointer }
@@ -39,7 +40,7 @@ details > :not(summary) { margin: .6em 0 .6em min(8em, 8vw) }
 pre { font: 13px/1.5 ui-monospace, monospace; white-space: pre-wrap }
 svg { display: block; width: 100%; background: var(--line) }
 figcaption { font-size: .85em }
-path.explained { fill: var(--amber) } path.unexplained { fill: var(--red) }
+path.explained { fill: var(--amber) } path.unknown { fill: var(--quiet) } path.unexplained { fill: var(--red) }
 </style></head><body><main>
 )";
 
@@ -79,10 +80,12 @@ std::string figure_of(const Difference& difference) {
       output.image.type != 0 ? "as the image lies" : fmt::format("in rows of {}", picture.row_length);
   return fmt::format(
       R"(<figure><svg viewBox="0 0 {} {}" style="max-width:{}px" shape-rendering="crispEdges" role="img" )"
-      R"(aria-label="where it differs"><path class="explained" d="{}"/><path class="unexplained" d="{}"/></svg>)"
+      R"(aria-label="where it differs"><path class="explained" d="{}"/><path class="unknown" d="{}"/>)"
+      R"(<path class="unexplained" d="{}"/></svg>)"
       "<figcaption>{}, {}</figcaption></figure>",
       picture.columns, rows, picture.columns * cell, path_of(picture, Picture::Cell::explained),
-      path_of(picture, Picture::Cell::unexplained), escaped(output.label), layout);
+      path_of(picture, Picture::Cell::not_judged), path_of(picture, Picture::Cell::unexplained), escaped(output.label),
+      layout);
 }
 
 class HtmlReport final : public Report {
@@ -105,8 +108,9 @@ class HtmlReport final : public Report {
       conclusion = fmt::format(R"(<a href="#command-{}">{}</a>)", totals.first_fault()->index, conclusion);
     file_.write(fmt::format(
         R"(</main><header><h1>refcl compare {}</h1><p class="conclusion">{}</p><p>{}{}</p><p class="legend">In the pictures:)"
-        R"(<i></i>the same as on refcl<i class="explained"></i>different, and allowed<i class="unexplained"></i>different)"
-        ", and not explained</p></header></body></html>\n",
+        R"(<i></i>the same as on refcl<i class="explained"></i>different, and allowed<i class="unknown"></i>different, and not )"
+        R"(judged<i class="unexplained"></i>different, and )"
+        "wrong or undefined</p></header></body></html>\n",
         escaped(trace_), conclusion, escaped(totals.counts()), totals.cut ? ". The trace is cut short." : ""));
   }
 

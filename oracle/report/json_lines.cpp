@@ -45,7 +45,9 @@ Json to_json(const Difference& difference) {
   json.update({{"type", output.type.name()},
                {"elements", output.count()},
                {"count", difference.count},
-               {"unexplained", difference.unexplained},
+               {"unexplained", difference.of(Standing::wrong)},
+               {"undefined", difference.of(Standing::undefined)},
+               {"not_judged", difference.of(Standing::not_judged)},
                {"first", to_json(output, difference.first)},
                {"worst", to_json(output, difference.worst)}});
   return json;

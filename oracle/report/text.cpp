@@ -21,15 +21,16 @@ class TextReport final : public Report {
     const Verdict verdict = judgement.verdict;
     if (verdict == Verdict::same) return;
     // Many kernels share the reason why they cannot be judged.
-    const std::pair kind(verdict, verdict == Verdict::not_judged ? judgement.summary : judgement.name);
+    const bool has_obstacle = verdict == Verdict::not_judged && judgement.differences.empty();
+    const std::pair kind(verdict, has_obstacle ? judgement.summary : judgement.name);
     if (seen_.size() == kMostKinds) seen_.clear();
     if (++seen_[kind] > (is_error(verdict) ? kErrorsShown : 1)) {
       ++left_out_;
       return;
     }
-    std::string text =
-        printable(fmt::format("{}: {} [{}]", is_error(verdict) ? "error" : "warning",
-                              judgement.findings.empty() ? judgement.message() : brief(judgement), name_of(verdict)));
+    std::string text = printable(fmt::format(
+        "{}: {} [{}]", is_error(verdict) ? "error" : "warning",
+        verdict == Verdict::application_undefined ? brief(judgement) : judgement.message(), name_of(verdict)));
     for (const std::string& line : details_of(judgement)) text += "\n  " + line;
     print_message(text);
   }

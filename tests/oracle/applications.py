@@ -60,7 +60,7 @@ def pipeline():
 
 
 def kernel(body, out_type="float", options="", local="16"):
-    """One launch over 2048 elements, as command 0. `body` has i, out, a, b and n."""
+    """One launch over 2048 elements, as command 0. `body` has i, out, a, b and n. `local` may be "4x8"."""
     program = build(
         f"typedef struct {{ int tag; float value; }} Pair;\n"
         f"kernel void k(global {out_type}* out, global const float* a, global const float* b, global int* n) {{\n"
@@ -71,9 +71,10 @@ def kernel(body, out_type="float", options="", local="16"):
         buffer(np.zeros(2048 * 4, np.int32)),
         buffer(floats(2048)),
         buffer(floats(2048)),
-        buffer(np.zeros(1, np.int32)),
+        buffer(np.zeros(4096, np.int32)),
     )
-    program.k(queue, (2048,), (int(local),) if local else None, *memory).wait()
+    sides = tuple(int(side) for side in local.split("x")) if local else None
+    program.k(queue, (sides[0], 2048 // sides[0]) if "x" in local else (2048,), sides, *memory).wait()
 
 
 def two_queues(order):

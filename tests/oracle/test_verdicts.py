@@ -70,7 +70,6 @@ FUSED = "#define SUM(x, y, z) fma(x, y, z)"
 UNLESS_DEFINED = "\n#ifndef SUM\n#define SUM(x, y, z) ({ float p = x * y; p + z; })\n#endif\n"
 TRIPLES = "((global float3*)out)[i] = a[i];"
 PADDED = "typedef struct { char c; int v; } Padded; Padded own = {1, i}; ((global Padded*)out)[i] = own;"
-QUOTIENT = "int quotient; remquo(a[i] * 1e5f, b[i], &quotient); out[i] = quotient;"
 NAN_AT_ODD = "float x = i % 2 ? NAN : a[i]; "
 SHUFFLED = {"REFCL_SCHEDULE": "random:3"}
 
@@ -91,18 +90,13 @@ SHUFFLED = {"REFCL_SCHEDULE": "random:3"}
             {"PRELUDE": "#define ldexp(x, n) 0"},
             "denormal",
         ),
-        (["out[i] = abs(i / n[0]);", "int"], {"PRELUDE": "#define abs(x) -1"}, "unspecified"),
-        ([NAN_AT_ODD + "out[i] = min(x, b[i]);"], {"PRELUDE": "#define min fmin"}, "NaN"),
-        ([NAN_AT_ODD + "out[i] = max(b[i], x);"], {"PRELUDE": "#define max(x, y) max(y, x)"}, "NaN"),
-        ([NAN_AT_ODD + "out[i] = max((float2)x, b[i]).y > 0;", "int"], {"PRELUDE": "#define max fmax"}, "NaN"),
-        ([QUOTIENT, "int"], {"FLIP": "k:9"}, "unspecified"),
         ([TRIPLES], {"FLIP": f"k:{3 * 32 + 30}"}, "padding"),
         ([PADDED, "Pair"], {"FLIP": "k:16"}, "padding"),
         (["out[atomic_inc(n)] = i;", "int"], SHUFFLED, "order of atomics"),
         (["out[atomic_inc(n)] = a[i];"], SHUFFLED, "order of atomics"),
         (
             ["int first = atomic_inc(n); out[i] = abs(atomic_inc(n) - first);", "int"],
-            {"PRELUDE": "#define abs(x) (x + 15)"},
+            {"PRELUDE": "#define abs(x) (x + 15)", "REFCL_THREADS": 1},
             "order of atomics",
         ),
         ([ATOMIC_SUM], SHUFFLED, "order of atomics"),

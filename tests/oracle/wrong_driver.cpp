@@ -5,6 +5,9 @@
 //   SKIP_GROUP=KERNEL    leaves out the last work-group
 //   CRASH=KERNEL         dies in its launch
 //   PRELUDE=TEXT         goes before every source, to change what a built-in or an operator does
+//   REPLACE=OLD=>NEW     compiles NEW where a source first has OLD
+//   LOCAL_SIZE=N         is what it chooses for a launch of one dimension that leaves the choice to it
+//   SUB_GROUP_SIZE=N     is what it reports as a kernel's largest, whatever the true one is
 //   TEXT_BINARIES=1      takes a source for a binary, as no other driver does
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
@@ -42,6 +45,8 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   std::array<size_t, 3> sizes = {};
   std::copy_n(global, dimensions, sizes.begin());
   if (variable("CRASH") == name) std::raise(SIGKILL);
+  const size_t chosen = std::strtoul(variable("LOCAL_SIZE").c_str(), nullptr, 10);
+  if (local == nullptr && chosen != 0) local = &chosen;
   if (variable("SKIP_GROUP") == name) sizes[0] -= local[0];
   const cl_int code =
       real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, sizes.data(), local, waits, wait_list, event);
@@ -62,12 +67,24 @@ cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_
   return real.clEnqueueWriteBuffer(queue, buffer, blocks, offset, size, bytes, waits, wait_list, event);
 }
 
+cl_int tell_sub_group_size(cl_kernel, cl_device_id, cl_kernel_sub_group_info, size_t, const void*, size_t, void* value,
+                           size_t* size) {
+  if (value != nullptr) *static_cast<size_t*>(value) = std::stoul(variable("SUB_GROUP_SIZE"));
+  if (size != nullptr) *size = sizeof(size_t);
+  return CL_SUCCESS;
+}
+
 cl_program create_program(cl_context context, cl_uint count, const char** strings, const size_t* lengths,
                           cl_int* code) {
   std::string source = variable("PRELUDE") + '\n';
   for (cl_uint index = 0; index < count; ++index)
     source +=
         lengths != nullptr && lengths[index] != 0 ? std::string_view(strings[index], lengths[index]) : strings[index];
+  const std::string replacement = variable("REPLACE");
+  if (const size_t arrow = replacement.find("=>"); arrow != std::string::npos) {
+    if (const size_t at = source.find(replacement.substr(0, arrow)); at != std::string::npos)
+      source.replace(at, arrow, replacement.substr(arrow + 2));
+  }
   const char* text = source.c_str();
   return real.clCreateProgramWithSource(context, 1, &text, nullptr, code);
 }
@@ -92,6 +109,7 @@ void* open_and_spoil() {
   table->clEnqueueNDRangeKernel = launch;
   table->clEnqueueWriteBuffer = write_buffer;
   table->clCreateProgramWithSource = create_program;
+  if (!variable("SUB_GROUP_SIZE").empty()) table->clGetKernelSubGroupInfo = tell_sub_group_size;
   if (!variable("TEXT_BINARIES").empty()) table->clCreateProgramWithBinary = create_from_text;
   return library;
 }
