@@ -57,6 +57,8 @@ constexpr std::array<Rule, kFindingKindNames.size()> kRules = {{
      "Unmap first, and order the command after the unmap."},
     {FindingKind::host_pointer, "error", "The host changes or frees memory that an unfinished command uses.",
      "Wait for the command first. Change a CL_MEM_USE_HOST_PTR buffer only while it is mapped."},
+    {FindingKind::undeclared_svm, "error", "A kernel uses SVM that its launch has not declared.",
+     "Pass the pointer as an argument, or name it with clSetKernelExecInfo and CL_KERNEL_EXEC_INFO_SVM_PTRS."},
     {FindingKind::stale_handle, "error", "A released object is used.", "Keep a reference until the last use."},
     {FindingKind::leak, "warning", "The application still holds objects at exit.",
      "Release each object as often as it was created or retained."},

@@ -12,7 +12,9 @@
 #include "runtime/check/host/descriptions.hpp"
 #include "runtime/check/host/host_pointers.hpp"
 #include "runtime/check/host/lifetimes.hpp"
+#include "runtime/check/host/undeclared_svm.hpp"
 #include "runtime/check/kernel/kernel_checker.hpp"
+#include "runtime/check/kernel/svm_order.hpp"
 #include "runtime/core/commands/kernel_command.hpp"
 #include "runtime/core/graph/queue.hpp"
 
@@ -129,7 +131,9 @@ class Checker final : public Observer {
   }
 
   bool run_launch(CommandEvent& event, KernelCommand& launch, Workers& workers) override {
-    event.attachments().get<Footprint>() = kernels_.run(launch, workers);
+    LaunchListener listener(*this, event);
+    event.attachments().get<Footprint>() =
+        KernelChecker(kinds_, reporter_, follows_order() ? &listener : nullptr).run(launch, workers);
     return true;
   }
 
@@ -143,6 +147,7 @@ class Checker final : public Observer {
       const StepRef& step = HappensBefore::step_of(event);
       if (command != nullptr && follows_host_pointers())
         host.pointers.finished(*step, effects, has_run ? &footprint : nullptr);
+      report_undeclared_svm(*step, effects, footprint, reporter_);
       host.races.finished(step, footprint);
       for (const Effect& effect : effects) {
         if (effect.mapping) host.races.mapping_finished(step, effect, has_run);
@@ -190,6 +195,22 @@ class Checker final : public Observer {
     CommandRaces races;
     HostPointers pointers;
     Lifetimes lifetimes;
+  };
+
+  class LaunchListener final : public SvmOrderListener {
+   public:
+    LaunchListener(Checker& checker, const CommandEvent& event) : checker_(checker), event_(event) {}
+
+    void releasing() override {
+      checker_.host_.with_lock([&](Host& host) { host.order.release(*HappensBefore::step_of(event_)); });
+    }
+    void acquired() override {
+      checker_.host_.with_lock([&](Host& host) { host.order.acquire(*HappensBefore::step_of(event_)); });
+    }
+
+   private:
+    Checker& checker_;
+    const CommandEvent& event_;
   };
 
   bool follows_order() const { return kinds_.need_footprints(); }

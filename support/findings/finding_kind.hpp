@@ -24,16 +24,31 @@ enum class FindingKind : std::uint8_t {
   command_race,
   mapped_access,
   host_pointer,
+  undeclared_svm,
   stale_handle,
   leak,
   api_error,
 };
 
-inline constexpr std::array<std::string_view, 17> kFindingKindNames = {
-    "out-of-bounds", "misaligned",       "access-flags",  "data-race",        "barrier-divergence",
-    "uninitialized", "undefined-result", "image-misuse",  "invalid-argument", "unfinished-copy",
-    "aliasing",      "command-race",     "mapped-access", "host-pointer",     "stale-handle",
-    "leak",          "api-error",
+inline constexpr std::array<std::string_view, 18> kFindingKindNames = {
+    "out-of-bounds",
+    "misaligned",
+    "access-flags",
+    "data-race",
+    "barrier-divergence",
+    "uninitialized",
+    "undefined-result",
+    "image-misuse",
+    "invalid-argument",
+    "unfinished-copy",
+    "aliasing",
+    "command-race",
+    "mapped-access",
+    "host-pointer",
+    "undeclared-svm",
+    "stale-handle",
+    "leak",
+    "api-error",
 };
 
 constexpr std::string_view name_of(FindingKind kind) { return kFindingKindNames[static_cast<std::size_t>(kind)]; }
@@ -58,7 +73,8 @@ class FindingKinds {
 
   // Whether a check needs the bytes that each command touches.
   constexpr bool need_footprints() const {
-    return has(FindingKind::command_race) || has(FindingKind::mapped_access) || has(FindingKind::host_pointer);
+    return has(FindingKind::command_race) || has(FindingKind::mapped_access) || has(FindingKind::host_pointer) ||
+           has(FindingKind::undeclared_svm);
   }
 
   // Whether a check needs to know who last used each byte in a launch.

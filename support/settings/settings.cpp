@@ -134,8 +134,8 @@ constexpr std::array kTable{
             apply_target},
     Setting{"REFCL_CHECK", "--check", "KINDS",
             "'all', or a comma-separated list of out-of-bounds, misaligned, access-flags, data-race, "
-            "barrier-divergence, uninitialized, command-race, mapped-access, host-pointer, stale-handle, leak and "
-            "api-error",
+            "barrier-divergence, uninitialized, undefined-result, image-misuse, invalid-argument, unfinished-copy, "
+            "aliasing, command-race, mapped-access, host-pointer, undeclared-svm, stale-handle, leak and api-error",
             "The kinds of bug to look for. Findings go to standard error.", apply_check},
     Setting{"REFCL_REPORT", "--report", "FILE", "the path of a file",
             "A file that findings are appended to, as JSON Lines.", apply_report},

@@ -16,7 +16,8 @@ struct Touched {
   std::string argument;  // "argument 1 'out'", if it is a kernel's
   ByteSet read;
   ByteSet written;
-  ByteSet atomic;  // changed by atomic operations; an atomic load is in no set
+  ByteSet atomic;         // changed by atomic operations; an atomic load is in no set
+  ByteSet released = {};  // of fine-grained SVM: a release follows every use of these, so others may acquire them
 };
 
 using Footprint = std::vector<Touched>;

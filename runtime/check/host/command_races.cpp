@@ -50,7 +50,7 @@ void CommandRaces::mapping_enqueued(const StepRef& step, const Effect& effect) {
 void CommandRaces::finished(const StepRef& step, Footprint& footprint) {
   for (Touched& touched : footprint) {
     add({step, std::move(touched.argument), std::move(touched.read), std::move(touched.written),
-         std::move(touched.atomic)},
+         std::move(touched.atomic), std::move(touched.released)},
         touched.storage.get(), touched.memory.get());
   }
 }
@@ -81,6 +81,8 @@ ByteSet CommandRaces::conflict(const Access& a, const Access& b) {
     bytes.add(x->written.common_with(y->atomic));
     bytes.add(x->atomic.common_with(y->read));
   }
+  if (HappensBefore::follows_release(*a.step, *b.step)) bytes.remove(a.released);
+  if (HappensBefore::follows_release(*b.step, *a.step)) bytes.remove(b.released);
   return bytes;
 }
 
@@ -126,7 +128,7 @@ void CommandRaces::add(Access access, const Storage* storage, const Memory* memo
 
 void CommandRaces::limit(History& history, std::size_t budget) {
   const auto cost = [](const Access& access) {
-    return access.read.cost() + access.written.cost() + access.atomic.cost();
+    return access.read.cost() + access.written.cost() + access.atomic.cost() + access.released.cost();
   };
   std::size_t total = 0;
   for (const Access& access : history) total += cost(access);

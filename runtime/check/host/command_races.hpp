@@ -42,6 +42,7 @@ class CommandRaces {
     ByteSet read;
     ByteSet written;
     ByteSet atomic;
+    ByteSet released = {};
     std::shared_ptr<MappedSpan> span = nullptr;  // if it is a mapping's; the step is then the map, later the unmap
     std::uint64_t object = 0;  // the serial numbers of the memory object and of its parent; 0 for none
     std::uint64_t parent = 0;

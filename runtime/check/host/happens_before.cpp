@@ -174,6 +174,11 @@ void HappensBefore::learn(Step& step, bool has_finished, Observer::Knowledge how
   }
 }
 
+void HappensBefore::release(Step& step) {
+  step.released_ = ++now_;
+  learn(step, false, Observer::Knowledge::synchronized);
+}
+
 HappensBefore::Order HappensBefore::order(const Step& earlier, const Step& later) {
   const auto entry = later.clock_->find(earlier.chain_);
   const bool in_graph =

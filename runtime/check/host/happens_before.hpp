@@ -75,7 +75,8 @@ class Step {
   using Clock = std::map<std::shared_ptr<Chain>, std::uint64_t>;
 
   Time enqueued_ = 0;
-  Time horizon_ = 0;  // what the host had learnt by then precedes this
+  Time released_ = kNever;  // when its kernel first released something through fine-grained SVM
+  Time horizon_ = 0;        // what the host had learnt by then precedes this
   std::array<Time, 2> learnt_ = {kNever, kNever};
   std::vector<StepRef> predecessors_;  // until it starts
   std::size_t blockers_ = 0;
@@ -102,6 +103,12 @@ class HappensBefore {
 
   // The host knows that the step has finished, or only that it has started.
   void learn(Step& step, bool has_finished, Observer::Knowledge how);
+
+  // A running kernel is about to release through fine-grained SVM. The host's acquires cannot be seen, so it counts as
+  // having made one. A kernel that has itself acquired there follows all that was released by its end.
+  void release(Step& step);
+  void acquire(Step& step) { step.horizon_ = ++now_; }
+  static bool follows_release(const Step& releaser, const Step& other) { return releaser.released_ < other.horizon_; }
 
   // Steps whose end implies that of all in the queue.
   static std::vector<StepRef> last_steps(const Queue& queue);

@@ -86,6 +86,11 @@ void HostPointers::finished(const Step& step, const Effects& effects, const Foot
     shared_.accept(region);
   }
   if (footprint == nullptr) return loans_.terminated(step);
+  // A kernel may have reached SVM that is not among its effects.
+  for (const Touched& touched : *footprint) {
+    if (!step.kernel.empty() && touched.argument.empty() && !(touched.written.empty() && touched.atomic.empty()))
+      shared_.accept(Region::linear(touched.storage->data(), touched.storage->size()));
+  }
   shared_.finished(effects);
   for (const auto& [kind, operand, source, mapping] : effects) {
     if (kind == Effect::Kind::free) loans_.end_within(operand.region);

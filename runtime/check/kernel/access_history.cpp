@@ -195,6 +195,18 @@ void AccessHistory::add(const Access& access, const GroupOrder& order, RaceSink&
   add_as<Operation::atomic_write>(access, order, sink);
 }
 
+void AccessHistory::for_each_record(const std::function<void(std::size_t, std::size_t, Record)>& visit) {
+  pages_.for_each_block([&](std::size_t first, std::span<Page> pages) {
+    for (const Page& page : pages) {
+      const std::size_t start = (first + (&page - pages.data())) * kPageSize;
+      for (std::size_t slot = 0; slot < (kPageSize >> page.cell_shift) * page.depth; ++slot) {
+        const std::size_t begin = start + (slot / page.depth << page.cell_shift);
+        if (page.records[slot] != 0) visit(begin, begin + (std::size_t{1} << page.cell_shift), page.records[slot]);
+      }
+    }
+  });
+}
+
 void AccessHistory::clear() {
   pages_.for_each_block([](std::size_t, std::span<Page> pages) {
     for (const Page& page : pages) std::fill_n(page.records.get(), (kPageSize >> page.cell_shift) * page.depth, 0);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 #include "runtime/check/kernel/group_order.hpp"
 
@@ -41,6 +42,9 @@ class AccessHistory {
   void add(const Access& access, const GroupOrder& order, RaceSink& sink);
 
   void clear();
+
+  // With the offsets of the bytes that the record is of.
+  void for_each_record(const std::function<void(std::size_t begin, std::size_t end, Record)>& visit);
 
  private:
   static constexpr std::size_t kPageSize = 1024;

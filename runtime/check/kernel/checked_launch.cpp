@@ -22,13 +22,14 @@ TouchedBytes*& touched_by(Subject& subject, Operation operation) {
 }  // namespace
 
 CheckedLaunch::CheckedLaunch(const KernelCommand& command, const abi::check::Tables& tables, FindingKinds kinds,
-                             FindingSink& sink)
+                             FindingSink& sink, SvmOrderListener* listener)
     : command(command),
       tables(tables),
       kinds(kinds),
       group_count(product(command.launch().group_count)),
       capacity(product(command.launch().local_size)),
       format(tables.sites.size(), capacity, group_count),
+      svm_order(command, kinds.need_access_history(), listener),
       sink_(sink) {
   if (kinds.need_access_history()) order.emplace(group_count, capacity);
   subjects_.reserve(abi::check::kFirstArgument + command.targets().size() + tables.variables.size());
@@ -186,23 +187,26 @@ void CheckedLaunch::report() {
 Footprint CheckedLaunch::finish(LaunchMarks* marks) {
   add_unfinished_words();
   report();
-  histories_.clear();
+  svm_order.finish();
   Footprint footprint;
   std::vector<std::size_t> arguments;
   const auto add_touched = [&](Subject& subject) {
     if (touched_by(subject, Operation::read) == nullptr) return;
-    Touched touched{.storage = subject.storage,
-                    .memory = subject.memory,
-                    .argument = subject.argument ? name_of_argument(command.info(), *subject.argument) : std::string(),
-                    .read = touched_by(subject, Operation::read)->to_set(),
-                    .written = touched_by(subject, Operation::write)->to_set(),
-                    .atomic = touched_by(subject, Operation::atomic_write)->to_set()};
+    Touched touched{
+        .storage = subject.storage,
+        .memory = subject.memory,
+        .argument = subject.argument ? name_of_argument(command.info(), *subject.argument) : std::string(),
+        .read = touched_by(subject, Operation::read)->to_set(),
+        .written = touched_by(subject, Operation::write)->to_set(),
+        .atomic = touched_by(subject, Operation::atomic_write)->to_set(),
+        .released = svm_order.released_bytes(*subject.storage, subject.history, order ? &*order : nullptr, format)};
     if (touched.read.empty() && touched.written.empty() && touched.atomic.empty()) return;
     footprint.push_back(std::move(touched));
     if (subject.argument) arguments.push_back(*subject.argument);
   };
   for (Subject& subject : subjects_) add_touched(subject);
   for (auto& [storage, subject] : found_) add_touched(subject);
+  histories_.clear();
   if (kinds.has(FindingKind::image_misuse)) report_images_beside_their_buffers(*this, footprint, sink_);
   if (kinds.has(FindingKind::aliasing) && report_restrict_overlaps(*this, footprint, arguments, sink_))
     leftovers_.steering |= abi::check::kUndefined;

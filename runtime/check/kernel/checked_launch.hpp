@@ -8,6 +8,7 @@
 #include "runtime/check/kernel/access_history.hpp"
 #include "runtime/check/kernel/incident.hpp"
 #include "runtime/check/kernel/launch_marks.hpp"
+#include "runtime/check/kernel/svm_order.hpp"
 #include "runtime/check/kernel/touched_bytes.hpp"
 #include "runtime/core/commands/kernel_command.hpp"
 #include "runtime/core/image/image.hpp"
@@ -65,7 +66,8 @@ struct Leftovers {
 // Thread-safe.
 class CheckedLaunch {
  public:
-  CheckedLaunch(const KernelCommand& command, const abi::check::Tables& tables, FindingKinds kinds, FindingSink& sink);
+  CheckedLaunch(const KernelCommand& command, const abi::check::Tables& tables, FindingKinds kinds, FindingSink& sink,
+                SvmOrderListener* listener);
 
   const KernelCommand& command;
   const abi::check::Tables& tables;
@@ -74,6 +76,7 @@ class CheckedLaunch {
   const Item capacity;
   const RecordFormat format;
   std::optional<LaunchOrder> order;  // if a check needs the history of accesses
+  SvmOrder svm_order;
 
   // By object id.
   const std::vector<Subject>& subjects() const { return subjects_; }

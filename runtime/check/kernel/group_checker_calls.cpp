@@ -78,14 +78,18 @@ bool GroupChecker::is_private(std::uint64_t address) const {
 }
 
 void GroupChecker::release(Item item, std::uint64_t address, Reach reach) noexcept {
-  guarded([&] { order_->release(item, address, is_local(address), reach); });
+  guarded([&] {
+    if (order_->release(item, address, is_local(address), reach)) launch_.svm_order.release(address);
+  });
 }
 
 void GroupChecker::acquire(Item item, std::uint64_t address, Reach reach) noexcept {
+  reach == Reach::launch ? launch_.svm_order.acquire(address) : launch_.svm_order.relaxed_read(address);
   guarded([&] { order_->acquire(item, address, is_local(address), reach); });
 }
 
 void GroupChecker::fence(Item item, std::uint32_t fences, Reach releases, Reach acquires) noexcept {
+  if (acquires == Reach::launch) launch_.svm_order.acquire_fence();
   guarded([&] { order_->fence(item, fences, releases, acquires); });
 }
 

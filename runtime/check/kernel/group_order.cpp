@@ -60,6 +60,11 @@ std::size_t LaunchOrder::add_location(std::uint64_t address) {
   return home_of(address);
 }
 
+bool LaunchOrder::is_released(Actor actor, std::uint32_t time) const {
+  return covers(by_item_.find(actor.group * capacity_ + actor.item), time, ~Locations{0}) ||
+         covers(by_group_.find(actor.group), time, ~Locations{0});
+}
+
 GroupOrder::GroupOrder(LaunchOrder& launch, const RecordFormat& format, unsigned sub_group_size)
     : launch_(launch), format_(format), sub_group_size_(sub_group_size) {}
 
@@ -158,10 +163,10 @@ void GroupOrder::publish(Item item, std::uint32_t before, Locations at, bool to_
   if (to_launch && has_plain_access_) join(launch_.by_item_[group_ * launch_.capacity_ + item], before, at);
 }
 
-void GroupOrder::release(Item item, std::uint64_t address, bool is_local, Reach reach) {
+bool GroupOrder::release(Item item, std::uint64_t address, bool is_local, Reach reach) {
   const bool follows_barrier = reach == Reach::legacy && !is_local && fenced_[kGlobal] != 0;
   const bool is_relaxed = reach == Reach::none || reach == Reach::legacy;
-  if (is_relaxed && !follows_barrier && (!synchronizes_ || items_[item].fenced_in_group == 0)) return;
+  if (is_relaxed && !follows_barrier && (!synchronizes_ || items_[item].fenced_in_group == 0)) return false;
 
   const ItemState& state = state_of(item);
   const std::uint32_t in_group = is_relaxed ? state.fenced_in_group : saturate(advance());
@@ -179,10 +184,11 @@ void GroupOrder::release(Item item, std::uint64_t address, bool is_local, Reach 
     for (const ItemState& member : sub_group_of(item)) publish(&member - items_.data(), before, at, to_launch);
   }
   carried_[location] |= state.acquired | at;
-  if (!to_launch) return;
+  if (!to_launch) return false;
   if (has_plain_access_) join(launch_.by_group_[group_], format_.time(fenced_[kGlobal]), at);
   std::atomic<Locations>& carried = launch_.carried_[location];
   if (((state.acquired | at) & ~carried.load(std::memory_order_acquire)) != 0) carried.fetch_or(state.acquired | at);
+  return true;
 }
 
 void GroupOrder::acquire(Item item, std::uint64_t address, bool is_local, Reach reach) {

@@ -37,6 +37,9 @@ class LaunchOrder {
  public:
   LaunchOrder(std::uint64_t group_count, std::uint64_t group_capacity);
 
+  // Whether what the work-item did at that time has been released beyond its group, at any location.
+  bool is_released(Actor actor, std::uint32_t time) const;
+
  private:
   friend class GroupOrder;
   using Marks = SparseArray<std::atomic<Released>, 4096>;
@@ -99,7 +102,8 @@ class GroupOrder {
   void start_copy(std::uint64_t event);
   void finish_copies(std::span<const std::uint64_t> events);
 
-  void release(Item item, std::uint64_t address, bool is_local, Reach reach);
+  // Returns whether it reaches beyond the group.
+  bool release(Item item, std::uint64_t address, bool is_local, Reach reach);
   void acquire(Item item, std::uint64_t address, bool is_local, Reach reach);
   void fence(Item item, std::uint32_t fences, Reach releases, Reach acquires);
 

@@ -48,7 +48,7 @@ Footprint KernelChecker::run(KernelCommand& command, Workers& workers, std::uint
     command.run(workers);
     return {};
   }
-  kernel::CheckedLaunch launch(command, *tables, kinds_, sink_);
+  kernel::CheckedLaunch launch(command, *tables, kinds_, sink_, listener_);
   const CheckedCode code(launch);
   abi::Launch ordered = command.launch();
   if (order_seed != 0) ordered.order_seed = order_seed;

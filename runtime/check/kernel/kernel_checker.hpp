@@ -9,10 +9,13 @@
 
 namespace refcl::check {
 
+class SvmOrderListener;
+
 // Thread-safe. Kernels must have been compiled with `compiler_checks` of the same kinds.
 class KernelChecker {
  public:
-  KernelChecker(FindingKinds kinds, FindingSink& sink) : kinds_(kinds), sink_(sink) {}
+  KernelChecker(FindingKinds kinds, FindingSink& sink, SvmOrderListener* listener = nullptr)
+      : kinds_(kinds), sink_(sink), listener_(listener) {}
 
   // In place of KernelCommand::run. The footprint is empty unless the kinds need footprints.
   // An `order_seed` other than 0 replaces the launch's. `marks` is filled if the kernel tracks marks.
@@ -25,6 +28,7 @@ class KernelChecker {
  private:
   const FindingKinds kinds_;
   FindingSink& sink_;
+  SvmOrderListener* const listener_;
 };
 
 }  // namespace refcl::check

@@ -12,7 +12,7 @@ namespace refcl {
 // An operand without storage is the application's own memory, which the command borrows until it ends.
 struct Effect {
   enum class Kind {
-    keep,        // uses none of the bytes
+    keep,        // is to use none of the bytes
     read,        // all of them
     write,       // all of them
     may_access,  // a kernel or a native kernel decides which it reads and writes

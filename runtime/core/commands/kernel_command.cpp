@@ -81,7 +81,7 @@ void KernelCommand::capture_arguments(const Kernel& kernel, const Device& device
   // On GPUs a kernel reaches all SVM, declared or not. Programs rely on that, and so does one of Khronos's tests.
   if (!context_.svm().has_second_copies()) return;
   const auto is_svm = [](const Effect& effect) { return svm_details_of(*effect.operand.storage()) != nullptr; };
-  if (std::ranges::any_of(effects(), is_svm)) context_.svm().list_those_with_second_copies(indirect_svm_);
+  if (std::ranges::any_of(effects(), is_svm)) context_.svm().list_those_with_second_copies(resident_svm_);
 }
 
 // Returns what the kernel gets for the argument.
@@ -113,6 +113,8 @@ std::vector<Effect> KernelCommand::effects() const {
   for (const Ref<Storage>& svm : indirect_svm_) {
     if (svm) add({Region::linear(svm->data(), svm->size()), nullptr, svm});
   }
+  for (const Ref<Storage>& svm : resident_svm_)
+    effects.push_back({Effect::Kind::keep, {Region::linear(svm->data(), svm->size()), nullptr, svm}});
   return effects;
 }
 

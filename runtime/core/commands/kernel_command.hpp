@@ -45,6 +45,7 @@ class KernelCommand final : public Command {
   const bool has_local_size_;
   std::vector<Target> targets_;
   std::vector<Ref<Storage>> indirect_svm_;
+  std::vector<Ref<Storage>> resident_svm_;      // on the device with the rest, whether declared or not
   const compiler::KernelCode* code_ = nullptr;  // null if there is no work-item
   bool is_brief_ = false;
 };

@@ -27,6 +27,6 @@ def refcl(*arguments, cwd=None):
 def check(folder, *words, options=()):
     """The finished process, with its report as `findings`."""
     report = folder / "report.jsonl"
-    result = refcl("check", "--report", report, *options, "--", APPLICATION, *words)
+    result = refcl("check", "--report", report, "--threads", 2, *options, "--", APPLICATION, *words)
     result.findings = [json.loads(line) for line in report.read_bytes().splitlines()]
     return result

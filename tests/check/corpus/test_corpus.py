@@ -39,7 +39,7 @@ def pairs_in(folder):
 
 HOST_PAIRS = pairs_in("host")
 PAIRS = HOST_PAIRS | pairs_in("kernels")
-RUNS = [(name, "cpu") for name in PAIRS] + [(name, "gpu") for name in HOST_PAIRS]
+RUNS = [(name, "cpu") for name in PAIRS] + [(name, "gpu") for name in HOST_PAIRS if "fine_grained" not in name]
 
 
 def marks_at(finding, places):
@@ -53,7 +53,7 @@ def frames(finding):
 
 def test_the_corpus_has_every_kind():
     assert len(PAIRS) >= 60
-    assert len({mark.kind for marks in PAIRS.values() for mark in marks}) == 17
+    assert len({mark.kind for marks in PAIRS.values() for mark in marks}) == 18
     assert all(PAIRS.values())
 
 

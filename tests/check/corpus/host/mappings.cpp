@@ -113,6 +113,7 @@ PAIR(kernel_writes_one_half_while_the_other_is_mapped_for_reading) {
   cl_mem whole = counting_buffer(2 * kBytes);
   cl_mem other = counting_buffer();
   int* mapped = map(queue, whole, CL_MAP_READ, {kBytes, kBytes});  // warning: mapped-access in twice
-  wait(launch(queue, kernel_from(kTwice), {bug ? other : whole, bug ? whole : other}));  // warning: mapped-access in twice
+  wait(launch(queue, kernel_from(kTwice),
+              {bug ? other : whole, bug ? whole : other}));  // warning: mapped-access in twice
   unmap(queue, whole, mapped);
 }
