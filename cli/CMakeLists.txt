@@ -8,9 +8,9 @@ refcl_add_library(refcl_cli_support
 
 add_executable(refcl-command
   main.cpp check.cpp compare.cpp conform.cpp cover.cpp extract.cpp profile.cpp record.cpp replay.cpp run.cpp shake.cpp
-  cover/merged_coverage.cpp cover/reports.cpp
-  check/merged_findings.cpp check/sarif.cpp conform/cases.cpp conform/results.cpp oracle/judging.cpp
-  oracle/recording.cpp support/application.cpp support/outputs.cpp)
+  check/ctest_names.cpp check/finding_display.cpp check/merged_findings.cpp check/sarif.cpp conform/cases.cpp
+  conform/results.cpp cover/merged_coverage.cpp cover/reports.cpp oracle/judging.cpp oracle/recording.cpp
+  support/application.cpp support/outputs.cpp)
 target_link_libraries(refcl-command PRIVATE refcl_cli_support refcl_trace CLI11::CLI11)
 target_compile_definitions(refcl-command PRIVATE REFCL_VERSION="${PROJECT_VERSION}")
 target_compile_options(refcl-command PRIVATE -O0)  # optimizing CLI11 takes long and gains nothing
@@ -38,3 +38,11 @@ target_link_libraries(refcl-describe PRIVATE refcl_core)
 target_include_directories(refcl-platforms PRIVATE ${PROJECT_SOURCE_DIR})
 
 add_dependencies(refcl-command refcl-cases refcl-describe refcl-driver refcl-platforms)
+
+# pytest finds the plugin by its entry point. If a script replaces PYTHONPATH, pytest just runs without it.
+set(python ${PROJECT_BINARY_DIR}/share/refcl/python)
+configure_file(check/refcl_pytest.py ${python}/refcl_pytest.py COPYONLY)
+set(distribution ${python}/refcl_pytest-${PROJECT_VERSION}.dist-info)
+file(CONFIGURE OUTPUT ${distribution}/METADATA
+     CONTENT "Metadata-Version: 2.1\nName: refcl-pytest\nVersion: ${PROJECT_VERSION}\n")
+file(CONFIGURE OUTPUT ${distribution}/entry_points.txt CONTENT "[pytest11]\nrefcl = refcl_pytest\n")

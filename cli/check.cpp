@@ -4,9 +4,11 @@
 #include <filesystem>
 #include <fstream>
 
+#include "cli/check/finding_display.hpp"
 #include "cli/check/merged_findings.hpp"
 #include "cli/check/sarif.hpp"
 #include "cli/support/application.hpp"
+#include "cli/support/installation.hpp"
 #include "cli/support/journal.hpp"
 #include "cli/support/process.hpp"
 #include "support/exit_status.hpp"
@@ -50,16 +52,16 @@ std::ofstream open_report(const std::string& path) {
 }
 
 // Each process has written its own findings as they occurred.
-void merge_report(const std::string& path) {
+void merge_report(const std::string& path, const FindingDisplay& display) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored) || is_a_standard_stream(path)) return;
   MergedFindings findings;
   std::ifstream lines(path);
   for (std::string line; std::getline(lines, line);) {
-    const std::optional<check::Finding> finding = check::from_json_line(line);
+    std::optional<check::Finding> finding = check::from_json_line(line);
     if (!finding) return;
+    display.name_tests(*finding);
     findings.add(*finding);
   }
-  if (findings.repeated().empty()) return;
   std::ofstream file(path);
   for (const check::Finding& finding : findings.list()) file << check::to_json_line(finding);
   require_written(file << std::flush, path);
@@ -71,17 +73,22 @@ struct CheckedRun {
 };
 
 // The command shows the findings itself, because a test runner swallows what its tests print.
-CheckedRun run_and_show_findings(const std::vector<std::string>& words, Variables variables) {
+CheckedRun run_and_show_findings(const std::vector<std::string>& words, Variables variables, FindingDisplay& display) {
   Journal journal(variables, kCheckJournalVariable);
-  MergedFindings shown;
-  const auto show = [&](const Journal::Contents& contents) {
-    for (const check::Finding& finding : contents.findings) {
-      if (shown.add(finding)) print_message(check::to_text(finding));
-    }
-  };
-  CheckedRun run = {run_application(words, variables, [&] { show(journal.read_new()); }), journal.read_all()};
-  show(run.journal);
+  const auto show_new = [&] { display.take(journal.read_new()); };
+  const Finished finished = run_application(words, variables, show_new);
+  show_new();
+  CheckedRun run = {finished, journal.read_all()};
+  display.take({.findings = run.journal.findings});
+  display.finish();
+  for (check::Finding& finding : run.journal.findings) display.name_tests(finding);
   return run;
+}
+
+void offer_pytest_plugin(Variables& variables, bool is_strict) {
+  const std::string earlier = variables.get("PYTHONPATH");
+  variables.set("PYTHONPATH", earlier.empty() ? python_folder() : earlier + ':' + python_folder());
+  variables.set("_REFCL_STRICT", is_strict ? "1" : "0");
 }
 
 // Empty if a run without findings is a pass.
@@ -96,12 +103,15 @@ int check_application(const std::vector<std::string>& words, Variables variables
   const std::string report = variables.get(kReportVariable);
   if (is_sarif(report)) variables.set(kReportVariable, "");
   if (variables.get(kCheckVariable).empty()) variables.set(kCheckVariable, "all");
+  variables.unset(kCheckJournalVariable);  // this command takes over from an outer one
   if (!prepare_for_refcl(variables, words, {{"--report", is_sarif(report) ? report : ""}})) return kWrongUsage;
   if (const int status = check_runnable(words.front())) return status;
   // It stays open, or the reader of a FIFO would take the report to be over.
   std::ofstream file = report.empty() ? std::ofstream() : open_report(report);
 
-  const CheckedRun run = run_and_show_findings(words, variables);
+  offer_pytest_plugin(variables, is_strict);
+  FindingDisplay display(words);
+  const CheckedRun run = run_and_show_findings(words, variables, display);
   const Finished& finished = run.finished;
   const MergedFindings found(run.journal.findings);
   const std::size_t errors = found.count(check::Severity::error);
@@ -111,6 +121,7 @@ int check_application(const std::vector<std::string>& words, Variables variables
 
   for (const check::Finding& finding : found.repeated()) print_message(check::repeats_to_text(finding));
   if (shortfall.empty() || !found.list().empty()) {
+    print_hidden(run.journal, variables);
     print_message(fmt::format("found {} and {}{}", counted(errors, "error"), counted(warnings, "warning"),
                               finished.succeeded() ? "" : "; the application " + finished.ending()));
   }
@@ -118,7 +129,7 @@ int check_application(const std::vector<std::string>& words, Variables variables
   if (is_sarif(report)) {
     require_written(file << to_sarif(found.list(), shortfall.empty() || errors != 0) << std::flush, report);
   } else {
-    merge_report(report);
+    merge_report(report, display);
   }
   if (has_failed) return kErrorFound;
   return finished.succeeded() && !shortfall.empty() ? kNotTested : end_like(finished);

@@ -24,6 +24,13 @@ struct JournalEvent {
     refusal,     // a call failed that a launch depends on, such as a build
     incomplete,  // checking or recording has stopped
 
+    suppressed,     // the finding's fingerprint
+    in_baseline,    // likewise
+    rule_matched,   // its line in the suppressions file
+    under_ctest,    // a CTestProcess, before the process's first finding
+    plugin_began,   // the pytest plugin will show findings in the reports of their tests
+    plugin_showed,  // a fingerprint, where the command's standard error goes
+
     hang_found,  // before a process says who waits for what
     hang_explained,
     error_verdict,
@@ -52,6 +59,12 @@ inline constexpr const char* kCoveredSourcesVariable = "_REFCL_COVERED_SOURCES";
 
 // If it is set, the driver may install a signal handler that says which kernel has crashed.
 inline constexpr const char* kCrashMessageVariable = "_REFCL_CRASH_MESSAGE";
+
+// The command's process id, and the value of PYTEST_CURRENT_TEST that it has inherited. A runner outside the command
+// names none of the application's tests.
+inline constexpr const char* kCommandVariable = "_REFCL_COMMAND";
+inline constexpr const char* kOuterTestVariable = "_REFCL_OUTER_TEST";
+inline constexpr const char* kPytestVariable = "PYTEST_CURRENT_TEST";
 
 // The same in all processes under one command, which therefore share a timeline.
 inline constexpr const char* kRunVariable = "_REFCL_RUN";

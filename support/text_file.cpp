@@ -13,19 +13,18 @@
 namespace refcl {
 namespace {
 
-constexpr std::size_t kMaxSize = std::size_t{4} << 20;
-
-std::string read_bytes(const std::string& path) {
+std::string read_bytes(const std::string& path, std::size_t most_bytes) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
   std::string bytes;
   char block[4096];
-  while (file && bytes.size() <= kMaxSize && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+  while (file && bytes.size() <= most_bytes && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
     bytes.append(block, std::fread(block, 1, sizeof block, file.get()));
   }
   if (!file || std::ferror(file.get()) != 0) {
     throw std::runtime_error(fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
   }
-  if (bytes.size() > kMaxSize) throw std::runtime_error(fmt::format("'{}' is larger than {} bytes", path, kMaxSize));
+  if (bytes.size() > most_bytes)
+    throw std::runtime_error(fmt::format("'{}' is larger than {} bytes", path, most_bytes));
   return bytes;
 }
 
@@ -45,8 +44,8 @@ std::size_t valid_length(std::string bytes) {
 
 }  // namespace
 
-std::string read_text_file(const std::string& path) {
-  const std::string bytes = read_bytes(path);
+std::string read_text_file(const std::string& path, std::size_t most_bytes) {
+  const std::string bytes = read_bytes(path, most_bytes);
   if (const std::size_t valid = valid_length(bytes); valid != bytes.size()) {
     throw std::runtime_error(
         fmt::format("line {} of '{}' is not UTF-8, but perhaps UTF-16 or Latin-1; save it as UTF-8",

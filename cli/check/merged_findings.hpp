@@ -16,7 +16,7 @@ class MergedFindings {
   MergedFindings() = default;
   explicit MergedFindings(std::span<const check::Finding> findings);
 
-  // Returns whether it is the first of its bug. Otherwise its count goes to that one.
+  // Returns whether it is the first of its bug. Otherwise its count, tests and processes go to that one.
   bool add(const check::Finding& finding);
 
   // In the order in which they came.

@@ -9,9 +9,6 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "support/findings/finding_json.hpp"
 
 namespace refcl::cli {
@@ -175,10 +172,14 @@ class Results {
       result["relatedLocations"].push_back(related);
       if (note.contains("stack")) add_unless_present(result["stacks"], stack_of(note));
     }
+    for (const std::string& test : finding.value("tests", std::vector<std::string>())) text += "\nin test " + test;
     const Json& place = main_place != nullptr ? *main_place : finding;
     result["message"] = message(text);
     result["locations"] = Json::array({location_of(place)});
-    result["partialFingerprints"] = {{"site/v1", fingerprint(finding, place)}};
+    result["partialFingerprints"] = {{"site/v2", unique(finding.value("fingerprint", ""))}};
+    for (const char* field : {"tests", "processes"}) {
+      if (finding.contains(field)) result["properties"][field] = finding[field];
+    }
     list_.push_back(result);
   }
 
@@ -189,12 +190,9 @@ class Results {
     if (std::find(array.begin(), array.end(), element) == array.end()) array.push_back(element);
   }
 
-  // Made of what stays the same when lines are added above, and numbered where that is not unique.
-  std::string fingerprint(const Json& finding, const Json& place) {
-    const std::string site =
-        fmt::format("{}\n{}\n{}\n{}\n{}", finding.value("kind", ""), finding.value("kernel", ""),
-                    uri_of(place.value("file", "")), place.value("source", ""), place.value("function", ""));
-    return fmt::format("{:016x}:{}", XXH64(site.data(), site.size(), 0), ++times_seen_[site]);
+  std::string unique(const std::string& fingerprint) {
+    const unsigned time = ++times_seen_[fingerprint];
+    return time == 1 ? fingerprint : fmt::format("{}:{}", fingerprint, time);
   }
 
   Json list_ = Json::array();

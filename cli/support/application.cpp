@@ -1,5 +1,7 @@
 #include "cli/support/application.hpp"
 
+#include <unistd.h>
+
 #include <filesystem>
 
 #include "cli/support/driver.hpp"
@@ -83,6 +85,10 @@ bool prepare_for_refcl(Variables& variables, const std::vector<std::string>& wor
   devices.pop_back();
   if (!variables.get("REFCL_DEVICE").empty()) variables.set("REFCL_DEVICE", devices);
   if (variables.get(kRunVariable).empty()) variables.set(kRunVariable, std::to_string(now_nanoseconds()));
+  if (variables.get(kCheckJournalVariable).empty()) {  // or else an outer command hears of the findings
+    variables.set(kCommandVariable, std::to_string(getpid()));
+    variables.set(kOuterTestVariable, variables.get(kPytestVariable));
+  }
   select_driver(variables, installed_file(kDriverFile));
   return true;
 }
@@ -139,7 +145,7 @@ std::string why_untested(const Journal::Contents& journal, const Finished& finis
     return fmt::format("{} without launching a kernel, after {}; 'refcl run --log errors' says why", application,
                        journal.first_detail(refusal));
   }
-  if (journal.has(work) || !journal.findings.empty()) return "";
+  if (journal.has(work) || !journal.findings.empty() || journal.has(suppressed) || journal.has(in_baseline)) return "";
   return application + " without using its OpenCL context; 'refcl run --log calls' shows how far it gets";
 }
 

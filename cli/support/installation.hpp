@@ -18,4 +18,7 @@ constexpr std::string_view kGdbScript = "../../share/refcl/refcl-gdb.py";
 // The absolute path of a file in lib/refcl. Throws UsageError if it is missing.
 std::string installed_file(std::string_view name);
 
+// Where the pytest plugin is, if it is installed.
+std::string python_folder();
+
 }  // namespace refcl::cli

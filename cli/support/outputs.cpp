@@ -18,7 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<std::string> inputs_among(const std::vector<std::string>& words, const Variables& variables) {
-  std::vector<std::string> inputs = {"/dev/stdin", variables.get("REFCL_SUPPRESSIONS")};
+  std::vector<std::string> inputs = {"/dev/stdin", variables.get("REFCL_SUPPRESSIONS"),
+                                     variables.get("REFCL_BASELINE")};
   const std::string devices = variables.get("REFCL_DEVICE");
   for (const std::string_view name : split_list(devices)) {
     if (!is_built_in_profile(name)) inputs.emplace_back(name);

@@ -13,6 +13,8 @@ struct SourceLine {
   std::string file;
   unsigned number = 0;
   std::string text;
+  std::string comments_above = {};  // whole lines of them, if one speaks to refcl
+  unsigned twins_above = 0;         // earlier lines of its function that have the same text
 };
 
 struct Position {

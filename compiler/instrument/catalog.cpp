@@ -149,9 +149,7 @@ abi::check::Position Catalog::position_of(const llvm::Instruction& instruction) 
 abi::check::Position Catalog::position_at(const llvm::DIFile* file, unsigned line, unsigned column) {
   const auto [entry, is_new] = lines_.try_emplace({file, line}, lines_.size());
   if (is_new) {
-    tables_.lines.push_back(file != nullptr
-                                ? abi::check::SourceLine{file->getFilename().str(), line, text_.line(*file, line).str()}
-                                : abi::check::SourceLine());
+    tables_.lines.push_back(file != nullptr ? text_.describe(*file, line) : abi::check::SourceLine());
   }
   return {entry->second, column};
 }

@@ -42,4 +42,22 @@ llvm::StringRef SourceText::line(const llvm::DIFile& file, unsigned number) {
   return entry->second.lookup(number);
 }
 
+abi::check::SourceLine SourceText::describe(const llvm::DIFile& file, unsigned number) {
+  constexpr unsigned kFarthestTwin = 200;  // or long generated functions would take quadratic time
+  const llvm::StringRef text = line(file, number);
+  abi::check::SourceLine described = {file.getFilename().str(), number, text.str()};
+  for (unsigned above = number; above-- > 1;) {
+    const llvm::StringRef comment = line(file, above).ltrim();
+    if (!comment.starts_with("//") && !(comment.starts_with("/*") && comment.find("*/") + 2 == comment.size())) break;
+    if (comment.contains("refcl:")) described.comments_above += comment.str() + '\n';
+  }
+  const auto code_of = [](llvm::StringRef whole) { return whole.split("//").first.trim(); };
+  for (unsigned above = number; above-- > 1 && number - above <= kFarthestTwin && !text.empty();) {
+    const llvm::StringRef other = line(file, above);
+    if (other.starts_with('}') || (other.contains("kernel") && other.contains("void"))) break;
+    if (code_of(other) == code_of(text)) ++described.twins_above;
+  }
+  return described;
+}
+
 }  // namespace refcl::compiler::instrument

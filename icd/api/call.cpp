@@ -33,7 +33,10 @@ Ref<Context> context_of(const void* handle) {
 
 }  // namespace
 
-Call::Call(const char* function) noexcept : function_(function) { first_handle = nullptr; }
+Call::Call(const char* function) noexcept : function_(function) {
+  first_handle = nullptr;
+  tell_observers(&Observer::call_began, function);
+}
 
 void Call::note_handle(const void* handle) noexcept {
   if (first_handle == nullptr) first_handle = handle;

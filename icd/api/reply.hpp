@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -11,10 +12,13 @@
 
 namespace refcl::api {
 
+// As in the OpenCL headers, or the number if they do not have it.
+std::string query_name(cl_uint query);
+
 class Reply {
  public:
   Reply(cl_uint query, std::size_t capacity, void* value, std::size_t* size_ret)
-      : capacity_(capacity), value_(static_cast<char*>(value)), size_ret_(size_ret) {
+      : query_(query), capacity_(capacity), value_(static_cast<char*>(value)), size_ret_(size_ret) {
     require_query_in_version(query);
   }
 
@@ -40,20 +44,23 @@ class Reply {
 
   // Reports the answer's size. True if the application wants the value too, and has room for it.
   bool claim(std::size_t size) const {
-    require(value_ == nullptr || capacity_ >= size, CL_INVALID_VALUE,
-            "the answer has {} bytes, but param_value_size is {}", size, capacity_);
+    if (value_ != nullptr && capacity_ < size) {
+      fail(CL_INVALID_VALUE, "the answer to {} has {} bytes, but param_value_size is {}", query_name(query_), size,
+           capacity_);
+    }
     if (size_ret_ != nullptr) *size_ret_ = size;
     return value_ != nullptr;
   }
 
  private:
+  cl_uint query_;
   std::size_t capacity_;
   char* value_;
   std::size_t* size_ret_;
 };
 
 [[noreturn]] inline void unknown_query(cl_uint name) {
-  fail(CL_INVALID_VALUE, "{:#x} is no query that this call answers", name);
+  fail(CL_INVALID_VALUE, "{} is no query that this call answers on this device", query_name(name));
 }
 
 }  // namespace refcl::api

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "icd/api/reply.hpp"
 #include "runtime/core/context/platform.hpp"
 #include "support/error.hpp"
 #include "support/extensions.hpp"
@@ -50,8 +51,8 @@ void require_function_in_version(std::string_view function) {
 void require_query_in_version(cl_uint query) {
   const Platform& platform = Platform::instance();
   if (platform.version() >= 300 || std::ranges::count(kLaterQueries, query) == 0) return;
-  require(is_brought_by(platform.extensions(), query), CL_INVALID_VALUE,
-          "the platform has OpenCL 1.2, and the query {:#x} came later", query);
+  if (!is_brought_by(platform.extensions(), query))
+    fail(CL_INVALID_VALUE, "the platform has OpenCL 1.2, and {} came later", query_name(query));
 }
 
 bool has_device_query(const Profile& profile, cl_device_info query) {

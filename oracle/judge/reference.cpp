@@ -127,7 +127,7 @@ struct Reference::Launch final : check::FindingSink {
   void report(const std::string& site, check::Finding finding) override {
     const unsigned line = finding.location ? finding.location->line : 0;
     if ((finding.severity != check::Severity::error && !can_explain_a_difference(finding)) ||
-        environment().settings.suppressions.covers(finding.kind, finding.kernel, line)) {
+        environment().settings.suppressions.covers(finding)) {
       return;
     }
     findings.with_lock([&](auto& known) { known.try_emplace({line, site}, std::move(finding)); });

@@ -1,7 +1,7 @@
 // Hands what the core tells to the checks that are on. Those on the host share one lock; kernels run outside it.
 #include "runtime/check/checker.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -20,6 +20,14 @@
 
 namespace refcl::check {
 namespace {
+
+// The first call that creates a context starts the checker, which therefore misses its name.
+thread_local const char* current_function = "clCreateContext";
+
+// Where a launch was enqueued.
+struct LaunchCall {
+  const CallStack* stack;
+};
 
 Effects effects_of(const Command* command) { return command != nullptr ? command->effects() : Effects(); }
 
@@ -45,6 +53,8 @@ class Checker final : public Observer {
  public:
   explicit Checker(const Settings& settings)
       : kinds_(settings.check), reporter_(settings), kernels_(kinds_, reporter_), host_(std::in_place, reporter_) {}
+
+  void call_began(const char* function) override { current_function = function; }
 
   void published(Object& object) override {
     const auto* memory = dynamic_cast<const Memory*>(&object);
@@ -83,6 +93,7 @@ class Checker final : public Observer {
   }
 
   void call_failed(std::string_view function, const Failure& failure) override {
+    current_function = function.data();
     at_this_call(true,
                  [&](Host& host, const CallStack& stack) { host.lifetimes.call_failed(function, failure, stack); });
   }
@@ -95,7 +106,10 @@ class Checker final : public Observer {
         if (frees(effect)) host.lifetimes.svm_freed(*effect.operand.svm, stack);
       }
     });
-    at_this_call(follows_order(), [&](Host& host, const CallStack& stack) {
+    const bool is_launch = submission.command != nullptr && !submission.command->kernel_name().empty();
+    at_this_call(follows_order() || is_launch, [&](Host& host, const CallStack& stack) {
+      if (is_launch) submission.event.attachments().get<LaunchCall>(LaunchCall{&stack});
+      if (!follows_order()) return;
       const StepRef& step = host.order.enqueue(submission);
       step->kernel = submission.command != nullptr ? submission.command->kernel_name() : "";
       step->name = name_of(submission.event.type(), submission.command);
@@ -133,7 +147,7 @@ class Checker final : public Observer {
   bool run_launch(CommandEvent& event, KernelCommand& launch, Workers& workers) override {
     LaunchListener listener(*this, event);
     event.attachments().get<Footprint>() =
-        KernelChecker(kinds_, reporter_, follows_order() ? &listener : nullptr).run(launch, workers);
+        KernelChecker(kinds_, listener, follows_order() ? &listener : nullptr).run(launch, workers);
     return true;
   }
 
@@ -197,9 +211,20 @@ class Checker final : public Observer {
     Lifetimes lifetimes;
   };
 
-  class LaunchListener final : public SvmOrderListener {
+  class LaunchListener final : public FindingSink, public SvmOrderListener {
    public:
     LaunchListener(Checker& checker, const CommandEvent& event) : checker_(checker), event_(event) {}
+
+    // Each test that meets a bug has a finding of its own, and so does a kernel whose line has a comment for it.
+    void report(const std::string& site, Finding finding) override {
+      std::string key = site;
+      if (const auto* call = event_.attachments().find<LaunchCall>()) {
+        const Note& note = finding.notes.emplace_back(Note{.text = "launched at", .stack = call->stack->frames()});
+        if (!note.stack.empty()) key += note.stack.front().test;
+      }
+      if (finding.location) key += fmt::format("{}", fmt::join(finding.location->ignored, " "));
+      checker_.reporter_.report(key, std::move(finding));
+    }
 
     void releasing() override {
       checker_.host_.with_lock([&](Host& host) { host.order.release(*HappensBefore::step_of(event_)); });
@@ -220,7 +245,7 @@ class Checker final : public Observer {
   template <class Action>
   void at_this_call(bool is_needed, Action&& action) {
     if (!is_needed) return;
-    CallStack stack = CallStack::capture();
+    CallStack stack = CallStack::capture_call(current_function);
     host_.with_lock([&](Host& host) { action(host, *host.stacks.insert(std::move(stack)).first); });
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <sstream>
 
 namespace refcl::check {
 namespace {
@@ -27,9 +28,27 @@ unsigned continuation_bytes(std::string_view text) {
   return count;
 }
 
+// As in `// refcl: ignore data-race, misaligned because ...`. The first word counts even if it is no kind, so that a
+// misspelling can be pointed out.
+void add_ignored(std::string line, std::vector<std::string>& ignored) {
+  constexpr std::string_view kMark = "refcl:";
+  const std::size_t mark = line.find(kMark, std::min(line.find("//"), line.find("/*")));
+  if (mark == std::string::npos) return;
+  line = line.substr(0, line.find("*/", mark)).substr(mark + kMark.size());
+  std::ranges::replace_if(line, [](char letter) { return letter == ',' || letter == ':' || letter == ';'; }, ' ');
+  std::istringstream words(line);
+  std::string word;
+  if (!(words >> word) || word != "ignore") return;
+  if (!(words >> word)) word.clear();
+  ignored.push_back(word);
+  while (words >> word && finding_kind_named(word)) ignored.push_back(word);
+}
+
 }  // namespace
 
-void SourceLocation::quote(std::string_view line_text) {
+void SourceLocation::quote(std::string_view line_text, std::string_view comments_above) {
+  std::istringstream lines(std::string(comments_above) + '\n' + std::string(line_text));
+  for (std::string line; std::getline(lines, line);) add_ignored(line, ignored);
   text = excerpt(line_text, column);
   code_point_column = column - continuation_bytes(line_text.substr(0, std::max(column, 1U) - 1));
 }

@@ -15,15 +15,20 @@ enum class Severity { warning, error };
 constexpr std::string_view name_of(Severity severity) { return severity == Severity::error ? "error" : "warning"; }
 
 struct SourceLocation {
-  // Takes `text` and `code_point_column` from the whole line.
-  void quote(std::string_view line_text);
+  // Takes `text`, `code_point_column` and `ignored` from the whole line, and from the comment lines just above it.
+  void quote(std::string_view line_text, std::string_view comments_above = {});
 
   std::string file;  // as the program's line tables name it
   unsigned line = 0;
   unsigned column = 0;  // in bytes
   unsigned code_point_column = 0;
-  std::string text = {};  // of that line, around the column
+  std::string text = {};                  // of that line, around the column
+  unsigned twins_above = 0;               // earlier lines of its function that have the same text
+  std::vector<std::string> ignored = {};  // the words of `refcl: ignore` comments for this line
 };
+
+// The module of a frame of Python code.
+inline constexpr std::string_view kPythonModule = "<python>";
 
 struct Frame {
   std::string function;  // each may be empty or 0 where the application has no symbols
@@ -31,6 +36,16 @@ struct Frame {
   unsigned line = 0;
   std::string module;
   std::uint64_t offset = 0;
+  // Only the innermost frame of a stack has these.
+  std::string calls = {};  // the OpenCL function
+  std::string test = {};
+};
+
+struct Process {
+  std::uint64_t pid = 0;
+  std::string command;
+
+  bool operator==(const Process&) const = default;
 };
 
 // One line that explains, with the place in a kernel or in the application that it speaks of.
@@ -48,6 +63,9 @@ struct Finding {
   std::optional<SourceLocation> location;
   std::vector<Note> notes;
   std::uint64_t count = 1;
+  std::vector<std::string> tests = {};
+  std::vector<Process> processes = {};
+  std::string fingerprint = {};
 };
 
 class FindingSink {

@@ -29,6 +29,7 @@ Json to_json(const Note& note) {
     Json& entry = json["stack"].emplace_back(Json{{"module", frame.module}, {"offset", frame.offset}});
     if (!frame.function.empty()) entry["function"] = frame.function;
     if (!frame.file.empty()) entry.update({{"file", frame.file}, {"line", frame.line}});
+    if (!frame.calls.empty()) entry["calls"] = frame.calls;
   }
   return json;
 }
@@ -37,7 +38,7 @@ Note note_in(const Json& json) {
   Note note = {json.at("text"), location_in(json)};
   for (const Json& frame : json.value("stack", Json::array())) {
     note.stack.push_back({frame.value("function", ""), frame.value("file", ""), frame.value("line", 0U),
-                          frame.at("module"), frame.at("offset")});
+                          frame.at("module"), frame.at("offset"), frame.value("calls", "")});
   }
   return note;
 }
@@ -51,6 +52,10 @@ Json to_json(const Finding& finding) {
   add_location(json, finding.location);
   json["notes"] = Json::array();
   for (const Note& note : finding.notes) json["notes"].push_back(to_json(note));
+  if (!finding.tests.empty()) json["tests"] = finding.tests;
+  for (const auto& [pid, command] : finding.processes)
+    json["processes"].push_back({{"pid", pid}, {"command", command}});
+  if (!finding.fingerprint.empty()) json["fingerprint"] = finding.fingerprint;
   json["count"] = finding.count;
   return json;
 }
@@ -70,7 +75,11 @@ std::optional<Finding> from_json_line(std::string_view line) try {
                      .message = json.at("message"),
                      .kernel = json.value("kernel", ""),
                      .location = location_in(json),
-                     .count = json.at("count")};
+                     .count = json.at("count"),
+                     .tests = json.value("tests", std::vector<std::string>()),
+                     .fingerprint = json.value("fingerprint", "")};
+  for (const Json& process : json.value("processes", Json::array()))
+    finding.processes.push_back({process.at("pid"), process.at("command")});
   for (const Json& note : json.at("notes")) finding.notes.push_back(note_in(note));
   return finding;
 } catch (const Json::exception&) {

@@ -1,35 +1,39 @@
 // Findings that the user does not want to see. A file has one rule in a line:
 //
-//   KIND [kernel=NAME] [line=N]     # KIND may be *, and NAME may hold * and ?
+//   KIND [KEY=VALUE]...     # KIND may be *, and most values may hold * and ?
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "support/findings/finding_kind.hpp"
+#include "support/findings/finding.hpp"
 
 namespace refcl {
 
 class Suppressions {
  public:
+  struct Rule {
+    bool matches(const check::Finding& finding) const;
+
+    unsigned line = 0;  // in its file
+    std::string text;
+    std::optional<FindingKind> kind;
+    std::map<std::string, std::string> conditions = {};  // by key
+  };
+
   // Both throw std::runtime_error with the file, the line and the cause.
   static Suppressions load(const std::string& path);
   static Suppressions parse(std::string_view text, std::string_view path);
 
-  // `kernel` is empty and `line` is 0 for a finding on the host.
-  bool covers(FindingKind kind, const std::string& kernel, unsigned line) const;
+  const std::vector<Rule>& rules() const { return rules_; }
+
+  // By a rule, or by a comment in the kernel.
+  bool covers(const check::Finding& finding) const;
 
  private:
-  struct Rule {
-    std::optional<FindingKind> kind;
-    std::optional<std::string> kernel;
-    std::optional<unsigned> line;
-  };
-
-  static std::optional<Rule> parse_rule(const std::string& line);
-
   std::vector<Rule> rules_;
 };
 

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include "support/findings/baseline.hpp"
 #include "support/findings/report_name.hpp"
 #include "support/immortal.hpp"
 #include "support/log.hpp"
@@ -115,6 +116,11 @@ bool apply_flag(std::string_view value, Settings& settings) {
   return value == "0" || value == "1";
 }
 
+bool apply_baseline(std::string_view value, Settings& settings) {
+  settings.baseline = load_baseline(std::string(value));
+  return true;
+}
+
 constexpr std::array kTable{
     Setting{"REFCL_THREADS", "--threads", "N", "a whole number from 1 to 1024",
             "How many threads run commands. The default respects CPU affinity and the cgroup's quota.", apply_threads},
@@ -140,7 +146,12 @@ constexpr std::array kTable{
     Setting{"REFCL_REPORT", "--report", "FILE", "the path of a file",
             "A file that findings are appended to, as JSON Lines.", apply_report},
     Setting{"REFCL_SUPPRESSIONS", "--suppressions", "FILE", "the path of a suppressions file",
-            "Findings not to report, by kind, kernel and line.", apply_suppressions},
+            "Findings not to report, by kind and place.", apply_suppressions},
+    Setting{"REFCL_BASELINE", "--baseline", "FILE", "the path of an earlier JSON Lines report",
+            "Findings that are known. They are counted, but are not shown and fail nothing.", apply_baseline},
+    Setting{"REFCL_HALT_ON_ERROR", "--halt-on-error", "", "'0' or '1'",
+            "Aborts a process at its first error, so that the test that made it fails.",
+            apply_flag<&Settings::halts_on_error>},
     Setting{"REFCL_FAIL", "--fail", "FAULT", "FUNCTION:N[:CL_CODE][:command], or several with commas between them",
             "Fails the Nth call of a function, by default with CL_OUT_OF_RESOURCES. With :command, the call succeeds "
             "and its command fails.",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,6 +31,8 @@ struct Settings {
   FindingKinds check;
   std::string report;
   Suppressions suppressions;
+  std::set<std::string> baseline;  // fingerprints
+  bool halts_on_error = false;
   std::vector<Fault> faults;
   std::string timeline;
   double timeout = 0;       // in seconds; 0 is none

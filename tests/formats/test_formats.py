@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -71,6 +72,7 @@ def test_findings_keep_their_fields(file, tmp_path):
 def test_the_readme_shows_a_real_report():
     report = refcl("check", "--check", "out-of-bounds", *application("scale")).stderr
     assert "out-of-bounds write" in report
+    report = re.sub(r"  launched at\n(    .*\n)+", "", report)  # which a program in C does not get
     assert f"```\n{report}```" in (FOLDER.parents[1] / "README.md").read_text()
 
 

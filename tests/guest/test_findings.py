@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from guest import REFCL, compiled, findings_in, refcl
+from guest import REFCL, compiled, findings_in, refcl, run
 
 
 def in_a_shell(script, *options):
@@ -28,9 +28,9 @@ def test_so_it_is_under_test_runners(app, fails):
     Path("CTestTestfile.cmake").write_text(f'add_test(first sh -c "{app} overrun; exit {int(fails)}")\n')
     Path("test_it.py").write_text(f"import os\ndef test_it(): assert os.system('{app} overrun') == {int(fails)}\n")
     for runner in ["ctest", "--output-on-failure"], [sys.executable, "-B", "-m", "pytest", "-p", "no:cacheprovider"]:
-        result = refcl("check", "--", *runner)
-        assert result.returncode == 66
-        assert (result.stdout + result.stderr).count("[out-of-bounds]") == 1
+        result = run("sh", "-c", '"$@" 2>&1', "sh", REFCL, "check", "--", *runner)
+        assert (result.returncode, result.stdout.count("[out-of-bounds]")) == (66, 1)
+        assert refcl("check", "--", *runner).stderr.count("[out-of-bounds]") == 1
 
 
 def test_shake_shows_what_a_runner_has_swallowed(app):

@@ -373,7 +373,8 @@ std::string name_of_argument(const compiler::Kernel& kernel, std::size_t index) 
 SourceLocation location_of(const abi::check::Tables& tables, const abi::check::Position& position) {
   const abi::check::SourceLine& line = tables.lines[position.line];
   SourceLocation location = {line.file, line.number, position.column};
-  location.quote(line.text);
+  location.quote(line.text, line.comments_above);
+  location.twins_above = line.twins_above;
   return location;
 }
 

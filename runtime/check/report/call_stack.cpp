@@ -9,10 +9,12 @@
 #include <filesystem>
 #include <memory>
 
+#include "runtime/check/report/process.hpp"
+
 namespace refcl::check {
 namespace {
 
-constexpr std::size_t kMaxAddresses = 32;  // the driver's own frames are among them
+constexpr std::size_t kMaxAddresses = 48;  // the driver's own frames are among them
 constexpr std::size_t kMaxFrames = 16;
 
 // The types in a C++ signature can fill a screen, and the frame's line says more.
@@ -83,6 +85,16 @@ Dl_info module_of(const void* address) {
   return info;
 }
 
+// GoogleTest makes the class Suite_Name_Test for a test, and asks that a suite's name have no underscore.
+std::string googletest_test(std::string_view function) {
+  constexpr std::string_view kEnd = "_Test::TestBody";
+  if (!function.ends_with(kEnd)) return "";
+  function.remove_suffix(kEnd.size());
+  std::string name(function.substr(function.rfind(':') + 1));
+  if (const std::size_t gap = name.find('_'); gap != std::string::npos) name[gap] = '.';
+  return name;
+}
+
 }  // namespace
 
 CallStack CallStack::capture() {
@@ -99,25 +111,52 @@ CallStack CallStack::capture() {
   return stack;
 }
 
+CallStack CallStack::capture_call(std::string_view function) {
+  CallStack stack = capture();
+  stack.function_ = function;
+  stack.test_ = current_pytest_test();
+  stack.python_ = python_stack();
+  return stack;
+}
+
 std::vector<Frame> CallStack::frames() const {
   const void* driver = module_of(reinterpret_cast<const void*>(&readable)).dli_fbase;
+  const void* python = module_of(python_interpreter()).dli_fbase;
   std::vector<Frame> frames;
+  std::string test = test_;
   for (void* address : addresses_) {
     const Dl_info module = module_of(address);
     const bool is_loader =
         module.dli_fname != nullptr && std::string_view(module.dli_fname).find("libOpenCL") != std::string_view::npos;
     if (module.dli_fbase == driver && !frames.empty()) break;  // what called a callback
     if (module.dli_fbase == driver || is_loader) continue;
+    // The interpreter's own frames are alike for all Python code. A program that embeds it may have it in its module.
+    if (python != nullptr && module.dli_fbase == python && (!python_.empty() || !frames.empty())) {
+      for (const auto& [function, file, line] : python_)
+        frames.push_back({function, file, static_cast<unsigned>(std::max(line, 0)), std::string(kPythonModule)});
+      if (python_.empty())
+        frames.push_back({.function = "the Python interpreter", .module = std::string(kPythonModule)});
+      break;
+    }
     // A return address is after its call, and may be on the next line.
-    for (Frame& frame : frames_at(reinterpret_cast<std::uintptr_t>(address) - 1, module))
-      frames.push_back(std::move(frame));
-    if (frames.back().function == "main" || frames.size() >= kMaxFrames) break;
+    const std::vector<Frame> inlined = frames_at(reinterpret_cast<std::uintptr_t>(address) - 1, module);
+    if (frames.size() < kMaxFrames) frames.insert(frames.end(), inlined.begin(), inlined.end());
+    if (std::string name = googletest_test(inlined.back().function); !name.empty()) {
+      test = std::move(name);
+      break;
+    }
+    if (inlined.back().function == "main") break;
   }
+  if (frames.empty()) return frames;
+  frames.front().calls = function_;
+  frames.front().test = test;
   return frames;
 }
 
 std::string CallStack::key() const {
-  return {reinterpret_cast<const char*>(addresses_.data()), addresses_.size() * sizeof(void*)};
+  std::string key(reinterpret_cast<const char*>(addresses_.data()), addresses_.size() * sizeof(void*));
+  for (const PythonFrame& frame : python_) key += frame.file + std::to_string(frame.line);
+  return key + test_;
 }
 
 }  // namespace refcl::check

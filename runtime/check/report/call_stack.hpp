@@ -3,14 +3,18 @@
 
 #include <vector>
 
+#include "runtime/check/report/python_stack.hpp"
 #include "support/findings/finding.hpp"
 
 namespace refcl::check {
 
 class CallStack {
  public:
-  // Only addresses are taken, which is cheap enough for every call.
+  // Only addresses are taken, which is cheap enough for every call, and safe even inside free().
   static CallStack capture();
+
+  // In an OpenCL call, whose name must last. It also notes the Python code and the test that have made the call.
+  static CallStack capture_call(std::string_view function);
 
   // The application's part, innermost first, with the names and lines that its files have.
   std::vector<Frame> frames() const;
@@ -22,6 +26,9 @@ class CallStack {
 
  private:
   std::vector<void*> addresses_;
+  std::string_view function_;
+  std::string test_;
+  std::vector<PythonFrame> python_;
 };
 
 }  // namespace refcl::check

@@ -19,7 +19,7 @@ bool is_traced() {
 }  // namespace
 
 bool reports_at_once() {
-  static const bool answer = environment().settings.debugs || is_traced();
+  static const bool answer = environment().settings.debugs || environment().settings.halts_on_error || is_traced();
   return answer;
 }
 

@@ -3,7 +3,8 @@
 
 namespace refcl::check {
 
-// Whether a debugger may be watching. A kernel's finding is then reported at once, and not when its launch ends.
+// Whether a debugger may be watching, or an error is to halt. A kernel's finding is then reported at once, and not when
+// its launch ends.
 bool reports_at_once();
 
 }  // namespace refcl::check

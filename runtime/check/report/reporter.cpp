@@ -1,14 +1,62 @@
 #include "runtime/check/report/reporter.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 
 #include "runtime/check/report/debugger.hpp"
+#include "runtime/check/report/process.hpp"
 #include "support/findings/finding_json.hpp"
 #include "support/findings/finding_text.hpp"
+#include "support/findings/fingerprint.hpp"
 #include "support/journal.hpp"
 #include "support/log.hpp"
 
 namespace refcl::check {
+namespace {
+
+void add_origin(Finding& finding) {
+  const auto call = std::ranges::find_if(finding.notes, [](const Note& note) { return !note.stack.empty(); });
+  if (call != finding.notes.end() && !call->stack.front().test.empty()) finding.tests = {call->stack.front().test};
+  finding.processes = {this_process()};
+  finding.fingerprint = fingerprint_of(finding);
+}
+
+// A finding in a kernel shows its launch where that says more than the kernel's name: under a test or a script.
+void drop_plain_launch(Finding& finding) {
+  if (!finding.location || !finding.tests.empty()) return;
+  std::erase_if(finding.notes, [](const Note& note) {
+    return !note.stack.empty() && std::ranges::count(note.stack, kPythonModule, &Frame::module) == 0;
+  });
+}
+
+void point_out_misspelt_comments(Finding& finding) {
+  if (!finding.location) return;
+  for (const std::string& word : finding.location->ignored) {
+    if (finding_kind_named(word)) continue;
+    finding.notes.push_back(
+        {fmt::format("the comment 'refcl: ignore {}' names no kind of finding; write 'refcl: ignore {}'", word,
+                     refcl::name_of(finding.kind))});
+  }
+}
+
+// The pytest plugin takes the text from there.
+std::string to_journal_line(const Finding& finding, const std::string& text) {
+  nlohmann::ordered_json json = to_json(finding);
+  json["text"] = text;
+  return json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
+}
+
+// What the process has printed so far tells which test it was in. Another thread may hold the stream for ever.
+[[noreturn]] void halt() {
+  if (ftrylockfile(stdout) == 0) std::fflush(stdout);
+  std::abort();
+}
+
+}  // namespace
 
 Reporter::Reporter(const Settings& settings) : settings_(settings) {
   state_.with_lock([&](State& state) {
@@ -35,7 +83,8 @@ void Reporter::add(FindingKind kind, const std::string& site, std::uint64_t coun
   state_.with_lock([&](State& state) {
     const auto known = state.sites.find({kind, site});
     if (known == state.sites.end()) {
-      state.sites.emplace(std::pair(kind, site), write_first(state, describe()));
+      const Site& first = state.sites.emplace(std::pair(kind, site), write_first(state, describe())).first->second;
+      if (settings_.halts_on_error && !first.is_suppressed && first.finding.severity == Severity::error) halt();
       return;
     }
     Site& entry = known->second;
@@ -58,16 +107,37 @@ void Reporter::Line::write(LineFile& file, const Finding& finding) {
   }
 }
 
+// Tells the command why, for its summary.
+bool Reporter::hide(const Finding& finding) const {
+  const auto tell = [](JournalEvent::Kind kind, const std::string& detail) {
+    tell_command(kCheckJournalVariable, {kind, detail});
+    return true;
+  };
+  for (const Suppressions::Rule& rule : settings_.suppressions.rules()) {
+    if (rule.matches(finding)) tell(JournalEvent::Kind::rule_matched, std::to_string(rule.line));
+  }
+  if (settings_.suppressions.covers(finding)) return tell(JournalEvent::Kind::suppressed, finding.fingerprint);
+  return settings_.baseline.contains(finding.fingerprint) && tell(JournalEvent::Kind::in_baseline, finding.fingerprint);
+}
+
 Reporter::Site Reporter::write_first(State& state, Finding first) const {
   Site site = {std::move(first)};
-  const Finding& finding = site.finding;
-  site.is_suppressed =
-      settings_.suppressions.covers(finding.kind, finding.kernel, finding.location ? finding.location->line : 0);
+  Finding& finding = site.finding;
+  add_origin(finding);
+  site.is_suppressed = hide(finding);
   if (site.is_suppressed) return site;
+  drop_plain_launch(finding);
+  point_out_misspelt_comments(finding);
   if (state.report) site.in_report.write(*state.report, finding);
+  if (state.journal && !std::exchange(state.has_told_of_ctest, true)) tell_command_of_ctest();
+
+  Finding from_here = finding;
+  from_here.processes.clear();
+  const std::string text = to_text(from_here);
   // A process may outlive the command.
-  site.is_printed = !state.journal || !state.journal->append(to_json_line(finding)) || !state.journal->is_locked();
-  if (site.is_printed) print_message(to_text(finding));
+  site.is_printed =
+      !state.journal || !state.journal->append(to_journal_line(finding, text)) || !state.journal->is_locked();
+  if (site.is_printed) print_message(text);
   refcl_on_finding();
   return site;
 }

@@ -50,9 +50,11 @@ class Reporter final : public FindingSink {
     std::map<std::pair<FindingKind, std::string>, Site> sites;
     std::optional<LineFile> report;
     std::optional<LineFile> journal;
+    bool has_told_of_ctest = false;
   };
 
   void add(FindingKind kind, const std::string& site, std::uint64_t count, const std::function<Finding()>& describe);
+  bool hide(const Finding& finding) const;
   Site write_first(State& state, Finding first) const;
 
   const Settings& settings_;

@@ -38,6 +38,9 @@ class Observer {
     polled,        // a status or profiling query
   };
 
+  // At the start of every call. The name lasts as long as the process.
+  virtual void call_began(const char* /*function*/) {}
+
   // In the call: the application got its first reference to an object, or gave up its last.
   virtual void published(Object& /*object*/) {}
   virtual void released(Object& /*object*/) {}
