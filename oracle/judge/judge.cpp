@@ -46,8 +46,23 @@ std::vector<std::string> elements_not_judged(const Investigation& investigation)
   return parts;
 }
 
+// Bytes without a value are not compared, so those that a kernel has stored need a look of their own.
+bool differs_in_unset_stores(const Case& subject, const Outcome& outcome) {
+  if (outcome.unset_stores.empty()) return false;
+  const trace::Snapshot recorded = subject.reader.after(subject.step);
+  for (std::size_t block = 0; block < recorded.size(); ++block) {
+    const Runs stored = outcome.usage[block].blank & outcome.usage[block].written & Runs(0, recorded[block].size());
+    for (const auto [begin, end] : stored.runs()) {
+      if (recorded[block].compare(begin, end - begin, outcome.after[block], begin, end - begin) != 0) return true;
+    }
+  }
+  return false;
+}
+
 void conclude_from(const Investigation& investigation, const Outcome& outcome, Judgement& judgement) {
-  if (judgement.differences.empty() && investigation.reasons.empty() && investigation.allows_all()) return;
+  if (judgement.differences.empty() && investigation.reasons.empty() && investigation.allows_all() &&
+      outcome.unset_stores.empty())
+    return;
   std::vector<std::string_view> reasons;
   reasons.reserve(investigation.reasons.size());
   for (const Freedom freedom : investigation.reasons) reasons.push_back(text_of(freedom));
@@ -57,6 +72,7 @@ void conclude_from(const Investigation& investigation, const Outcome& outcome, J
   if (investigation.is_reordered)
     judgement.notes.emplace_back("atomics decide the order of these values, so the driver's were put in refcl's order");
   if (investigation.count(Excuse::undefined) != 0) judgement.findings = explaining_warnings(outcome, investigation);
+  std::ranges::copy(outcome.unset_stores, std::back_inserter(judgement.findings));
   const std::string not_judged = fmt::format("{}", fmt::join(elements_not_judged(investigation), ", and "));
 
   if (investigation.wrong() != 0) {
@@ -165,6 +181,7 @@ void Judge::judge(const Case& subject, Judgement& judgement, Reproducer* reprodu
     history_.add_unknown(step);
     throw;
   }
+  if (!differs_in_unset_stores(subject, outcome)) outcome.unset_stores.clear();
   forget_blank_bytes(investigation, outcome);
   judgement.findings = std::move(outcome.findings);
   std::ranges::move(history_.add(step, outcome.usage), std::back_inserter(judgement.findings));

@@ -72,7 +72,8 @@ std::string marks_in(const Storage& storage) {
 }
 
 bool can_explain_a_difference(const check::Finding& finding) {
-  return finding.kind == FindingKind::undefined_result || finding.kind == FindingKind::aliasing;
+  return finding.kind == FindingKind::undefined_result || finding.kind == FindingKind::aliasing ||
+         finding.kind == FindingKind::uninitialized;
 }
 
 std::vector<Runs> bytes_explained_by(const std::string& site, const check::LaunchMarks& marks,
@@ -250,6 +251,8 @@ Outcome Reference::check_launch(const Case& subject, ReplayDevice& replay_device
       for (check::Note& note : finding.notes) quote_source(note.location, outcome.executable->recipe);
       if (finding.severity == check::Severity::error) {
         outcome.findings.push_back(std::move(finding));
+      } else if (finding.kind == FindingKind::uninitialized) {
+        outcome.unset_stores.push_back(std::move(finding));
       } else {
         outcome.warnings.push_back({std::move(finding), bytes_explained_by(site.second, marks, storages)});
       }

@@ -46,10 +46,11 @@ struct Outcome {
 
   trace::Snapshot after;
   std::vector<Usage> usage;
-  std::vector<check::Finding> findings;     // the errors
-  std::vector<Warning> warnings;            // those that can explain a difference
-  trace::Snapshot marks;                    // for each byte; empty for a block without any
-  std::vector<abi::check::Marks> steering;  // by block: the marks of what decided where it was written
+  std::vector<check::Finding> findings;      // the errors
+  std::vector<Warning> warnings;             // those that can explain a difference
+  std::vector<check::Finding> unset_stores;  // warnings of stored values that nothing has set
+  trace::Snapshot marks;                     // for each byte; empty for a block without any
+  std::vector<abi::check::Marks> steering;   // by block: the marks of what decided where it was written
   std::vector<Parameter> parameters;
   std::shared_ptr<Executable> executable;  // null for a transfer
   Layout layout;                           // as it was run

@@ -310,3 +310,11 @@ def test_a_reproducer_holds_the_entries_of_a_queue_to_their_range():
     program = extract(0)
     assert run(program, **SHUFFLED).returncode == 0
     assert on_the_wrong_driver(program, **fault).returncode == 1
+
+
+def test_an_unset_result_is_the_applications_fault_where_it_differs_and_excuses_nothing_else():
+    kernel = ("int r; if (a[i] > 1) r = 1; out[2 * i] = r; out[2 * i + 1] = 7;", "int")
+    assert judged(kernel) is None
+    finding = judged(kernel, **replacing("int r;", "int r = 5;"))
+    assert (finding["kind"], finding["findings"][0]["kind"]) == ("application-undefined", "uninitialized")
+    assert judged(kernel, **replacing("= 7;", "= 8;"))["kind"] == "driver-differs"
