@@ -9,6 +9,7 @@
 #include "cli/check/sarif.hpp"
 #include "cli/support/application.hpp"
 #include "cli/support/installation.hpp"
+#include "cli/support/interruption.hpp"
 #include "cli/support/journal.hpp"
 #include "cli/support/process.hpp"
 #include "support/exit_status.hpp"
@@ -110,7 +111,7 @@ int check_application(const std::vector<std::string>& words, Variables variables
   std::ofstream file = report.empty() ? std::ofstream() : open_report(report);
 
   offer_pytest_plugin(variables, is_strict);
-  FindingDisplay display(words);
+  FindingDisplay display;
   const CheckedRun run = run_and_show_findings(words, variables, display);
   const Finished& finished = run.finished;
   const MergedFindings found(run.journal.findings);
@@ -132,6 +133,7 @@ int check_application(const std::vector<std::string>& words, Variables variables
     merge_report(report, display);
   }
   if (has_failed) return kErrorFound;
+  if (finished.succeeded()) throw_if_interrupted();  // the application has given up, and not passed
   return finished.succeeded() && !shortfall.empty() ? kNotTested : end_like(finished);
 }
 

@@ -7,6 +7,7 @@ at each of the checker's findings.
 import gdb
 
 WORK_ITEM = "__work_item"
+FINDING = "refcl_on_finding"
 
 
 def newest_kernel_frame() -> gdb.Frame | None:
@@ -23,7 +24,7 @@ def newest_kernel_frame() -> gdb.Frame | None:
 
 def show_finding(event: gdb.StopEvent) -> None:
     """The checker's own frames are of no interest, so the kernel's is selected."""
-    if finding not in getattr(event, "breakpoints", ()):
+    if not any(stop.location == FINDING for stop in getattr(event, "breakpoints", ())):
         return
     frame = newest_kernel_frame()
     if frame is None:
@@ -32,6 +33,13 @@ def show_finding(event: gdb.StopEvent) -> None:
     frame.select()
     print(f"refcl: stopped at a finding, in the work-item with global id {frame.read_var(WORK_ITEM)['global_id']}")
     gdb.execute("frame")
+
+
+def watch_for_findings(event: gdb.NewObjFileEvent) -> None:
+    """Before the driver is loaded, gdb would complain that the function is missing."""
+    if (event.new_objfile.filename or "").endswith("/librefcl.so"):
+        gdb.events.new_objfile.disconnect(watch_for_findings)
+        gdb.Breakpoint(FINDING, internal=True).silent = True
 
 
 # A kernel's code exists only from its first launch.
@@ -44,6 +52,5 @@ for name in "global_id", "local_id", "group_id":
 # An assignment of a structure is a call of one of these, which `step` enters if the C library has debug information.
 gdb.execute("skip -rfunction ^__mem(cpy|move|set)_", to_string=True)
 
-finding = gdb.Breakpoint("refcl_on_finding", internal=True)
-finding.silent = True
+gdb.events.new_objfile.connect(watch_for_findings)
 gdb.events.stop.connect(show_finding)

@@ -60,7 +60,8 @@ refcl_add_library(refcl_check
           check/host/command_races.cpp check/host/descriptions.cpp check/host/foreign_memory.cpp
           check/host/free_watch.cpp check/host/happens_before.cpp check/host/host_pointers.cpp check/host/lifetimes.cpp
           check/host/shared_memory.cpp check/host/transfer_loans.cpp check/host/undeclared_svm.cpp
-          check/report/call_stack.cpp check/report/process.cpp check/report/python_stack.cpp
+          check/report/call_stack.cpp check/report/googletest.cpp check/report/process.cpp
+          check/report/python_stack.cpp
           check/report/reporter.cpp
   USES refcl_kernel_check backtrace)
 target_include_directories(refcl_check SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <span>
 
@@ -24,16 +25,21 @@ class Module {
   }
 
   // Calls visit(slot, is_call) for each slot of the import table that holds the function's address.
+  // A module that has the address in its data may compare the two, so then only the slots of calls are visited.
   template <class Visit>
   void for_each_slot(std::string_view function, Visit visit) const {
     const auto* symbols = table<Elf64_Sym>(DT_SYMTAB);
     const char* names = table<char>(DT_STRTAB);
     // Relative relocations come first, and a large module has hundreds of thousands.
     const auto others = relocations(DT_RELA, DT_RELASZ).subspan(value_of(DT_RELACOUNT));
+    const bool is_in_data = std::ranges::any_of(others, [&](const Elf64_Rela& relocation) {
+      return ELF64_R_TYPE(relocation.r_info) == R_X86_64_64 &&
+             names + symbols[ELF64_R_SYM(relocation.r_info)].st_name == function;
+    });
     for (const std::span<const Elf64_Rela> list : {relocations(DT_JMPREL, DT_PLTRELSZ), others}) {
       for (const Elf64_Rela& relocation : list) {
         const auto type = ELF64_R_TYPE(relocation.r_info);
-        if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) continue;
+        if (type != R_X86_64_JUMP_SLOT && (type != R_X86_64_GLOB_DAT || is_in_data)) continue;
         const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
         if (names + symbol.st_name == function)
           visit(*reinterpret_cast<const void**>(base_ + relocation.r_offset), type == R_X86_64_JUMP_SLOT);

@@ -2,39 +2,37 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "support/line_file.hpp"
 
 namespace refcl {
+namespace {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(JournalEvent::Kind, {{JournalEvent::Kind::context, "context"},
-                                                  {JournalEvent::Kind::work, "work"},
-                                                  {JournalEvent::Kind::launch, "launch"},
-                                                  {JournalEvent::Kind::refusal, "refusal"},
-                                                  {JournalEvent::Kind::incomplete, "incomplete"},
-                                                  {JournalEvent::Kind::suppressed, "suppressed"},
-                                                  {JournalEvent::Kind::in_baseline, "in-baseline"},
-                                                  {JournalEvent::Kind::rule_matched, "rule-matched"},
-                                                  {JournalEvent::Kind::under_ctest, "under-ctest"},
-                                                  {JournalEvent::Kind::plugin_began, "plugin-began"},
-                                                  {JournalEvent::Kind::plugin_showed, "plugin-showed"},
-                                                  {JournalEvent::Kind::hang_found, "hang-found"},
-                                                  {JournalEvent::Kind::hang_explained, "hang-explained"},
-                                                  {JournalEvent::Kind::error_verdict, "error-verdict"}})
+// By JournalEvent::Kind. Leaks are reported after the exit handlers have run, so this must have no destructor.
+constexpr auto kNames = std::to_array<std::string_view>(
+    {"context", "work", "launch", "refusal", "incomplete", "suppressed", "in-baseline", "rule-matched", "application",
+     "under-ctest", "plugin-began", "plugin-showed", "hang-found", "hang-explained", "error-verdict"});
+static_assert(kNames.size() == static_cast<std::size_t>(JournalEvent::Kind::error_verdict) + 1);
+
+}  // namespace
 
 std::optional<JournalEvent> JournalEvent::parse(std::string_view line) {
   const auto json = nlohmann::json::parse(line, nullptr, /*allow_exceptions=*/false);
   if (!json.contains("event")) return std::nullopt;
-  return JournalEvent{json["event"], json["detail"]};
+  const auto* name = std::ranges::find(kNames, json["event"].get<std::string>());
+  if (name == kNames.end()) return std::nullopt;
+  return JournalEvent{static_cast<Kind>(name - kNames.begin()), json["detail"]};
 }
 
 void tell_command(const char* journal_variable, const JournalEvent& event) {
   const char* path = std::getenv(journal_variable);
   // The file is gone if this process has outlived the command.
   if (path == nullptr || access(path, W_OK) != 0) return;
-  const nlohmann::json json = {{"event", event.kind}, {"detail", event.detail}};
+  const nlohmann::json json = {{"event", kNames[static_cast<std::size_t>(event.kind)]}, {"detail", event.detail}};
   LineFile(path).append(json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
 }
 

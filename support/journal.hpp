@@ -27,6 +27,7 @@ struct JournalEvent {
     suppressed,     // the finding's fingerprint
     in_baseline,    // likewise
     rule_matched,   // its line in the suppressions file
+    application,    // the id of the process that the command has started, before its first finding
     under_ctest,    // a CTestProcess, before the process's first finding
     plugin_began,   // the pytest plugin will show findings in the reports of their tests
     plugin_showed,  // a fingerprint, where the command's standard error goes

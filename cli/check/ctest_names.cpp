@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -18,6 +19,8 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
 constexpr Seconds kListingLimit(60);
+constexpr std::array kSelectingOptions = {"-C", "--build-config", "-R",  "--tests-regex",  "-E", "--exclude-regex",
+                                          "-L", "--label-regex",  "-LE", "--label-exclude"};
 
 // CTest is run in a folder that only points to the real one, where it would replace the log of the run under way.
 Json list_tests(const CTestProcess& process) {
@@ -29,7 +32,8 @@ Json list_tests(const CTestProcess& process) {
   words.insert(words.end(), {process.ctest, "--test-dir", folder, "--show-only=json-v1"});
   for (std::size_t at = 1; at + 1 < process.ctest_words.size(); ++at) {
     const std::string& word = process.ctest_words[at];
-    if (word == "-C" || word == "--build-config") words.insert(words.end(), {"-C", process.ctest_words[at + 1]});
+    if (std::ranges::count(kSelectingOptions, word) != 0)
+      words.insert(words.end(), {word, process.ctest_words[at + 1]});
   }
   try {
     run_process(words, Variables::inherited(), {kListingLimit});
@@ -40,9 +44,21 @@ Json list_tests(const CTestProcess& process) {
   return listing.is_object() ? listing.value("tests", Json::array()) : Json::array();
 }
 
-// A script's words come after those of its interpreter.
+bool has_variable(const CTestProcess& process, const std::string& entry) {
+  return std::ranges::count(process.variable_hashes, std::hash<std::string>()(entry)) != 0;
+}
+
+// A script's words come after those of its interpreter, and `env` replaces itself with the words after its variables.
 bool has_command(const Json& test, const CTestProcess& process) {
-  const auto command = test.value("command", std::vector<std::string>());
+  auto command = test.value("command", std::vector<std::string>());
+  if (!command.empty() && fs::path(command.front()).filename() == "env") {
+    const auto is_program = [](const std::string& word) { return word.find('=') == std::string::npos; };
+    const auto program = std::find_if(command.begin() + 1, command.end(), is_program);
+    if (!std::all_of(command.begin() + 1, program,
+                     [&](const std::string& entry) { return has_variable(process, entry); }))
+      return false;
+    command.erase(command.begin(), program);
+  }
   const std::vector<std::string>& words = process.test_words;
   return !command.empty() && command.size() <= words.size() &&
          std::equal(command.rbegin(), command.rend(), words.rbegin());
@@ -54,8 +70,7 @@ int variables_in_common(const Json& test, const CTestProcess& process) {
   for (const Json& property : test.value("properties", Json::array())) {
     if (property.at("name") != "ENVIRONMENT") continue;
     for (const Json& entry : property.at("value")) {
-      if (std::ranges::count(process.variable_hashes, std::hash<std::string>()(entry.get<std::string>())) == 0)
-        return -1;
+      if (!has_variable(process, entry)) return -1;
       ++count;
     }
   }
@@ -72,15 +87,16 @@ void CTestNames::add_process(const std::string& detail) {
   for (const Json& test : entry->second) {
     if (has_command(test, process)) names_by_fit[variables_in_common(test, process)].push_back(test.at("name"));
   }
-  if (!names_by_fit.empty() && names_by_fit.rbegin()->second.size() == 1)
-    name_by_pid_[process.pid] = names_by_fit.rbegin()->second.front();
+  if (!names_by_fit.empty()) names_by_pid_[process.pid] = names_by_fit.rbegin()->second;
 }
 
 void CTestNames::name_test(check::Finding& finding) const {
   for (const check::Process& process : finding.processes) {
-    const auto name = name_by_pid_.find(process.pid);
-    if (name != name_by_pid_.end() && std::ranges::count(finding.tests, name->second) == 0)
-      finding.tests.push_back(name->second);
+    const auto names = names_by_pid_.find(process.pid);
+    if (names == names_by_pid_.end()) continue;
+    for (const std::string& name : names->second) {
+      if (std::ranges::count(finding.tests, name) == 0) finding.tests.push_back(name);
+    }
   }
 }
 

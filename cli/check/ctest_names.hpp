@@ -4,6 +4,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <string>
+#include <vector>
 
 #include "support/findings/finding.hpp"
 
@@ -14,12 +15,12 @@ class CTestNames {
   // Takes the detail of a journal's `under_ctest` event.
   void add_process(const std::string& detail);
 
-  // Adds the name, unless CTest has several tests that were started in the same way.
+  // Where CTest starts several tests in just the same way, this adds all their names.
   void name_test(check::Finding& finding) const;
 
  private:
   std::map<std::string, nlohmann::json> tests_by_folder_;
-  std::map<std::uint64_t, std::string> name_by_pid_;
+  std::map<std::uint64_t, std::vector<std::string>> names_by_pid_;
 };
 
 }  // namespace refcl::cli

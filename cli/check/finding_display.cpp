@@ -4,7 +4,6 @@
 
 #include "support/findings/finding_text.hpp"
 #include "support/log.hpp"
-#include "support/shell_word.hpp"
 #include "support/words.hpp"
 
 #include <utility>
@@ -24,12 +23,9 @@ std::set<std::string> details_of(const Journal::Contents& journal, JournalEvent:
 
 }  // namespace
 
-FindingDisplay::FindingDisplay(const std::vector<std::string>& application) {
-  for (const std::string& word : application) command_ += (command_.empty() ? "" : " ") + shell_word(word);
-}
-
 void FindingDisplay::take(const Journal::Contents& news) {
   has_plugin_ |= news.has(plugin_began);
+  applications_.merge(details_of(news, application));
   shown_by_plugin_.merge(details_of(news, plugin_showed));
   for (const std::string& process : details_of(news, under_ctest)) ctest_.add_process(process);
   for (const check::Finding& finding : news.findings) {
@@ -50,7 +46,8 @@ void FindingDisplay::finish() {
 
 void FindingDisplay::show(check::Finding finding) const {
   name_tests(finding);
-  std::erase_if(finding.processes, [&](const check::Process& process) { return process.command == command_; });
+  std::erase_if(finding.processes,
+                [&](const check::Process& process) { return applications_.contains(std::to_string(process.pid)); });
   print_message(check::to_text(finding));
 }
 

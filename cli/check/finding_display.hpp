@@ -13,9 +13,6 @@ namespace refcl::cli {
 
 class FindingDisplay {
  public:
-  // Findings of the process that these words start do not name it.
-  explicit FindingDisplay(const std::vector<std::string>& application);
-
   void take(const Journal::Contents& news);
 
   // Shows what has been held back for the pytest plugin, unless that has shown it.
@@ -27,7 +24,7 @@ class FindingDisplay {
  private:
   void show(check::Finding finding) const;
 
-  std::string command_;
+  std::set<std::string> applications_;  // the ids of processes that need no naming
   CTestNames ctest_;
   MergedFindings seen_;
   bool has_plugin_ = false;

@@ -36,7 +36,13 @@ class Checker:
             entries = [json.loads(line) for line in lines]
         except (OSError, ValueError):  # the command tells of a journal that is lost or damaged
             return []
-        mine = [entry for entry in entries if "text" in entry and test in entry.get("tests", [])]
+        # A test that clears its environment has hidden its name from the driver.
+        mine = [
+            entry
+            for entry in entries
+            if "text" in entry
+            and (test in entry["tests"] if "tests" in entry else entry["processes"][0]["pid"] == os.getpid())
+        ]
         return list({entry["fingerprint"]: entry for entry in mine if entry["severity"] in self.failing}.values())
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[misc]

@@ -134,19 +134,20 @@ Finished run_application(const std::vector<std::string>& words, Variables variab
 }
 
 std::string why_untested(const Journal::Contents& journal, const Finished& finished) {
-  const std::string application = "the application " + (finished.succeeded() ? "succeeded" : finished.ending());
+  const std::string ending = "the application " + (finished.succeeded() ? "succeeded" : finished.ending());
   if (!journal.has(context)) {
-    return application +
+    return ending +
            " without creating an OpenCL context; if it wants a GPU, add --device gpu; 'refcl run --log calls' shows "
            "how far it gets";
   }
   if (journal.has(launch)) return "";
   if (journal.has(refusal)) {
-    return fmt::format("{} without launching a kernel, after {}; 'refcl run --log errors' says why", application,
+    return fmt::format("{} without launching a kernel, after {}; 'refcl run --log errors' says why", ending,
                        journal.first_detail(refusal));
   }
-  if (journal.has(work) || !journal.findings.empty() || journal.has(suppressed) || journal.has(in_baseline)) return "";
-  return application + " without using its OpenCL context; 'refcl run --log calls' shows how far it gets";
+  const auto is_no_leak = [](const check::Finding& finding) { return finding.kind != FindingKind::leak; };
+  if (journal.has(work) || std::ranges::any_of(journal.findings, is_no_leak)) return "";
+  return ending + " without using its OpenCL context; 'refcl run --log calls' shows how far it gets";
 }
 
 }  // namespace refcl::cli

@@ -106,6 +106,7 @@ class Job {
     for (llvm::Function& function : ir) {
       if ((options.finite_math_only || options.fast_relaxed_math) && !function.isDeclaration())
         function.addFnAttr(spir::kFiniteMath);
+      if (options.mad_enable || options.fast_relaxed_math) function.removeFnAttr(spir::kNoContraction);
     }
     examine(ir);
     if (log_.failed()) return;

@@ -27,10 +27,10 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"-cl-strict-aliasing", Use::both},
     {"-cl-uniform-work-group-size", Use::both, &Options::uniform_groups},
     {"-cl-no-subgroup-ifp", Use::both},
-    {"-cl-mad-enable", Use::both},
+    {"-cl-mad-enable", Use::both, &Options::mad_enable},
     {"-cl-no-signed-zeros", Use::both},
     {"-cl-no-signed-zeroes", Use::both},  // as the 1.2 specification spells it among the link options
-    {"-cl-unsafe-math-optimizations", Use::both},
+    {"-cl-unsafe-math-optimizations", Use::both, &Options::mad_enable},
     {"-cl-finite-math-only", Use::both, &Options::finite_math_only},
     {"-cl-fast-relaxed-math", Use::both, &Options::fast_relaxed_math},
     {"-cl-kernel-arg-info", Use::both, &Options::argument_info},

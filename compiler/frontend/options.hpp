@@ -24,6 +24,7 @@ struct Options {
   std::optional<unsigned> language_version;  // as __OPENCL_C_VERSION__
   bool single_precision_constants = false;
   bool fast_relaxed_math = false;
+  bool mad_enable = false;  // by that option, or by -cl-unsafe-math-optimizations
   bool finite_math_only = false;
   bool uniform_groups = false;
   bool argument_info = false;

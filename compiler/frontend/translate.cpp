@@ -12,6 +12,7 @@
 #include <clang/Parse/ParseAST.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/frontend/contraction.hpp"
 #include "compiler/frontend/file_system.hpp"
 #include "compiler/frontend/machine_files.hpp"
 #include "compiler/frontend/signed_vectors.hpp"
@@ -97,7 +98,9 @@ class TranslateAction final : public clang::ASTFrontendAction {
     clang::ParseAST(clang.getSema());
     if (clang.getDiagnostics().hasErrorOccurred()) return;
     result_ = {generator_->ReleaseModule(), files_read(clang.getSourceManager())};
-    if (result_.ir) mark_signed_vectors(clang.getASTContext(), *result_.ir);
+    if (!result_.ir) return;
+    mark_signed_vectors(clang.getASTContext(), *result_.ir);
+    mark_uncontracted_functions(clang.getASTContext(), *result_.ir);
   }
 
   llvm::LLVMContext& context_;

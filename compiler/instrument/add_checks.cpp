@@ -77,7 +77,7 @@ abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFi
     narrow_loads(*function);
     mark_escaping_variables(*function);
     promote_variables(*function);
-    if (checks.races) mark_seed_reads(*function);
+    if (checks.races || checks.initialization) mark_seed_reads(*function);
   }
 
   Catalog catalog(kernel, sources, written_arguments(kernel));

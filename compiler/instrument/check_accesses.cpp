@@ -66,6 +66,7 @@ void check_load(CheckedFunction& function, llvm::LoadInst& load) {
         // The states are read after the value and written before it, so that an atomic flag covers them too.
         access.announce();
         if (load.isAtomic()) access.add_marks(abi::check::kOrder);
+        if (is_overwritten_unseen(load)) access.update_states(States::clean(type), type);
         llvm::Value* value = builder.Insert(load.clone());
         Values made = with_states(value, access.load_states(type));
         if (type->isPointerTy()) made.push_back(function.provenance.object_of_loaded(builder, access.place(), value));

@@ -16,6 +16,7 @@ namespace refcl::compiler::instrument {
 namespace {
 
 constexpr const char* kSeed = "refcl.seed";
+constexpr const char* kOverwritten = "refcl.overwritten";
 
 bool is_builtin_swap(const llvm::CallInst* call) {
   return builtin_of(*call).access == builtins::AtomicAccess::compare_exchange;
@@ -124,6 +125,30 @@ class Slice {
   bool is_expected_ = false;
 };
 
+// Whether the loop swaps in a value that does not depend on the old one, and so amounts to an atomic store.
+bool is_only_a_guess(const llvm::LoadInst& read, const llvm::CallInst& swap) {
+  const auto is_result = [&](const llvm::Value* value) {
+    const auto* cast = llvm::dyn_cast<llvm::BitCastInst>(value);
+    return (cast != nullptr ? cast->getOperand(0) : value) == &swap;
+  };
+  llvm::SmallPtrSet<const llvm::Value*, 8> seen = {&read};
+  for (llvm::SmallVector<const llvm::Value*> pending = {&read}; !pending.empty();) {
+    for (const llvm::Use& use : pending.pop_back_val()->uses()) {
+      const llvm::User* user = use.getUser();
+      const auto* test = llvm::dyn_cast<llvm::ICmpInst>(user);
+      if (llvm::isa<llvm::PHINode, llvm::BitCastInst>(user)) {
+        if (seen.insert(user).second) pending.push_back(user);
+      } else if (test != nullptr ? !test->isEquality() || !is_result(test->getOperand(1 - use.getOperandNo()))
+                                 : user != &swap || use.getOperandNo() != 1) {
+        return false;
+      }
+    }
+  }
+  return is_builtin_swap(&swap) && llvm::all_of(swap.users(), [&](const llvm::User* user) {
+           return seen.contains(user) || llvm::isa<llvm::ICmpInst>(user);
+         });
+}
+
 }  // namespace
 
 void mark_seed_reads(llvm::Function& function) {
@@ -139,11 +164,14 @@ void mark_seed_reads(llvm::Function& function) {
       auto* read = llvm::dyn_cast<llvm::LoadInst>(&instruction);
       if (read != nullptr && may_be_swapped(*read, *swap) && Slice(*swap, *loop, dominators).only_seeds(*read)) {
         read->setMetadata(kSeed, llvm::MDNode::get(function.getContext(), {}));
+        if (is_only_a_guess(*read, *swap)) read->setMetadata(kOverwritten, read->getMetadata(kSeed));
       }
     }
   }
 }
 
 bool is_seed_read(const llvm::Instruction& access) { return access.hasMetadata(kSeed); }
+
+bool is_overwritten_unseen(const llvm::Instruction& read) { return read.hasMetadata(kOverwritten); }
 
 }  // namespace refcl::compiler::instrument

@@ -51,6 +51,8 @@ bool is_unwritten_value(const llvm::Value& value);
 // seed_reads.cpp: notes the reads that abi::check::Site::is_seed describes.
 void mark_seed_reads(llvm::Function& function);
 bool is_seed_read(const llvm::Instruction& access);
+// Its loop replaces the value, whatever that was.
+bool is_overwritten_unseen(const llvm::Instruction& read);
 
 // As abi::check::Tables::written_arguments.
 std::vector<bool> written_arguments(const llvm::Function& kernel);

@@ -4,6 +4,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/instrument/vary_hooks.hpp"
+#include "compiler/ir/spir.hpp"
 
 namespace refcl::compiler::instrument {
 namespace {
@@ -27,6 +28,7 @@ void add_loads(Value& address, llvm::SmallVectorImpl<Value*>& loads) {
 
 // Compilers contract across statements and calls, so this follows a value through variables, and gives up at a call.
 bool may_be_added(llvm::Instruction& product) {
+  if (product.getFunction()->hasFnAttribute(spir::kNoContraction)) return false;
   llvm::SmallPtrSet<Value*, 16> seen;
   llvm::SmallVector<Value*> pending = {&product};
   while (!pending.empty()) {

@@ -28,6 +28,9 @@ inline constexpr llvm::StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_"
 // The attribute of a function that was compiled or linked with -cl-finite-math-only.
 inline constexpr llvm::StringLiteral kFiniteMath = "refcl-finite-math";
 
+// The attribute of a function in which no product may be fused with a sum.
+inline constexpr llvm::StringLiteral kNoContraction = "refcl-no-contraction";
+
 // The metadata of a sum, a difference or a product of signed vectors.
 inline constexpr llvm::StringLiteral kSigned = "refcl.signed";
 

@@ -46,6 +46,14 @@ std::vector<std::string> elements_not_judged(const Investigation& investigation)
   return parts;
 }
 
+bool has_changed_source(const Case& subject) {
+  const trace::Command& command = subject.step.command;
+  if (command.is_launch() || command.operands[0].kind != trace::Operand::Kind::memory) return false;
+  const std::size_t source = command.operands[0].block;
+  return command.blocks[source].kind == trace::Block::Kind::host && subject.step.after[source].size != 0 &&
+         subject.reader.after(subject.step)[source] != subject.before[source];
+}
+
 // Bytes without a value are not compared, so those that a kernel has stored need a look of their own.
 bool differs_in_unset_stores(const Case& subject, const Outcome& outcome) {
   if (outcome.unset_stores.empty()) return false;
@@ -168,6 +176,8 @@ void Judge::judge(const Case& subject, Judgement& judgement, Reproducer* reprodu
   Layout first_layout;
   try {
     if (!step.command.obstacle.empty()) throw Obstacle(step.command.obstacle);
+    if (has_changed_source(subject))
+      throw Obstacle("the application changed or freed its source meanwhile; 'refcl check' says where");
     outcome = reference_.check(subject);
     first_layout = outcome.layout;
     is_repeatable = !outcome.executable || !outcome.executable->has_variables || outcome.executable->launches == 1;

@@ -184,6 +184,8 @@ std::string Job::read(std::size_t index, const Queue& queue) const {
   if (owner.store) {
     read_around_mappings(*owner.store, queue, {block.offset, block.offset + block.size}, bytes.data());
   } else {
+    require(!overlap(owner.host, Region::linear(bytes.data(), bytes.size())), CL_INVALID_HOST_PTR,
+            "the application has freed it; 'refcl check' says where");
     copy(owner.host, trace::region_of(owner.operand.box, bytes.data()));
   }
   return bytes;
@@ -227,6 +229,11 @@ trace::Content Job::record_after(trace::Writer& writer, const Queue& queue) cons
   for (std::size_t index = 0; index < owners_.size() && command.moves_bytes(); ++index) {
     const bool is_output = owners_[index]->store ? !command.is_map() : owners_[index] == &uses.back();
     if (is_output) results.after[index] = writer.store(read(index, queue));
+    // If the application has freed or changed the source, nobody knows which bytes the driver found there.
+    const trace::Content& before = command.blocks[index].before;
+    if (is_output || owners_[index]->store || before.size == 0) continue;
+    if (const trace::Content now = writer.store(read(index, queue)); now.position != before.position)
+      results.after[index] = now;
   }
   return writer.store(results);
 }

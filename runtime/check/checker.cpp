@@ -1,9 +1,11 @@
 // Hands what the core tells to the checks that are on. Those on the host share one lock; kernels run outside it.
 #include "runtime/check/checker.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <map>
 #include <set>
 #include <thread>
@@ -108,7 +110,10 @@ class Checker final : public Observer {
     });
     const bool is_launch = submission.command != nullptr && !submission.command->kernel_name().empty();
     at_this_call(follows_order() || is_launch, [&](Host& host, const CallStack& stack) {
-      if (is_launch) submission.event.attachments().get<LaunchCall>(LaunchCall{&stack});
+      if (is_launch) {
+        submission.event.attachments().get<LaunchCall>(LaunchCall{&stack});
+        ++unfinished_launches_;
+      }
       if (!follows_order()) return;
       const StepRef& step = host.order.enqueue(submission);
       step->kernel = submission.command != nullptr ? submission.command->kernel_name() : "";
@@ -152,6 +157,11 @@ class Checker final : public Observer {
   }
 
   void finishing(CommandEvent& event, const Command* command, cl_int status) override {
+    finish(event, command, status);
+    if (event.attachments().find<LaunchCall>() != nullptr) --unfinished_launches_;
+  }
+
+  void finish(CommandEvent& event, const Command* command, cl_int status) {
     const bool has_run = command != nullptr && status == CL_COMPLETE;
     const Effects effects = effects_of(command);
     if (has_run && kinds_.has(FindingKind::uninitialized)) pass_on_initialization(*command, effects);
@@ -190,7 +200,11 @@ class Checker final : public Observer {
     });
   }
 
+  // A launch that nobody has waited for gets a moment to be checked. It may never end, or never start.
   void at_exit() override {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+    while (unfinished_launches_ != 0 && std::chrono::steady_clock::now() < deadline)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
     host_.with_lock([](Host& host) {
       host.pointers.verify_at_exit();
       host.lifetimes.report_leaks();
@@ -215,14 +229,13 @@ class Checker final : public Observer {
    public:
     LaunchListener(Checker& checker, const CommandEvent& event) : checker_(checker), event_(event) {}
 
-    // Each test that meets a bug has a finding of its own, and so does a kernel whose line has a comment for it.
+    // Each test that meets a bug has a finding of its own.
     void report(const std::string& site, Finding finding) override {
       std::string key = site;
       if (const auto* call = event_.attachments().find<LaunchCall>()) {
         const Note& note = finding.notes.emplace_back(Note{.text = "launched at", .stack = call->stack->frames()});
         if (!note.stack.empty()) key += note.stack.front().test;
       }
-      if (finding.location) key += fmt::format("{}", fmt::join(finding.location->ignored, " "));
       checker_.reporter_.report(key, std::move(finding));
     }
 
@@ -266,6 +279,7 @@ class Checker final : public Observer {
   Reporter reporter_;
   KernelChecker kernels_;
   Guarded<Host> host_;
+  std::atomic<std::size_t> unfinished_launches_ = 0;
 };
 
 }  // namespace

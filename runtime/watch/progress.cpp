@@ -8,6 +8,7 @@
 
 #include "runtime/core/graph/command_event.hpp"
 #include "runtime/watch/watchers.hpp"
+#include "support/guarded.hpp"
 #include "support/journal.hpp"
 
 namespace refcl {
@@ -18,10 +19,19 @@ constexpr auto kStepsToALaunch =
     std::to_array<std::string_view>({"clCreateProgramWith", "clBuildProgram", "clCompileProgram", "clLinkProgram",
                                      "clCreateKernel", "clSetKernelArg", "clEnqueueNDRangeKernel", "clEnqueueTask"});
 
+// Or one of these, if it has a program to launch.
+constexpr auto kStepsToArguments = std::to_array<std::string_view>(
+    {"clCreateCommandQueue", "clCreateBuffer", "clCreateSubBuffer", "clCreateImage", "clCreateSampler", "clSVMAlloc"});
+
 class Progress final : public Observer {
  public:
   void published(Object& object) override {
     if (object.kind() != Kind::queue) tell_once(object.kind() == Kind::context ? Event::context : Event::work);
+    if (object.kind() != Kind::program) return;
+    setting_up_.with_lock([&](SettingUp& state) {
+      state.has_program = true;
+      tell_of_refusal(state);
+    });
   }
 
   void svm_allocated(Storage& /*storage*/) override { tell_once(Event::work); }
@@ -32,14 +42,27 @@ class Progress final : public Observer {
   }
 
   void call_failed(std::string_view function, const Failure& failure) override {
-    if (std::ranges::none_of(kStepsToALaunch, [&](std::string_view step) { return function.starts_with(step); }))
-      return;
-    if (is_first(Event::refusal))
-      tell({Event::refusal, fmt::format("{} returned {}", function, error_name(failure.code))});
+    const auto is_it = [&](std::string_view step) { return function.starts_with(step); };
+    const bool is_step = std::ranges::any_of(kStepsToALaunch, is_it);
+    if (!is_step && std::ranges::none_of(kStepsToArguments, is_it)) return;
+    setting_up_.with_lock([&](SettingUp& state) {
+      if (state.refusal.empty()) state.refusal = fmt::format("{} returned {}", function, error_name(failure.code));
+      state.has_program |= is_step;
+      tell_of_refusal(state);
+    });
   }
 
  private:
   using Event = JournalEvent::Kind;
+
+  struct SettingUp {
+    bool has_program = false;
+    std::string refusal;
+  };
+
+  void tell_of_refusal(const SettingUp& state) {
+    if (state.has_program && !state.refusal.empty() && is_first(Event::refusal)) tell({Event::refusal, state.refusal});
+  }
 
   static void tell(const JournalEvent& event) { tell_command(kCheckJournalVariable, event); }
 
@@ -53,6 +76,7 @@ class Progress final : public Observer {
   }
 
   std::atomic<unsigned> told_ = 0;
+  Guarded<SettingUp> setting_up_;
 };
 
 }  // namespace

@@ -11,9 +11,9 @@
 
 namespace refcl {
 
-std::set<std::string> load_baseline(const std::string& path) {
+std::map<std::string, std::size_t> load_baseline(const std::string& path) {
   constexpr std::size_t kMostBytes = std::size_t{256} << 20;
-  std::set<std::string> fingerprints;
+  std::map<std::string, std::size_t> fingerprints;
   std::istringstream lines(read_text_file(path, kMostBytes));
   std::string line;
   for (int number = 1; std::getline(lines, line); ++number) {
@@ -25,7 +25,7 @@ std::set<std::string> load_baseline(const std::string& path) {
                       "FILE.jsonl' writes them",
                       path, number));
     }
-    fingerprints.insert(finding->fingerprint.empty() ? check::fingerprint_of(*finding) : finding->fingerprint);
+    ++fingerprints[finding->fingerprint.empty() ? check::fingerprint_of(*finding) : finding->fingerprint];
   }
   return fingerprints;
 }

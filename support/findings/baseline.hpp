@@ -1,12 +1,12 @@
 // The findings of an earlier report, which are not to fail a run again.
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 
 namespace refcl {
 
-// Their fingerprints. Throws std::runtime_error with the file, the line and the cause.
-std::set<std::string> load_baseline(const std::string& path);
+// How many there are with each fingerprint. Throws std::runtime_error with the file, the line and the cause.
+std::map<std::string, std::size_t> load_baseline(const std::string& path);
 
 }  // namespace refcl

@@ -10,9 +10,11 @@ namespace {
 // Generated kernels have lines of many thousand characters.
 std::string_view excerpt(std::string_view text, std::size_t column) {
   constexpr std::size_t kWidth = 160;
+  const std::size_t indentation = std::min(text.find_first_not_of(" \t"), text.size());
+  text.remove_prefix(indentation);
+  column -= std::min(column, indentation);
   if (text.size() > kWidth)
     text = text.substr(std::min(text.size() - kWidth, std::max(column, kWidth / 2) - kWidth / 2), kWidth);
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
   return text.substr(0, text.find_last_not_of(" \t\r") + 1);
 }
 

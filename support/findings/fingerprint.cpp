@@ -41,11 +41,10 @@ std::string base_name(const std::string& path) { return std::filesystem::path(pa
 
 // A race may be "between read and write" or "between write and read", and an access of "1 byte" or of "4 bytes".
 std::vector<std::string> words_of(const Finding& finding) {
-  // A leak's message is a count, and its stack says of what.
-  std::istringstream text(finding.kind == FindingKind::leak ? ""
-                                                            : finding.message.substr(0, finding.message.find('\n')));
+  std::istringstream text(finding.message.substr(0, finding.message.find('\n')));
   std::vector<std::string> words;
   for (std::string word; text >> word;) {
+    if (word == "is" || word == "are") continue;
     if (word.ends_with('s')) word.pop_back();
     if (!word.empty() && std::isdigit(static_cast<unsigned char>(word.front())) == 0) words.push_back(word);
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,7 +31,7 @@ struct Settings {
   FindingKinds check;
   std::string report;
   Suppressions suppressions;
-  std::set<std::string> baseline;  // fingerprints
+  std::map<std::string, std::size_t> baseline;  // how many findings have each fingerprint
   bool halts_on_error = false;
   std::vector<Fault> faults;
   std::string timeline;

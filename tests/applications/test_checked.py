@@ -37,7 +37,8 @@ def test_gives_right_results_and_the_known_errors(program, tmp_path):
     tests, known = PARTS[program]
     file = Path(__file__).with_name(f"test_{program}.py")
     report = tmp_path / "report.jsonl"
-    application = [sys.executable, "-B", "-m", "pytest", *(f"{file}::{test}" for test in tests)]
+    # The plugin would fail the tests that have those errors, and here their results are what counts.
+    application = [sys.executable, "-B", "-m", "pytest", "-p", "no:refcl", *(f"{file}::{test}" for test in tests)]
     run = subprocess.run(
         [REFCL, "check", "--report", report, "--", *application], capture_output=True, text=True, timeout=600
     )

@@ -229,6 +229,45 @@ static void fall_back(void) {
 
 static void do_nothing(void) {}
 
+static void leak_the_context(void) { clRetainContext(context); }
+
+static void leak_a_buffer(void) { zeros(4); }
+
+static void fall_back_for_lack_of_a_buffer(void) {
+  clReleaseProgram(built("kernel void k() {}"));
+  REQUIRE(clCreateBuffer(context, 0, (size_t)1 << 60, NULL, NULL) == NULL);
+}
+
+static void overrun_and_do_not_wait(void) {
+  const char* source = "kernel void k(global int* a) { for (int i = 0; i < 9999; ++i) a[get_global_id(0)] = i; }";
+  launch(queue, kernel_of(built(source), "k"), zeros(16), 5);
+}
+
+/* With an argument, a second line has the same text as the first. */
+static void use_after_release(void) {
+  cl_mem buffer = zeros(4);
+  clReleaseMemObject(buffer);
+  clRetainMemObject(buffer);
+  if (argument[0] == '\0') return;
+  clRetainMemObject(buffer);
+}
+
+void (*deallocate)(void*) = free;
+
+static void compare_with_free(void) {
+  allocate_sparsely();
+  REQUIRE(deallocate == free);
+}
+
+static void free_the_source(void) {
+  char* source = memset(malloc(256), 1, 256);
+  cl_event go = clCreateUserEvent(context, NULL);
+  OK(clEnqueueWriteBuffer(queue, zeros(256), CL_FALSE, 0, 256, source, 1, &go, NULL));
+  free(source);
+  OK(clSetUserEventStatus(go, CL_COMPLETE));
+  run("kernel void k(global int* a) { a[0] = 1; }", 1);
+}
+
 /* Prints its id once a finding has been made and an endless kernel is about to start. With an argument it is deaf. */
 static void run_for_ever(void) {
   if (argument[0] != '\0') signal(SIGINT, SIG_IGN), signal(SIGTERM, SIG_IGN);
@@ -334,6 +373,13 @@ int main(int argc, char** argv) {
       SCENARIO(copy_table),
       SCENARIO(measure_distances),
       SCENARIO(load_tbb_late),
+      SCENARIO(leak_the_context),
+      SCENARIO(leak_a_buffer),
+      SCENARIO(fall_back_for_lack_of_a_buffer),
+      SCENARIO(overrun_and_do_not_wait),
+      SCENARIO(use_after_release),
+      SCENARIO(compare_with_free),
+      SCENARIO(free_the_source),
   };
   size_t chosen = 0;
   while (strcmp(scenarios[chosen].name, argv[1]) != 0) REQUIRE(++chosen < sizeof scenarios / sizeof *scenarios);

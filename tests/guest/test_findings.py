@@ -113,8 +113,44 @@ def test_one_launch_in_any_process_is_a_test(app, command):
 
 
 @pytest.mark.parametrize("command", ["check", "shake", "compare"])
-def test_a_context_alone_is_no_pass(app, command):
-    assert refcl(command, "--", app, "do_nothing").returncode == 2
+@pytest.mark.parametrize("scenario", ["do_nothing", "leak_the_context"])
+def test_a_context_alone_is_no_pass(app, command, scenario):
+    assert refcl(command, "--", app, scenario).returncode == 2
+
+
+@pytest.mark.parametrize("command", ["check", "shake"])
+def test_nor_is_a_program_that_got_no_buffer(app, command):
+    result = refcl(command, "--", app, "fall_back_for_lack_of_a_buffer")
+    assert result.returncode == 2
+    assert "clCreateBuffer returned CL_INVALID_BUFFER_SIZE" in result.stderr.splitlines()[-1]
+
+
+def test_a_launch_that_nobody_waits_for_is_checked(app):
+    assert refcl("check", "--", app, "overrun_and_do_not_wait").returncode == 66
+
+
+def test_a_leak_is_reported_after_the_exit_handlers_under_ctest_and_can_be_hidden(tmp_path):
+    app = compiled(tmp_path / "sanitized", "gcc", "-fsanitize=address")
+    Path("CTestTestfile.cmake").write_text("".join(f"add_test({name} env A=1 {app} leak_a_buffer)\n" for name in "ab"))
+    assert refcl("check", "--report", "known.jsonl", "--", "ctest").returncode == 0
+    assert [finding["tests"] for finding in findings_in("known.jsonl")] == [["a", "b"]]
+    Path("known.supp").write_text("leak\n")
+    for option, file, words in (
+        ("--baseline", "known.jsonl", "in the baseline"),
+        ("--suppressions", "known.supp", "suppressed"),
+    ):
+        result = refcl("check", "--strict", option, file, "--", app, "leak_a_buffer")
+        assert (result.returncode, result.stderr.splitlines()[0]) == (0, f"refcl: not shown: 1 finding {words}")
+
+
+def test_a_baseline_covers_only_as_many_calls_as_it_has(app):
+    refcl("check", "--report", "known.jsonl", "--", app, "use_after_release")
+    assert refcl("check", "--baseline", "known.jsonl", "--", app, "use_after_release").returncode == 0
+    assert refcl("check", "--baseline", "known.jsonl", "--", app, "use_after_release", "twice").returncode == 66
+
+
+def test_the_driver_is_not_blamed_for_a_source_that_was_freed(app):
+    assert "driver-differs" not in refcl("compare", "--", app, "free_the_source").stderr
 
 
 def test_the_applications_own_failure_comes_first(app):

@@ -33,8 +33,9 @@ def test_nothing_is_made_of_a_program_that_a_kernel_has_overwritten(app, more_ke
     assert (later.returncode, later.stdout) == (0, "launch 0\nbinary 0\n")
 
 
-def test_checking_touches_none_of_the_applications_allocations(app):
-    result = refcl("check", "--", app, "allocate_sparsely")
+@pytest.mark.parametrize("scenario", ["allocate_sparsely", "compare_with_free"])
+def test_checking_touches_none_of_the_applications_allocations(app, scenario):
+    result = refcl("check", "--", app, scenario)
     assert result.returncode == 0, result.stderr
 
 

@@ -81,6 +81,11 @@ def test_check_keeps_its_findings(app, deaf):
     assert len(json.loads(Path("r.sarif").read_text())["runs"][0]["results"]) == 1
 
 
+def test_an_application_that_gives_up_gracefully_has_not_passed(app):
+    script = f"{app} work; trap 'exit 0' TERM; echo yes > started; while :; do sleep 0.01; done"
+    assert interrupt(["check", "--", "sh", "-c", script], has_started, signal.SIGTERM) == -signal.SIGTERM
+
+
 def junit_errors():
     return [error.get("type") for error in ElementTree.parse("j").iter("error")]
 

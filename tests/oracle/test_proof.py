@@ -318,3 +318,9 @@ def test_an_unset_result_is_the_applications_fault_where_it_differs_and_excuses_
     finding = judged(kernel, **replacing("int r;", "int r = 5;"))
     assert (finding["kind"], finding["findings"][0]["kind"]) == ("application-undefined", "uninitialized")
     assert judged(kernel, **replacing("= 7;", "= 8;"))["kind"] == "driver-differs"
+
+
+@pytest.mark.parametrize(("options", "verdict"), [("", "driver-differs"), ("-cl-mad-enable", "allowed-difference")])
+def test_a_product_may_not_be_fused_where_contraction_is_off(options, verdict):
+    kernel = ("{\n#pragma OPENCL FP_CONTRACT OFF\nout[i] = a[i] * b[i] - 2.0f; }", "float", options)
+    assert judged(kernel, **replacing("OFF", "ON"))["kind"] == verdict

@@ -9,12 +9,13 @@
 #include <filesystem>
 #include <memory>
 
+#include "runtime/check/report/googletest.hpp"
 #include "runtime/check/report/process.hpp"
 
 namespace refcl::check {
 namespace {
 
-constexpr std::size_t kMaxAddresses = 48;  // the driver's own frames are among them
+constexpr std::size_t kMaxAddresses = 32;  // the driver's own frames are among them
 constexpr std::size_t kMaxFrames = 16;
 
 // The types in a C++ signature can fill a screen, and the frame's line says more.
@@ -85,16 +86,6 @@ Dl_info module_of(const void* address) {
   return info;
 }
 
-// GoogleTest makes the class Suite_Name_Test for a test, and asks that a suite's name have no underscore.
-std::string googletest_test(std::string_view function) {
-  constexpr std::string_view kEnd = "_Test::TestBody";
-  if (!function.ends_with(kEnd)) return "";
-  function.remove_suffix(kEnd.size());
-  std::string name(function.substr(function.rfind(':') + 1));
-  if (const std::size_t gap = name.find('_'); gap != std::string::npos) name[gap] = '.';
-  return name;
-}
-
 }  // namespace
 
 CallStack CallStack::capture() {
@@ -114,7 +105,8 @@ CallStack CallStack::capture() {
 CallStack CallStack::capture_call(std::string_view function) {
   CallStack stack = capture();
   stack.function_ = function;
-  stack.test_ = current_pytest_test();
+  stack.test_ = current_googletest_test();
+  if (stack.test_.empty()) stack.test_ = current_pytest_test();
   stack.python_ = python_stack();
   return stack;
 }
@@ -123,7 +115,6 @@ std::vector<Frame> CallStack::frames() const {
   const void* driver = module_of(reinterpret_cast<const void*>(&readable)).dli_fbase;
   const void* python = module_of(python_interpreter()).dli_fbase;
   std::vector<Frame> frames;
-  std::string test = test_;
   for (void* address : addresses_) {
     const Dl_info module = module_of(address);
     const bool is_loader =
@@ -139,17 +130,14 @@ std::vector<Frame> CallStack::frames() const {
       break;
     }
     // A return address is after its call, and may be on the next line.
-    const std::vector<Frame> inlined = frames_at(reinterpret_cast<std::uintptr_t>(address) - 1, module);
-    if (frames.size() < kMaxFrames) frames.insert(frames.end(), inlined.begin(), inlined.end());
-    if (std::string name = googletest_test(inlined.back().function); !name.empty()) {
-      test = std::move(name);
-      break;
-    }
-    if (inlined.back().function == "main") break;
+    for (Frame& frame : frames_at(reinterpret_cast<std::uintptr_t>(address) - 1, module))
+      frames.push_back(std::move(frame));
+    const std::string& function = frames.back().function;
+    if (function == "main" || function.ends_with("_Test::TestBody") || frames.size() >= kMaxFrames) break;
   }
   if (frames.empty()) return frames;
   frames.front().calls = function_;
-  frames.front().test = test;
+  frames.front().test = test_;
   return frames;
 }
 

@@ -70,9 +70,11 @@ std::string current_pytest_test() {
   return test == variable(kOuterTestVariable) ? "" : std::string(test.substr(0, test.rfind(" (")));
 }
 
-void tell_command_of_ctest() {
+void tell_command_of_ancestors() {
   pid_t command = 0;
   if (!parse_number(variable(kCommandVariable), command)) return;
+  if (getppid() == command)
+    tell_command(kCheckJournalVariable, {JournalEvent::Kind::application, std::to_string(getpid())});
   for (pid_t test = getpid(), parent = 0; (parent = parent_of(test)) > 1 && parent != command; test = parent) {
     std::error_code ignored;
     const fs::path program = fs::read_symlink(folder_of(parent) / "exe", ignored);

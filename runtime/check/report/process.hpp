@@ -12,7 +12,7 @@ Process this_process();
 // The test that pytest is running, in this process or an ancestor. Empty if there is none.
 std::string current_pytest_test();
 
-// Does nothing unless CTest has started this process or an ancestor, under the `refcl` command.
-void tell_command_of_ctest();
+// Tells the `refcl` command if it has started this process itself, or if CTest has started it or an ancestor.
+void tell_command_of_ancestors();
 
 }  // namespace refcl::check

@@ -66,7 +66,9 @@ Reporter::Reporter(const Settings& settings) : settings_(settings) {
 }
 
 void Reporter::report(const std::string& site, Finding finding) {
-  add(finding.kind, site, finding.count, [&] { return std::move(finding); });
+  // A rule may cover one launch of a kernel and not another, and a comment one program and not another.
+  add(finding.kind, settings_.suppressions.covers(finding) ? site + " suppressed" : site, finding.count,
+      [&] { return std::move(finding); });
 }
 
 void Reporter::report(FindingKind kind, const std::string& site, const std::function<Finding()>& describe) {
@@ -107,8 +109,19 @@ void Reporter::Line::write(LineFile& file, const Finding& finding) {
   }
 }
 
+// Two calls in one function may have the same fingerprint, so each line of a baseline covers one place on the host.
+bool Reporter::is_in_baseline(State& state, const Finding& finding) const {
+  const auto known = settings_.baseline.find(finding.fingerprint);
+  if (known == settings_.baseline.end()) return false;
+  if (finding.location) return true;
+  std::set<std::string>& places = state.known_places[finding.fingerprint];
+  const std::string place = place_of(finding);
+  if (places.size() < known->second) places.insert(place);
+  return places.contains(place);
+}
+
 // Tells the command why, for its summary.
-bool Reporter::hide(const Finding& finding) const {
+bool Reporter::hide(State& state, const Finding& finding) const {
   const auto tell = [](JournalEvent::Kind kind, const std::string& detail) {
     tell_command(kCheckJournalVariable, {kind, detail});
     return true;
@@ -117,19 +130,19 @@ bool Reporter::hide(const Finding& finding) const {
     if (rule.matches(finding)) tell(JournalEvent::Kind::rule_matched, std::to_string(rule.line));
   }
   if (settings_.suppressions.covers(finding)) return tell(JournalEvent::Kind::suppressed, finding.fingerprint);
-  return settings_.baseline.contains(finding.fingerprint) && tell(JournalEvent::Kind::in_baseline, finding.fingerprint);
+  return is_in_baseline(state, finding) && tell(JournalEvent::Kind::in_baseline, finding.fingerprint);
 }
 
 Reporter::Site Reporter::write_first(State& state, Finding first) const {
   Site site = {std::move(first)};
   Finding& finding = site.finding;
   add_origin(finding);
-  site.is_suppressed = hide(finding);
+  site.is_suppressed = hide(state, finding);
   if (site.is_suppressed) return site;
   drop_plain_launch(finding);
   point_out_misspelt_comments(finding);
   if (state.report) site.in_report.write(*state.report, finding);
-  if (state.journal && !std::exchange(state.has_told_of_ctest, true)) tell_command_of_ctest();
+  if (state.journal && !std::exchange(state.has_told_of_ancestors, true)) tell_command_of_ancestors();
 
   Finding from_here = finding;
   from_here.processes.clear();

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "support/findings/finding.hpp"
@@ -48,13 +49,15 @@ class Reporter final : public FindingSink {
 
   struct State {
     std::map<std::pair<FindingKind, std::string>, Site> sites;
+    std::map<std::string, std::set<std::string>> known_places;  // by fingerprint: those that the baseline has covered
     std::optional<LineFile> report;
     std::optional<LineFile> journal;
-    bool has_told_of_ctest = false;
+    bool has_told_of_ancestors = false;
   };
 
   void add(FindingKind kind, const std::string& site, std::uint64_t count, const std::function<Finding()>& describe);
-  bool hide(const Finding& finding) const;
+  bool is_in_baseline(State& state, const Finding& finding) const;
+  bool hide(State& state, const Finding& finding) const;
   Site write_first(State& state, Finding first) const;
 
   const Settings& settings_;

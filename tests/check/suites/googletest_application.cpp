@@ -1,4 +1,4 @@
-// Tests that pass, two of them with the same bug in a kernel.
+// Tests that pass, some of them with the same bug in a kernel.
 #include <gtest/gtest.h>
 
 #include "tests/support/kernel_runner.hpp"
@@ -12,7 +12,16 @@ int fill(std::size_t items) {
 }
 
 TEST(Fill, Exactly) { EXPECT_EQ(fill(4), 1); }
-TEST(Fill, One_Too_Many) { EXPECT_EQ(fill(5), 1); }
+TEST(Fill_Kernel, One_Too_Many) { EXPECT_EQ(fill(5), 1); }
 TEST(Other, Overrun) { EXPECT_EQ(fill(6), 1); }
+
+class Sized : public testing::TestWithParam<std::size_t> {
+  void SetUp() override { first = fill(GetParam()); }
+
+ protected:
+  int first = 0;
+};
+TEST_P(Sized, InSetUp) { EXPECT_EQ(first, 1); }
+INSTANTIATE_TEST_SUITE_P(Each, Sized, testing::Values(4, 7));
 
 }  // namespace

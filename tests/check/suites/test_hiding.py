@@ -105,3 +105,17 @@ def test_a_rule_hides_what_it_matches_and_an_idle_one_is_named(check, rule, left
     result = check("--suppressions", "known.supp", "--check", "out-of-bounds,api-error", *application)
     assert [finding["kind"] for finding in result.findings] == left
     assert [f"known.supp:{line} matched nothing" in result.stdout for line in range(1, 6)] == [False] + 4 * [True]
+
+
+def test_a_rule_for_one_caller_leaves_the_same_bug_of_another(check):
+    Path("known.supp").write_text("* function=library")
+    result = check(
+        "--suppressions", "known.supp", *script(f"def library(): run({OVERRUN!r})", "library()", f"run({OVERRUN!r})")
+    )
+    assert (result.returncode, len(result.findings)) == (66, 1)
+
+
+def test_a_long_line_may_be_indented(check):
+    line = OVERRUN + 100 * " i += 1;"
+    check(*kernels(line), report="known.jsonl")
+    assert check("--baseline", "known.jsonl", *kernels("    " + line)).returncode == 0

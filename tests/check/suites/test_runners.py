@@ -73,7 +73,7 @@ except ZeroDivisionError: print("caught")"""
 
 def test_googletest_tests_are_named(check):
     (finding,) = check("--", GOOGLETEST).findings
-    assert finding["tests"] == ["Fill.One_Too_Many", "Other.Overrun"]
+    assert finding["tests"] == ["Fill_Kernel.One_Too_Many", "Other.Overrun", "Each/Sized.InSetUp/1"]
 
 
 def write_ctest_file():

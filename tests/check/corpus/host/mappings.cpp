@@ -112,8 +112,8 @@ PAIR(kernel_uses_one_half_while_the_other_is_mapped) {
 PAIR(kernel_writes_one_half_while_the_other_is_mapped_for_reading) {
   cl_mem whole = counting_buffer(2 * kBytes);
   cl_mem other = counting_buffer();
-  int* mapped = map(queue, whole, CL_MAP_READ, {kBytes, kBytes});  // warning: mapped-access in twice
-  wait(launch(queue, kernel_from(kTwice),
-              {bug ? other : whole, bug ? whole : other}));  // warning: mapped-access in twice
+  int* mapped = map(queue, whole, CL_MAP_READ, {kBytes, kBytes});     // warning: mapped-access in twice
+  if (bug) wait(launch(queue, kernel_from(kTwice), {other, whole}));  // warning: mapped-access in twice
+  wait(launch(queue, kernel_from(kTwice), {whole, other}));
   unmap(queue, whole, mapped);
 }

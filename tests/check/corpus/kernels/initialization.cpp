@@ -115,3 +115,20 @@ PAIR(host_pointer_flag_left_out) {
     })",
       {in, new_buffer()});
 }
+
+// The twin's loop only stores, so what it starts from does not matter.
+PAIR(maximum_by_swapping_into_unset_memory) {
+  cl_mem out = new_buffer();
+  run(R"(
+    kernel void swap(global int* out) {
+      local int best;
+      int old;
+      do {
+        old = best;
+        if (BUG && old > 7) break;  // error: uninitialized in swap
+      } while (atomic_cmpxchg(&best, old, 7) != old);  // error: uninitialized in swap
+      *out = BUG ? 8 : best + 1;
+    })",
+      {out}, {1, 1});
+  expect(element(queue, out, 0) == 8);
+}
