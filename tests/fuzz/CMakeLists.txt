@@ -33,7 +33,7 @@ add_dependencies(refcl_fuzz refcl-driver refcl-workers refcl-compiler)
 # The compiler's own parsers, once more with the sanitizers, which the compiler library as a whole cannot have.
 set(parsers cache/cache.cpp cache/digest.cpp cache/folder.cpp frontend/binary.cpp frontend/options.cpp jit/printf.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/compiler/)
-refcl_add_library(refcl_parsers SOURCES ${parsers} USES refcl_fmt ${REFCL_LLVM_ROOT}/lib/libLLVMSupport.a)
+refcl_add_library(refcl_parsers SOURCES ${parsers} USES refcl_fmt refcl_support ${REFCL_LLVM_ROOT}/lib/libLLVMSupport.a)
 target_include_directories(refcl_parsers SYSTEM PRIVATE ${REFCL_LLVM_ROOT}/include)
 set_target_properties(refcl_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
