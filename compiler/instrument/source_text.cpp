@@ -52,8 +52,8 @@ abi::check::SourceLine SourceText::describe(const llvm::DIFile& file, unsigned n
     if (comment.contains("refcl:")) described.comments_above += comment.str() + '\n';
   }
   const auto code_of = [](llvm::StringRef whole) { return whole.split("//").first.trim(); };
-  for (unsigned above = number; above-- > 1 && number - above <= kFarthestTwin && !text.empty();) {
-    const llvm::StringRef other = line(file, above);
+  for (unsigned distance = 1; distance < number && distance <= kFarthestTwin && !text.empty(); ++distance) {
+    const llvm::StringRef other = line(file, number - distance);
     if (other.starts_with('}') || (other.contains("kernel") && other.contains("void"))) break;
     if (code_of(other) == code_of(text)) ++described.twins_above;
   }

@@ -15,7 +15,7 @@ int main() {
   const refcl::test::Program program("kernel void k(global int* a) { a[get_global_id(0)] += 1; }");
   std::promise<void> has_run;
   std::promise<void> may_end;
-  const std::future<void> other = std::async(std::launch::async, [&] {
+  [[maybe_unused]] const std::future<void> other = std::async(std::launch::async, [&] {
     program.run("k", {{values.size()}}, values);
     has_run.set_value();
     may_end.get_future().wait();

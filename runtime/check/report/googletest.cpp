@@ -25,8 +25,8 @@ struct Functions {
   const TestInfo* (*current_test)(void* unit_test) = nullptr;
 };
 
-constexpr std::string_view kUnitTest = "_ZN7testing8UnitTest11GetInstanceEv";
-constexpr std::string_view kCurrentTest = "_ZNK7testing8UnitTest17current_test_infoEv";
+constexpr const char* kUnitTest = "_ZN7testing8UnitTest11GetInstanceEv";
+constexpr const char* kCurrentTest = "_ZNK7testing8UnitTest17current_test_infoEv";
 
 template <class T>
 std::vector<T> read_array(std::ifstream& file, std::uint64_t offset, std::uint64_t bytes) {
@@ -46,8 +46,8 @@ std::uintptr_t load_address() {
 }
 
 Functions find_functions() {
-  void* unit_test = dlsym(RTLD_DEFAULT, kUnitTest.data());
-  void* current_test = dlsym(RTLD_DEFAULT, kCurrentTest.data());
+  void* unit_test = dlsym(RTLD_DEFAULT, kUnitTest);
+  void* current_test = dlsym(RTLD_DEFAULT, kCurrentTest);
   dlerror();  // or the application would find these failures there
   bool has_these_strings = false;
   std::ifstream file("/proc/self/exe", std::ios::binary);
