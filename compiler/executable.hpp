@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "compiler/abi/check_tables.hpp"
 #include "compiler/abi/launch.hpp"
@@ -25,6 +26,12 @@ class KernelCode {
   virtual const abi::check::Tables* check_tables() const noexcept = 0;
 };
 
+// What one launch runs.
+struct LaunchCode {
+  const KernelCode* code = nullptr;
+  const KernelCode* screened = nullptr;  // faster than instrumented `code`, if there is any: see abi/screen.hpp
+};
+
 // Owns a program's program-scope variables and the code of its kernels, and frees both when it is destroyed.
 class Executable {
  public:
@@ -32,10 +39,10 @@ class Executable {
 
   // The code of Module::kernels[index], for this launch and no other; it is generated when first needed.
   // Thread-safe. Throws std::exception with the reason if there can be none.
-  virtual const KernelCode& code(std::size_t index, const abi::Launch& launch) = 0;
+  virtual LaunchCode code(std::size_t index, const abi::Launch& launch) = 0;
 
-  // The same without a lock or a use of LLVM, or null if it has yet to be generated.
-  virtual const KernelCode* existing_code(std::size_t index, const abi::Launch& launch) const noexcept = 0;
+  // The same without a lock or a use of LLVM, or nothing if some has yet to be generated.
+  virtual std::optional<LaunchCode> existing_code(std::size_t index, const abi::Launch& launch) const noexcept = 0;
 
   // Whether the address lies among the program-scope variables. Thread-safe.
   virtual bool is_among_variables(std::uint64_t address) const noexcept = 0;

@@ -52,6 +52,7 @@ refcl_add_library(refcl_schedule SOURCES schedule/lazy.cpp schedule/random.cpp s
 refcl_add_library(refcl_footprint SOURCES check/footprint/byte_set.cpp)
 refcl_add_library(refcl_debugger SOURCES check/report/debugger.cpp USES refcl_settings)
 add_subdirectory(check/kernel)
+add_subdirectory(check/screen)
 # libbacktrace comes with GCC, as a static library in its own folder, where Clang looks for libraries but not headers.
 find_path(REFCL_BACKTRACE_INCLUDE backtrace.h HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} PATH_SUFFIXES include REQUIRED)
 file(COPY ${REFCL_BACKTRACE_INCLUDE}/backtrace.h DESTINATION ${CMAKE_CURRENT_BINARY_DIR})
@@ -60,10 +61,11 @@ refcl_add_library(refcl_check
           check/host/command_races.cpp check/host/descriptions.cpp check/host/foreign_memory.cpp
           check/host/free_watch.cpp check/host/happens_before.cpp check/host/host_pointers.cpp check/host/lifetimes.cpp
           check/host/shared_memory.cpp check/host/transfer_loans.cpp check/host/undeclared_svm.cpp
+          check/launch/kernel_checker.cpp
           check/report/call_stack.cpp check/report/googletest.cpp check/report/process.cpp
           check/report/python_stack.cpp
           check/report/reporter.cpp
-  USES refcl_kernel_check backtrace)
+  USES refcl_screen backtrace)
 target_include_directories(refcl_check SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 refcl_add_library(refcl_watch

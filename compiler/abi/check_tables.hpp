@@ -86,6 +86,16 @@ struct Variable {
   std::uint64_t address = 0;       // of a local variable, its offset from refcl_group::local_variables
 };
 
+// How a screened kernel accesses an object.
+struct ObjectUse {
+  static constexpr std::uint8_t kLargestCell = 16;
+
+  std::uint8_t cell_size = kLargestCell;  // divides each access's size and address
+  std::uint8_t read_types = 0;            // a bit for each AccessType but `any`
+  std::uint8_t written_types = 0;
+  bool is_updated_atomically = false;
+};
+
 struct Tables {
   std::uint64_t program_hash = 0;
   unsigned sub_group_size = 1;
@@ -95,6 +105,7 @@ struct Tables {
   std::vector<Hazard> hazards;
   std::vector<Variable> variables;      // their object ids follow the arguments'; the private ones are last
   std::vector<bool> written_arguments;  // false only where the kernel certainly does not write through it
+  std::vector<ObjectUse> uses;          // by object id, if the kernel is screened
   bool has_pointer_variables = false;   // which may point to objects that are in no table
   bool has_marks = false;
   bool has_legacy_fence = false;  // mem_fence or one of its kin

@@ -29,7 +29,7 @@ struct refcl_group {
 
   unsigned long output;  // the address of the abi::Output
 
-  // Only for an instrumented kernel: the addresses of the abi::check::Checker and of its objects.
+  // Only for an instrumented kernel: the addresses of its checker or screen, and of the checker's objects.
   unsigned long checker;
   unsigned long checked_objects;
 };

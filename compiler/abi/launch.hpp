@@ -13,6 +13,9 @@ namespace refcl::abi {
 namespace check {
 class Checker;
 }
+namespace screen {
+class Screen;
+}
 
 // The alignment of the argument block, of scratch storage and of each local argument: that of `long16`.
 inline constexpr std::size_t kAlignment = 128;
@@ -56,6 +59,7 @@ struct GroupRange {
   std::byte* scratch;  // holds local and large private memory; its contents on entry are arbitrary
   Output* output;
   check::Checker* checker = nullptr;      // which an instrumented kernel must have
+  screen::Screen* screen = nullptr;       // which a screened kernel has in its place
   const refcl_group** running = nullptr;  // if set, it receives the group while one runs, and null afterwards
 };
 

@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/instrument/steps.hpp"
+#include "compiler/ir/screen_calls.hpp"
 
 namespace refcl::compiler::instrument {
 namespace {
@@ -46,6 +47,10 @@ Access::Access(CheckedFunction& function, Builder& builder, Operation operation,
 }
 
 Values Access::guard(llvm::function_ref<Values()> make, llvm::function_ref<Values()> skip) {
+  if (frame_.checks.screens) {
+    screen();
+    return make();
+  }
   return either(
       builder_, frame_.checks.needs_bounds() ? fits() : builder_.getTrue(),
       [&] {
@@ -60,8 +65,8 @@ Values Access::guard(llvm::function_ref<Values()> make, llvm::function_ref<Value
 }
 
 bool Access::can_redirect(llvm::Type* type) const {
-  return frame_.checks.bounds && !frame_.checks.needs_shadows() && !place_.may_be_private && !instruction_.isAtomic() &&
-         (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy());
+  return frame_.checks.bounds && !frame_.checks.needs_shadows() && !frame_.checks.screens && !place_.may_be_private &&
+         !instruction_.isAtomic() && (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy());
 }
 
 Values Access::redirect(llvm::function_ref<Values(llvm::Value* pointer)> make,
@@ -88,7 +93,7 @@ Values Access::redirect(llvm::function_ref<Values(llvm::Value* pointer)> make,
 }
 
 void Access::announce(llvm::function_ref<llvm::Value*()> written_value) {
-  if (!is_watched()) return;
+  if (!is_watched() || frame_.checks.screens) return;
   const Values added = either(
       builder_, place_.is_private != nullptr ? place_.is_private : builder_.getFalse(),
       [&] { return Values{builder_.getInt32(0)}; }, [&] { return Values{call_checker(written_value)}; });
@@ -173,6 +178,7 @@ void Access::store_plane(Plane plane, llvm::Value* lanes, llvm::Type* type) {
 }
 
 void Access::report_causes(const States& states, llvm::Type* type) {
+  if (frame_.checks.screens) return expect_if_shared(builder_.CreateNot(function_.is_undefined(builder_, states)));
   if (!place_.may_be_shared || space() == spir::kLocal) return;
   unless(builder_, builder_.CreateNot(has_any(builder_, states[kCause])), [&] {
     const auto spill = [&](Plane plane) {
@@ -207,6 +213,7 @@ void Access::copy_shadow(const Values& from, llvm::Value* from_marks, bool is_fr
   const Values to = shadow();
   const Values source = from.empty() ? Values(kPlanes.size(), null()) : from;
   const bool has_source = llvm::any_of(source, [&](const llvm::Value* address) { return address != null(); });
+  if (frame_.checks.screens) return screen_copy(to, source);
   if (frame_.checks.marks || !place_.is_private_variable() || (has_source && !is_from_variable)) {
     llvm::SmallVector<llvm::Value*> arguments = {frame_.item, site_, place_.id, place_.offset, size_};
     llvm::append_range(arguments, to);
@@ -249,6 +256,7 @@ void Access::report(const Hook& hook, llvm::Value* first, llvm::Value* second) {
 
 void Access::require(llvm::Value* condition, llvm::Value* is_within, const Hook& hook, llvm::Value* first,
                      std::uint64_t second) {
+  if (frame_.checks.screens) return screen::expect(builder_, frame_.group, condition);
   unless(builder_, condition, [&] {
     unless(builder_, builder_.CreateNot(is_within), [&] { report(hook, first, builder_.getInt64(second)); });
   });

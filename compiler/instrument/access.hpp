@@ -78,6 +78,14 @@ class Access {
   void store_plane(Plane plane, llvm::Value* lanes, llvm::Type* type);
   void report_causes(const States& states, llvm::Type* type);
 
+  // screen_access.cpp: what takes the place of the above in a screened kernel.
+  void screen();
+  void screen_private();
+  void screen_shared();
+  void screen_copy(const Values& to, const Values& from);
+  void expect_if_shared(llvm::Value* condition);
+  void expect_good_bytes(Plane plane, llvm::Value* shadow);
+
   CheckedFunction& function_;
   const Frame& frame_;
   Builder& builder_;

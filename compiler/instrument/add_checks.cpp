@@ -62,8 +62,7 @@ void note_source_rules(llvm::Module& module, const Checks& checks) {
   }
 }
 
-abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFile>& sources, const Device& device) {
-  const Checks& checks = device.checks;
+abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFile>& sources, const Checks& checks) {
   llvm::Module& module = *kernel.getParent();
   copy_structure_arguments(program_functions(module), kernel);
   inline_body(kernel);
@@ -97,6 +96,7 @@ abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFi
   lasting_objects.allocate();
   abi::check::Tables tables = catalog.finish(checks.gap());
   tables.has_marks = checks.marks;
+  if (checks.screens) replace_exact_hooks(module, tables);
   return tables;
 }
 

@@ -18,6 +18,6 @@ void mark_program(llvm::Module& module);
 void note_source_rules(llvm::Module& module, const Checks& checks);
 
 // On a marked module that has its built-ins and its line tables, and whose handles are pointers.
-abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFile>& sources, const Device& device);
+abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFile>& sources, const Checks& checks);
 
 }  // namespace refcl::compiler::instrument

@@ -113,19 +113,37 @@ ObjectId Catalog::id_of(const llvm::GlobalVariable& variable) const {
   return ids_.lookup_or(&variable, abi::check::kUntracked);
 }
 
+llvm::Constant* Catalog::bare_objects() {
+  if (bare_objects_ != nullptr) return bare_objects_;
+  constexpr std::size_t kWords = sizeof(abi::check::Object) / sizeof(std::uint64_t);
+  std::vector<std::uint64_t> words(kWords *
+                                   (abi::check::kFirstArgument + tables_.written_arguments.size() + globals_.size()));
+  for (std::size_t id = 0; id < words.size() / kWords; ++id)
+    words[id * kWords + offsetof(abi::check::Object, id) / sizeof(std::uint64_t)] = id;
+  llvm::Constant* contents = llvm::ConstantDataArray::get(module_.getContext(), words);
+  return bare_objects_ = new llvm::GlobalVariable(module_, contents->getType(), true, llvm::GlobalValue::PrivateLinkage,
+                                                  contents, "refcl.objects", nullptr, llvm::GlobalValue::NotThreadLocal,
+                                                  0);  // owned by the module
+}
+
 ObjectId Catalog::add_private_variable(llvm::Type* type, std::uint64_t size, const llvm::Instruction* declaration) {
   abi::check::Variable variable{.space = Space::private_memory, .size = size};
   if (declaration != nullptr) variable.declaration = position_of(*declaration);
   return add(std::move(variable), type);
 }
 
+abi::check::Site Catalog::describe(Operation operation, const llvm::Instruction& instruction) {
+  return {.operation = operation,
+          .is_async = is_async_access(instruction),
+          .is_update = is_update(instruction),
+          .is_seed = is_seed_read(instruction),
+          .type = access_type_of(instruction),
+          .position = {}};
+}
+
 SiteId Catalog::site(Operation operation, const llvm::Instruction& instruction) {
-  const abi::check::Site site{.operation = operation,
-                              .is_async = is_async_access(instruction),
-                              .is_update = is_update(instruction),
-                              .is_seed = is_seed_read(instruction),
-                              .type = access_type_of(instruction),
-                              .position = position_of(instruction)};
+  abi::check::Site site = describe(operation, instruction);
+  site.position = position_of(instruction);
   const auto [entry, is_new] = sites_.try_emplace(site, sites_.size());
   if (is_new) tables_.sites.push_back(site);
   return entry->second;

@@ -22,12 +22,16 @@ class Catalog {
 
   Catalog(llvm::Function& kernel, const std::vector<SourceFile>& sources, std::vector<bool> written_arguments);
 
+  // All but the position.
+  static abi::check::Site describe(Operation operation, const llvm::Instruction& instruction);
   SiteId site(Operation operation, const llvm::Instruction& instruction);
   abi::check::Cause cause(abi::check::HazardKind kind, const llvm::Instruction& instruction);
   void note_legacy_fence() { tables_.has_legacy_fence = true; }
 
   // kUntracked for a variable of the built-in library's.
   ObjectId id_of(const llvm::GlobalVariable& variable) const;
+  // For a screened kernel: a constant abi::check::Object for all that is not private, with nothing but its id.
+  llvm::Constant* bare_objects();
   ObjectId add_private_variable(llvm::Type* type, std::uint64_t size, const llvm::Instruction* declaration);
 
   // Joins the local variables into one, in which their offsets are as the tables say, and adds the address table.
@@ -42,6 +46,7 @@ class Catalog {
   llvm::Module& module_;
   SourceText text_;
   abi::check::Tables tables_;
+  llvm::Constant* bare_objects_ = nullptr;
   llvm::SmallVector<llvm::GlobalVariable*> globals_;  // as in the tables
   llvm::DenseMap<const llvm::GlobalVariable*, ObjectId> ids_;
   std::map<std::pair<const llvm::DIFile*, unsigned>, std::uint32_t> lines_;

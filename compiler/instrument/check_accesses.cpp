@@ -260,7 +260,7 @@ void check_access(CheckedFunction& function, llvm::Instruction& access) {
   if (auto* fill = llvm::dyn_cast<llvm::MemSetInst>(&access)) return check_fill(function, *fill);
   auto& copy = llvm::cast<llvm::MemTransferInst>(access);
   const bool is_run = is_async_access(copy) || !llvm::isa<llvm::Constant>(copy.getLength());
-  is_run ? check_run(function, copy) : check_copy(function, copy);
+  is_run && !function.frame.checks.screens ? check_run(function, copy) : check_copy(function, copy);
 }
 
 }  // namespace refcl::compiler::instrument

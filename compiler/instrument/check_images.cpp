@@ -1,6 +1,7 @@
 // The checker works out which pixels a call touches from its arguments, so the image functions stay as they are.
 #include "compiler/instrument/builtin_calls.hpp"
 #include "compiler/instrument/checked_function.hpp"
+#include "compiler/ir/screen_calls.hpp"
 
 namespace refcl::compiler::instrument {
 namespace {
@@ -73,6 +74,14 @@ llvm::Value* is_of_no_interest(const Frame& frame, Builder& builder, llvm::Value
   return builder.CreateOr(is_addressed, is_inside);
 }
 
+void screen_pixel(const Frame& frame, Builder& builder, Operation operation, llvm::CallInst& call,
+                  llvm::Value* coordinates, llvm::Value* sampler) {
+  llvm::SmallVector<llvm::Value*> arguments = {frame.item, builder.getInt8(static_cast<std::uint8_t>(operation)),
+                                               call.getArgOperand(0), color_of(builder, call), sampler};
+  append_coordinates(builder, coordinates, arguments);
+  screen::call(builder, screen_hook::access_pixel, frame.group, arguments);
+}
+
 }  // namespace
 
 void check_image_read(CheckedFunction& function, llvm::CallInst& call) {
@@ -88,6 +97,7 @@ void check_image_read(CheckedFunction& function, llvm::CallInst& call) {
   llvm::SmallVector<llvm::Value*> arguments = {frame.item, frame.site(Operation::read, call), image,
                                                color_of(builder, call), sampler};
   llvm::Value* marks = check_coordinates(function, builder, call, coordinates);
+  if (frame.checks.screens) return screen_pixel(frame, builder, Operation::read, call, coordinates, sampler);
   const Values packed = either(
       builder, is_of_no_interest(frame, builder, image, coordinates, sampler),
       [&] { return Values{builder.getInt64(0)}; },
@@ -108,6 +118,11 @@ void check_image_write(CheckedFunction& function, llvm::CallInst& call) {
   unless(builder, builder.CreateIsNull(marks),
          [&] { steer(frame, builder, function.provenance.place_of(builder, image), marks); });
   const States color = function.states.of(call.getArgOperand(2));
+  if (frame.checks.screens) {
+    screen::expect(builder, frame.group, builder.CreateNot(function.is_undefined(builder, color)));
+    return screen_pixel(frame, builder, Operation::write, call, coordinates,
+                        builder.getInt32(abi::check::kNoSampler | abi::check::kIntegerCoordinates));
+  }
   marks = merge(builder, kMarks, marks, fold(builder, kMarks, color[kMarks]));
   llvm::Value* unset =
       builder.CreateSExt(builder.CreateIsNotNull(color[kUnset]), color[kUnset]->getType()->getWithNewBitWidth(8));

@@ -131,7 +131,8 @@ class CallHooks {
     const AtomicAccess access = builtin_.access;
     llvm::Value* releases = reach_unless(spir::kAcquire);
     llvm::Value* acquires = reach_unless(spir::kRelease);
-    if (llvm::Value* extent = reach_of(scope()); extent != reach(Reach::launch))
+    const bool is_local = argument(0)->stripPointerCasts()->getType()->getPointerAddressSpace() == spir::kLocal;
+    if (llvm::Value* extent = reach_of(scope()); extent != reach(Reach::launch) && !is_local)
       frame_.call(before_, hook::limit_atomic, {extent});
     if (access != AtomicAccess::load) frame_.call(before_, hook::release, {frame_.item, argument(0), releases});
     if (access != AtomicAccess::store && is_result_used(access == AtomicAccess::compare_exchange))

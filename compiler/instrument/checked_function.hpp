@@ -10,7 +10,10 @@ namespace refcl::compiler::instrument {
 struct CheckedFunction {
   explicit CheckedFunction(const Frame& frame) : frame(frame), states(frame), provenance(frame), control(frame) {}
 
-  // Reports at `where` if the value has unset bits or comes from a hazard. The operation is a branch or an address.
+  // An i1: whether the value has unset bits or comes from a hazard.
+  llvm::Value* is_undefined(Builder& builder, const States& states) const;
+
+  // Reports at `where` if it does. The operation is a branch or an address.
   void require_defined(Builder& builder, const States& used, Operation operation, const llvm::Instruction& where) const;
 
   // Erases an instruction, whose users get the result. That may have an object.

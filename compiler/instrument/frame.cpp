@@ -9,16 +9,6 @@
 #include "compiler/ir/item_function.hpp"
 
 namespace refcl::compiler::instrument {
-namespace {
-
-llvm::Value* convert(Builder& builder, llvm::Value* value, llvm::Type* type) {
-  if (type->isPointerTy()) return builder.CreateAddrSpaceCast(value, type);
-  if (value->getType()->isPointerTy()) return builder.CreatePtrToInt(value, type);
-  return type->isIntegerTy() ? builder.CreateZExtOrTrunc(value, type) : value;
-}
-
-}  // namespace
-
 void LastingObjects::allocate() const {
   if (table == nullptr) return;
   table->setAllocatedType(llvm::ArrayType::get(table->getAllocatedType(), count * sizeof(abi::check::Object)));
@@ -65,18 +55,7 @@ llvm::Value* Frame::site(Operation operation, const llvm::Instruction& instructi
 }
 
 llvm::CallInst* Frame::call(Builder& builder, const Hook& hook, llvm::ArrayRef<llvm::Value*> arguments) const {
-  llvm::FunctionType* type = hook.type(function.getContext());
-  llvm::SmallVector<llvm::Value*> converted = {group};
-  for (const auto [argument, parameter] : llvm::zip_equal(arguments, type->params().drop_front())) {
-    converted.push_back(convert(builder, argument, parameter));
-  }
-  llvm::CallInst* call = builder.CreateCall(function.getParent()->getOrInsertFunction(hook.symbol, type), converted);
-  call->setDoesNotThrow();
-  for (const auto [index, parameter] : llvm::enumerate(type->params())) {
-    if (!parameter->isPointerTy()) continue;
-    call->addParamAttr(index, llvm::Attribute::getWithCaptureInfo(function.getContext(), llvm::CaptureInfo::none()));
-  }
-  return call;
+  return call_hook(builder, hook, group, arguments);
 }
 
 llvm::CallInst* Frame::report(Builder& builder, const Hook& hook, llvm::ArrayRef<llvm::Value*> arguments) const {

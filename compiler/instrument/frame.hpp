@@ -4,7 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include "compiler/instrument/catalog.hpp"
-#include "compiler/instrument/hooks.hpp"
+#include "compiler/ir/hooks.hpp"
 
 namespace refcl::compiler::instrument {
 

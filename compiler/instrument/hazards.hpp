@@ -15,6 +15,12 @@
 namespace refcl::compiler::instrument {
 
 struct Marker {
+  // Every index can overflow, and few programs discard an overflow. So a screen does not wait to see if one matters.
+  bool stops_at_once(const Checks& checks) const {
+    return checks.screens && hazard == abi::check::HazardKind::signed_overflow;
+  }
+  bool gives_cause(const Checks& checks) const { return checks.hazards && hazard && !stops_at_once(checks); }
+
   llvm::Value* value;
   llvm::Value* is_open;
   abi::check::Marks marks;

@@ -9,6 +9,7 @@
 #include "compiler/instrument/hazards.hpp"
 #include "compiler/instrument/signatures.hpp"
 #include "compiler/instrument/steps.hpp"
+#include "compiler/ir/screen_calls.hpp"
 
 namespace refcl::compiler::instrument {
 namespace {
@@ -60,8 +61,11 @@ void check_branch(CheckedFunction& function, llvm::Instruction& branch, llvm::Va
 
 // The marked value may have other users, and so the states go with a copy of it.
 void remove_marker(CheckedFunction& function, llvm::Instruction& call, const Marker& marker) {
+  Builder builder(&call);
+  if (marker.stops_at_once(function.frame.checks))
+    screen::expect(builder, function.frame.group, builder.CreateNot(has_any(builder, marker.is_open)));
   function.states.propagate(call);
-  llvm::Value* copy = Builder(&call).Insert(new llvm::BitCastInst(marker.value, marker.value->getType()));
+  llvm::Value* copy = builder.Insert(new llvm::BitCastInst(marker.value, marker.value->getType()));
   function.replace(call, copy, function.states.of(&call));
 }
 
@@ -109,16 +113,22 @@ std::uint64_t room_for(const llvm::Module& module, llvm::Type* type) {
   return std::max<std::uint64_t>(kCausesOfLong16, module.getDataLayout().getTypeStoreSize(type));
 }
 
+llvm::Value* CheckedFunction::is_undefined(Builder& builder, const States& states) const {
+  llvm::Value* cause = frame.checks.hazards ? fold(builder, kCause, states[kCause]) : builder.getInt16(0);
+  return merge(builder, kUnset, has_any(builder, states[kUnset]),
+               builder.CreateICmpUGE(cause, builder.getInt16(abi::check::kLeastHazard)));
+}
+
 void CheckedFunction::require_defined(Builder& builder, const States& used, Operation operation,
                                       const llvm::Instruction& where) const {
-  llvm::Value* is_unset = has_any(builder, used[kUnset]);
-  llvm::Value* cause = frame.checks.hazards ? fold(builder, kCause, used[kCause]) : builder.getInt16(0);
-  llvm::Value* is_bad =
-      merge(builder, kUnset, is_unset, builder.CreateICmpUGE(cause, builder.getInt16(abi::check::kLeastHazard)));
+  llvm::Value* is_bad = is_undefined(builder, used);
   if (is_zero(is_bad)) return;
+  if (frame.checks.screens) return screen::expect(builder, frame.group, builder.CreateNot(is_bad));
   llvm::Value* site = frame.site(operation, where);
-  unless(builder, builder.CreateNot(is_bad),
-         [&] { frame.report(builder, hook::used, {frame.item, site, is_unset, cause}); });
+  unless(builder, builder.CreateNot(is_bad), [&] {
+    llvm::Value* cause = frame.checks.hazards ? fold(builder, kCause, used[kCause]) : builder.getInt16(0);
+    frame.report(builder, hook::used, {frame.item, site, has_any(builder, used[kUnset]), cause});
+  });
 }
 
 void CheckedFunction::replace(llvm::Instruction& instruction, llvm::Value* result, const States& result_states,

@@ -358,7 +358,7 @@ class Propagation {
           builder_.CreateSelect(marker.is_open, llvm::ConstantInt::get(type, number), zero_like(result[plane]));
       result[plane] = merge(builder_, plane, result[plane], added);
     };
-    if (frame_.checks.hazards && marker.hazard) add(kCause, frame_.catalog.cause(*marker.hazard, instruction_));
+    if (marker.gives_cause(frame_.checks)) add(kCause, frame_.catalog.cause(*marker.hazard, instruction_));
     if (frame_.checks.marks) add(kMarks, marker.marks);
     return result;
   }

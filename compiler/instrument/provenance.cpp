@@ -53,6 +53,13 @@ std::size_t shadow_field(Plane plane) {
                            : offsetof(Object, marks);
 }
 
+llvm::Value* table_of_objects(const Frame& frame) {
+  if (frame.checks.screens) return frame.catalog.bare_objects();
+  Builder builder = frame.setup();
+  return builder.CreateLoad(builder.getPtrTy(spir::kConstant),
+                            field(builder, frame.group, offsetof(refcl_group, checked_objects)));
+}
+
 }  // namespace
 
 bool is_only_subtracted(const llvm::PtrToIntInst& address) {
@@ -67,11 +74,7 @@ void steer(const Frame& frame, Builder& builder, const Place& place, llvm::Value
   frame.call(builder, hook::steer, {place.id, shadow, place.size, marks})->addFnAttr(llvm::Attribute::Cold);
 }
 
-Provenance::Provenance(const Frame& frame) : frame_(frame) {
-  Builder builder = frame.setup();
-  table_ = builder.CreateLoad(builder.getPtrTy(spir::kConstant),
-                              field(builder, frame.group, offsetof(refcl_group, checked_objects)));
-}
+Provenance::Provenance(const Frame& frame) : frame_(frame), table_(table_of_objects(frame)) {}
 
 // The one variable or argument of the kernel that all paths to the root start from, or null.
 llvm::Value* Provenance::static_source(llvm::Value* root) const {
@@ -157,13 +160,14 @@ Place Provenance::read_object(Builder& builder, llvm::Value* object, unsigned sp
               .id = read(builder.getInt64Ty(), offsetof(Object, id)),
               .may_be_private = space == spir::kPrivate || space == spir::kGeneric,
               .may_be_shared = space != spir::kPrivate};
+  if (frame_.checks.screens && !place.may_be_private) return place;
   for (const Plane plane : kPlanes) {
     if (is_tracked(plane, frame_.checks) && (plane != kCause || (space != spir::kGlobal && space != spir::kConstant)))
       place.shadow[plane] = read(builder.getPtrTy(), shadow_field(plane));
   }
   if (!place.may_be_private) return place;
   place.origins = read(builder.getPtrTy(), offsetof(Object, origins));
-  if (place.may_be_shared && frame_.checks.needs_shadows())
+  if (place.may_be_shared && (frame_.checks.needs_shadows() || frame_.checks.screens))
     place.is_private = builder.CreateIsNotNull(read(builder.getInt64Ty(), offsetof(Object, is_private)));
   return place;
 }
@@ -245,6 +249,7 @@ llvm::Value* Provenance::object_of(llvm::Value* pointer) {
 
 // Goes away if nothing is accessed through the pointer.
 llvm::Value* Provenance::find(Builder& builder, llvm::Value* pointer) const {
+  if (frame_.checks.screens) return table_;  // kNowhere, so that an access through the pointer stops the kernel
   llvm::CallInst* object = frame_.call(builder, hook::find, {pointer});
   object->setOnlyReadsMemory();
   object->addFnAttr(llvm::Attribute::WillReturn);

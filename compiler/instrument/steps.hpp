@@ -13,6 +13,7 @@ class CallInst;
 class Function;
 class Instruction;
 class MemTransferInst;
+class Module;
 class Value;
 }  // namespace llvm
 
@@ -66,5 +67,8 @@ bool is_async_access(const llvm::Instruction& access);
 
 // Gives each pointer its object and each value its states, and checks wherever they are used.
 void instrument_values(Frame& frame, const Signatures& signatures);
+
+// Leaves a screened kernel with no call of the exact checker.
+void replace_exact_hooks(llvm::Module& module, const abi::check::Tables& tables);
 
 }  // namespace refcl::compiler::instrument

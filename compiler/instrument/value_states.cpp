@@ -10,11 +10,13 @@
 namespace refcl::compiler::instrument {
 namespace {
 
-bool is_source(Plane plane, const llvm::Instruction& instruction) {
+bool is_source(Plane plane, const llvm::Instruction& instruction, const Checks& checks) {
   if (const std::optional<Marker> marker = as_marker(instruction))
-    return plane == kMarks || (plane == kCause && marker->hazard);
+    return plane == kMarks || (plane == kCause && marker->gives_cause(checks));
   if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
     return calls_program_function(*call) || builtin_of(*call).kind == Kind::read_image;
+  const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
+  if (checks.screens && pointer != nullptr && !spir::may_be_private(*pointer->getType())) return false;
   return llvm::isa<llvm::LoadInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction) ||
          (plane == kMarks ? llvm::isa<llvm::PHINode>(instruction) : is_unwritten_value(instruction));
 }
@@ -36,7 +38,7 @@ ValueStates::ValueStates(const Frame& frame) : frame_(frame) {
 void ValueStates::find_doubtful_values(Plane plane) {
   llvm::SmallVector<const llvm::Value*> pending(llvm::make_first_range(states_));
   for (const llvm::Instruction& instruction : llvm::instructions(frame_.function)) {
-    if (is_source(plane, instruction)) pending.push_back(&instruction);
+    if (is_source(plane, instruction, frame_.checks)) pending.push_back(&instruction);
   }
   while (!pending.empty()) {
     const llvm::Value* value = pending.pop_back_val();

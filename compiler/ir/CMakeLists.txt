@@ -1,1 +1,3 @@
-refcl_add_library(refcl_ir SOURCES builtin_table.cpp builtins.cpp item_function.cpp mangling.cpp USES refcl_llvm)
+refcl_add_library(refcl_ir
+  SOURCES builtin_table.cpp builtins.cpp hooks.cpp item_function.cpp mangling.cpp screen_calls.cpp
+  USES refcl_llvm)

@@ -9,6 +9,7 @@
 
 #include "compiler/abi/check.hpp"
 #include "compiler/abi/printf.hpp"
+#include "compiler/abi/screen.hpp"
 #include "compiler/abi/variation.hpp"
 #include "compiler/abi/work_item.hpp"
 #include "compiler/builtins/math/symbols.hpp"
@@ -34,14 +35,16 @@ const void* address(Signature* function) {
   return reinterpret_cast<const void*>(function);
 }
 
-template <auto kHook, class Result, class... Parameters>
-const void* hook_address(Result (abi::check::Checker::*)(Parameters...) noexcept) {
+template <auto kHook, class Host, class Result, class... Parameters>
+const void* hook_address(Result (Host::*)(Parameters...) noexcept) {
   return address(+[](const refcl_group* group, Parameters... arguments) {
-    return (reinterpret_cast<abi::check::Checker*>(group->checker)->*kHook)(arguments...);
+    return (reinterpret_cast<Host*>(group->checker)->*kHook)(arguments...);
   });
 }
 
 #define HOOK(name) {"__refcl_check_" #name, hook_address<&abi::check::Checker::name>(&abi::check::Checker::name)},
+#define SCREEN_HOOK(name) \
+  {"__refcl_screen_" #name, hook_address<&abi::screen::Screen::name>(&abi::screen::Screen::name)},
 #define ENTRY(name) {#name, address(::name)},
 // Only functions whose results are exact, and so the same in every C library.
 #define EXACT(name, ...) {#name, address<double(__VA_ARGS__)>(::name)}, ENTRY(name##f)
@@ -60,6 +63,7 @@ Symbols list_symbols() {
       EXACT(fma, double, double, double)
       FOR_SUPPORT_ROUTINES(ENTRY)
       REFCL_FOR_CHECK_HOOKS(HOOK)
+      REFCL_FOR_SCREEN_HOOKS(SCREEN_HOOK)
       ENTRY(refcl_vary_begin) ENTRY(refcl_vary_real) ENTRY(refcl_vary_open_bits) ENTRY(refcl_vary_atomic)
       ENTRY(refcl_vary_loop) ENTRY(refcl_vary_max_sub_group_size)
   };

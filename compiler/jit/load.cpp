@@ -34,14 +34,14 @@ class LazyExecutable final : public Executable {
     for (const Kernel& kernel : module_->kernels) kernel_digests_.push_back(digest_of(kernel));
   }
 
-  const KernelCode& code(std::size_t index, const abi::Launch& launch) override {
+  LaunchCode code(std::size_t index, const abi::Launch& launch) override {
     const Kernel& kernel = module_->kernels.at(index);
     return kernels_[index].find_or_make(device_, kernel, launch, [&](const Specialization& specialization) {
       return load_kernel(index, specialization);
     });
   }
 
-  const KernelCode* existing_code(std::size_t index, const abi::Launch& launch) const noexcept override {
+  std::optional<LaunchCode> existing_code(std::size_t index, const abi::Launch& launch) const noexcept override {
     return kernels_[index].find(device_, module_->kernels[index], launch);
   }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "compiler/abi/check.hpp"
+#include "compiler/abi/screen.hpp"
 #include "compiler/jit/group_scheduler.hpp"
 
 namespace refcl::compiler::jit {
@@ -136,7 +137,8 @@ void LoadedKernel::run_groups(const abi::Launch& launch, const abi::GroupRange& 
   group.stack_end = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   group.stack_begin = group.stack_end - abi::kStackSize;
   group.output = reinterpret_cast<std::uintptr_t>(range.output);
-  group.checker = reinterpret_cast<std::uintptr_t>(range.checker);
+  group.checker = range.screen != nullptr ? reinterpret_cast<std::uintptr_t>(range.screen)
+                                          : reinterpret_cast<std::uintptr_t>(range.checker);
 
   const GroupScheduler scheduler{.regions = regions_,
                                  .layout = layout_,
@@ -156,7 +158,9 @@ void LoadedKernel::run_groups(const abi::Launch& launch, const abi::GroupRange& 
     if (range.checker != nullptr) {
       group.checked_objects = reinterpret_cast<std::uintptr_t>(range.checker->begin_group(group));
     }
+    if (range.screen != nullptr) range.screen->begin_group(group);
     scheduler.run();
+    if (range.screen != nullptr) range.screen->end_group();
     if (range.checker != nullptr) range.checker->end_group();
   }
   if (range.running != nullptr) *range.running = nullptr;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "compiler/abi/screen.hpp"
 #include "compiler/vectorize/tile.hpp"
 
 namespace refcl::compiler::jit {
@@ -18,23 +19,33 @@ constexpr std::uint64_t kLargeLaunch = 4096;
 constexpr std::uint64_t kLargeData = 256 << 10;
 constexpr unsigned kFactorForAutotuning = 16;
 
+// A checked kernel gets screened code once its launches add up to this many work-items. Loops make each count for more.
+constexpr std::uint64_t kScreenedWork = 16 * kLargeLaunch;
+constexpr std::uint64_t kWeightOfLoops = 16;
+
 // A program that tries many sizes gets code for an exact size this often, and after that code that serves many sizes.
 constexpr unsigned kMostExactVariants = 5;
 
 constexpr std::array<std::uint64_t, 2> kLongestSides = {vectorize::kLargestTile, 16};
 
-// The checks that keep state, and a schedule's order, rely on work-items running one at a time.
-bool must_be_quick(const Device& device, const abi::Launch& launch) {
-  return device.generation.tiering == Tiering::quick_only || device.checks.needs_shadows() ||
-         device.checks.divergence || device.checks.arguments || launch.order_seed != 0;
+// A schedule's order relies on work-items running one at a time.
+bool must_be_quick(const Device& device, const Kernel& kernel, const abi::Launch& launch) {
+  return device.generation.tiering == Tiering::quick_only || launch.order_seed != 0 || is_debugged(device, kernel);
 }
 
 std::uint64_t items_in(const abi::Launch& launch) {
   return launch.global_size[0] * launch.global_size[1] * launch.global_size[2];
 }
 
-Specialization fast_for(const abi::Launch& launch, Form form, bool is_exact, bool fixes_size) {
-  Specialization fast{.form = form, .has_small_ids = launch.items_in_group() < kSmallIdLimit};
+std::uint64_t work_in(const Kernel& kernel, const abi::Launch& launch) {
+  if (kernel.max_steps) return std::min(items_in(launch), kScreenedWork);
+  return launch.data_size >= kLargeData ? kScreenedWork : std::min(items_in(launch), kScreenedWork) * kWeightOfLoops;
+}
+
+Specialization fast_for(const Device& device, const abi::Launch& launch, bool is_exact, bool fixes_size) {
+  Specialization fast{.form = device.generation.tiering == Tiering::scalar_at_once ? Form::scalar : Form::vector,
+                      .has_small_ids = launch.items_in_group() < kSmallIdLimit,
+                      .screens = device.checks.keeps_state()};
   for (int dimension = 0; dimension < (is_exact ? 2 : 1); ++dimension) {
     const std::uint64_t size = launch.local_size[dimension];
     const std::uint64_t limit = kLongestSides[dimension];
@@ -68,14 +79,32 @@ bool Variants::is_worth_effort(const Device& device, const Kernel& kernel, const
   return quick != nullptr && quick->code->is_hot();
 }
 
-Specialization Variants::choose(const Device& device, const Kernel& kernel, const abi::Launch& launch) const {
-  if (must_be_quick(device, launch) || is_debugged(device, kernel)) return {};
-  const Form form = device.generation.tiering == Tiering::scalar_at_once ? Form::scalar : Form::vector;
-  const Specialization exact = fast_for(launch, form, true, kernel.sees_its_group);
-  if (variant_for(exact) != nullptr) return exact;
-  if (!is_worth_effort(device, kernel, launch, 1)) return {};
+// The code that the launch gets if it is worth the effort.
+Specialization Variants::fastest(const Device& device, const Kernel& kernel, const abi::Launch& launch) const {
+  const Specialization exact = fast_for(device, launch, true, kernel.sees_its_group);
   const Variant* newest = newest_.load(std::memory_order_acquire);
-  return newest != nullptr && newest->number + 1 >= kMostExactVariants ? fast_for(launch, form, false, false) : exact;
+  const bool has_many = newest != nullptr && newest->number + 1 >= kMostExactVariants;
+  return has_many && variant_for(exact) == nullptr ? fast_for(device, launch, false, false) : exact;
+}
+
+Specialization Variants::choose(const Device& device, const Kernel& kernel, const abi::Launch& launch) const {
+  if (must_be_quick(device, kernel, launch) || device.checks.keeps_state()) return {};
+  const bool has_exact = variant_for(fast_for(device, launch, true, kernel.sees_its_group)) != nullptr;
+  return has_exact || is_worth_effort(device, kernel, launch, 1) ? fastest(device, kernel, launch) : Specialization();
+}
+
+// The work is counted at the enqueue, since many launches may be waiting before the first has been timed.
+std::optional<Specialization> Variants::choose_screened(const Device& device, const Kernel& kernel,
+                                                        const abi::Launch& launch) const {
+  if (must_be_quick(device, kernel, launch) || !device.checks.needs_shadows() || device.checks.marks ||
+      launch.items_in_group() > abi::screen::kLargestGroup) {
+    return std::nullopt;
+  }
+  const Variant* quick = variant_for({});
+  const bool is_worth_it = device.generation.tiering != Tiering::adaptive ||
+                           checked_work_.load(std::memory_order_relaxed) >= kScreenedWork ||
+                           (quick != nullptr && quick->code->is_hot());
+  return is_worth_it ? std::optional(fastest(device, kernel, launch)) : std::nullopt;
 }
 
 bool Variants::needs_autotuning(const LoadedKernel& code, const Device& device, const Kernel& kernel,
@@ -83,36 +112,45 @@ bool Variants::needs_autotuning(const LoadedKernel& code, const Device& device, 
   return code.may_lose_to_scalar() && (code.is_hot() || is_worth_effort(device, kernel, launch, kFactorForAutotuning));
 }
 
-const KernelCode* Variants::find(const Device& device, const Kernel& kernel, const abi::Launch& launch) const {
+std::optional<LaunchCode> Variants::find(const Device& device, const Kernel& kernel, const abi::Launch& launch) const {
+  if (device.checks.needs_shadows()) checked_work_.fetch_add(work_in(kernel, launch), std::memory_order_relaxed);
   const Variant* variant = variant_for(choose(device, kernel, launch));
-  if (variant == nullptr) return nullptr;
-  if (variant->is_autotuned.load(std::memory_order_acquire)) return variant->autotuned.get();
-  return needs_autotuning(*variant->code, device, kernel, launch) ? nullptr : variant->code.get();
+  if (variant == nullptr) return std::nullopt;
+  if (variant->is_autotuned.load(std::memory_order_acquire)) return LaunchCode{variant->autotuned.get()};
+  if (needs_autotuning(*variant->code, device, kernel, launch)) return std::nullopt;
+  const std::optional<Specialization> screening = choose_screened(device, kernel, launch);
+  if (!screening) return LaunchCode{variant->code.get()};
+  const Variant* screened = variant_for(*screening);
+  return screened != nullptr ? std::optional(LaunchCode{variant->code.get(), screened->code.get()}) : std::nullopt;
 }
 
-const KernelCode& Variants::find_or_make(const Device& device, const Kernel& kernel, const abi::Launch& launch,
-                                         Make make) {
+Variants::Variant& Variants::find_or_add(const Specialization& specialization, Make make) {
+  if (Variant* known = variant_for(specialization)) return *known;
+  auto fresh = std::make_unique<Variant>();
+  fresh->specialization = specialization;
+  fresh->code = make(specialization);
+  fresh->number = owner_ != nullptr ? owner_->number + 1 : 0;
+  fresh->older = std::exchange(owner_, nullptr);
+  owner_ = std::move(fresh);
+  newest_.store(owner_.get(), std::memory_order_release);
+  return *owner_;
+}
+
+LaunchCode Variants::find_or_make(const Device& device, const Kernel& kernel, const abi::Launch& launch, Make make) {
   const std::lock_guard lock(mutex_);
   Specialization specialization = choose(device, kernel, launch);
-  Variant* variant = variant_for(specialization);
-  if (variant == nullptr) {
-    auto fresh = std::make_unique<Variant>();
-    fresh->specialization = specialization;
-    fresh->code = make(specialization);
-    fresh->number = owner_ != nullptr ? owner_->number + 1 : 0;
-    fresh->older = std::exchange(owner_, nullptr);
-    owner_ = std::move(fresh);
-    variant = owner_.get();
-    newest_.store(variant, std::memory_order_release);
-  }
-  if (!needs_autotuning(*variant->code, device, kernel, launch) && variant->autotuned == nullptr) return *variant->code;
-  if (variant->autotuned == nullptr) {
+  Variant& variant = find_or_add(specialization, make);
+  if (const std::optional<Specialization> screening = choose_screened(device, kernel, launch))
+    return {variant.code.get(), find_or_add(*screening, make).code.get()};
+  if (!needs_autotuning(*variant.code, device, kernel, launch) && variant.autotuned == nullptr)
+    return {variant.code.get()};
+  if (variant.autotuned == nullptr) {
     specialization.form = Form::scalar;
-    variant->scalar_code = make(specialization);
-    variant->autotuned = std::make_unique<AutotunedKernel>(*variant->code, *variant->scalar_code);
-    variant->is_autotuned.store(true, std::memory_order_release);
+    variant.scalar_code = make(specialization);
+    variant.autotuned = std::make_unique<AutotunedKernel>(*variant.code, *variant.scalar_code);
+    variant.is_autotuned.store(true, std::memory_order_release);
   }
-  return *variant->autotuned;
+  return {variant.autotuned.get()};
 }
 
 }  // namespace refcl::compiler::jit

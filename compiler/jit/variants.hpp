@@ -18,11 +18,11 @@ class Variants {
  public:
   using Make = llvm::function_ref<std::unique_ptr<LoadedKernel>(const Specialization&)>;
 
-  // Takes no lock. Null if code has to be made first.
-  const KernelCode* find(const Device& device, const Kernel& kernel, const abi::Launch& launch) const;
+  // Takes no lock. Nothing if code has to be made first. It is called once for each launch.
+  std::optional<LaunchCode> find(const Device& device, const Kernel& kernel, const abi::Launch& launch) const;
 
   // While one thread makes code, others wait; after a failure the next tries again.
-  const KernelCode& find_or_make(const Device& device, const Kernel& kernel, const abi::Launch& launch, Make make);
+  LaunchCode find_or_make(const Device& device, const Kernel& kernel, const abi::Launch& launch, Make make);
 
  private:
   struct Variant {
@@ -36,14 +36,19 @@ class Variants {
   };
 
   Specialization choose(const Device& device, const Kernel& kernel, const abi::Launch& launch) const;
+  std::optional<Specialization> choose_screened(const Device& device, const Kernel& kernel,
+                                                const abi::Launch& launch) const;
+  Specialization fastest(const Device& device, const Kernel& kernel, const abi::Launch& launch) const;
   bool is_worth_effort(const Device& device, const Kernel& kernel, const abi::Launch& launch, unsigned factor) const;
   bool needs_autotuning(const LoadedKernel& code, const Device& device, const Kernel& kernel,
                         const abi::Launch& launch) const;
   Variant* variant_for(const Specialization& specialization) const;
+  Variant& find_or_add(const Specialization& specialization, Make make);
 
   std::mutex mutex_;
   std::unique_ptr<Variant> owner_;
   std::atomic<Variant*> newest_ = nullptr;
+  mutable std::atomic<std::uint64_t> checked_work_ = 0;  // of the launches so far, as `work_in` counts it
 };
 
 }  // namespace refcl::compiler::jit

@@ -11,12 +11,14 @@
 #include "compiler/debug/passes.hpp"
 #include "compiler/instrument/add_checks.hpp"
 #include "compiler/instrument/vary.hpp"
+#include "compiler/ir/has_loop.hpp"
 #include "compiler/ir/item_function.hpp"
 #include "compiler/library/library.hpp"
 #include "compiler/passes/lower/passes.hpp"
 #include "compiler/passes/optimize/optimizer.hpp"
 #include "compiler/passes/optimize/passes.hpp"
 #include "compiler/passes/regions/passes.hpp"
+#include "compiler/passes/screen/passes.hpp"
 #include "compiler/passes/semantics/passes.hpp"
 #include "compiler/vectorize/vectorize.hpp"
 
@@ -41,11 +43,13 @@ llvm::Function& gather(llvm::Module& module, const Kernel& description, const De
 }
 
 // Instrumenting inlines and folds, which would exploit whatever is still undefined.
-abi::check::Tables make_checked(llvm::Function& kernel, const std::vector<SourceFile>& sources, const Device& device) {
-  instrument::note_source_rules(*kernel.getParent(), device.checks);
+abi::check::Tables make_checked(llvm::Function& kernel, const std::vector<SourceFile>& sources, Checks checks,
+                                bool screens) {
+  checks.screens = screens;
+  instrument::note_source_rules(*kernel.getParent(), checks);
   drop_ub_attributes(*kernel.getParent());
   define_arithmetic(*kernel.getParent());
-  return instrument::add_checks(kernel, sources, device);
+  return instrument::add_checks(kernel, sources, checks);
 }
 
 // For the host, and with every operation's meaning fixed.
@@ -78,10 +82,11 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
   llvm::Function& function = gather(module, kernel, device);
   const unsigned sub_group_size = kernel.required_sub_group_size.value_or(device.sub_group_size);
   if (device.checks.any()) {
-    lowered.check_tables = make_checked(function, sources, device);
+    lowered.check_tables = make_checked(function, sources, device.checks, specialization.screens);
     lowered.check_tables->sub_group_size = sub_group_size;
   }
   prepare(module, machine, device, is_debugged(device, kernel));
+  if (specialization.screens) stop_where_unscreenable(module);
   lowered.probes = coverage::lower_probes(module, layout);
   if (is_debugged(device, kernel)) {
     lower_for_debugger(function, kernel, sub_group_size, layout);
@@ -102,10 +107,18 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
   }
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
+    if (specialization.screens && has_loop(function)) {
+      optimizer.shape_loops(function);
+      hoist_access_checks(function);
+    }
     optimizer.optimize(function);
+    if (specialization.screens) merge_checks(function);
     if (groups.form != Form::quick && &function != &item) optimizer.optimize_loops(function);
     remove_traps(function);
   }
+
+  if (specialization.screens && lowered.check_tables)
+    lowered.check_tables->uses = object_uses(module, *lowered.check_tables, kernel);
 
   if (!place_private_variables(item, layout, groups.form == Form::vector))
     groups.form = std::min(groups.form, Form::scalar);
@@ -120,6 +133,7 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
                                    .may_transpose = regions.count == 1,   // saved values lie in the order of x
                                    .scalarize = scalarize};
   layout.may_lose_to_scalar = build_regions(item, regions, request, optimizer);
+  if (specialization.screens) lower_tests(module);
   return lowered;
 }
 

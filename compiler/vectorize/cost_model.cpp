@@ -8,6 +8,7 @@
 
 #include <cmath>
 
+#include "compiler/ir/screen_calls.hpp"
 #include "compiler/ir/spir.hpp"
 #include "compiler/vectorize/access_plan.hpp"
 #include "compiler/vectorize/instructions.hpp"
@@ -19,7 +20,8 @@ namespace {
 // Work is in instructions of which a processor issues this many in a cycle.
 constexpr double kIssueRate = 3;
 constexpr double kDivision = 12;
-constexpr double kCall = 10;  // the function itself takes the same time in any form of code
+constexpr double kCall = 10;        // the function itself takes the same time in any form of code
+constexpr double kScreenCall = 40;  // with the screen's work, which a whole row can share
 constexpr double kAtomic = 20;
 constexpr double kMisprediction = 8;  // on average, for a branch that depends on the work-item
 constexpr double kLoopExit = 40;      // the misprediction, where the data decide the number of iterations
@@ -111,6 +113,8 @@ double bits_handled(const llvm::Instruction& instruction) {
 
 double scalar_work(const llvm::Instruction& instruction, const Simd& simd) {
   if (only_renames(instruction) || is_addressing(instruction)) return 0;
+  if (screen::is_test(instruction)) return 1;
+  if (screen::is_access(instruction) || screen::is_arrival(instruction)) return kScreenCall;
   if (is_real_call(instruction)) return kCall;
   if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
     return instruction.getOperand(0)->getType()->getPointerAddressSpace() == spir::kLocal ? 3 : kAtomic;
@@ -137,6 +141,7 @@ class TileCost {
       return blends ? rows * registers(bits_handled(instruction)) * instruction.getNumOperands() : 0;
     }
     if (has_vector_form(instruction, divergence_)) return rows * operation(instruction) * kIssueRate / simd_.units;
+    if (is_tile_check(instruction, divergence_)) return check(instruction);
     if (can_combine_atomics(instruction, divergence_)) return 2 * kAtomic + tile_.items() / 2.0;
     return rows * tile_.width * (kLaneLoop + scalar_work(instruction, simd_));
   }
@@ -152,7 +157,7 @@ class TileCost {
 
   bool runs_for_each_lane(const llvm::Instruction& instruction) const {
     return divergence_.shape(&instruction).is_varying() && (is_real_call(instruction) || instruction.isAtomic()) &&
-           !can_combine_atomics(instruction, divergence_);
+           !can_combine_atomics(instruction, divergence_) && !is_tile_check(instruction, divergence_);
   }
 
   bool forks(const llvm::Instruction& instruction, const Node& node) const {
@@ -217,6 +222,13 @@ class TileCost {
     if (converts_long && !simd_.has_mask_registers) return 4 * tile_.width;
     const bool multiplies_long = instruction.getOpcode() == llvm::Instruction::Mul && has_long(&instruction);
     return registers(bits) * (multiplies_long ? (simd_.has_mask_registers ? 3 : 6) : 1);
+  }
+
+  double check(const llvm::Instruction& call) const {
+    if (screen::is_test(call)) return 1 + tile_.rows;
+    const bool is_scattered =
+        screen::is_access(call) && divergence_.shape(call.getOperand(screen::kAddress)).is_varying();
+    return kScreenCall * (1 + (is_scattered ? tile_.items() / 4.0 : tile_.rows / 2.0));
   }
 
   double access(const AccessPlan& plan, const llvm::Instruction& instruction) const {

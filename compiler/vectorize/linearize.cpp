@@ -249,6 +249,8 @@ class Linearizer {
       for (unsigned row = 0; row < code_.rows(shape); ++row) {
         code_.define(instruction, row, widen_operation(code_, instruction, row));
       }
+    } else if (is_tile_check(instruction, divergence_)) {
+      widen_check(code_, instruction);
     } else if (can_combine_atomics(instruction, divergence_)) {
       combine_atomics(code_, llvm::cast<llvm::AtomicRMWInst>(instruction));
     } else {

@@ -21,6 +21,7 @@ bool is_integer_reduction(llvm::Intrinsic::ID id) {
 
 bool call_has_vector_form(const llvm::CallInst& call, const Divergence& divergence) {
   if (is_integer_reduction(call.getIntrinsicID())) return true;
+  if (llvm::isa<llvm::WithOverflowInst>(call)) return leaf_count(call.getType()) == 2;
   return llvm::isTriviallyVectorizable(call.getIntrinsicID()) && leaf_count(call.getType()) == 1 &&
          llvm::all_of(call.args(), [&](const llvm::Use& operand) {
            return !is_fixed_operand(call, operand.getOperandNo()) || divergence.shape(operand).is_uniform();
@@ -46,7 +47,9 @@ class Operation {
       case llvm::Instruction::InsertValue:
         return replace(first_member(llvm::cast<llvm::InsertValueInst>(instruction_).getIndices()));
       case llvm::Instruction::GetElementPtr: return {address()};
-      case llvm::Instruction::Call: return {call(llvm::cast<llvm::CallInst>(instruction_))};
+      case llvm::Instruction::Call:
+        if (const auto* checked = llvm::dyn_cast<llvm::WithOverflowInst>(&instruction_)) return with_overflow(*checked);
+        return {call(llvm::cast<llvm::CallInst>(instruction_))};
       case llvm::Instruction::Select: return select();
       default: return each_leaf();
     }
@@ -130,6 +133,12 @@ class Operation {
         builder_.CreateCast(is_signed ? llvm::Instruction::FPToSI : llvm::Instruction::FPToUI, exact, type);
     if (operation == llvm::Instruction::SDiv || operation == llvm::Instruction::UDiv) return quotient;
     return builder_.CreateSub(dividend, builder_.CreateMul(quotient, divisor));
+  }
+
+  Leaves with_overflow(const llvm::WithOverflowInst& original) {
+    llvm::Value* both =
+        builder_.CreateBinaryIntrinsic(original.getIntrinsicID(), operand(0).front(), operand(1).front());
+    return {builder_.CreateExtractValue(both, 0), builder_.CreateExtractValue(both, 1)};
   }
 
   llvm::Value* call(llvm::CallInst& original) {

@@ -93,6 +93,10 @@ void widen_access(WideCode& code, llvm::Instruction& access);
 bool can_combine_atomics(const llvm::Instruction& instruction, const Divergence& divergence);
 void combine_atomics(WideCode& code, llvm::AtomicRMWInst& update);
 
+// screen_checks.cpp
+bool is_tile_check(const llvm::Instruction& instruction, const Divergence& divergence);
+void widen_check(WideCode& code, llvm::Instruction& check);
+
 // each_lane.cpp: runs any instruction for one active lane after another. The result has the leaves of each row in turn.
 Leaves run_for_each_lane(WideCode& code, llvm::Instruction& instruction);
 void define_rows(WideCode& code, const llvm::Instruction& instruction, llvm::ArrayRef<llvm::Value*> leaves);

@@ -15,8 +15,8 @@
 #include "runtime/check/host/host_pointers.hpp"
 #include "runtime/check/host/lifetimes.hpp"
 #include "runtime/check/host/undeclared_svm.hpp"
-#include "runtime/check/kernel/kernel_checker.hpp"
 #include "runtime/check/kernel/svm_order.hpp"
+#include "runtime/check/launch/kernel_checker.hpp"
 #include "runtime/core/commands/kernel_command.hpp"
 #include "runtime/core/graph/queue.hpp"
 

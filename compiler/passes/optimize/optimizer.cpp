@@ -20,6 +20,8 @@ constexpr const char* kTidy = "lower-expect,sroa,early-cse,simplifycfg";
 // merged, all that the loop counts depends on whether the work-item breaks.
 constexpr const char* kUntangle = "lower-expect,sroa,early-cse,jump-threading,simplifycfg";
 constexpr const char* kSimplify = "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>";
+constexpr const char* kShapeLoops =
+    "sccp,simplifycfg,loop(loop-rotate),loop-mssa(licm),simplifycfg,loop-simplify,lcssa";
 // Unrolling short loops lets the arrays that they index become registers.
 constexpr const char* kLoops =
     "loop(loop-rotate),loop-mssa(licm),loop(indvars,loop-deletion,loop-unroll-full),"
@@ -86,6 +88,11 @@ Optimizer::~Optimizer() = default;
 
 void Optimizer::tidy(llvm::Function& function) {
   runner_->run(function, is_thorough_ && function.getInstructionCount() <= kLargestUntangled ? kUntangle : kTidy);
+}
+
+void Optimizer::shape_loops(llvm::Function& function) {
+  runner_->run(function, kSimplify);
+  runner_->run(function, kShapeLoops);
 }
 
 void Optimizer::optimize(llvm::Function& function) {

@@ -18,6 +18,9 @@ class Optimizer {
   // Puts variables in registers and removes what is plainly redundant.
   void tidy(llvm::Function& function);
 
+  // Puts each loop's test at its end, and what does not change before its start. No loop is unrolled yet.
+  void shape_loops(llvm::Function& function);
+
   // The work on one work-item's code. Barriers are still calls here, which nothing is moved across.
   void optimize(llvm::Function& function);
 

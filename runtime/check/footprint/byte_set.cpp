@@ -6,91 +6,110 @@
 namespace refcl::check {
 namespace {
 
-constexpr std::size_t kBits = 64;
 constexpr std::uint64_t kAll = ~std::uint64_t{0};
 
 }  // namespace
 
-ByteSet::ByteSet(std::size_t first_word, std::vector<std::uint64_t> words)
-    : first_word_(first_word), words_(std::move(words)) {
-  trim();
-}
-
-void ByteSet::trim() {
-  while (!words_.empty() && words_.back() == 0) words_.pop_back();
-  const auto first = std::ranges::find_if(words_, [](std::uint64_t word) { return word != 0; });
-  first_word_ += static_cast<std::size_t>(first - words_.begin());
-  words_.erase(words_.begin(), first);
-  if (words_.size() < words_.capacity() / 2) words_.shrink_to_fit();
-}
-
-void ByteSet::cover(std::size_t first_word, std::size_t end_word) {
-  if (empty()) first_word_ = first_word;
-  if (first_word < first_word_) {
-    words_.insert(words_.begin(), first_word_ - first_word, 0);
-    first_word_ = first_word;
+void ByteSet::append(std::size_t first_word, std::size_t count, std::uint64_t bits) {
+  if (bits == 0 || count == 0) return;
+  if (!empty() && runs_.back().end == first_word && runs_.back().bits == bits) {
+    runs_.back().end += count;
+  } else {
+    runs_.push_back({first_word, first_word + count, bits});
   }
-  if (end_word > this->end_word()) words_.resize(end_word - first_word_);
+}
+
+ByteSet ByteSet::combine(Runs one, Runs other, Operator apply) {
+  ByteSet result;
+  for (std::size_t word = 0; !one.empty() || !other.empty();) {
+    std::size_t end = SIZE_MAX;
+    const auto bits_here = [&](Runs runs) -> std::uint64_t {
+      if (runs.empty()) return 0;
+      const bool has_begun = runs.front().first <= word;
+      end = std::min(end, has_begun ? runs.front().end : runs.front().first);
+      return has_begun ? runs.front().bits : 0;
+    };
+    const std::uint64_t bits = apply(bits_here(one), bits_here(other));
+    result.append(word, end - word, bits);
+    word = end;
+    for (Runs* runs : {&one, &other}) {
+      if (!runs->empty() && runs->front().end == word) *runs = runs->subspan(1);
+    }
+  }
+  return result;
+}
+
+ByteSet::Runs ByteSet::runs_near(const ByteSet& other) const {
+  if (other.empty()) return {};
+  return {std::ranges::lower_bound(runs_, other.runs_.front().first, {}, &Run::end),
+          std::ranges::upper_bound(runs_, other.runs_.back().end, {}, &Run::first)};
+}
+
+void ByteSet::update(const ByteSet& other, Operator apply) {
+  if (other.empty()) return;
+  const Runs near = runs_near(other);
+  const ByteSet changed = combine(near, other.runs_, apply);
+  const auto first = runs_.begin() + (near.data() - runs_.data());
+  runs_.insert(runs_.erase(first, first + std::ssize(near)), changed.runs_.begin(), changed.runs_.end());
+  if (runs_.size() < runs_.capacity() / 4) runs_.shrink_to_fit();
 }
 
 std::optional<ByteSet::Summary> ByteSet::summary() const {
   if (empty()) return std::nullopt;
   std::size_t count = 0;
-  for (const std::uint64_t word : words_) count += std::popcount(word);
-  return Summary{first_word_ * kBits + std::countr_zero(words_.front()),
-                 end_word() * kBits - 1 - std::countl_zero(words_.back()), count};
+  for (const auto& [first, end, bits] : runs_) count += (end - first) * std::popcount(bits);
+  return Summary{runs_.front().first * kWordSize + std::countr_zero(runs_.front().bits),
+                 runs_.back().end * kWordSize - 1 - std::countl_zero(runs_.back().bits), count};
 }
 
 void ByteSet::add(std::size_t begin, std::size_t end) {
   if (begin >= end) return;
-  const std::size_t first = begin / kBits;
-  const std::size_t last = (end - 1) / kBits;
-  cover(first, last + 1);
-  for (std::size_t word = first; word <= last; ++word) {
-    const std::uint64_t from_begin = word == first ? kAll << (begin % kBits) : kAll;
-    const std::uint64_t to_end = word == last ? kAll >> (kBits - 1 - (end - 1) % kBits) : kAll;
-    words_[word - first_word_] |= from_begin & to_end;
+  const std::size_t first = begin / kWordSize;
+  const std::size_t last = (end - 1) / kWordSize;
+  const std::uint64_t from_begin = kAll << (begin % kWordSize);
+  const std::uint64_t to_end = kAll >> (kWordSize - 1 - (end - 1) % kWordSize);
+  ByteSet range;
+  range.append(first, 1, first == last ? from_begin & to_end : from_begin);
+  if (first != last) {
+    range.append(first + 1, last - first - 1, kAll);
+    range.append(last, 1, to_end);
   }
+  add(range);
 }
 
 void ByteSet::add(const ByteSet& other) {
-  if (other.empty()) return;
-  cover(other.first_word_, other.end_word());
-  for (std::size_t i = 0; i < other.words_.size(); ++i) words_[other.first_word_ - first_word_ + i] |= other.words_[i];
+  update(other, [](std::uint64_t own, std::uint64_t added) { return own | added; });
 }
 
 void ByteSet::remove(const ByteSet& other) {
-  const std::size_t end = std::min(end_word(), other.end_word());
-  for (std::size_t word = std::max(first_word_, other.first_word_); word < end; ++word) {
-    words_[word - first_word_] &= ~other.words_[word - other.first_word_];
-  }
-  trim();
+  if (!empty()) update(other, [](std::uint64_t own, std::uint64_t removed) { return own & ~removed; });
 }
 
 bool ByteSet::contains(std::size_t offset) const {
-  const std::size_t word = offset / kBits;
-  return word >= first_word_ && word < end_word() && (words_[word - first_word_] >> (offset % kBits) & 1) != 0;
+  const auto run = std::ranges::upper_bound(runs_, offset / kWordSize, {}, &Run::end);
+  return run != runs_.end() && run->first <= offset / kWordSize && (run->bits >> (offset % kWordSize) & 1) != 0;
 }
 
 void ByteSet::for_each_run(const std::function<void(std::size_t, std::size_t)>& visit) const {
-  for (std::size_t i = 0; i < words_.size(); ++i) {
-    for (std::uint64_t word = words_[i]; word != 0;) {
-      const int first = std::countr_zero(word);
-      const std::size_t begin = (first_word_ + i) * kBits + first;
-      visit(begin, begin + std::countr_one(word >> first));
-      word &= word + (std::uint64_t{1} << first);
+  for (const Run& run : runs_) {
+    if (run.bits == kAll) {
+      visit(run.first * kWordSize, run.end * kWordSize);
+      continue;
+    }
+    for (std::size_t word = run.first; word < run.end; ++word) {
+      for (std::uint64_t bits = run.bits; bits != 0;) {
+        const int first = std::countr_zero(bits);
+        const std::size_t begin = word * kWordSize + first;
+        visit(begin, begin + std::countr_one(bits >> first));
+        bits &= bits + (std::uint64_t{1} << first);
+      }
     }
   }
 }
 
 ByteSet ByteSet::common_with(const ByteSet& other) const {
-  const std::size_t first = std::max(first_word_, other.first_word_);
-  const std::size_t end = std::min(end_word(), other.end_word());
-  std::vector<std::uint64_t> words(end > first ? end - first : 0);
-  for (std::size_t word = first; word < end; ++word) {
-    words[word - first] = words_[word - first_word_] & other.words_[word - other.first_word_];
-  }
-  return {first, std::move(words)};
+  return combine(runs_near(other), other.runs_near(*this),
+                 [](std::uint64_t one, std::uint64_t two) { return one & two; });
 }
 
 }  // namespace refcl::check

@@ -97,7 +97,8 @@ Subject CheckedLaunch::describe_variable(const abi::check::Variable& variable) {
 void CheckedLaunch::add_shadows(Subject& subject) {
   const Storage& storage = *subject.storage;
   subject.shadow_offset = subject.address - address_of(storage.data());
-  if (kinds.has(FindingKind::uninitialized)) subject.states = states_of(storage);
+  if (kinds.has(FindingKind::uninitialized))
+    subject.states = may_be_written(storage) ? states_of(storage) : states_unless_written(storage);
   if (order && may_be_written(storage))
     subject.history = history_of(&storage, address_of(storage.data()), storage.size());
   if (tables.has_marks) subject.marks = marks_of(storage);

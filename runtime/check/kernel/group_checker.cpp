@@ -224,8 +224,8 @@ std::uint32_t GroupChecker::read(Item item, SiteId site, ObjectId id, std::uint6
   Watched& watched = watched_[id];
   const std::size_t at = watched.shadow_offset + offset;
   const bool is_plain = watched.history == nullptr && (watched.forbidding_flags & CL_MEM_WRITE_ONLY) == 0 &&
-                        sites_[site].operation == Operation::read && watched.states != nullptr && size != 0 &&
-                        watched.states[at] == kWritten;
+                        sites_[site].operation == Operation::read && size != 0 &&
+                        (watched.states == nullptr || watched.states[at] == kWritten);
   if (is_plain &&
       (watched.touched[kRead] == nullptr || watched.touched[kRead]->add_quickly(watched.runs[kRead], at, at + size))) {
     return watched.steering_marks();

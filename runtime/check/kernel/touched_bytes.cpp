@@ -14,22 +14,15 @@ void TouchedBytes::add(const Run& run) {
 }
 
 ByteSet TouchedBytes::to_set() {
-  std::size_t first = SIZE_MAX;
-  std::size_t end = 0;
+  ByteSet all;
   for (Words& shard : shards_) {
+    ByteSet bytes;
     shard.for_each_block([&](std::size_t start, auto block) {
-      first = std::min(first, start);
-      end = std::max(end, start + block.size());
+      for (const auto& word : block) bytes.append(start++, 1, word.load(std::memory_order_relaxed));
     });
+    all.add(bytes);
   }
-  if (end == 0) return {};
-  std::vector<std::uint64_t> words(end - first);
-  for (Words& shard : shards_) {
-    shard.for_each_block([&](std::size_t start, auto block) {
-      for (const auto& word : block) words[start++ - first] |= word.load(std::memory_order_relaxed);
-    });
-  }
-  return {first, std::move(words)};
+  return all;
 }
 
 }  // namespace refcl::check::kernel

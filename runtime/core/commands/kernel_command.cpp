@@ -41,7 +41,7 @@ KernelCommand::KernelCommand(const Kernel& kernel, const Device& device, const N
   launch_.order_seed = context_.draw().value_or(0);
   launch_.owner = this;
   launch_.arguments = arguments_.data();
-  if (std::ranges::count(launch_.group_count, 0) == 0) code_ = &instance_.executable->code(instance_.index, launch_);
+  if (std::ranges::count(launch_.group_count, 0) == 0) code_ = instance_.executable->code(instance_.index, launch_);
   is_brief_ = !device.for_compiler().checks.any() &&
               is_surely_brief(info(), launch_, info().local_size + launch_.local_arguments_size);
 }
@@ -123,13 +123,13 @@ bool KernelCommand::run_through(Observer& observer, CommandEvent& event, Workers
 }
 
 void KernelCommand::run(Workers& workers) {
-  if (is_brief_) return run_kernel_alone(*code_, launch_);
+  if (is_brief_) return run_kernel_alone(*code(), launch_);
   // Groups that wait for each other need a thread each, so there can be no more of them than threads.
   if (has_local_size_ &&
       launch_.group_count[0] * launch_.group_count[1] * launch_.group_count[2] <= context_.engine().threads) {
-    return run_kernel(workers, *code_, launch_);
+    return run_kernel(workers, *code(), launch_);
   }
-  run_serial_or_parallel(workers, *code_, launch_);
+  run_serial_or_parallel(workers, *code(), launch_);
 }
 
 }  // namespace refcl

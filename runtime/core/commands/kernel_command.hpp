@@ -20,7 +20,7 @@ class KernelCommand final : public Command {
   // Generates the kernel's code if this is its first launch. Throws the errors of clEnqueueNDRangeKernel.
   KernelCommand(const Kernel& kernel, const Device& device, const NdRange& range);
 
-  Place place() const override { return code_ != nullptr ? Place::worker : Place::nowhere; }
+  Place place() const override { return code() != nullptr ? Place::worker : Place::nowhere; }
   bool is_brief() const override { return is_brief_; }
   std::vector<Effect> effects() const override;
   std::string_view kernel_name() const override { return info().name; }
@@ -31,7 +31,8 @@ class KernelCommand final : public Command {
   const compiler::Kernel& info() const { return instance_.info(); }
   const LoadedModule& executable() const { return *instance_.executable; }
   const abi::Launch& launch() const { return launch_; }
-  const compiler::KernelCode* code() const { return code_; }
+  const compiler::KernelCode* code() const { return code_.code; }
+  const compiler::KernelCode* screened_code() const { return code_.screened; }
   const std::vector<Target>& targets() const { return targets_; }  // by argument
 
  private:
@@ -45,8 +46,8 @@ class KernelCommand final : public Command {
   const bool has_local_size_;
   std::vector<Target> targets_;
   std::vector<Ref<Storage>> indirect_svm_;
-  std::vector<Ref<Storage>> resident_svm_;      // on the device with the rest, whether declared or not
-  const compiler::KernelCode* code_ = nullptr;  // null if there is no work-item
+  std::vector<Ref<Storage>> resident_svm_;  // on the device with the rest, whether declared or not
+  compiler::LaunchCode code_;               // none if there is no work-item
   bool is_brief_ = false;
 };
 

@@ -45,8 +45,8 @@ LoadedModule::~LoadedModule() {
   executable_.reset();
 }
 
-const compiler::KernelCode& LoadedModule::code(std::size_t kernel, const abi::Launch& launch) {
-  if (const compiler::KernelCode* known = executable_->existing_code(kernel, launch)) return *known;
+compiler::LaunchCode LoadedModule::code(std::size_t kernel, const abi::Launch& launch) {
+  if (const std::optional<compiler::LaunchCode> known = executable_->existing_code(kernel, launch)) return *known;
   const std::string name = "code for " + kernels()[kernel].name;
   const Activity activity(Activity::Kind::build, name);
   const CompilerUse use;

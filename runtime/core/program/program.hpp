@@ -24,7 +24,7 @@ class LoadedModule {
   const std::vector<compiler::Kernel>& kernels() const { return module_->kernels; }
 
   // Generates the code if no launch like this one has come before.
-  const compiler::KernelCode& code(std::size_t kernel, const abi::Launch& launch);
+  compiler::LaunchCode code(std::size_t kernel, const abi::Launch& launch);
 
   bool is_among_variables(std::uint64_t address) const { return executable_->is_among_variables(address); }
 

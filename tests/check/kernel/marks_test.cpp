@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "runtime/check/kernel/byte_states.hpp"
-#include "runtime/check/kernel/kernel_checker.hpp"
+#include "runtime/check/launch/kernel_checker.hpp"
 #include "runtime/core/context/compiler_checks.hpp"
 #include "runtime/core/context/observer.hpp"
 #include "runtime/core/context/platform.hpp"

@@ -1,14 +1,15 @@
-// The functions of abi::check::Checker as generated code calls them. Their types come from the C++ declarations.
+// The functions of the checker and the screen as generated code calls them. Their types come from the C++ declarations.
 #pragma once
 
-#include <llvm/IR/DerivedTypes.h>
+#include <llvm/IR/IRBuilder.h>
 
 #include <type_traits>
 
 #include "compiler/abi/check.hpp"
+#include "compiler/abi/screen.hpp"
 #include "compiler/ir/spir.hpp"
 
-namespace refcl::compiler::instrument {
+namespace refcl::compiler {
 
 template <class T>
 llvm::Type* llvm_type(llvm::LLVMContext& context) {
@@ -24,8 +25,8 @@ llvm::Type* llvm_type(llvm::LLVMContext& context) {
 }
 
 struct Hook {
-  template <class Result, class... Parameters>
-  constexpr Hook(const char* symbol, Result (abi::check::Checker::*)(Parameters...) noexcept)
+  template <class Host, class Result, class... Parameters>
+  constexpr Hook(const char* symbol, Result (Host::*)(Parameters...) noexcept)
       : symbol(symbol), type([](llvm::LLVMContext& context) {
           return llvm::FunctionType::get(
               llvm_type<Result>(context),
@@ -36,10 +37,24 @@ struct Hook {
   llvm::FunctionType* (*type)(llvm::LLVMContext&);
 };
 
+inline constexpr llvm::StringLiteral kHookPrefix = "__refcl_check_";
+
 namespace hook {
 #define REFCL_DEFINE_HOOK(name) inline constexpr Hook name("__refcl_check_" #name, &abi::check::Checker::name);
 REFCL_FOR_CHECK_HOOKS(REFCL_DEFINE_HOOK)
 #undef REFCL_DEFINE_HOOK
 }  // namespace hook
 
-}  // namespace refcl::compiler::instrument
+namespace screen_hook {
+#define REFCL_DEFINE_HOOK(name) inline constexpr Hook name("__refcl_screen_" #name, &abi::screen::Screen::name);
+REFCL_FOR_SCREEN_HOOKS(REFCL_DEFINE_HOOK)
+#undef REFCL_DEFINE_HOOK
+}  // namespace screen_hook
+
+// The arguments are converted to the hook's types.
+llvm::CallInst* call_hook(llvm::IRBuilder<>& builder, const Hook& hook, llvm::Value* group,
+                          llvm::ArrayRef<llvm::Value*> arguments);
+
+bool is_call_of(const llvm::Instruction& instruction, llvm::StringRef symbol);
+
+}  // namespace refcl::compiler

@@ -1,7 +1,8 @@
-#include "runtime/check/kernel/kernel_checker.hpp"
+#include "runtime/check/launch/kernel_checker.hpp"
 
 #include "runtime/check/kernel/byte_states.hpp"
 #include "runtime/check/kernel/group_checker.hpp"
+#include "runtime/check/screen/screened_launch.hpp"
 #include "runtime/exec/run_kernel.hpp"
 #include "support/error.hpp"
 
@@ -47,6 +48,11 @@ Footprint KernelChecker::run(KernelCommand& command, Workers& workers, std::uint
   if (tables == nullptr) {
     command.run(workers);
     return {};
+  }
+  screen::AtomicUpdates updates(command);
+  if (command.screened_code() != nullptr && order_seed == 0) {
+    if (std::optional<Footprint> footprint = screen::run_screened(command, workers, kinds_, updates))
+      return std::move(*footprint);
   }
   kernel::CheckedLaunch launch(command, *tables, kinds_, sink_, listener_);
   const CheckedCode code(launch);

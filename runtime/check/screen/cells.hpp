@@ -1,0 +1,47 @@
+// The screen follows memory in cells: as many bytes as the kernel never accesses a part of, from 1 to 16.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+#include "compiler/abi/check.hpp"
+
+namespace refcl::check::screen {
+
+// The lowest `count` bits, of 1 to 64.
+constexpr std::uint64_t low_bits(std::uint64_t count) { return ~std::uint64_t{0} >> (64 - count); }
+
+// Calls `visit(first, count)` for each run of ones, while it returns true. Returns whether it always did.
+template <class Visit>
+bool all_runs_of(std::uint64_t bits, Visit visit) {
+  while (bits != 0) {
+    const int first = std::countr_zero(bits);
+    if (!visit(first, std::countr_one(bits >> first))) return false;
+    bits &= bits + (std::uint64_t{1} << first);
+  }
+  return true;
+}
+
+// Likewise `visit(index, bits)` for each block of kSize cells that has some of the `count` cells from `first` on.
+template <std::uint64_t kSize, class Visit>
+[[gnu::always_inline]] inline bool all_blocks_of(std::uint64_t first, std::uint64_t count, Visit visit) {
+  for (const std::uint64_t end = first + count; first < end;) {
+    const std::uint64_t here = std::min(end - first, kSize - first % kSize);
+    if (!visit(first / kSize, low_bits(here) << first % kSize)) return false;
+    first += here;
+  }
+  return true;
+}
+
+// Whether the cells `first + n`, for each bit n, have all been written. `states` has a byte for each byte.
+inline bool are_written(const std::uint8_t* states, unsigned cell_shift, std::uint64_t first, std::uint64_t cells) {
+  return all_runs_of(cells, [&](std::uint64_t start, std::uint64_t count) {
+    const std::uint8_t* const bytes = states + ((first + start) << cell_shift);
+    std::uint8_t all = abi::check::kWritten;
+    for (std::uint64_t index = 0; index < count << cell_shift; ++index) all &= bytes[index];
+    return all == abi::check::kWritten;
+  });
+}
+
+}  // namespace refcl::check::screen
