@@ -17,7 +17,7 @@ class CellSet {
   explicit CellSet(std::uint64_t cell_count = 0) : page_count_(cell_count / kWordSize / kPageSize + 1) {}
 
   // Bit b of word w stands for cell 64 * w + b. Throws std::bad_alloc.
-  [[gnu::always_inline]] std::uint64_t& word(std::uint64_t index) {
+  std::uint64_t& word(std::uint64_t index) {
     Page* page = index / kPageSize < pages_.size() ? pages_[index / kPageSize] : nullptr;
     return (page != nullptr ? *page : add_page(index / kPageSize))[index % kPageSize];
   }

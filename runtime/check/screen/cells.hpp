@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -11,6 +12,15 @@ namespace refcl::check::screen {
 
 // The lowest `count` bits, of 1 to 64.
 constexpr std::uint64_t low_bits(std::uint64_t count) { return ~std::uint64_t{0} >> (64 - count); }
+
+// By n: bit 0, and each nth after it.
+inline constexpr auto kEveryNthBit = [] {
+  std::array<std::uint64_t, 64> patterns = {};
+  for (unsigned n = 1; n < patterns.size(); ++n) {
+    for (unsigned bit = 0; bit < 64; bit += n) patterns[n] |= std::uint64_t{1} << bit;
+  }
+  return patterns;
+}();
 
 // Calls `visit(first, count)` for each run of ones, while it returns true. Returns whether it always did.
 template <class Visit>
@@ -35,7 +45,8 @@ template <std::uint64_t kSize, class Visit>
 }
 
 // Whether the cells `first + n`, for each bit n, have all been written. `states` has a byte for each byte.
-inline bool are_written(const std::uint8_t* states, unsigned cell_shift, std::uint64_t first, std::uint64_t cells) {
+[[gnu::noinline]] inline bool are_written(const std::uint8_t* states, unsigned cell_shift, std::uint64_t first,
+                                          std::uint64_t cells) {
   return all_runs_of(cells, [&](std::uint64_t start, std::uint64_t count) {
     const std::uint8_t* const bytes = states + ((first + start) << cell_shift);
     std::uint8_t all = abi::check::kWritten;

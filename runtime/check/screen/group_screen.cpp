@@ -17,7 +17,6 @@ using abi::screen::Meeting;
 GroupScreen::GroupScreen(const ScreenedObjects& objects, unsigned sub_group_size, FindingKinds kinds,
                          std::atomic<bool>& is_stopped)
     : objects_(objects), sub_group_size_(sub_group_size), is_stopped_(is_stopped) {
-  state_.finds_races = kinds.need_access_history();
   state_.finds_unwritten = kinds.has(FindingKind::uninitialized);
 }
 
@@ -64,7 +63,7 @@ void GroupScreen::begin_group(const refcl_group& group) noexcept {
 }
 
 void GroupScreen::end_group() noexcept {
-  if (open_meetings_ != 0) stop();
+  require([&] { return open_meetings_ == 0 && state_.global_lines.claim(); });
 }
 
 void GroupScreen::access(Item item, ObjectId id, std::uint32_t kind, std::uint64_t address, std::uint64_t size,

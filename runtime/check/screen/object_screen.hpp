@@ -18,7 +18,6 @@ struct GroupState {
   std::uint64_t start = 0;
   std::array<std::uint64_t, 3> last_barrier = {};  // with each abi::check::Fence, by the number of its bit
   LineTable global_lines;
-  bool finds_races = true;
   bool finds_unwritten = true;
 };
 
@@ -40,11 +39,16 @@ class ObjectScreen {
   CellSet& touched(abi::check::Operation operation) { return touched_[static_cast<unsigned>(operation)]; }
 
  private:
-  template <ScreenedObject::Kind kKind>
+  template <ScreenedObject::Kind kKind, bool kIsOneCell>
   class Marker;
 
+  // Calls the action with the marker that suits the object and the extent.
   template <class Action>
   bool with_marker(AccessKind kind, const Extent& extent, Action action);
+  template <ScreenedObject::Kind kKind, class Action>
+  bool run_for_extent(AccessKind kind, const Extent& extent, Action action);
+  template <ScreenedObject::Kind kKind, bool kIsOneCell, class Action>
+  bool run(AccessKind kind, const Extent& extent, Action action);
 
   ScreenedObject object_;
   GroupState& group_;

@@ -119,7 +119,7 @@ void ScreenedObjects::add_shadows(std::size_t id) {
   object.may_pun = may_pun(use) || object.image != nullptr;
   if (kinds_.has(FindingKind::uninitialized)) object.states = kernel::states_unless_written(*object.storage);
   if (object.kind == Kind::written && object.written == nullptr)
-    object.written = &written_.emplace_back(Ref(object.storage), object.cell_shift);
+    object.written = &written_.emplace_back(Ref(object.storage), object.cell_shift, written_.size());
 }
 
 }  // namespace refcl::check::screen

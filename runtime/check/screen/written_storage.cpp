@@ -25,9 +25,10 @@ Ref<Storage> take_backup(const Storage& storage) {
 
 }  // namespace
 
-WrittenStorage::WrittenStorage(Ref<Storage> storage, unsigned cell_shift)
+WrittenStorage::WrittenStorage(Ref<Storage> storage, unsigned cell_shift, std::uint16_t number)
     : storage_(std::move(storage)),
       cell_shift_(cell_shift),
+      first_key_(std::uint64_t{number} << 48),
       uses_((storage_->size() >> cell_shift) / kLineSize + 1),
       savings_(storage_->size() / kBlockSize + 1),
       backup_(take_backup(*storage_)) {}
@@ -37,24 +38,21 @@ WrittenStorage::~WrittenStorage() {
       [&](SpareBackup& spare) { std::swap(spare.bytes, backup_); });
 }
 
-Uses WrittenStorage::claim(std::uint64_t line, Use use, Cells cells, Cells unused) {
-  if (use != kRead) save((line * kLineSize << cell_shift_) / kBlockSize);
+Uses WrittenStorage::claim(std::uint64_t line, const Uses& uses, const Uses& earlier) {
   std::atomic<std::uint64_t>& word = uses_[line];
   for (std::uint64_t old = word.load(std::memory_order_relaxed);;) {
-    auto uses = std::bit_cast<Uses>(old);
-    uses.shared |= unused & uses.any();
-    uses.by[use] |= cells;
-    const auto updated = std::bit_cast<std::uint64_t>(uses);
-    if (updated == old || word.compare_exchange_weak(old, updated, std::memory_order_relaxed)) return uses;
+    Uses shared;
+    shared.shared = uses.any() & ~earlier.any() & std::bit_cast<Uses>(old).any();
+    const std::uint64_t all = old | std::bit_cast<std::uint64_t>(uses) | std::bit_cast<std::uint64_t>(shared);
+    if (all == old || word.compare_exchange_weak(old, all, std::memory_order_relaxed)) return std::bit_cast<Uses>(all);
   }
 }
 
 // No group writes to the block until the first has copied it.
-void WrittenStorage::save(std::size_t block) {
+void WrittenStorage::save_block(std::size_t block) {
   std::atomic<Saving>& saving = savings_[block];
-  Saving state = saving.load(std::memory_order_acquire);
-  if (state == Saving::done) return;
-  if (state == Saving::not_begun && saving.compare_exchange_strong(state, Saving::begun, std::memory_order_acquire)) {
+  if (Saving state = Saving::not_begun;
+      saving.compare_exchange_strong(state, Saving::begun, std::memory_order_acquire)) {
     const std::size_t start = block * kBlockSize;
     std::memcpy(backup_->data() + start, storage_->data() + start, std::min(kBlockSize, storage_->size() - start));
     saving.store(Saving::done, std::memory_order_release);

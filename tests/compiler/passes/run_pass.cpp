@@ -49,7 +49,7 @@ Kernel describe(const llvm::Function& function) {
 void add_checks(llvm::Function& kernel, const Checks& checks) {
   instrument::mark_program(*kernel.getParent());
   instrument::note_source_rules(*kernel.getParent(), checks);
-  instrument::add_checks(kernel, {}, {.sub_group_size = kSubGroupSize, .checks = checks});
+  instrument::add_checks(kernel, {}, checks);
 }
 
 void print_written_arguments(const llvm::Function& kernel) {
