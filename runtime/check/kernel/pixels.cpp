@@ -44,6 +44,11 @@ Pixels::Pixels(const ImageGeometry& geometry, std::uint32_t sampler, const std::
   const bool is_linear = !is_integer && (sampler & REFCL_SAMPLER_FILTER_LINEAR) != 0;
 
   for (unsigned dimension = 0; dimension < geometry.type.dimensions; ++dimension) {
+    if (is_integer && coordinates[dimension] >= 0 &&
+        coordinates[dimension] < static_cast<double>(static_cast<std::int64_t>(sizes[dimension]))) {
+      offsets_.front() += static_cast<std::int64_t>(coordinates[dimension]) * pitches[dimension];
+      continue;
+    }
     const auto size = static_cast<std::int64_t>(sizes[dimension]);
     const double at =
         is_integer ? coordinates[dimension] : unnormalize(static_cast<float>(coordinates[dimension]), sampler, size);
@@ -65,12 +70,16 @@ Pixels::Pixels(const ImageGeometry& geometry, std::uint32_t sampler, const std::
 }
 
 void Pixels::extend(std::span<const std::int64_t> indices, std::size_t size, std::size_t pitch) {
-  const auto before = offsets_;
   const std::size_t count_before = count_;
-  count_ = 0;
-  for (const std::int64_t index : indices) {
-    if (static_cast<std::size_t>(index) >= size) continue;
-    for (std::size_t pixel = 0; pixel < count_before; ++pixel) offsets_[count_++] = before[pixel] + index * pitch;
+  const auto is_inside = [&](std::int64_t index) { return static_cast<std::size_t>(index) < size; };
+  count_ *= std::ranges::count_if(indices, is_inside);
+  // From the end, so that the pixels so far are the last to be overwritten.
+  std::size_t end = count_;
+  for (; !indices.empty(); indices = indices.first(indices.size() - 1)) {
+    const std::int64_t index = indices.back();
+    if (!is_inside(index)) continue;
+    end -= count_before;
+    for (std::size_t pixel = 0; pixel < count_before; ++pixel) offsets_[end + pixel] = offsets_[pixel] + index * pitch;
   }
 }
 

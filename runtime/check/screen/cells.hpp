@@ -33,17 +33,6 @@ bool all_runs_of(std::uint64_t bits, Visit visit) {
   return true;
 }
 
-// Likewise `visit(index, bits)` for each block of kSize cells that has some of the `count` cells from `first` on.
-template <std::uint64_t kSize, class Visit>
-[[gnu::always_inline]] inline bool all_blocks_of(std::uint64_t first, std::uint64_t count, Visit visit) {
-  for (const std::uint64_t end = first + count; first < end;) {
-    const std::uint64_t here = std::min(end - first, kSize - first % kSize);
-    if (!visit(first / kSize, low_bits(here) << first % kSize)) return false;
-    first += here;
-  }
-  return true;
-}
-
 // Whether the cells `first + n`, for each bit n, have all been written. `states` has a byte for each byte.
 [[gnu::noinline]] inline bool are_written(const std::uint8_t* states, unsigned cell_shift, std::uint64_t first,
                                           std::uint64_t cells) {

@@ -51,12 +51,12 @@ class ObjectScreen::Marker {
       const std::uint64_t last = std::bit_width(lanes) - 1;
       const std::uint64_t apart = static_cast<std::uint64_t>(stride) >> shift_;
       if (!fits(address) || !fits(address + last * stride)) return false;
-      if (apart == 1 && cells_ == 1)
-        return repeat(address, [&](std::uint64_t cell) { return consecutive(cell, lanes, items); });
+      if (kKind == Kind::constant) return true;
+      if (kKind != Kind::local && kIsOneCell && reads_) prefetch(address, last * stride);
+      if (apart == 1 && cells_ == 1) return consecutive(address, lanes, items);
       const bool is_anonymous = (!kHasRaces || items == nullptr) && lanes == low_bits(last + 1);
       if (is_anonymous && apart <= cells_) return runs(address, last * apart + cells_, ManyItems());
-      if (is_anonymous && cells_ == 1 && apart < kBlock)
-        return repeat(address, [&](std::uint64_t cell) { return periodic(cell, apart, cell + last * apart); });
+      if (is_anonymous && cells_ == 1 && apart < kBlock) return periodic(address, apart, last * apart);
     }
     return each_lane(lanes, items, [&](unsigned lane) { return address + lane * static_cast<std::uint64_t>(stride); });
   }
@@ -96,7 +96,17 @@ class ObjectScreen::Marker {
   }
 
   bool fits(std::uint64_t address) const { return address - lowest_ < room_ && (address & misalignment_) == 0; }
-  std::uint64_t first_cell(std::uint64_t address) const { return (address - origin_) >> shift_; }
+  std::uint64_t first_cell(std::uint64_t address, std::uint64_t run = 0) const {
+    return ((address - origin_) >> shift_) + run * step_;
+  }
+
+  // Between the checks only one row's loads are under way, and on some processors masked ones fetch nothing ahead.
+  static void prefetch(std::uint64_t address, std::uint64_t span) {
+    constexpr std::uint64_t kAhead = 1024;
+    constexpr std::uint64_t kCacheLine = 64;
+    for (std::uint64_t offset = 0; offset <= span && span < kAhead; offset += kCacheLine)
+      __builtin_prefetch(reinterpret_cast<const void*>(address + kAhead + offset));
+  }
 
   [[gnu::always_inline]] bool shared_lane(std::uint64_t address) {
     if (!fits(address)) return false;
@@ -105,46 +115,47 @@ class ObjectScreen::Marker {
                       : runs(address, cells_, ManyItems());
   }
 
-  template <class Action>
-  [[gnu::always_inline]] bool repeat(std::uint64_t address, Action action) const {
-    std::uint64_t cell = first_cell(address);
-    for (std::uint64_t left = count_; left != 0 && kKind != Kind::constant; --left, cell += step_) {
-      if (!action(cell)) return false;
-    }
-    return true;
-  }
-
   template <class Users>
   [[gnu::always_inline]] bool runs(std::uint64_t address, std::uint64_t length, const Users& users) {
-    return repeat(address, [&](std::uint64_t cell) {
-      return all_blocks_of<kBlock>(cell, length,
-                                   [&](std::uint64_t block, std::uint64_t cells) { return mark(block, cells, users); });
-    });
-  }
-
-  // Lane n has the nth cell from this one.
-  [[gnu::always_inline]] bool consecutive(std::uint64_t cell, std::uint64_t lanes, const std::uint16_t* items) {
-    std::uint64_t block = cell / kBlock;
-    for (auto skipped = static_cast<int>(cell % kBlock), done = 0; lanes != 0; skipped = 0, ++block) {
-      const std::uint64_t cells = lanes << skipped & low_bits(kBlock);
-      const bool is_known = kHasRaces && items != nullptr;
-      if (cells != 0 &&
-          !(is_known ? mark(block, cells, Items(items + done - skipped)) : mark(block, cells, ManyItems())))
-        return false;
-      lanes = lanes >> 1 >> (kBlock - 1 - skipped);
-      done += static_cast<int>(kBlock) - skipped;
+    for (std::uint64_t run = 0; run < count_ && kKind != Kind::constant; ++run) {
+      std::uint64_t cell = first_cell(address, run);
+      for (const std::uint64_t end = cell + length; cell < end;) {
+        const std::uint64_t here = std::min(end - cell, kBlock - cell % kBlock);
+        if (!mark(cell / kBlock, low_bits(here) << cell % kBlock, users)) return false;
+        cell += here;
+      }
     }
     return true;
   }
 
-  // Each block from the first cell's to the last's has some.
-  [[gnu::always_inline]] bool periodic(std::uint64_t cell, std::uint64_t apart, std::uint64_t last) {
-    while (cell <= last) {
-      const std::uint64_t block = cell / kBlock;
-      const std::uint64_t cells =
-          kEveryNthBit[apart] << cell % kBlock & low_bits(std::min(kBlock, last - block * kBlock + 1));
-      if (!mark(block, cells, ManyItems())) return false;
-      cell = block * kBlock + std::bit_width(cells) - 1 + apart;
+  // Lane n has the nth cell from the address.
+  [[gnu::always_inline]] bool consecutive(std::uint64_t address, std::uint64_t lanes, const std::uint16_t* items) {
+    const bool is_known = kHasRaces && items != nullptr;
+    for (std::uint64_t run = 0; run < count_; ++run) {
+      std::uint64_t block = first_cell(address, run) / kBlock;
+      auto skipped = static_cast<int>(first_cell(address, run) % kBlock);
+      int lane = -skipped;  // at the block's first cell
+      for (std::uint64_t left = lanes; left != 0; skipped = 0, lane += static_cast<int>(kBlock), ++block) {
+        const std::uint64_t cells = left << skipped & low_bits(kBlock);
+        if (cells != 0 && !(is_known ? mark(block, cells, Items(items + lane)) : mark(block, cells, ManyItems())))
+          return false;
+        left = left >> 1 >> (kBlock - 1 - skipped);
+      }
+    }
+    return true;
+  }
+
+  // The last cell is `span` after the first, and each block between them has some.
+  [[gnu::always_inline]] bool periodic(std::uint64_t address, std::uint64_t apart, std::uint64_t span) {
+    for (std::uint64_t run = 0; run < count_; ++run) {
+      std::uint64_t cell = first_cell(address, run);
+      for (const std::uint64_t last = cell + span; cell <= last;) {
+        const std::uint64_t block = cell / kBlock;
+        const std::uint64_t cells =
+            kEveryNthBit[apart] << cell % kBlock & low_bits(std::min(kBlock, last - block * kBlock + 1));
+        if (!mark(block, cells, ManyItems())) return false;
+        cell = block * kBlock + std::bit_width(cells) - 1 + apart;
+      }
     }
     return true;
   }

@@ -22,6 +22,7 @@ constexpr const char* kUsage = R"(usage: show_ir FILE KERNEL STAGE [OPTIONS]
   scalar     the same, optimized
   vector     the same, in tiles where the cost model expects a gain
   checked    quick code with all kernel checks
+  screened   vector code that only tells whether a launch needs that
   varied     quick code with the hooks of `refcl compare`
 )";
 
@@ -31,16 +32,23 @@ struct Stage {
   Variation variation = Variation::none;
 };
 
-Specialization optimized(Specialization::Form form) {
-  return {.form = form, .sides = {{{.length = 64, .multiple = 64}}}, .local_size = {64, 1, 1}, .has_small_ids = true};
+Specialization optimized(Specialization::Form form, bool screens = false) {
+  return {.form = form,
+          .sides = {{{.length = 64, .multiple = 64}}},
+          .local_size = {64, 1, 1},
+          .has_small_ids = true,
+          .screens = screens};
 }
+
+constexpr Checks kAllChecks = {true, true, true, true, true, true, true, true};
 
 const std::map<std::string_view, Stage> kStages = {
     {"frontend", {}},
     {"quick", {.form = Specialization()}},
     {"scalar", {.form = optimized(Specialization::Form::scalar)}},
     {"vector", {.form = optimized(Specialization::Form::vector)}},
-    {"checked", {.form = Specialization(), .checks = {true, true, true, true, true, true}}},
+    {"checked", {.form = Specialization(), .checks = kAllChecks}},
+    {"screened", {.form = optimized(Specialization::Form::vector, true), .checks = kAllChecks}},
     {"varied", {.form = Specialization(), .variation = Variation::standard}},
 };
 
