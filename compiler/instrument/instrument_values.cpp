@@ -106,6 +106,21 @@ void visit(CheckedFunction& function, llvm::Instruction& instruction, const Sign
   function.provenance.propagate(instruction);
 }
 
+// Each check splits its block, which moves all that follows. So long ones are cut first, from the end.
+void cut_long_blocks(llvm::Function& function) {
+  constexpr unsigned kLongestPiece = 500;
+  llvm::SmallVector<llvm::Instruction*> starts;
+  for (llvm::BasicBlock& block : function) {
+    unsigned length = 0;
+    for (llvm::Instruction& instruction : block) {
+      if (++length < kLongestPiece || !is_access(instruction) || block.isEntryBlock()) continue;
+      starts.push_back(&instruction);
+      length = 0;
+    }
+  }
+  for (llvm::Instruction* start : llvm::reverse(starts)) start->getParent()->splitBasicBlock(start);
+}
+
 }  // namespace
 
 std::uint64_t room_for(const llvm::Module& module, llvm::Type* type) {
@@ -156,6 +171,7 @@ llvm::Value* CheckedFunction::spare(llvm::Type* type, std::optional<Plane> plane
 
 void instrument_values(Frame& frame, const Signatures& signatures) {
   llvm::EliminateUnreachableBlocks(frame.function);
+  cut_long_blocks(frame.function);
   if (frame.checks.marks) close_loops(frame.function);
   std::vector<llvm::Instruction*> instructions;
   for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&frame.function)) {

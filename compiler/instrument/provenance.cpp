@@ -53,6 +53,11 @@ std::size_t shadow_field(Plane plane) {
                            : offsetof(Object, marks);
 }
 
+// For a field of an object in the checker's table, which is fixed while a group runs.
+void never_changes(llvm::LoadInst& load) {
+  load.setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(load.getContext(), {}));
+}
+
 llvm::Value* table_of_objects(const Frame& frame) {
   if (frame.checks.screens) return frame.catalog.bare_objects();
   Builder builder = frame.setup();
@@ -153,7 +158,9 @@ Place Provenance::describe_private(llvm::Value& source, llvm::Type* type, std::u
 
 Place Provenance::read_object(Builder& builder, llvm::Value* object, unsigned space) const {
   const auto read = [&](llvm::Type* type, std::size_t offset) {
-    return builder.CreateLoad(type, field(builder, object, offset));
+    llvm::LoadInst* value = builder.CreateLoad(type, field(builder, object, offset));
+    if (object->getType()->getPointerAddressSpace() == spir::kConstant) never_changes(*value);
+    return value;
   };
   Place place{.base = read(builder.getInt64Ty(), offsetof(Object, base)),
               .size = read(builder.getInt64Ty(), offsetof(Object, size)),

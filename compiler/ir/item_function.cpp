@@ -98,6 +98,8 @@ bool is_launch_constant(const llvm::Instruction& instruction) {
   if (load == nullptr || !load->isSimple()) return false;
   const llvm::Value* object = llvm::getUnderlyingObject(load->getPointerOperand());
   const llvm::Function& item = *load->getFunction();
+  const auto* table = llvm::dyn_cast<llvm::Instruction>(object);
+  if (table != nullptr) return load->hasMetadata(llvm::LLVMContext::MD_invariant_load) && is_launch_constant(*table);
   return object == item.getArg(kGroup) || object == item.getArg(kArguments);
 }
 

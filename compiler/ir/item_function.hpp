@@ -50,7 +50,8 @@ llvm::Value* call_intrinsic(llvm::IRBuilder<>& builder, Parameter parameter);
 llvm::Value* load_field(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* base, std::size_t offset,
                         const llvm::Twine& name = "");
 
-// Whether an instruction of the item function loads from the group or the arguments, which never change.
+// Whether an instruction of the item function loads from the group, the arguments or the checker's table of objects,
+// which never change.
 bool is_launch_constant(const llvm::Instruction& instruction);
 
 bool is_work_group_barrier(const llvm::Instruction& instruction);

@@ -27,6 +27,7 @@ class BorrowedMachine {
     if (machine_ == nullptr) machine_ = create_target_machine(level);
   }
   ~BorrowedMachine() {
+    machine_->setOptLevel(llvm::CodeGenOptLevel::Default);
     const std::lock_guard lock(mutex);
     idle[level_].push_back(std::move(machine_));
   }
@@ -92,6 +93,13 @@ class Compilation {
   std::unique_ptr<llvm::Module> module_;
 };
 
+// Checks add several blocks for each access, and LLVM's analysis of live values takes the product of the blocks and the
+// values. Without optimization its time is linear, and such code spends most of its own in the checker anyway.
+bool is_too_long_to_optimize(const llvm::Module& module) {
+  constexpr std::size_t kMostBlocks = 1000;
+  return llvm::any_of(module, [](const llvm::Function& function) { return function.size() > kMostBlocks; });
+}
+
 }  // namespace
 
 KernelObject generate_kernel(const Device& device, const Excerpts& program, std::size_t index,
@@ -105,6 +113,9 @@ KernelObject generate_kernel(const Device& device, const Excerpts& program, std:
   object.uses_program_variables = llvm::any_of(compilation.module().globals(), [](const auto& variable) {
     return variable.isDeclarationForLinker() && variable.isConstantUsed();
   });
+  if (device.checks.any() && specialization.form == Specialization::Form::quick &&
+      is_too_long_to_optimize(compilation.module()))
+    compilation.machine().setOptLevel(llvm::CodeGenOptLevel::None);
   object.bytes = compilation.emit_object();
   return object;
 }

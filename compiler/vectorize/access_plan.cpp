@@ -2,7 +2,8 @@
 #include "compiler/vectorize/access_plan.hpp"
 
 #include <llvm/IR/DataLayout.h>
-#include <llvm/IR/Instructions.h>
+
+#include "compiler/vectorize/instructions.hpp"
 
 namespace refcl::compiler::vectorize {
 namespace {
@@ -11,11 +12,19 @@ namespace {
 constexpr std::int64_t kLongestStride = 4;
 constexpr unsigned kQuadSize = 16;
 
+const llvm::SelectInst* redirection_of(const llvm::Instruction& access) {
+  const auto* selection = llvm::dyn_cast<llvm::SelectInst>(llvm::getLoadStorePointerOperand(&access));
+  return selection != nullptr && expected_condition(*selection).has_value() ? selection : nullptr;
+}
+
 }  // namespace
 
 AccessPlan::AccessPlan(const llvm::Instruction& access, const Divergence& divergence, const Simd& simd)
     : is_store(llvm::isa<llvm::StoreInst>(access)),
-      address(divergence.shape(llvm::getLoadStorePointerOperand(&access))) {
+      redirection(redirection_of(access)),
+      pointer(redirection != nullptr ? redirection->getOperand(expected_condition(*redirection) == true ? 1 : 2)
+                                     : access.getOperand(is_store ? 1 : 0)),
+      address(divergence.shape(pointer)) {
   const llvm::DataLayout& types = access.getDataLayout();
   llvm::Type* type = llvm::getLoadStoreType(&access);
   size = types.getTypeStoreSize(type);

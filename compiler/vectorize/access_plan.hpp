@@ -1,6 +1,8 @@
 // The best way to make one load or store for a whole row. The cost model and the code both follow it.
 #pragma once
 
+#include <llvm/IR/Instructions.h>
+
 #include "compiler/vectorize/divergence.hpp"
 
 namespace refcl::compiler::vectorize {
@@ -30,6 +32,9 @@ struct AccessPlan {
 
   Form form = Form::looped;
   bool is_store;
+  // Where the access has a likely address and an unlikely one, as a bounds check gives it, the plan is for the first.
+  const llvm::SelectInst* redirection;
+  llvm::Value* pointer;
   Shape address;
   std::uint64_t size;  // the bytes of one work-item's value
   // The value goes as this many integers or leaves, one after another.

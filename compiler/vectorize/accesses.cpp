@@ -3,6 +3,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include "compiler/vectorize/access_plan.hpp"
+#include "compiler/vectorize/instructions.hpp"
 #include "compiler/vectorize/wide_code.hpp"
 
 namespace refcl::compiler::vectorize {
@@ -33,11 +34,11 @@ Leaves transpose(Builder& builder, llvm::ArrayRef<llvm::Value*> vectors, unsigne
 // One row of one access. `lanes` is null if all are active.
 class RowAccess {
  public:
-  RowAccess(WideCode& code, llvm::Instruction& access, const AccessPlan& plan, unsigned row, llvm::Value* lanes)
+  RowAccess(WideCode& code, const AccessPlan& plan, unsigned row, llvm::Value* lanes)
       : code_(code),
         builder_(code.builder),
         plan_(plan),
-        pointer_(llvm::getLoadStorePointerOperand(&access)),
+        pointer_(plan.pointer),
         width_(code.tile.width),
         row_(row),
         lanes_(lanes) {}
@@ -234,7 +235,7 @@ Leaves emit_rows(WideCode& code, llvm::Instruction& access, const AccessPlan& pl
   llvm::Type* type = llvm::getLoadStoreType(&access);
   Leaves results;
   for (unsigned row = 0; row < code.rows(shape); ++row) {
-    RowAccess words(code, access, plan, row, is_masked && !code.has_all_lanes() ? code.lanes_for(shape, row) : nullptr);
+    RowAccess words(code, plan, row, is_masked && !code.has_all_lanes() ? code.lanes_for(shape, row) : nullptr);
     if (plan.is_store) {
       words.store(recast(builder, code.leaves(access.getOperand(0), row), plan.word, plan.words));
     } else {
@@ -244,17 +245,12 @@ Leaves emit_rows(WideCode& code, llvm::Instruction& access, const AccessPlan& pl
   return results;
 }
 
-}  // namespace
-
-void widen_access(WideCode& code, llvm::Instruction& access) {
-  const AccessPlan plan(access, code.divergence, code.simd);
-  if (plan.form == Form::scalar) return emit_scalar(code, access);
-
+Leaves emit_planned(WideCode& code, llvm::Instruction& access, const AccessPlan& plan) {
   llvm::Value* condition = code.builder.getTrue();
   if (plan.form != Form::gathered && plan.form != Form::looped) {
     if (!plan.takes_mask(code.simd)) condition = code.all(code.mask);
     for (unsigned row = 0; row < code.rows(plan.address); ++row) {
-      condition = code.both(condition, code.guard(llvm::getLoadStorePointerOperand(&access), row));
+      condition = code.both(condition, code.guard(plan.pointer, row));
     }
   }
   const auto usually = [&] { return emit_rows(code, access, plan, plan.takes_mask(code.simd)); };
@@ -264,7 +260,42 @@ void widen_access(WideCode& code, llvm::Instruction& access) {
     if (!plan.address.is_risky || general.takes_mask(code.simd)) return in_any_case();
     return code.choose(code.all(code.mask), [&] { return emit_rows(code, access, general, false); }, in_any_case);
   };
-  define_rows(code, access, code.choose(condition, usually, otherwise));
+  return code.choose(condition, usually, otherwise);
+}
+
+// Whether every active lane has the likely address. The ends of each row often tell.
+llvm::Value* is_as_expected(WideCode& code, const llvm::SelectInst& redirection) {
+  Builder& builder = code.builder;
+  llvm::Value* condition = redirection.getOperand(0);
+  const Shape shape = code.shape(condition);
+  const bool expected = expected_condition(redirection) == true;
+  const auto by_lanes = [&] {
+    Mask others;
+    for (unsigned row = 0; row < code.rows(shape); ++row) {
+      llvm::Value* lanes = code.vector(condition, row);
+      others.push_back(code.both(code.lanes_for(shape, row), expected ? builder.CreateNot(lanes) : lanes));
+    }
+    return Leaves{builder.CreateNot(code.any(others))};
+  };
+  if (shape.is_varying()) return by_lanes().front();
+  llvm::Value* by_ends = builder.getTrue();
+  for (unsigned row = 0; row < code.rows(shape); ++row) {
+    llvm::Value* first = code.base(condition, row);
+    by_ends = code.both(code.both(by_ends, code.guard(condition, row)), expected ? first : builder.CreateNot(first));
+  }
+  return code.choose(by_ends, [&] { return Leaves{builder.getTrue()}; }, by_lanes).front();
+}
+
+}  // namespace
+
+void widen_access(WideCode& code, llvm::Instruction& access) {
+  const AccessPlan plan(access, code.divergence, code.simd);
+  if (plan.form == Form::scalar) return emit_scalar(code, access);
+  const bool may_be_redirected = plan.redirection != nullptr && plan.form != Form::looped;
+  define_rows(code, access,
+              code.choose(
+                  may_be_redirected ? is_as_expected(code, *plan.redirection) : code.builder.getTrue(),
+                  [&] { return emit_planned(code, access, plan); }, [&] { return run_for_each_lane(code, access); }));
 }
 
 }  // namespace refcl::compiler::vectorize

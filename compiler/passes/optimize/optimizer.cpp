@@ -38,6 +38,8 @@ constexpr const char* kHotLoops =
 // In instructions. Several of those passes take more than linear time.
 constexpr unsigned kLargestHotFunction = 3000;
 constexpr unsigned kLargestUntangled = 20000;
+// In blocks. The analysis of a loop visits them all for each of its counters' uses.
+constexpr unsigned kLongestQuickLoops = 1000;
 
 // Sinking an instruction past a barrier would keep all its operands for each work-item, instead of its result.
 void forbid_sinking() {
@@ -97,7 +99,7 @@ void Optimizer::shape_loops(llvm::Function& function) {
 
 void Optimizer::optimize(llvm::Function& function) {
   runner_->run(function, kSimplify);
-  if (has_loop(function)) runner_->run(function, kLoops);
+  if ((is_thorough_ || function.size() <= kLongestQuickLoops) && has_loop(function)) runner_->run(function, kLoops);
   runner_->run(function, kFinish);
 }
 

@@ -44,7 +44,7 @@ std::uint64_t size_of(const LiveValue& live) {
 bool is_repeatable(const llvm::Instruction& instruction) {
   if (llvm::isa<llvm::LoadInst>(instruction)) return is_launch_constant(instruction);
   if (llvm::isa<llvm::PHINode, llvm::AllocaInst>(instruction) || instruction.isIntDivRem()) return false;
-  return llvm::isa<llvm::CallInst>(instruction) ? llvm::isa<llvm::MinMaxIntrinsic>(instruction)
+  return llvm::isa<llvm::CallInst>(instruction) ? llvm::isa<llvm::MinMaxIntrinsic, llvm::SaturatingInst>(instruction)
                                                 : !instruction.mayReadOrWriteMemory();
 }
 

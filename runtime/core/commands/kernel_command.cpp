@@ -9,12 +9,15 @@
 namespace refcl {
 namespace {
 
-// Schedules, checks and debuggers show the work-items, so under them a launch keeps the groups that it is said to have.
+// Schedules, debuggers and most checks show the groups, so under them a launch keeps those that it is said to have.
+// A finding of the other checks names its first work-item, which must not depend on the machine.
 Grouping grouping_of(const Kernel& kernel, const Device& device) {
+  constexpr unsigned kAssumedThreads = 8;
   const Context& context = kernel.context();
-  const bool is_watched = context.engine().schedule != nullptr || device.for_compiler().checks.any() ||
+  const compiler::Checks& checks = device.for_compiler().checks;
+  const bool is_watched = context.engine().schedule != nullptr || checks.keeps_state() ||
                           compiler::is_debugged(device.for_compiler(), kernel.info());
-  return {kernel.draw_for_local_size(), is_watched ? 0 : context.engine().threads};
+  return {kernel.draw_for_local_size(), is_watched ? 0 : checks.any() ? kAssumedThreads : context.engine().threads};
 }
 
 // Only a bound will do. A kernel whose last launch was short may run for an hour, or until the host tells it to stop.

@@ -21,6 +21,7 @@ constexpr const char* kUsage = R"(usage: show_ir FILE KERNEL STAGE [OPTIONS]
   quick      after the passes, for a small launch
   scalar     the same, optimized
   vector     the same, in tiles where the cost model expects a gain
+  bounded    vector code that checks only bounds
   checked    quick code with all kernel checks
   screened   vector code that only tells whether a launch needs that
   varied     quick code with the hooks of `refcl compare`
@@ -47,6 +48,7 @@ const std::map<std::string_view, Stage> kStages = {
     {"quick", {.form = Specialization()}},
     {"scalar", {.form = optimized(Specialization::Form::scalar)}},
     {"vector", {.form = optimized(Specialization::Form::vector)}},
+    {"bounded", {.form = optimized(Specialization::Form::vector), .checks = {.bounds = true}}},
     {"checked", {.form = Specialization(), .checks = kAllChecks}},
     {"screened", {.form = optimized(Specialization::Form::vector, true), .checks = kAllChecks}},
     {"varied", {.form = Specialization(), .variation = Variation::standard}},
