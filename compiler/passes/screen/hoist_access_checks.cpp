@@ -1,6 +1,7 @@
 // Between two barriers, the order of checks makes no difference to bounds, races or the bytes that are touched. So an
 // access that every iteration makes, at an address that moves in equal steps, is checked before the loop as one range
 // (Rhodes, Flanagan and Freund, "BigFoot", 2017).
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
@@ -21,6 +22,7 @@ namespace {
 using abi::check::Operation;
 using llvm::CallInst;
 using Accesses = llvm::SmallVector<CallInst*>;
+using Assumptions = llvm::SmallVector<const llvm::SCEVPredicate*>;
 
 bool is_real_call(const llvm::Instruction& instruction) {
   return llvm::isa<CallInst>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction);
@@ -39,18 +41,26 @@ bool have_same(const CallInst& one, const CallInst& other, screen::AccessOperand
   return one.getArgOperand(operand) == other.getArgOperand(operand);
 }
 
+// A counter of fewer than 32 bits is often meant to wrap around, as `(i + j) % 64` is.
+bool are_likely(const Assumptions& assumptions) {
+  return llvm::all_of(assumptions, [](const llvm::SCEVPredicate* assumption) {
+    const auto* no_wrap = llvm::dyn_cast<llvm::SCEVWrapPredicate>(assumption);
+    return no_wrap != nullptr && no_wrap->getExpr()->getType()->getScalarSizeInBits() >= 32;
+  });
+}
+
 class LoopChecks {
  public:
   LoopChecks(llvm::Loop& loop, llvm::ScalarEvolution& evolution, const llvm::DominatorTree& dominators)
-      : loop_(loop), evolution_(evolution), assuming_(evolution, loop), dominators_(dominators) {}
+      : loop_(loop), evolution_(evolution), dominators_(dominators) {}
 
   void hoist() {
     if (loop_.getLoopPreheader() == nullptr || loop_.getLoopLatch() == nullptr ||
         loop_.getExitingBlock() != loop_.getLoopLatch() || !collect_accesses() || accesses_.empty()) {
       return;
     }
-    const llvm::SCEV* repeats = assuming_.getBackedgeTakenCount();
-    if (!can_expand(repeats) || repeats->getType()->getIntegerBitWidth() > 64) return;
+    const llvm::SCEV* repeats = evolution_.getPredicatedBackedgeTakenCount(&loop_, assumptions_);
+    if (!are_likely(assumptions_) || !can_expand(repeats) || repeats->getType()->getIntegerBitWidth() > 64) return;
     llvm::SmallVector<Range> ranges;
     for (CallInst* access : accesses_) {
       if (const std::optional<Range> range = is_free_to_move(*access) ? range_of(*access) : std::nullopt)
@@ -131,11 +141,14 @@ class LoopChecks {
     Range range{&access, evolution_.getSCEV(address), nullptr};
     if (!can_expand(range.first)) {
       const auto* count = llvm::dyn_cast<llvm::ConstantInt>(access.getArgOperand(screen::kCount));
-      const llvm::SCEVAddRecExpr* moving =
-          count != nullptr && count->isOne() ? assuming_.getAsAddRec(address) : nullptr;
-      if (moving == nullptr || moving->getLoop() != &loop_ || !moving->isAffine()) return std::nullopt;
+      if (count == nullptr || !count->isOne()) return std::nullopt;
+      Assumptions more;
+      const llvm::SCEVAddRecExpr* moving = evolution_.convertSCEVToAddRecWithPredicates(range.first, &loop_, more);
+      if (moving == nullptr || moving->getLoop() != &loop_ || !moving->isAffine() || !are_likely(more))
+        return std::nullopt;
       range = {&access, moving->getStart(), moving->getStepRecurrence(evolution_)};
       if (!can_expand(range.first) || !can_expand(range.step)) return std::nullopt;
+      llvm::append_range(assumptions_, more);
     }
     moved_.insert(&access);
     return range;
@@ -147,8 +160,11 @@ class LoopChecks {
     llvm::IRBuilder<> builder(place);
     const auto expand = [&](const llvm::SCEV* value) { return expander_.expandCodeFor(value, nullptr, place); };
     llvm::Value* group = ranges.front().access->getArgOperand(0);
-    screen::require(builder, group,
-                    builder.CreateNot(expander_.expandCodeForPredicate(&assuming_.getPredicate(), place)));
+    llvm::Value* wraps = builder.getFalse();
+    for (const llvm::SCEVPredicate* assumption :
+         llvm::SetVector<const llvm::SCEVPredicate*>(llvm::from_range, assumptions_))
+      wraps = builder.CreateOr(expander_.expandCodeForPredicate(assumption, place), wraps);
+    screen::require(builder, group, builder.CreateNot(wraps));
     llvm::Value* count = builder.CreateBinaryIntrinsic(
         llvm::Intrinsic::umin, builder.CreateZExt(expand(repeats), builder.getInt64Ty()), builder.getInt64(INT64_MAX));
     count = builder.CreateAdd(count, builder.getInt64(1));
@@ -164,7 +180,8 @@ class LoopChecks {
 
   llvm::Loop& loop_;
   llvm::ScalarEvolution& evolution_;
-  llvm::PredicatedScalarEvolution assuming_;
+  // Not a PredicatedScalarEvolution, which drops what it takes for implied, and errs where types differ.
+  Assumptions assumptions_;
   llvm::SCEVExpander expander_{evolution_, "range"};
   const llvm::DominatorTree& dominators_;
   Accesses accesses_;

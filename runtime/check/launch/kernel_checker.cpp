@@ -44,8 +44,7 @@ class CheckedCode final : public compiler::KernelCode {
 
 Footprint KernelChecker::run(KernelCommand& command, Workers& workers, std::uint64_t order_seed, LaunchMarks* marks) {
   if (command.code() == nullptr) return {};
-  const abi::check::Tables* tables = command.code()->check_tables();
-  if (tables == nullptr) {
+  if (command.code()->check_tables() == nullptr) {
     command.run(workers);
     return {};
   }
@@ -54,7 +53,12 @@ Footprint KernelChecker::run(KernelCommand& command, Workers& workers, std::uint
     if (std::optional<Footprint> footprint = screen::run_screened(command, workers, kinds_, updates))
       return std::move(*footprint);
   }
-  kernel::CheckedLaunch launch(command, *tables, kinds_, sink_, listener_);
+  return run_exactly(command, workers, order_seed, marks);
+}
+
+Footprint KernelChecker::run_exactly(KernelCommand& command, Workers& workers, std::uint64_t order_seed,
+                                     LaunchMarks* marks) {
+  kernel::CheckedLaunch launch(command, *command.code()->check_tables(), kinds_, sink_, listener_);
   const CheckedCode code(launch);
   abi::Launch ordered = command.launch();
   if (order_seed != 0) ordered.order_seed = order_seed;

@@ -21,6 +21,10 @@ class KernelChecker {
   // An `order_seed` other than 0 replaces the launch's. `marks` is filled if the kernel tracks marks.
   Footprint run(KernelCommand& command, Workers& workers, std::uint64_t order_seed = 0, LaunchMarks* marks = nullptr);
 
+  // The same without the screen, so that each access is checked. The command has instrumented code.
+  Footprint run_exactly(KernelCommand& command, Workers& workers, std::uint64_t order_seed = 0,
+                        LaunchMarks* marks = nullptr);
+
   // Regions are of addresses within their storage. A null `from` is the host's memory, which counts as initialized.
   void mark_initialized(Storage& storage, const Region& region);
   void copy_initialization(Storage* from, const Region& from_region, Storage& to, const Region& to_region);

@@ -102,9 +102,11 @@ std::vector<std::string> Platform::extensions() const {
   return names;
 }
 
-Device& Platform::add_device(Profile profile, compiler::Checks checks, compiler::Variation variation) {
+Device& Platform::add_device(Profile profile, compiler::Checks checks, compiler::Variation variation,
+                             compiler::Tiering tiering, unsigned tile_width) {
   const compiler::Generation generation = {.x86_level = environment().settings.x86_level,
-                                           .tiering = compiler::Tiering::quick_only,
+                                           .tiering = tiering,
+                                           .tile_width = tile_width,
                                            .variation = variation,
                                            .debugging = compiler::Debugging::never};
   return *devices_.emplace_back(

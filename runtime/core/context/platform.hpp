@@ -56,8 +56,9 @@ class Platform final : public Object {
   // Those that every device has.
   std::vector<std::string> extensions() const;
 
-  // One more, whatever the settings say, that runs one work-item at a time. Not while another thread uses the platform.
-  Device& add_device(Profile profile, compiler::Checks checks, compiler::Variation variation);
+  // One more, whatever the settings say. Not while another thread uses the platform.
+  Device& add_device(Profile profile, compiler::Checks checks, compiler::Variation variation,
+                     compiler::Tiering tiering = compiler::Tiering::quick_only, unsigned tile_width = 0);
 
  private:
   Devices devices_;

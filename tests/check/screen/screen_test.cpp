@@ -1,0 +1,94 @@
+// What the screen must pass, or checked programs would be slow, and what it must stop. Each case also compares all that
+// the screen leaves with what the exact checker does.
+#include <gmock/gmock.h>
+
+#include "tests/check/screen/both_checkers.hpp"
+
+namespace refcl::check {
+namespace {
+
+struct Case {
+  const char* name;
+  const char* finding;  // null if there is none
+  const char* body;
+  bool is_in_place = false;
+};
+
+constexpr const char* kStart = R"(
+typedef struct { int a; float b; } Pair;
+constant int table[4] = {1, 2, 3, 4};
+int first_of(int* p) { return p[0]; }
+Pair swapped(Pair p) { return (Pair){p.b, p.a}; }
+kernel void k(global int* out, global int* in, global int* sums, local int* scratch, int n) {
+  const int i = get_global_id(0), l = get_local_id(0), g = get_group_id(0);
+)";
+
+constexpr std::array kCases = std::to_array<Case>({
+    {"sum_in_memory", nullptr, "out[i] = 0; for (int j = 0; j < n; j++) out[i] += in[j * 256 + i];"},
+    {"running_sum", nullptr, "out[4 * i] = 0; for (int j = 1; j < n; j++) out[4 * i + j] = out[4 * i + j - 1] + j;"},
+    {"rows_of_unequal_length", nullptr, "int s = 0; for (int j = i; j < i + i % 7; j++) s += in[j]; out[i] = s;"},
+    {"ring", nullptr, "for (uint j = 0; j != n; j++) out[g * 256 + j * 64 + (l + j) % 64] = j;"},
+    {"in_place", nullptr, "for (int j = 0; j < n; j++) out[j * 256 + i] = in[j * 256 + i] + 1;", true},
+    {"constant_table", nullptr, "out[i] = table[i % n];"},
+    {"generic_pointers", nullptr,
+     "int own = 1; scratch[l] = 2; out[i] = first_of(i % 3 ? i % 2 ? &own : (int*)(scratch + l) : (int*)(in + i));"},
+    {"structures", nullptr, "((global Pair*)out)[i] = swapped(((global Pair*)in)[i]);"},
+    {"unaligned_vectors", nullptr, "vstore3(vload3(0, in + i), i, out);"},
+    {"discarded_hazard", nullptr, "int q = 100 / (i % 2); out[i] = i % 2 ? q : 0;"},
+    {"collectives", nullptr,
+     "out[i] = work_group_broadcast(in[i], n) + work_group_reduce_add(l) + sub_group_reduce_max(l);"},
+    {"atomic_counter", nullptr,
+     "atomic_fetch_add((global atomic_int*)sums, 1); out[i] = atomic_load((global atomic_int*)in);"},
+    {"local_atomic_store", nullptr,
+     "local atomic_int c; if (l == 0) atomic_store(&c, 0); barrier(CLK_LOCAL_MEM_FENCE);"
+     "atomic_fetch_add_explicit(&c, 1, memory_order_relaxed, memory_scope_work_group);"},
+    {"print_on_a_path_not_taken", nullptr, R"(if (n < 0) printf("never"); out[i] = 1;)"},
+
+    {"last_iteration", "out-of-bounds", "int s = 0; for (int j = 0; j <= n; j++) s += in[j * 256 + i]; out[i] = s;"},
+    {"unused_load", "out-of-bounds", "int unused = in[i + 769]; out[i] = 1;"},
+    {"index_that_wraps", "out-of-bounds", "for (int j = 0; j < n; j++) sums[i] += in[(char)(126 + j)];"},
+    {"constant_table_end", "out-of-bounds", "out[i] = table[i % (n + 1)];"},
+    {"after_many_writes", "out-of-bounds",
+     "sums[i] = 7; in[i] += 1; atomic_inc(sums + 999); if (i == 255) out[-1] = 0;"},
+    {"member_array", "out-of-bounds", "struct { int a[4], b; } s = {}; out[i] = s.a[n];"},
+    {"misaligned_vector", "misaligned", "out[i] = ((global int4*)(in + 1))[i / 2].x;"},
+    {"read_before_its_write", "uninitialized",
+     "for (int j = 0; j < n; j++) { out[4 * i + j] = 1; if (out[4 * i + 3]) sums[i]++; }"},
+    {"unset_variable", "uninitialized", "int x; if (i != 200) x = 1; out[i] = x + 1;"},
+    {"unset_member", "uninitialized", "Pair p; p.a = 1; Pair q = p; out[i] = q.b * 2;"},
+    {"earlier_group's_local_memory", "uninitialized", "if (g == 0) scratch[l] = 1; out[i] = scratch[l] + 1;"},
+    {"overflow", "undefined-result", "out[i] = in[i] + (INT_MAX - 254);"},
+    {"hazard_through_local_memory", "undefined-result", "scratch[l] = 1 / (i - 9); out[i] = scratch[l];"},
+    {"same_value", "data-race", "sums[0] = 1;"},
+    {"two_lanes_of_one_row", "data-race", "out[i == 9 ? 8 : i] = i;"},
+    {"two_groups", "data-race", "if (l == 0) sums[g / 2] = g;"},
+    {"read_by_all_and_written_by_one", "data-race", "out[i] = sums[0]; if (l == 63) sums[g] = 1;"},
+    {"atomic_and_plain", "data-race", "atomic_inc(sums + g); if (l == 5) out[i] = sums[g];"},
+    {"narrow_atomics", "data-race",
+     "atomic_fetch_add_explicit((global atomic_int*)sums, 1, memory_order_relaxed, memory_scope_work_group);"},
+    {"through_an_alias", "data-race", "out[i] = in[i + 1];", true},
+    {"single_bytes", "data-race", "out[i] = 0; if (i == 3) ((global char*)out)[17] = 1;"},
+    {"other_type", "aliasing", "((global float*)sums)[i] = 1; out[i] = sums[i];"},
+    {"early_return", "barrier-divergence", "if (i == 100) return; barrier(CLK_LOCAL_MEM_FENCE); out[i] = 1;"},
+    {"other_iteration", "barrier-divergence",
+     "for (int j = 0; j < 2; j++) if (j == l % 2) barrier(CLK_LOCAL_MEM_FENCE);"},
+    {"varying_argument", "invalid-argument", "out[i] = work_group_broadcast(i, l % 2);"},
+    {"argument_beyond_the_group", "invalid-argument", "out[i] = work_group_broadcast(i, 16 * n);"},
+});
+
+class ScreenOn : public testing::TestWithParam<unsigned> {};
+
+TEST_P(ScreenOn, PassesExactlyTheKernelsWithoutAFinding) {
+  for (const auto& [name, finding, body, is_in_place] : kCases) {
+    SCOPED_TRACE(name);
+    const Verdicts verdicts = run_both_checkers(
+        {.source = std::string(kStart) + body + '}', .tile_width = GetParam(), .is_in_place = is_in_place});
+    EXPECT_EQ(verdicts.screen_passed, finding == nullptr);
+    if (finding != nullptr) EXPECT_THAT(verdicts.findings, testing::Contains(finding));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(TileWidths, ScreenOn, testing::Values(0, 1, 8));
+
+}  // namespace
+}  // namespace refcl::check
