@@ -47,7 +47,8 @@ struct Lanes {
   std::array<std::uint16_t, kMargin + kMost + kMargin> padded_items;
 };
 
-inline constexpr std::uint64_t kLargestGroup = UINT16_MAX;
+// That leaves room in 16 bits for an AccessType.
+inline constexpr std::uint64_t kLargestGroup = 1 << 13;
 
 // What one work-item accesses: `count` times `size` bytes, each `step` bytes after the last. The count is at least 1.
 struct Extent {

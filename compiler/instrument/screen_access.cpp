@@ -4,6 +4,7 @@
 // the kernel before it reads a byte that has no value, and the kernel stops itself if it stores a bad value there.
 #include <bit>
 
+#include "compiler/abi/launch.hpp"
 #include "compiler/instrument/access.hpp"
 #include "compiler/instrument/steps.hpp"
 #include "compiler/ir/screen_calls.hpp"
@@ -13,8 +14,6 @@ namespace {
 
 // The shadow of a block up to this size is tested as one vector. Larger ones are left to the exact checker.
 constexpr std::uint64_t kLargestTestedBlock = 256;
-
-constexpr std::uint64_t kStrictestAlignment = 1 << 15;
 
 }  // namespace
 
@@ -42,14 +41,22 @@ void Access::screen_private() {
 void Access::screen_shared() {
   const abi::check::Site site = Catalog::describe(operation_, instruction_);
   const bool is_read = operation_ == Operation::read || operation_ == Operation::atomic_read;
-  const abi::screen::AccessKind kind{
-      .operation = operation_,
-      .reads = is_read || site.is_update,
-      .may_be_local = space() == spir::kLocal || space() == spir::kGeneric,
-      .may_be_global = space() != spir::kLocal,
-      .unused = false,
-      .type = site.type,
-      .alignment = static_cast<std::uint16_t>(std::min(alignment_.value(), kStrictestAlignment))};
+  // Clang states all the alignment that it knows. What exceeds the size is tested apart, so that neighbours are alike.
+  const auto* size = llvm::dyn_cast<llvm::ConstantInt>(size_);
+  const std::uint64_t alignment = std::bit_floor(std::clamp<std::uint64_t>(
+      size != nullptr ? size->getZExtValue() : abi::kAlignment, 1, std::min(alignment_.value(), abi::kAlignment)));
+  if (frame_.checks.alignment && alignment != alignment_.value()) {
+    llvm::Value* address =
+        place_.is_variable ? place_.offset : builder_.CreatePtrToInt(pointer_, builder_.getInt64Ty());
+    screen::expect(builder_, frame_.group, builder_.CreateIsNull(builder_.CreateAnd(address, alignment_.value() - 1)));
+  }
+  const abi::screen::AccessKind kind{.operation = operation_,
+                                     .reads = is_read || site.is_update,
+                                     .may_be_local = space() == spir::kLocal || space() == spir::kGeneric,
+                                     .may_be_global = space() != spir::kLocal,
+                                     .unused = false,
+                                     .type = site.type,
+                                     .alignment = static_cast<std::uint16_t>(alignment)};
   screen::call(builder_, screen_hook::access, frame_.group,
                {frame_.item, place_.id, builder_.getInt32(std::bit_cast<std::uint32_t>(kind)), pointer_, size_,
                 builder_.getInt64(0), builder_.getInt64(1)});

@@ -19,7 +19,8 @@ constexpr std::uint64_t kLargeLaunch = 4096;
 constexpr std::uint64_t kLargeData = 256 << 10;
 constexpr unsigned kFactorForAutotuning = 16;
 
-// A checked kernel gets screened code once its launches add up to this many work-items. Loops make each count for more.
+// A checked kernel gets screened code for a large launch, or once its launches add up to this many work-items. Loops
+// make each count for more.
 constexpr std::uint64_t kScreenedWork = 16 * kLargeLaunch;
 constexpr std::uint64_t kWeightOfLoops = 16;
 
@@ -37,9 +38,12 @@ std::uint64_t items_in(const abi::Launch& launch) {
   return launch.global_size[0] * launch.global_size[1] * launch.global_size[2];
 }
 
+bool is_large(const Kernel& kernel, const abi::Launch& launch, unsigned factor) {
+  return items_in(launch) >= factor * kLargeLaunch || (!kernel.max_steps && launch.data_size >= factor * kLargeData);
+}
+
 std::uint64_t work_in(const Kernel& kernel, const abi::Launch& launch) {
-  if (kernel.max_steps) return std::min(items_in(launch), kScreenedWork);
-  return launch.data_size >= kLargeData ? kScreenedWork : std::min(items_in(launch), kScreenedWork) * kWeightOfLoops;
+  return is_large(kernel, launch, 1) ? kScreenedWork : items_in(launch) * (kernel.max_steps ? 1 : kWeightOfLoops);
 }
 
 Specialization fast_for(const Device& device, const abi::Launch& launch, bool is_exact, bool fixes_size) {
@@ -73,8 +77,7 @@ Variants::Variant* Variants::variant_for(const Specialization& specialization) c
 // Whether a launch has shown, or is likely, to earn back the time that fast code takes to generate.
 bool Variants::is_worth_effort(const Device& device, const Kernel& kernel, const abi::Launch& launch,
                                unsigned factor) const {
-  if (device.generation.tiering != Tiering::adaptive || items_in(launch) >= factor * kLargeLaunch) return true;
-  if (!kernel.max_steps && launch.data_size >= factor * kLargeData) return true;
+  if (device.generation.tiering != Tiering::adaptive || is_large(kernel, launch, factor)) return true;
   const Variant* quick = variant_for({});
   return quick != nullptr && quick->code->is_hot();
 }

@@ -10,6 +10,6 @@ refcl_add_library(refcl_passes
           regions/barriers.cpp regions/build_regions.cpp regions/cut_regions.cpp regions/loop_over_items.cpp
           regions/loop_over_tiles.cpp regions/place_private_variables.cpp regions/region_code.cpp
           regions/shapes_at_barriers.cpp regions/uniformity.cpp
-          screen/hoist_access_checks.cpp screen/lower_tests.cpp screen/merge_checks.cpp screen/object_uses.cpp
-          screen/stop_where_unscreenable.cpp
+          screen/hoist_access_checks.cpp screen/join_access_checks.cpp screen/lower_tests.cpp screen/merge_checks.cpp
+          screen/object_uses.cpp screen/stop_where_unscreenable.cpp
   USES refcl_coverage refcl_debug refcl_instrumentation refcl_ir refcl_library refcl_vectorizer refcl_llvm)

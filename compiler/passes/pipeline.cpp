@@ -112,7 +112,10 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
       hoist_access_checks(function);
     }
     optimizer.optimize(function);
-    if (specialization.screens) merge_checks(function);
+    if (specialization.screens) {
+      merge_checks(function);
+      join_access_checks(function);
+    }
     if (groups.form != Form::quick && &function != &item) optimizer.optimize_loops(function);
     remove_traps(function);
   }
@@ -122,15 +125,17 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
 
   if (!place_private_variables(item, layout, groups.form == Form::vector))
     groups.form = std::min(groups.form, Form::scalar);
+  // Saved values lie in the order of x, so lanes can follow y only if there are none, or if a group is one column.
+  const bool is_column = groups.local_size[0] == 1;
   const Regions regions =
-      cut_regions(item, layout, groups.form == Form::vector ? shapes_at_barriers(item) : SavedShapes());
+      cut_regions(item, layout, groups.form == Form::vector && !is_column ? shapes_at_barriers(item) : SavedShapes());
   const auto scalarize = [&](llvm::Function& tile) { optimizer.scalarize(tile); };
   const vectorize::Request request{.simd = vectorize::Simd(machine),
                                    .groups = groups,
                                    .lanes = device.generation.tile_width,
                                    .stack_budget = kStackBudget,
                                    .may_autotune = !device.checks.any(),  // each form has its own tables
-                                   .may_transpose = regions.count == 1,   // saved values lie in the order of x
+                                   .may_transpose = regions.count == 1 || is_column,
                                    .scalarize = scalarize};
   layout.may_lose_to_scalar = build_regions(item, regions, request, optimizer);
   if (specialization.screens) lower_tests(module);

@@ -22,6 +22,9 @@ void hoist_access_checks(llvm::Function& function);
 // Drops the checks that repeat an earlier one of their block, and makes one test of each block's expectations.
 void merge_checks(llvm::Function& function);
 
+// Makes one check of a block's accesses at equal distances.
+void join_access_checks(llvm::Function& function);
+
 // As abi::check::Tables::uses.
 std::vector<abi::check::ObjectUse> object_uses(const llvm::Module& module, const abi::check::Tables& tables,
                                                const Kernel& kernel);

@@ -37,6 +37,13 @@ class Items {
   explicit Items(std::uint16_t for_all) : low_(_mm_set1_epi16(static_cast<short>(for_all))), high_(low_) {}
   explicit Items(const std::uint16_t* for_each) : low_(load(for_each)), high_(load(for_each + kLineSize / 2)) {}
 
+  Items tagged(std::uint16_t tag) const {
+    Items result(tag);
+    result.low_ = _mm_or_si128(result.low_, low_);
+    result.high_ = _mm_or_si128(result.high_, high_);
+    return result;
+  }
+
   Cells differing_from(const Items& other) const {
     return ~_mm_movemask_epi8(_mm_packs_epi16(_mm_cmpeq_epi16(low_, other.low_), _mm_cmpeq_epi16(high_, other.high_)));
   }

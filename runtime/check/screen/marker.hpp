@@ -23,6 +23,7 @@ class ObjectScreen::Marker {
              : kind.operation == Operation::write ? kWritten
                                                   : kAtomic),
         reads_(kind.reads),
+        tag_(object_.may_pun ? static_cast<unsigned>(kind.type) * abi::screen::kLargestGroup : 0),
         misalignment_((kind.alignment - 1U) | ((1U << shift_) - 1)),
         lowest_(object_.address),
         origin_(object_.origin) {
@@ -34,9 +35,14 @@ class ObjectScreen::Marker {
 
   [[gnu::always_inline]] bool lane(std::uint64_t address, std::uint16_t item) {
     if (!fits(address)) return false;
-    if (!kIsOneCell) return runs(address, cells_, Items(item));
-    const std::uint64_t cell = first_cell(address);
-    return mark(cell / kBlock, std::uint64_t{1} << cell % kBlock, OneCell{item, static_cast<unsigned>(cell % kBlock)});
+    item |= tag_;
+    if (cells_ != 1) return runs(address, cells_, Items(item));
+    for (std::uint64_t run = 0; run < count_; ++run) {
+      const std::uint64_t cell = first_cell(address, run);
+      const OneCell user{item, static_cast<unsigned>(cell % kBlock)};
+      if (!mark(cell / kBlock, std::uint64_t{1} << user.cell, user)) return false;
+    }
+    return true;
   }
 
   // Some lane is active. `items` is null if other rows make the same access.
@@ -53,9 +59,9 @@ class ObjectScreen::Marker {
       if (!fits(address) || !fits(address + last * stride)) return false;
       if (kKind == Kind::constant) return true;
       if (kKind != Kind::local && kIsOneCell && reads_) prefetch(address, last * stride);
-      if (apart == 1 && cells_ == 1) return consecutive(address, lanes, items);
       const bool is_anonymous = (!kHasRaces || items == nullptr) && lanes == low_bits(last + 1);
       if (is_anonymous && apart <= cells_) return runs(address, last * apart + cells_, ManyItems());
+      if (apart == 1 && cells_ <= kLongestWindow) return consecutive(address, lanes, items);
       if (is_anonymous && cells_ == 1 && apart < kBlock) return periodic(address, apart, last * apart);
     }
     return each_lane(lanes, items, [&](unsigned lane) { return address + lane * static_cast<std::uint64_t>(stride); });
@@ -72,9 +78,13 @@ class ObjectScreen::Marker {
   }
 
  private:
+  static_assert(Backup::kBlockSize % (kLineSize * abi::check::ObjectUse::kLargestCell) == 0);
+
   static constexpr bool kHasRaces = kKind == Kind::written || kKind == Kind::local;
   // The cells that are marked at once.
   static constexpr std::uint64_t kBlock = kHasRaces ? kLineSize : CellSet::kWordSize;
+  // Where lanes have more cells than this, it is faster to take one lane at a time.
+  static constexpr std::uint64_t kLongestWindow = 16;
   // No row with this stride can wrap around.
   static constexpr std::int64_t kLongestStride = std::int64_t{1} << 32;
 
@@ -128,19 +138,26 @@ class ObjectScreen::Marker {
     return true;
   }
 
-  // Lane n has the nth cell from the address.
+  // Lane n has the cells from the nth after the address.
   [[gnu::always_inline]] bool consecutive(std::uint64_t address, std::uint64_t lanes, const std::uint16_t* items) {
-    const bool is_known = kHasRaces && items != nullptr;
     for (std::uint64_t run = 0; run < count_; ++run) {
-      std::uint64_t block = first_cell(address, run) / kBlock;
-      auto skipped = static_cast<int>(first_cell(address, run) % kBlock);
-      int lane = -skipped;  // at the block's first cell
-      for (std::uint64_t left = lanes; left != 0; skipped = 0, lane += static_cast<int>(kBlock), ++block) {
-        const std::uint64_t cells = left << skipped & low_bits(kBlock);
-        if (cells != 0 && !(is_known ? mark(block, cells, Items(items + lane)) : mark(block, cells, ManyItems())))
-          return false;
-        left = left >> 1 >> (kBlock - 1 - skipped);
+      for (std::uint64_t cell = 0; cell < cells_; ++cell) {
+        if (!one_cell_each(first_cell(address, run) + cell, lanes, items)) return false;
       }
+    }
+    return true;
+  }
+
+  [[gnu::always_inline]] bool one_cell_each(std::uint64_t first, std::uint64_t lanes, const std::uint16_t* items) {
+    const bool is_known = kHasRaces && items != nullptr;
+    auto skipped = static_cast<int>(first % kBlock);
+    int lane = -skipped;  // at the block's first cell
+    for (std::uint64_t block = first / kBlock; lanes != 0; skipped = 0, lane += static_cast<int>(kBlock), ++block) {
+      const std::uint64_t cells = lanes << skipped & low_bits(kBlock);
+      if (cells != 0 &&
+          !(is_known ? mark(block, cells, Items(items + lane).tagged(tag_)) : mark(block, cells, ManyItems())))
+        return false;
+      lanes = lanes >> 1 >> (kBlock - 1 - skipped);
     }
     return true;
   }
@@ -177,7 +194,9 @@ class ObjectScreen::Marker {
     if ((cells & ~(line.recent.by[use_] & line.recent.shared)) == 0) return true;
     line.note(cells, users);
     line.recent.by[use_] |= cells;
-    return !line.recent.has_race() && !(object_.may_pun && use_ == kRead && (cells & line.recent.by[kWritten]) != 0);
+    // Even the work-item that has written a pixel needs a fence before it reads that.
+    const bool reads_image = kKind == Kind::written && object_.image != nullptr && use_ == kRead;
+    return !line.recent.has_race() && !(reads_image && (cells & line.recent.by[kWritten]) != 0);
   }
 
   [[gnu::always_inline]] bool mark_unwritten(std::uint64_t block, std::uint64_t cells) {
@@ -194,7 +213,7 @@ class ObjectScreen::Marker {
     if ((reads_ || object_.is_aliased) && unused != 0 && !have_values(block, unused)) return false;
     line.ever.by[use_] |= cells;
     if (kKind == Kind::local) return true;
-    if (use_ != kRead) object_.written->save(block);
+    if (use_ != kRead) object_.written->backup.save(block * kLineSize << shift_, screen_.room_for_backup_);
     constexpr std::uint64_t kLines = CellSet::kWordSize / kLineSize;
     touched_.word(block / kLines) |= std::uint64_t{cells} << block % kLines * kLineSize;
     return true;
@@ -212,6 +231,7 @@ class ObjectScreen::Marker {
   const unsigned shift_;
   const Use use_;
   const bool reads_;
+  const std::uint16_t tag_;  // makes a work-item another user for each type, so that punning looks like a race
   const std::uint64_t misalignment_;
   // A work-item's address may be any of `room_` from the lowest, and none if the access is wrong wherever it is.
   std::uint64_t lowest_;

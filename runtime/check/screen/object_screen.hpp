@@ -55,6 +55,7 @@ class ObjectScreen {
   const std::uint64_t& last_barrier_;
   std::array<CellSet, 4> touched_;
   std::vector<Line> local_lines_;
+  Backup::Room room_for_backup_;
 };
 
 }  // namespace refcl::check::screen

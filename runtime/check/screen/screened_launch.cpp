@@ -58,7 +58,7 @@ class ScreenedLaunch final : public compiler::KernelCode {
       Touched touched = touched_through(index);
       ByteSet changed = touched.written;
       changed.add(touched.atomic);
-      if (!changed.empty()) has_passed ? keep(object, changed) : object.written->restore(changed);
+      if (!changed.empty()) has_passed ? keep(object, changed) : object.written->backup.restore(changed);
       if (kinds_.need_footprints() && !(changed.empty() && touched.read.empty()))
         footprint.push_back(std::move(touched));
     }

@@ -116,10 +116,10 @@ void ScreenedObjects::add_shadows(std::size_t id) {
     use.written_types |= tables_.uses[other].written_types;
   }
   object.cell_shift = std::countr_zero(multiples);
-  object.may_pun = may_pun(use) || object.image != nullptr;
+  object.may_pun = may_pun(use);
   if (kinds_.has(FindingKind::uninitialized)) object.states = kernel::states_unless_written(*object.storage);
   if (object.kind == Kind::written && object.written == nullptr)
-    object.written = &written_.emplace_back(Ref(object.storage), object.cell_shift, written_.size());
+    object.written = &written_.emplace_back(*object.storage, object.cell_shift, written_.size());
 }
 
 }  // namespace refcl::check::screen

@@ -30,8 +30,8 @@ struct ScreenedObject {
   abi::check::Fence fence = abi::check::kGlobalFence;  // that orders its accesses
   bool may_read = true;
   bool may_write = false;
-  bool may_pun = false;     // so that a work-item may not read back what it has written before the next barrier
-  bool is_aliased = false;  // it shares bytes with another object, and one of them is written
+  bool may_pun = false;                  // the kernel writes it as one type and reads it as another
+  bool is_aliased = false;               // it shares bytes with another object, and one of them is written
   const std::uint8_t* states = nullptr;  // of the storage; null if all its bytes count as written
   WrittenStorage* written = nullptr;
 

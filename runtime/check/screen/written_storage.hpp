@@ -2,11 +2,10 @@
 #pragma once
 
 #include <atomic>
+#include <bit>
 
-#include "runtime/check/footprint/byte_set.hpp"
-#include "runtime/check/kernel/sparse_array.hpp"
+#include "runtime/check/screen/backup.hpp"
 #include "runtime/check/screen/line.hpp"
-#include "runtime/storage/storage.hpp"
 
 namespace refcl::check::screen {
 
@@ -14,38 +13,30 @@ namespace refcl::check::screen {
 class WrittenStorage {
  public:
   // Each of a launch has another number.
-  WrittenStorage(Ref<Storage> storage, unsigned cell_shift, std::uint16_t number);
-  WrittenStorage(const WrittenStorage&) = delete;
-  WrittenStorage& operator=(const WrittenStorage&) = delete;
-  ~WrittenStorage();
+  WrittenStorage(const Storage& storage, unsigned cell_shift, std::uint16_t number)
+      : backup(storage),
+        first_key_(std::uint64_t{number} << 48),
+        uses_((storage.size() >> cell_shift) / kLineSize + 1) {}
 
   // Differs from that of any other line of the launch.
   std::uint64_t key_of(std::uint64_t line) const { return first_key_ + line; }
 
   // Adds one group's uses of the line, of which it has added `earlier` before. Returns the uses by all groups.
-  Uses claim(std::uint64_t line, const Uses& uses, const Uses& earlier);
-
-  // Before a write, so that `restore` can take it back.
-  void save(std::uint64_t line) {
-    const std::size_t block = (line * kLineSize << cell_shift_) / kBlockSize;
-    if (savings_[block].load(std::memory_order_acquire) != Saving::done) save_block(block);
+  Uses claim(std::uint64_t line, const Uses& uses, const Uses& earlier) {
+    std::atomic<std::uint64_t>& word = uses_[line];
+    for (std::uint64_t old = word.load(std::memory_order_relaxed);;) {
+      const Uses more{.shared = static_cast<Cells>(uses.any() & ~earlier.any() & std::bit_cast<Uses>(old).any())};
+      const std::uint64_t all = old | std::bit_cast<std::uint64_t>(uses) | std::bit_cast<std::uint64_t>(more);
+      if (all == old || word.compare_exchange_weak(old, all, std::memory_order_relaxed))
+        return std::bit_cast<Uses>(all);
+    }
   }
 
-  // Once no group runs any more. The bytes must have been saved.
-  void restore(const ByteSet& bytes) const;
+  Backup backup;
 
  private:
-  static constexpr std::size_t kBlockSize = 2048;  // no line is longer
-  enum class Saving : std::uint8_t { not_begun, begun, done };
-
-  void save_block(std::size_t block);
-
-  const Ref<Storage> storage_;
-  const unsigned cell_shift_;
   const std::uint64_t first_key_;
   kernel::SparseArray<std::atomic<std::uint64_t>, 1024> uses_;  // by line
-  kernel::SparseArray<std::atomic<Saving>, 1024> savings_;      // by block
-  Ref<Storage> backup_;
 };
 
 }  // namespace refcl::check::screen
