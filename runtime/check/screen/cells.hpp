@@ -5,8 +5,10 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 
 #include "compiler/abi/check.hpp"
+#include "compiler/abi/check_tables.hpp"
 
 namespace refcl::check::screen {
 
@@ -36,11 +38,13 @@ bool all_runs_of(std::uint64_t bits, Visit visit) {
 // Whether the cells `first + n`, for each bit n, have all been written. `states` has a byte for each byte.
 [[gnu::noinline]] inline bool are_written(const std::uint8_t* states, unsigned cell_shift, std::uint64_t first,
                                           std::uint64_t cells) {
+  static constexpr auto kAllWritten = [] {
+    std::array<std::uint8_t, 64 * abi::check::ObjectUse::kLargestCell> bytes = {};
+    bytes.fill(abi::check::kWritten);
+    return bytes;
+  }();
   return all_runs_of(cells, [&](std::uint64_t start, std::uint64_t count) {
-    const std::uint8_t* const bytes = states + ((first + start) << cell_shift);
-    std::uint8_t all = abi::check::kWritten;
-    for (std::uint64_t index = 0; index < count << cell_shift; ++index) all &= bytes[index];
-    return all == abi::check::kWritten;
+    return std::memcmp(states + ((first + start) << cell_shift), kAllWritten.data(), count << cell_shift) == 0;
   });
 }
 
