@@ -20,6 +20,7 @@ struct Device {
   std::vector<std::string> extensions;      // cl_khr_..., those of the API too
   std::vector<std::string> features;        // __opencl_c_...
   unsigned sub_group_size = 1;
+  bool lock_step = false;  // the work-items of a sub-group advance together, and meet again after a branch
   std::size_t max_global_variable_size = 0;
   // These count only where code is generated, so binaries are the same with and without.
   Checks checks = {};

@@ -29,6 +29,7 @@ struct Profile {
   std::array<std::size_t, 3> max_work_item_sizes = {};
   unsigned sub_group_size = 0;
   std::vector<unsigned> other_sub_group_sizes;  // that such a device might have; the random schedule tries them
+  bool lock_step = false;                       // the work-items of a sub-group advance together, as a warp's do
   bool host_unified_memory = true;
   bool non_uniform_work_group_support = true;
   bool out_of_order_queues = true;

@@ -47,6 +47,7 @@ constexpr std::pair<std::string_view, std::string Profile::*> kTexts[] = {{"name
                                                                           {"vendor", &Profile::vendor}};
 constexpr std::pair<std::string_view, bool Profile::*> kSwitches[] = {
     {"host_unified_memory", &Profile::host_unified_memory},
+    {"lock_step", &Profile::lock_step},
     {"non_uniform_work_group_support", &Profile::non_uniform_work_group_support},
     {"out_of_order_queues", &Profile::out_of_order_queues},
     {"native_kernels", &Profile::native_kernels}};

@@ -58,6 +58,11 @@ TEST(Profile, SubGroupsAreCountedUpToTheLargestSize) {
   EXPECT_EQ(sub_groups_in(SIZE_MAX, profile.sub_group_size), SIZE_MAX / 16 + 1);
 }
 
+TEST(Profile, LockStepIsOffUnlessAskedFor) {
+  EXPECT_FALSE(parse_profile("{}", "").lock_step);
+  EXPECT_TRUE(parse_profile(to_text(parse_profile(R"({"lock_step": true})", ""), {}), "").lock_step);
+}
+
 TEST(Profile, ASmallHostScalesOnlyMemoryThatWasNotAskedFor) {
   constexpr std::uint64_t kGibibyte = 1 << 30;
   Profile profile = load_profile("cpu");

@@ -46,6 +46,7 @@ Device::Device(Profile profile, unsigned index, compiler::Checks checks, compile
                     .extensions = profile_.extensions,
                     .features = profile_.opencl_c_features,
                     .sub_group_size = profile_.sub_group_size,
+                    .lock_step = profile_.lock_step,
                     .max_global_variable_size = profile_.max_global_variable_size,
                     .checks = checks,
                     .poisons_private_memory = environment().settings.schedule == ScheduleKind::random,
