@@ -13,6 +13,11 @@
 
 namespace refcl::compiler {
 
+struct Macro {
+  std::string name;  // with its parameter list, if it has one
+  std::string definition;
+};
+
 // The part of a device profile that decides what a program may use and what it means.
 struct Device {
   unsigned opencl_version = 300;            // as __OPENCL_VERSION__
@@ -22,7 +27,11 @@ struct Device {
   unsigned sub_group_size = 1;
   bool lock_step = false;  // the work-items of a sub-group advance together, and meet again after a branch
   std::size_t max_global_variable_size = 0;
+  std::vector<Macro> macros = {};
+  // A vendor's build options. A last `*` stands for the rest of the word, or after a space for the next word.
+  std::vector<std::string> ignored_options = {};
   // These count only where code is generated, so binaries are the same with and without.
+  bool flushes_denormals = false;
   Checks checks = {};
   bool poisons_private_memory = false;  // variables start with a pattern that no program would hope for
   Generation generation = {};

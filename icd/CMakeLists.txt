@@ -5,7 +5,7 @@ refcl_add_module(refcl-driver
           api/device.cpp api/device_info.cpp api/enqueue.cpp api/event.cpp api/faults.cpp api/handles.cpp api/image.cpp
           api/image_commands.cpp api/image_info.cpp api/kernel.cpp api/kernel_info.cpp api/launch.cpp api/memory.cpp
           api/memory_rules.cpp api/platform.cpp api/program.cpp api/queue.cpp api/sampler.cpp api/svm.cpp
-          api/reply.cpp api/versions.cpp driver/dispatch.cpp driver/exports.cpp ${extensions}
+          api/reply.cpp api/vendor_info.cpp api/versions.cpp driver/dispatch.cpp driver/exports.cpp ${extensions}
   USES refcl_startup)
 set_target_properties(refcl-driver PROPERTIES OUTPUT_NAME refcl)
 target_compile_definitions(refcl-driver PRIVATE DRIVER_VERSION="${PROJECT_VERSION}")

@@ -3,13 +3,14 @@ refcl_add_library(refcl_storage
   SOURCES storage/device_memory.cpp storage/mapping.cpp storage/region.cpp storage/storage.cpp
   USES refcl_object)
 
-foreach(name cpu gpu minimal)
-  file(READ profile/${name}.json ${name}_profile)
+foreach(name cpu gpu minimal nvidia amd intel adreno mali)
+  file(READ profile/${name}.json text)
+  string(APPEND built_in_profiles "    {\"${name}\", R\"json(${text})json\"},\n")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS profile/${name}.json)
 endforeach()
 configure_file(profile/built_in_profiles.hpp.in built_in_profiles.hpp @ONLY)
 refcl_add_library(refcl_profile
-  SOURCES profile/profile.cpp profile/profile_text.cpp
+  SOURCES profile/profile.cpp profile/profile_text.cpp profile/vendor_queries.cpp
   USES refcl_settings nlohmann_json::nlohmann_json)
 target_include_directories(refcl_profile SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -41,9 +41,9 @@ class LlvmCompiler final : public Compiler {
  public:
   LlvmCompiler(const char* cache_folder, const Inspection& inspection) : cache_(cache_folder), inspector_(inspection) {}
 
-  std::optional<std::string> refuse_options(const Device&, Step step, std::string_view options) override {
+  std::optional<std::string> refuse_options(const Device& device, Step step, std::string_view options) override {
     try {
-      parse_options(step, options);
+      parse_options(step, options, device.ignored_options);
       return std::nullopt;
     } catch (const InvalidOptions& invalid) {
       return invalid.what();

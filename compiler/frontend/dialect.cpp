@@ -70,6 +70,7 @@ std::string device_prelude(const Device& device, const Options& options, unsigne
   for (const char* name : {"__SPIR", "__SPIR__", "__SPIR64", "__SPIR64__"}) prelude.undefine(name);
   if (!has(device.features, "__opencl_c_images")) prelude.undefine("__IMAGE_SUPPORT__");
   for (const std::string& name : capabilities(device, version)) prelude.define(name);
+  for (const auto& [name, definition] : device.macros) prelude.define(name, definition);
   prelude.define("__OPENCL_VERSION__", std::to_string(device.opencl_version));
   if (version >= 200)
     prelude.define("CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", std::to_string(device.max_global_variable_size));

@@ -15,6 +15,7 @@
 #include "compiler/frontend/kernel_info.hpp"
 #include "compiler/frontend/normalize.hpp"
 #include "compiler/frontend/translate.hpp"
+#include "compiler/frontend/vendor_code.hpp"
 #include "compiler/ir/spir.hpp"
 #include "compiler/support/deep_stack.hpp"
 
@@ -40,7 +41,7 @@ class Job {
   }
 
   void compile(Step step, std::string_view source, std::string_view text, std::span<const SourceFile> headers) {
-    const Options options = parse_options(step, text);
+    const Options options = parse_options(step, text, device_.ignored_options);
     const unsigned version = language_version(device_, options);
     if (!llvm::is_contained(device_.language_versions, version))
       return log_.error(fmt::format("the device does not support OpenCL C {}", version_name(version)));
@@ -56,7 +57,7 @@ class Job {
   }
 
   void link(Step step, std::span<const std::shared_ptr<const Module>> inputs, std::string_view text) {
-    const Options options = parse_options(step, text);
+    const Options options = parse_options(step, text, device_.ignored_options);
     module_ = {.kind = options.create_library ? Module::Kind::library : Module::Kind::executable,
                .options = std::string(text)};
     llvm::Module ir("program", context_);
@@ -69,7 +70,7 @@ class Job {
   }
 
   void rebuild(const std::shared_ptr<const Module>& input, std::string_view text) {
-    const Options options = parse_options(Step::build, text);
+    const Options options = parse_options(Step::build, text, device_.ignored_options);
     if (input->kind != Module::Kind::executable || options.uniform_groups || options.argument_info || options.debugging)
       return link(Step::build, {&input, 1}, text);
     module_ = *input;
@@ -135,6 +136,7 @@ Outcome run(const Device& device, llvm::function_ref<void(Job&)> work) {
   } catch (const std::runtime_error& failure) {
     log.error(failure.what());
   }
+  explain_vendor_code(device, log);
   return {{log.failed() ? nullptr : std::move(module), log.text()}, std::move(dependencies)};
 }
 
@@ -157,7 +159,8 @@ std::shared_ptr<const Module> with_variables(Device device, const std::shared_pt
 }
 
 bool is_for_debugger(const Device& device, Step step, std::string_view options) try {
-  return device.generation.debugging == Debugging::always || parse_options(step, options).debugging;
+  return device.generation.debugging == Debugging::always ||
+         parse_options(step, options, device.ignored_options).debugging;
 } catch (const InvalidOptions&) {
   return false;  // the step itself reports them
 }

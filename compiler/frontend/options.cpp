@@ -50,7 +50,7 @@ template <class... Values>
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-Options::Macro parse_macro(std::string_view text) {
+Macro parse_macro(std::string_view text) {
   text = text.substr(0, text.find_first_of("\r\n"));
   const std::size_t equals = text.find('=');
   const std::string_view name = text.substr(0, equals);
@@ -70,9 +70,14 @@ void require_use(Step step, Use use, std::string_view option) {
   if (use == Use::link && step != Step::link) refuse("'{}' is an option for clLinkProgram only", option);
 }
 
+bool fits(std::string_view word, std::string_view pattern) {
+  if (pattern.ends_with(" *")) return word == pattern.substr(0, pattern.size() - 2);
+  return pattern.ends_with('*') ? word.starts_with(pattern.substr(0, pattern.size() - 1)) : word == pattern;
+}
+
 }  // namespace
 
-Options parse_options(Step step, std::string_view text) {
+Options parse_options(Step step, std::string_view text, std::span<const std::string> ignored) {
   constexpr std::string_view kStandard = "-cl-std=";
   Options options;
   const std::vector<OptionWord> words = split_options(text);
@@ -86,6 +91,8 @@ Options parse_options(Step step, std::string_view text) {
       return (next++)->text;
     };
 
+    const auto pattern = std::ranges::find_if(ignored, [&](std::string_view each) { return fits(word, each); });
+
     if (word.starts_with("-D")) {
       options.macros.push_back(parse_macro(operand()));
     } else if (word.starts_with("-I")) {
@@ -96,11 +103,15 @@ Options parse_options(Step step, std::string_view text) {
     } else if (const auto* flag = std::ranges::find(kFlags, word, &Flag::name); flag != kFlags.end()) {
       require_use(step, flag->use, word);
       if (flag->effect != nullptr) options.*flag->effect = true;
+    } else if (pattern != ignored.end()) {
+      if (!pattern->ends_with(" *")) continue;
+      if (next == words.end()) refuse("'{}' needs a value", word);
+      ++next;
     } else if (word.starts_with("-W") && word.size() > 2) {
       require_use(step, Use::compile, word);
       options.warning_options.emplace_back(word);
     } else if (!word.empty()) {
-      refuse("'{}' is not an OpenCL option", word);
+      refuse("'{}' is not an OpenCL option, nor among the profile's build_options", word);
     }
   }
   if (options.enable_link_options && !options.create_library) refuse("-enable-link-options needs -create-library");

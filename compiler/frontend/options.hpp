@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -13,11 +14,6 @@ namespace refcl::compiler {
 
 // What the options ask for, less all that has no effect.
 struct Options {
-  struct Macro {
-    std::string name;  // with its parameter list, if it has one
-    std::string definition;
-  };
-
   std::vector<Macro> macros;
   std::vector<std::string> include_folders;
   std::vector<std::string> warning_options;  // -Wall, -Wno-unused, ...: not OpenCL's, but other drivers take them
@@ -39,8 +35,8 @@ class InvalidOptions : public std::runtime_error {
   using runtime_error::runtime_error;
 };
 
-// Throws InvalidOptions with the reason.
-Options parse_options(Step step, std::string_view text);
+// Throws InvalidOptions with the reason. `ignored` is as Device::ignored_options.
+Options parse_options(Step step, std::string_view text, std::span<const std::string> ignored = {});
 
 // 120 as "1.2".
 std::string version_name(unsigned version);

@@ -35,6 +35,7 @@ llvm::Function& gather(llvm::Module& module, const Kernel& description, const De
     debug::declare_local_variables(module);
   }
   instrument::vary(llvm::cast<llvm::Function>(*kernel), device.generation.variation);
+  if (device.flushes_denormals) flush_denormals(module);
   link_builtins(module);
   lower_handles(module);
   return llvm::cast<llvm::Function>(*kernel);

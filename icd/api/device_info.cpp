@@ -2,6 +2,7 @@
 #include <CL/cl_ext.h>
 
 #include "icd/api/handles.hpp"
+#include "icd/api/vendor_info.hpp"
 #include "icd/api/version_replies.hpp"
 
 using namespace refcl;
@@ -30,6 +31,12 @@ std::vector<cl_name_version> language_versions(const Profile& profile) {
   return versions;
 }
 
+// OpenCL 3.0 reports the highest version that has all of 1.2, and earlier ones the highest of all.
+unsigned reported_language(const Profile& profile) {
+  if (!profile.opencl_c_version.empty()) return version_in(profile.opencl_c_version, "OpenCL C");
+  return profile.version < 300 ? std::ranges::max(profile.opencl_c_all_versions) : profile.default_opencl_c_version();
+}
+
 cl_device_atomic_capabilities atomic_capabilities(const Profile& profile) {
   const auto with = [&](std::string_view feature, cl_bitfield bit) { return profile.has_feature(feature) ? bit : 0; };
   return CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
@@ -48,6 +55,7 @@ void reply_with_limit(const Reply& reply, const Profile& profile, cl_device_info
 
 void answer(const Reply& reply, const Device& device, cl_device_info name) {
   const Profile& profile = device.profile();
+  if (const VendorQuery* row = find_vendor_query(name)) return answer_vendor_query(reply, device, *row);
   if (!has_device_query(profile, name)) unknown_query(name);
   const bool has_half = profile.has_extension("cl_khr_fp16");
   const bool has_double = profile.has_extension("cl_khr_fp64");
@@ -58,9 +66,10 @@ void answer(const Reply& reply, const Device& device, cl_device_info name) {
     case CL_DEVICE_VENDOR: return reply.with_text(profile.vendor);
     case CL_DEVICE_PLATFORM: return reply.with<cl_platform_id>(handle_of(Platform::instance()));
     case CL_DEVICE_PROFILE: return reply.with_text("FULL_PROFILE");
-    case CL_DEVICE_VERSION: return reply.with_text(version_text("OpenCL", profile.version));
+    case CL_DEVICE_VERSION: return reply.with_text(version_text("OpenCL", profile.version, profile.device_version));
     case CL_DEVICE_NUMERIC_VERSION: return reply.with<cl_version>(packed_version(profile.version));
-    case CL_DRIVER_VERSION: return reply.with_text(DRIVER_VERSION);
+    case CL_DRIVER_VERSION:
+      return reply.with_text(profile.driver_version.empty() ? DRIVER_VERSION : profile.driver_version);
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply.with_text("v0000-01-01-00");
     case CL_DEVICE_UUID_KHR: return reply.with<Uuid>(uuid_of(fmt::format("{} {}", device.index(), profile.name)));
     case CL_DRIVER_UUID_KHR: return reply.with<Uuid>(uuid_of("refcl " DRIVER_VERSION));
@@ -74,9 +83,9 @@ void answer(const Reply& reply, const Device& device, cl_device_info name) {
     case CL_DEVICE_COMPILER_AVAILABLE:
     case CL_DEVICE_LINKER_AVAILABLE: return reply.with<cl_bool>(CL_TRUE);
     case CL_DEVICE_OPENCL_C_VERSION:
-      return reply.with_text(version_text("OpenCL C", profile.default_opencl_c_version()));
+      return reply.with_text(version_text("OpenCL C", reported_language(profile), profile.opencl_c_version));
     case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
-      return reply.with<cl_version>(packed_version(profile.default_opencl_c_version()));
+      return reply.with<cl_version>(packed_version(reported_language(profile)));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return reply.with_list<cl_name_version>(language_versions(profile));
     case CL_DEVICE_OPENCL_C_FEATURES: return reply_with_versions(reply, profile.opencl_c_features);
     case CL_DEVICE_EXTENSIONS: return reply_with_names(reply, profile.extensions);
@@ -92,25 +101,30 @@ void answer(const Reply& reply, const Device& device, cl_device_info name) {
       return reply.with<cl_device_atomic_capabilities>(atomic_capabilities(profile) | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
                                                        CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
 
-    // Arithmetic. Scalars are preferred, because work-items run side by side without the program's help.
+    // Arithmetic.
     case CL_DEVICE_SINGLE_FP_CONFIG:
-      return reply.with<cl_device_fp_config>(kFullFloatingPoint | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+      return reply.with<cl_device_fp_config>((kFullFloatingPoint | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) &
+                                             ~(profile.flushes_denormals ? CL_FP_DENORM : 0));
     case CL_DEVICE_DOUBLE_FP_CONFIG: return reply.with<cl_device_fp_config>(has_double ? kFullFloatingPoint : 0);
     case CL_DEVICE_HALF_FP_CONFIG: return reply.with<cl_device_fp_config>(has_half ? kFullFloatingPoint : 0);
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return reply.with<cl_uint>(1);
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return reply.with<cl_uint>(has_double ? 1 : 0);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR: return reply.with<cl_uint>(profile.preferred_vector_widths.chars);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT: return reply.with<cl_uint>(profile.preferred_vector_widths.shorts);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT: return reply.with<cl_uint>(profile.preferred_vector_widths.ints);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG: return reply.with<cl_uint>(profile.preferred_vector_widths.longs);
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return reply.with<cl_uint>(has_half ? 1 : 0);
+      return reply.with<cl_uint>(has_half ? profile.preferred_vector_widths.halves : 0);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT: return reply.with<cl_uint>(profile.preferred_vector_widths.floats);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+      return reply.with<cl_uint>(has_double ? profile.preferred_vector_widths.doubles : 0);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: return reply.with<cl_uint>(profile.native_vector_widths.chars);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: return reply.with<cl_uint>(profile.native_vector_widths.shorts);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT: return reply.with<cl_uint>(profile.native_vector_widths.ints);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: return reply.with<cl_uint>(profile.native_vector_widths.longs);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
+      return reply.with<cl_uint>(has_half ? profile.native_vector_widths.halves : 0);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return reply.with<cl_uint>(profile.native_vector_widths.floats);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
+      return reply.with<cl_uint>(has_double ? profile.native_vector_widths.doubles : 0);
 
     // Execution.
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return reply.with<cl_uint>(3);

@@ -23,10 +23,11 @@ cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* co
     const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_PLATFORM_PROFILE: return reply.with_text("FULL_PROFILE");
-      case CL_PLATFORM_VERSION: return reply.with_text(version_text("OpenCL", platform.version()));
+      case CL_PLATFORM_VERSION:
+        return reply.with_text(version_text("OpenCL", platform.version(), platform.version_text()));
       case CL_PLATFORM_NUMERIC_VERSION: return reply.with<cl_version>(packed_version(platform.version()));
-      case CL_PLATFORM_NAME: return reply.with_text("refcl");
-      case CL_PLATFORM_VENDOR: return reply.with_text("refcl");
+      case CL_PLATFORM_NAME: return reply.with_text(platform.name());
+      case CL_PLATFORM_VENDOR: return reply.with_text(platform.vendor());
       case CL_PLATFORM_EXTENSIONS: return reply_with_names(reply, platform.extensions());
       case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return reply_with_versions(reply, platform.extensions());
       case CL_PLATFORM_HOST_TIMER_RESOLUTION: return reply.with<cl_ulong>(1);

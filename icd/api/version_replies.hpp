@@ -16,7 +16,9 @@ namespace refcl::api {
 // From a version as __OPENCL_VERSION__ has it.
 inline cl_version packed_version(unsigned version) { return CL_MAKE_VERSION(version / 100, version / 10 % 10, 0); }
 
-inline std::string version_text(std::string_view what, unsigned version) {
+// `given` is the profile's own text, if it has one.
+inline std::string version_text(std::string_view what, unsigned version, const std::string& given) {
+  if (!given.empty()) return given;
   return fmt::format("{} {}.{} refcl " DRIVER_VERSION, what, version / 100, version / 10 % 10);
 }
 
@@ -35,7 +37,8 @@ inline void reply_with_versions(const Reply& reply, std::span<const std::string>
   std::vector<cl_name_version> entries;
   for (const std::string& name : names) {
     const Extension* extension = find_extension(name);
-    entries.push_back(name_version(name, extension != nullptr ? extension->version : packed_version(300)));
+    const cl_version usual = packed_version(name.starts_with("cl_") ? 100 : 300);  // a vendor's extension, a feature
+    entries.push_back(name_version(name, extension != nullptr ? extension->version : usual));
   }
   reply.with_list<cl_name_version>(entries);
 }

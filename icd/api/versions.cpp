@@ -13,7 +13,7 @@
 namespace refcl::api {
 namespace {
 
-// What OpenCL 2.0 to 3.0 have added. A profile is of version 1.2 or 3.0.
+// What OpenCL 2.0 to 3.0 have added. A device of version 2.x has it all, as one of 3.0 does.
 // clang-format off
 constexpr auto kLaterFunctions = std::to_array<std::string_view>({
     "clCloneKernel", "clCreateBufferWithProperties", "clCreateCommandQueueWithProperties",
@@ -44,13 +44,13 @@ bool is_brought_by(std::span<const std::string> extensions, cl_uint query) {
 }  // namespace
 
 void require_function_in_version(std::string_view function) {
-  require(Platform::instance().version() >= 300 || std::ranges::count(kLaterFunctions, function) == 0,
+  require(Platform::instance().version() >= 200 || std::ranges::count(kLaterFunctions, function) == 0,
           CL_INVALID_OPERATION, "the platform has OpenCL 1.2, and this call came later");
 }
 
 void require_query_in_version(cl_uint query) {
   const Platform& platform = Platform::instance();
-  if (platform.version() >= 300 || std::ranges::count(kLaterQueries, query) == 0) return;
+  if (platform.version() >= 200 || std::ranges::count(kLaterQueries, query) == 0) return;
   if (!is_brought_by(platform.extensions(), query))
     fail(CL_INVALID_VALUE, "the platform has OpenCL 1.2, and {} came later", query_name(query));
 }
@@ -60,11 +60,11 @@ bool has_device_query(const Profile& profile, cl_device_info query) {
   const auto keeps_to_itself = [&](const Extension& extension) {
     return !extension.is_core && brings(extension, query);
   };
-  return profile.version >= 300 && std::ranges::none_of(extension_table(), keeps_to_itself);
+  return profile.version >= 200 && std::ranges::none_of(extension_table(), keeps_to_itself);
 }
 
 void require_transfer_size(const Profile& profile, std::size_t size) {
-  require(size != 0 || profile.version >= 300, CL_INVALID_VALUE, "size is 0, which OpenCL 1.2 does not allow");
+  require(size != 0 || profile.version >= 200, CL_INVALID_VALUE, "size is 0, which OpenCL 1.2 does not allow");
 }
 
 }  // namespace refcl::api

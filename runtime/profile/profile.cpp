@@ -1,9 +1,11 @@
 #include "runtime/profile/profile.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <limits>
 
 #include "compiler/abi/image.h"
+#include "runtime/profile/vendor_queries.hpp"
 #include "support/extensions.hpp"
 
 namespace refcl {
@@ -96,10 +98,22 @@ unsigned Profile::default_opencl_c_version() const {
   return highest;
 }
 
+unsigned version_in(std::string_view text, std::string_view what) {
+  if (!text.starts_with(what)) return 0;
+  const std::string_view number = text.substr(what.size(), 5);
+  const auto is_digit = [](unsigned char letter) { return std::isdigit(letter) != 0; };
+  if (number.size() < 4 || number[0] != ' ' || !is_digit(number[1]) || number[2] != '.' || !is_digit(number[3]))
+    return 0;
+  return number.size() == 4 || number[4] == ' ' ? (number[1] - '0') * 100 + (number[3] - '0') * 10 : 0;
+}
+
 std::span<const Limit> limit_table() { return kLimits; }
 
 void make_consistent(Profile& profile) {
-  if (profile.version < 300) drop_what_came_after_1_2(profile);
+  if (profile.version < 200) drop_what_came_after_1_2(profile);
+  if (profile.version < 300) std::erase(profile.opencl_c_all_versions, 300);
+  std::erase_if(profile.vendor_queries,
+                [&](const auto& answer) { return !profile.has_extension(find_vendor_query(answer.first)->extension); });
   if (!profile.has_feature("__opencl_c_images")) drop_images(profile);
   while (drop_unusable_extensions(profile)) {
   }

@@ -5,20 +5,29 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace refcl {
 
 inline constexpr std::uint64_t kMaxWorkGroupSize = 1024;
 inline constexpr std::uint64_t kMaxSubGroupSize = 128;
+inline constexpr std::uint64_t kMaxVectorWidth = 64;
 
 inline std::size_t sub_groups_in(std::size_t work_items, std::size_t sub_group_size) {
   return work_items / sub_group_size + (work_items % sub_group_size != 0 ? 1 : 0);
 }
+
+using VendorAnswer = std::variant<std::uint64_t, std::string>;
+
+struct VectorWidths {
+  unsigned chars, shorts, ints, longs, halves, floats, doubles;
+};
 
 // Each field has the meaning and unit of the CL_DEVICE_ query of its name.
 struct Profile {
@@ -26,10 +35,20 @@ struct Profile {
   unsigned version = 300;  // as __OPENCL_VERSION__
   std::string name;
   std::string vendor;
+  std::string platform_name;
+  std::string platform_vendor;
+  // Whole version strings. Where one is empty, refcl gives its own.
+  std::string platform_version;
+  std::string device_version;
+  std::string opencl_c_version;
+  std::string driver_version;
+  VectorWidths preferred_vector_widths = {};
+  VectorWidths native_vector_widths = {};
   std::array<std::size_t, 3> max_work_item_sizes = {};
   unsigned sub_group_size = 0;
   std::vector<unsigned> other_sub_group_sizes;  // that such a device might have; the random schedule tries them
   bool lock_step = false;                       // the work-items of a sub-group advance together, as a warp's do
+  bool flushes_denormals = false;               // of `float`
   bool host_unified_memory = true;
   bool non_uniform_work_group_support = true;
   bool out_of_order_queues = true;
@@ -40,6 +59,9 @@ struct Profile {
   std::vector<std::string> extensions;
   std::vector<std::string> opencl_c_features;
   std::optional<std::vector<cl_image_format>> image_formats;  // if not all that refcl has
+  std::map<std::string, std::string> macros;                  // predefined in every program
+  std::vector<std::string> build_options;                 // accepted and ignored; as compiler::Device::ignored_options
+  std::map<cl_device_info, VendorAnswer> vendor_queries;  // those of vendor_queries.hpp that are stored
 
   // The fields of limit_table().
   std::uint64_t vendor_id = 0;
@@ -82,6 +104,9 @@ struct Profile {
     return has_feature("__opencl_c_subgroups") ? sub_groups_in(max_work_group_size, sub_group_size) : 0;
   }
 };
+
+// The number in a version string that starts with `what` ("OpenCL" or "OpenCL C"), as __OPENCL_VERSION__; else 0.
+unsigned version_in(std::string_view text, std::string_view what);
 
 // A number that a profile's key gives and a device query returns.
 struct Limit {

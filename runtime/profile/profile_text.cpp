@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <cctype>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
 #include "built_in_profiles.hpp"
+#include "runtime/profile/vendor_queries.hpp"
 #include "support/extensions.hpp"
 #include "support/text_file.hpp"
 
@@ -23,7 +25,8 @@ constexpr int kMaxDepth = 8;
 
 constexpr std::pair<std::string_view, cl_bitfield> kTypes[] = {
     {"cpu", CL_DEVICE_TYPE_CPU}, {"gpu", CL_DEVICE_TYPE_GPU}, {"accelerator", CL_DEVICE_TYPE_ACCELERATOR}};
-constexpr std::pair<std::string_view, cl_bitfield> kVersions[] = {{"1.2", 120}, {"3.0", 300}};
+constexpr std::pair<std::string_view, cl_bitfield> kVersions[] = {
+    {"1.2", 120}, {"2.0", 200}, {"2.1", 210}, {"2.2", 220}, {"3.0", 300}};
 constexpr std::pair<std::string_view, cl_bitfield> kLanguageVersions[] = {
     {"1.0", 100}, {"1.1", 110}, {"1.2", 120}, {"2.0", 200}, {"3.0", 300}};
 constexpr std::pair<std::string_view, cl_bitfield> kSvm[] = {{"coarse_grain_buffer", CL_DEVICE_SVM_COARSE_GRAIN_BUFFER},
@@ -43,9 +46,20 @@ constexpr std::pair<std::string_view, cl_bitfield> kChannelTypes[] = {
 #undef NAMED
 // clang-format on
 
-constexpr std::pair<std::string_view, std::string Profile::*> kTexts[] = {{"name", &Profile::name},
-                                                                          {"vendor", &Profile::vendor}};
+constexpr std::pair<std::string_view, std::string Profile::*> kTexts[] = {
+    {"name", &Profile::name},
+    {"vendor", &Profile::vendor},
+    {"platform_name", &Profile::platform_name},
+    {"platform_vendor", &Profile::platform_vendor},
+    {"platform_version", &Profile::platform_version},
+    {"device_version", &Profile::device_version},
+    {"opencl_c_version", &Profile::opencl_c_version},
+    {"driver_version", &Profile::driver_version}};
+constexpr std::pair<std::string_view, VectorWidths Profile::*> kWidths[] = {
+    {"preferred_vector_widths", &Profile::preferred_vector_widths},
+    {"native_vector_widths", &Profile::native_vector_widths}};
 constexpr std::pair<std::string_view, bool Profile::*> kSwitches[] = {
+    {"flushes_denormals", &Profile::flushes_denormals},
     {"host_unified_memory", &Profile::host_unified_memory},
     {"lock_step", &Profile::lock_step},
     {"non_uniform_work_group_support", &Profile::non_uniform_work_group_support},
@@ -88,6 +102,11 @@ const std::string& text_in(const Json& json) {
   return json.get_ref<const std::string&>();
 }
 
+const Json::object_t& object_in(const Json& json) {
+  if (!json.is_object()) refuse("{} is not an object in {{ }}", json.dump());
+  return json.get_ref<const Json::object_t&>();
+}
+
 // cpu.json lists all that refcl has, so `all` is null only while that is read.
 std::vector<std::string> names_in(const Json& json, const std::vector<std::string>* all) {
   std::vector<std::string> names;
@@ -111,15 +130,63 @@ std::optional<std::vector<cl_image_format>> formats_in(const Json& json) {
   return formats;
 }
 
+VectorWidths widths_in(const Json& json) {
+  if (list_in(json).size() != 7)
+    refuse("there must be seven widths: of char, short, int, long, half, float and double");
+  const auto width = [&](std::size_t index) {
+    return static_cast<unsigned>(number_in(json[index], 0, kMaxVectorWidth));
+  };
+  return {width(0), width(1), width(2), width(3), width(4), width(5), width(6)};
+}
+
+std::map<std::string, std::string> macros_in(const Json& json) {
+  const auto is_in_name = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  std::map<std::string, std::string> macros;
+  for (const auto& [name, value] : object_in(json)) {
+    if (name.empty() || (name[0] >= '0' && name[0] <= '9') || !std::ranges::all_of(name, is_in_name))
+      refuse("{} is not a macro's name", Json(name).dump());
+    const std::string& text = macros[name] = value.is_number_integer() ? value.dump() : text_in(value);
+    if (text.find_first_of("\r\n") != std::string::npos) refuse("the definition of {} has more than one line", name);
+  }
+  return macros;
+}
+
+std::vector<std::string> options_in(const Json& json) {
+  std::vector<std::string> options = names_in(json, nullptr);
+  for (const std::string& option : options) {
+    if (!option.starts_with('-')) refuse("{} does not start with '-'", Json(option).dump());
+  }
+  return options;
+}
+
+std::map<cl_device_info, VendorAnswer> vendor_answers_in(const Json& json) {
+  using enum VendorQuery::Answer;
+  std::map<cl_device_info, VendorAnswer> answers;
+  for (const auto& [name, value] : object_in(json)) {
+    const auto row = std::ranges::find(vendor_query_table(), name, &VendorQuery::name);
+    if (row == vendor_query_table().end()) refuse("refcl does not have the query {}", Json(name).dump());
+    switch (row->answer) {
+      case stored_32_bit: answers[row->query] = number_in(value, 0, CL_UINT_MAX); break;
+      case stored_64_bit: answers[row->query] = number_in(value, 0, CL_LONG_MAX); break;
+      case stored_text: answers[row->query] = text_in(value); break;
+      case computed: refuse("refcl works out {} from the other keys; leave it out", name);
+    }
+  }
+  return answers;
+}
+
 void read_limit(Profile& profile, const Limit& limit, const Json& json) {
   const std::uint64_t value = profile.*limit.field = number_in(json, limit.least, limit.most);
   if (limit.field == &Profile::mem_base_addr_align && !std::has_single_bit(value))
     refuse("{} is no power of two", value);
 }
 
-void read_key(Profile& profile, std::string_view key, const Json& json, const Profile* base) {
+void read_key(Profile& profile, std::string_view key, const Json& json, const Profile* everything) {
   for (const auto& [name, field] : kTexts) {
     if (key == name) return void(profile.*field = text_in(json));
+  }
+  for (const auto& [name, field] : kWidths) {
+    if (key == name) return void(profile.*field = widths_in(json));
   }
   for (const auto& [name, field] : kSwitches) {
     if (key == name && !json.is_boolean()) refuse("{} is neither true nor false", json.dump());
@@ -152,12 +219,18 @@ void read_key(Profile& profile, std::string_view key, const Json& json, const Pr
     }
     if (profile.default_opencl_c_version() == 0) refuse("a version from 1.0 to 1.2 must be among them");
   } else if (key == "extensions") {
-    profile.extensions = names_in(json, base != nullptr ? &base->extensions : nullptr);
+    profile.extensions = names_in(json, everything != nullptr ? &everything->extensions : nullptr);
   } else if (key == "opencl_c_features") {
-    profile.opencl_c_features = names_in(json, base != nullptr ? &base->opencl_c_features : nullptr);
+    profile.opencl_c_features = names_in(json, everything != nullptr ? &everything->opencl_c_features : nullptr);
   } else if (key == "image_formats") {
     profile.image_formats = formats_in(json);
-  } else {
+  } else if (key == "macros") {
+    profile.macros = macros_in(json);
+  } else if (key == "build_options") {
+    profile.build_options = options_in(json);
+  } else if (key == "vendor_queries") {
+    profile.vendor_queries = vendor_answers_in(json);
+  } else if (key != "base") {
     refuse("a profile has no such key; 'refcl profile' prints all that there are");
   }
 }
@@ -193,45 +266,85 @@ Json parse_object(const std::string& text, const std::string& path) {
   }
 }
 
-Profile with_every_extension() {
-  Profile profile;
-  for (const Extension& extension : extension_table()) profile.extensions.emplace_back(extension.name);
-  return profile;
+const char* built_in_text(std::string_view name) {
+  const auto* found = std::ranges::find(kBuiltInProfiles, name, [](const auto& entry) { return entry.first; });
+  return found != std::end(kBuiltInProfiles) ? found->second : nullptr;
 }
 
-Profile read_profile(const std::string& text, const std::string& path, const Profile* base) {
-  Profile profile = base != nullptr ? *base : with_every_extension();
+Profile base_in(const Json& json) {
+  if (!is_built_in_profile(text_in(json)))
+    refuse("{} is not one of \"{}\"", json.dump(), fmt::join(built_in_profile_names(), "\", \""));
+  return load_profile(json);
+}
+
+// Applications read the number in a version string, so it must not promise more than the other keys.
+void check_version_text(const Profile& profile, std::string_view key) {
+  if (key == "platform_version" && !profile.platform_version.empty() &&
+      name_in(kVersions, version_in(profile.platform_version, "OpenCL")).empty())
+    refuse("it must start with \"OpenCL\" and a version from 1.2 to 3.0, or be empty");
+  if (key == "device_version" && !profile.device_version.empty() &&
+      version_in(profile.device_version, "OpenCL") != profile.version)
+    refuse("it must start with \"OpenCL {}\", as \"version\" says, or be empty", name_in(kVersions, profile.version));
+  if (key == "opencl_c_version" && !profile.opencl_c_version.empty() &&
+      std::ranges::count(profile.opencl_c_all_versions, version_in(profile.opencl_c_version, "OpenCL C")) == 0)
+    refuse("it must start with \"OpenCL C\" and a version that the device has, or be empty");
+}
+
+// `everything` is null only for cpu.json, which says what that is.
+Profile read_profile(Profile profile, const std::string& text, const std::string& path, const Profile* everything) {
   const Json json = parse_object(text, path);
-  for (const auto& [key, value] : json.items()) {
+  const auto at_key = [&](const std::string& key, const auto& action) {
     try {
-      read_key(profile, key, value, base);
+      action();
     } catch (const std::runtime_error& error) {
       refuse("{}:{}: {}: {}", path, line_of_key(text, key), Json(key).dump(), error.what());
     }
-  }
-  if (base != nullptr) profile.fits_to_host = !json.contains("global_mem_size");
+  };
+  if (json.contains("base")) at_key("base", [&] { profile = base_in(json["base"]); });
+  for (const auto& item : json.items())
+    at_key(item.key(), [&] { read_key(profile, item.key(), item.value(), everything); });
+  if (json.contains("global_mem_size")) profile.fits_to_host = false;
   if (json.contains("sub_group_size") && !json.contains("other_sub_group_sizes")) profile.other_sub_group_sizes.clear();
   make_consistent(profile);
+  for (const char* key : {"platform_version", "device_version", "opencl_c_version"})
+    at_key(key, [&] { check_version_text(profile, key); });
   return profile;
+}
+
+Profile read_cpu_profile() {
+  Profile profile;
+  for (const Extension& extension : extension_table()) profile.extensions.emplace_back(extension.name);
+  return read_profile(std::move(profile), built_in_text("cpu"), "cpu", nullptr);
 }
 
 }  // namespace
 
 Profile parse_profile(const std::string& text, const std::string& path) {
-  const Profile base = load_profile("cpu");
-  return read_profile(text, path, &base);
+  const Profile cpu = load_profile("cpu");
+  Profile everything = cpu;
+  everything.extensions.insert(everything.extensions.end(), vendor_extensions().begin(), vendor_extensions().end());
+  return read_profile(cpu, text, path, &everything);
 }
 
-bool is_built_in_profile(std::string_view name) { return name == "cpu" || name == "gpu" || name == "minimal"; }
+std::vector<std::string_view> built_in_profile_names() {
+  std::vector<std::string_view> names;
+  for (const auto& [name, text] : kBuiltInProfiles) names.push_back(name);
+  return names;
+}
+
+bool is_built_in_profile(std::string_view name) { return built_in_text(name) != nullptr; }
 
 Profile load_profile(const std::string& name) {
-  if (name == "cpu") return read_profile(kCpuProfile, name, nullptr);
-  if (is_built_in_profile(name)) return parse_profile(name == "gpu" ? kGpuProfile : kMinimalProfile, name);
+  if (is_built_in_profile(name)) {
+    Profile profile = name == "cpu" ? read_cpu_profile() : parse_profile(built_in_text(name), name);
+    profile.fits_to_host = name != "minimal";
+    return profile;
+  }
   std::string text;
   try {
     text = read_text_file(name);
   } catch (const std::runtime_error& error) {
-    refuse("must be 'cpu', 'gpu', 'minimal' or the path of a profile, but {}", error.what());
+    refuse("must be '{}' or the path of a profile, but {}", fmt::join(built_in_profile_names(), "', '"), error.what());
   }
   return parse_profile(text, name);
 }
@@ -250,6 +363,10 @@ std::string to_text(const Profile& profile, const std::vector<std::string>& comm
   json["sub_group_size"] = profile.sub_group_size;
   json["other_sub_group_sizes"] = profile.other_sub_group_sizes;
   json["max_work_item_sizes"] = profile.max_work_item_sizes;
+  for (const auto& [name, field] : kWidths) {
+    const auto [chars, shorts, ints, longs, halves, floats, doubles] = profile.*field;
+    json[name] = {chars, shorts, ints, longs, halves, floats, doubles};
+  }
   for (const Limit& limit : limit_table()) json[limit.key] = profile.*limit.field;
   json["svm_capabilities"] = Json::array();
   for (const auto& [name, bit] : kSvm) {
@@ -259,6 +376,12 @@ std::string to_text(const Profile& profile, const std::vector<std::string>& comm
     json["opencl_c_all_versions"].push_back(name_in(kLanguageVersions, version));
   json["extensions"] = profile.extensions;
   json["opencl_c_features"] = profile.opencl_c_features;
+  json["macros"] = profile.macros;
+  json["build_options"] = profile.build_options;
+  json["vendor_queries"] = Json::object();
+  for (const auto& [query, answer] : profile.vendor_queries)
+    json["vendor_queries"][find_vendor_query(query)->name] =
+        std::visit([](const auto& value) { return Json(value); }, answer);
   json["image_formats"] = profile.image_formats ? Json::array() : Json("all");
   for (const cl_image_format& format : profile.image_formats.value_or(std::vector<cl_image_format>())) {
     json["image_formats"].push_back(name_of(format));

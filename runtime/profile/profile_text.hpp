@@ -1,4 +1,4 @@
-// Profiles as text: JSON with comments. A key that is left out has the value that it has in cpu.json.
+// Profiles as text: JSON with comments. A key that is left out has its value in the base, by default cpu.json.
 #pragma once
 
 #include <string>
@@ -9,9 +9,10 @@
 
 namespace refcl {
 
+std::vector<std::string_view> built_in_profile_names();
 bool is_built_in_profile(std::string_view name);
 
-// `cpu`, `gpu`, `minimal`, or the path of a file. Throws std::runtime_error with the file, the line and the cause.
+// A built-in profile's name, or the path of a file. Throws std::runtime_error with the file, the line and the cause.
 Profile load_profile(const std::string& name);
 Profile parse_profile(const std::string& text, const std::string& path);
 

@@ -130,7 +130,8 @@ constexpr std::array kTable{
             "Where built programs and kernels are kept for later runs. The default is refcl in the XDG cache folder.",
             apply_cache},
     Setting{"REFCL_DEVICE", "--device", "PROFILE",
-            "'cpu', 'gpu', 'minimal' or the path of a profile, or up to 64 of these with commas between them",
+            "'cpu', 'gpu', 'minimal', 'nvidia', 'amd', 'intel', 'adreno', 'mali' or the path of a profile, or up to 64 "
+            "of these with commas between them",
             "The devices that the platform offers. The default is cpu; gpu lets GPU-only programs start.",
             apply_device},
     Setting{"REFCL_SCHEDULE", "--schedule", "SCHEDULE", "'fast', 'serial', 'lazy' or 'random:SEED' with a whole number",

@@ -2,6 +2,11 @@
 refcl_add_gtest(devices_test SOURCES devices_test.cpp USES refcl_test_support)
 set_property(TEST devices_test APPEND PROPERTY ENVIRONMENT_MODIFICATION REFCL_DEVICE=set:gpu,minimal,cpu)
 
+refcl_add_gtest(cards_test SOURCES cards_test.cpp USES refcl_test_support)
+set_property(TEST cards_test APPEND PROPERTY ENVIRONMENT_MODIFICATION REFCL_DEVICE=set:adreno,amd)
+refcl_register_test(cards_test_vector cards_test --gtest_filter=Flushing.*)
+set_property(TEST cards_test_vector APPEND PROPERTY ENVIRONMENT_MODIFICATION REFCL_DEVICE=set:adreno _REFCL_LANES=set:3)
+
 refcl_add_gtest(version_test SOURCES version_test.cpp USES refcl_test_support)
 set_property(TEST version_test APPEND PROPERTY ENVIRONMENT_MODIFICATION
              REFCL_DEVICE=set:${CMAKE_CURRENT_SOURCE_DIR}/version_1_2.json)

@@ -18,7 +18,8 @@ std::string complaint_about(const std::string& text) {
 }
 
 TEST(Profile, WhatIsWrittenReadsBackTheSame) {
-  for (const char* name : {"cpu", "gpu", "minimal"}) {
+  for (const std::string_view built_in : built_in_profile_names()) {
+    const std::string name(built_in);
     Profile profile = load_profile(name);
     profile.image_formats = {{{CL_sRGBA, CL_UNORM_INT8}, {CL_R, CL_FLOAT}}};
     const std::string text = to_text(profile, {"a comment\nwith a line break"});
@@ -38,6 +39,40 @@ TEST(Profile, AWrongOneGetsItsLineAndCause) {
   EXPECT_THAT(complaint_about("{\"mem_base_addr_align\": 3000}"), HasSubstr("power of two"));
   EXPECT_THAT(complaint_about(std::string(100000, '[')), HasSubstr("too deeply"));
   EXPECT_THAT(complaint_about(""), HasSubstr("card.json:1:"));
+}
+
+TEST(Profile, AWrongKeyOfACardGetsItsCause) {
+  EXPECT_THAT(complaint_about(R"({"base": "geforce"})"), HasSubstr("\"nvidia\", \"amd\""));
+  EXPECT_THAT(complaint_about(R"({"macros": {"A B": "1"}})"), HasSubstr("not a macro's name"));
+  EXPECT_THAT(complaint_about(R"({"macros": {"A": "1\n2"}})"), HasSubstr("more than one line"));
+  EXPECT_THAT(complaint_about(R"({"macros": ["A"]})"), HasSubstr("not an object"));
+  EXPECT_THAT(complaint_about(R"({"build_options": ["O3"]})"), HasSubstr("does not start with '-'"));
+  EXPECT_THAT(complaint_about(R"({"native_vector_widths": [1]})"), HasSubstr("seven"));
+  EXPECT_THAT(complaint_about(R"({"vendor_queries": {"CL_DEVICE_COLOUR_NV": 1}})"), HasSubstr("does not have"));
+  EXPECT_THAT(complaint_about(R"({"vendor_queries": {"CL_DEVICE_WARP_SIZE_NV": 8}})"), HasSubstr("leave it out"));
+}
+
+TEST(Profile, AVersionStringPromisesNoMoreThanTheDeviceHas) {
+  EXPECT_THAT(complaint_about(R"({"base": "nvidia", "version": "1.2"})"), HasSubstr("start with \"OpenCL 1.2\""));
+  EXPECT_THAT(complaint_about(R"({"platform_version": "OpenCL 3.1 X"})"), HasSubstr("from 1.2 to 3.0"));
+  EXPECT_THAT(complaint_about(R"({"version": "2.1", "opencl_c_version": "OpenCL C 3.0"})"),
+              HasSubstr("that the device has"));
+  EXPECT_EQ(complaint_about(R"({"version": "2.1", "device_version": "OpenCL 2.1 X"})"), "none");
+}
+
+TEST(Profile, KeysThatAreLeftOutComeFromTheBase) {
+  const Profile profile = parse_profile(R"({"macros": {"A": 2}, "base": "nvidia"})", "");
+  EXPECT_EQ(profile.vendor, "NVIDIA Corporation");
+  EXPECT_THAT(profile.macros, testing::ElementsAre(testing::Pair("A", "2")));
+  EXPECT_TRUE(profile.fits_to_host);
+  EXPECT_THAT(parse_profile(R"({"base": "nvidia", "extensions": []})", "").vendor_queries, testing::IsEmpty());
+}
+
+TEST(Profile, ACardsNameAloneBringsNothingOfTheCard) {
+  const Profile profile = parse_profile(R"({"type": "gpu", "vendor": "NVIDIA Corporation", "vendor_id": 4318})", "");
+  EXPECT_EQ(profile.platform_name, "refcl");
+  EXPECT_FALSE(profile.has_extension("cl_nv_device_attribute_query") || profile.flushes_denormals || profile.lock_step);
+  EXPECT_TRUE(profile.macros.empty() && profile.build_options.empty());
 }
 
 TEST(Profile, WhatDependsOnAMissingFeatureGoesWithIt) {
@@ -71,6 +106,9 @@ TEST(Profile, ASmallHostScalesOnlyMemoryThatWasNotAskedFor) {
   fit_to_host(profile, 8 * kGibibyte);
   EXPECT_EQ(profile.global_mem_size, 4 * kGibibyte);
   EXPECT_EQ(profile.max_mem_alloc_size, 2 * kGibibyte);
+  Profile card = load_profile("mali");
+  fit_to_host(card, 2 * kGibibyte);
+  EXPECT_EQ(card.global_mem_size, kGibibyte);
   Profile minimal = load_profile("minimal");
   fit_to_host(minimal, kGibibyte);
   EXPECT_EQ(minimal.global_mem_size, kGibibyte);

@@ -21,4 +21,7 @@ void remove_traps(llvm::Function& function);
 // Gives arithmetic one result for all operands, on every CPU and however it is optimized.
 void define_arithmetic(llvm::Module& module);
 
+// Makes `float` arithmetic take and give zero in place of a denormal. It must come before the built-ins are linked.
+void flush_denormals(llvm::Module& module);
+
 }  // namespace refcl::compiler::passes

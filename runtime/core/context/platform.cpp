@@ -30,6 +30,13 @@ void vary_sub_group_size(Profile& profile, std::uint64_t seed) {
   if (turn != 0) std::swap(profile.sub_group_size, profile.other_sub_group_sizes[turn - 1]);
 }
 
+std::vector<compiler::Macro> macros_of(const Profile& profile) {
+  std::vector<compiler::Macro> macros;
+  macros.reserve(profile.macros.size());
+  for (const auto& [name, definition] : profile.macros) macros.push_back({name, definition});
+  return macros;
+}
+
 compiler::Generation generation_for(const Settings& settings) {
   compiler::Generation generation = tiers_for(settings);
   if (settings.debugs) generation.debugging = compiler::Debugging::always;
@@ -48,6 +55,9 @@ Device::Device(Profile profile, unsigned index, compiler::Checks checks, compile
                     .sub_group_size = profile_.sub_group_size,
                     .lock_step = profile_.lock_step,
                     .max_global_variable_size = profile_.max_global_variable_size,
+                    .macros = macros_of(profile_),
+                    .ignored_options = profile_.build_options,
+                    .flushes_denormals = profile_.flushes_denormals,
                     .checks = checks,
                     .poisons_private_memory = environment().settings.schedule == ScheduleKind::random,
                     .generation = generation},
@@ -84,7 +94,12 @@ Platform::Platform() : Object(Kind::platform) {
     print_message(fmt::format("error: REFCL_DEVICE: {}", error.what()));
     return;
   }
-  version_ = std::ranges::max(profiles, {}, &Profile::version).version;
+  const Profile& first = profiles.front();
+  const unsigned named_version = version_in(first.platform_version, "OpenCL");
+  version_ = std::max(named_version, std::ranges::max(profiles, {}, &Profile::version).version);
+  name_ = first.platform_name;
+  vendor_ = first.platform_vendor;
+  if (named_version == version_) version_text_ = first.platform_version;
   for (Profile& profile : profiles) {
     fit_to_host(profile, host.memory);
     if (settings.schedule == ScheduleKind::random) vary_sub_group_size(profile, settings.seed);

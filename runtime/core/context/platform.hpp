@@ -30,6 +30,7 @@ class Device final : public Object {
   const Profile& profile() const { return profile_; }
   const compiler::Device& for_compiler() const { return for_compiler_; }
   unsigned index() const { return index_; }
+  std::uint64_t free_memory() const { return profile_.global_mem_size - memory_in_use_; }
 
  private:
   const Profile profile_;
@@ -50,8 +51,13 @@ class Platform final : public Object {
   const Devices& devices() const { return devices_; }
   unsigned threads() const { return threads_; }
 
-  // The highest of its devices', as __OPENCL_VERSION__. Applications choose their calls by it.
+  // The highest that its devices' profiles name, as __OPENCL_VERSION__. Applications choose their calls by it.
   unsigned version() const { return version_; }
+
+  // The first device's profile gives these. The text is empty where refcl gives its own.
+  const std::string& name() const { return name_; }
+  const std::string& vendor() const { return vendor_; }
+  const std::string& version_text() const { return version_text_; }
 
   // Those that every device has.
   std::vector<std::string> extensions() const;
@@ -63,6 +69,9 @@ class Platform final : public Object {
   Devices devices_;
   unsigned threads_ = 1;
   unsigned version_ = 300;
+  std::string name_ = "refcl";
+  std::string vendor_ = "refcl";
+  std::string version_text_;
 };
 
 }  // namespace refcl

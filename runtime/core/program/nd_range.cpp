@@ -144,7 +144,7 @@ abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, co
   const Sizes& global = launch.global_size;
   for (std::size_t d = 0; d < 3; ++d) checked_sum(launch.global_offset[d], global[d], CL_INVALID_GLOBAL_OFFSET);
   const bool is_empty = std::ranges::count(global, 0) != 0;
-  if (profile.version < 300) {
+  if (profile.version < 200) {
     require(!is_empty, CL_INVALID_GLOBAL_WORK_SIZE,
             "the global size is null or has a 0, which OpenCL 1.2 does not allow");
     require(range.local != nullptr || !kernel.required_group_size, CL_INVALID_WORK_GROUP_SIZE,

@@ -105,6 +105,7 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"drop_assumptions", [&] { drop_assumptions(module); }},
       {"remove_traps", [&] { remove_traps(*item); }},
       {"define_arithmetic", [&] { define_arithmetic(module); }},
+      {"flush_denormals", [&] { flush_denormals(module); }},
       {"lower_printf", [&] { lower_printf(module); }},
       {"wrap_kernel", [&] { wrap_kernel(*kernel, describe(*kernel)); }},
       {"place_local_variables", [&] { place_local_variables(module, layout); }},
