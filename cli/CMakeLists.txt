@@ -6,12 +6,17 @@ refcl_add_library(refcl_cli_support
           support/text.cpp support/variables.cpp
   USES refcl_profile)
 
+refcl_add_library(refcl_description
+  SOURCES profile/clinfo.cpp profile/clinfo_values.cpp profile/description.cpp profile/device_report.cpp
+  USES refcl_cli_support)
+target_compile_definitions(refcl_description PRIVATE REFCL_VERSION="${PROJECT_VERSION}")
+
 add_executable(refcl-command
   main.cpp check.cpp compare.cpp conform.cpp cover.cpp extract.cpp profile.cpp record.cpp replay.cpp run.cpp shake.cpp
   check/ctest_names.cpp check/finding_display.cpp check/merged_findings.cpp check/sarif.cpp conform/cases.cpp
   conform/results.cpp cover/merged_coverage.cpp cover/reports.cpp oracle/judging.cpp oracle/recording.cpp
   support/application.cpp support/outputs.cpp)
-target_link_libraries(refcl-command PRIVATE refcl_cli_support refcl_trace CLI11::CLI11)
+target_link_libraries(refcl-command PRIVATE refcl_cli_support refcl_description refcl_trace CLI11::CLI11)
 target_compile_definitions(refcl-command PRIVATE REFCL_VERSION="${PROJECT_VERSION}")
 target_compile_options(refcl-command PRIVATE -O0)  # optimizing CLI11 takes long and gains nothing
 set_target_properties(refcl-command PROPERTIES OUTPUT_NAME refcl RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -34,7 +39,7 @@ foreach(name describe platforms)
   set_target_properties(refcl-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
   install(TARGETS refcl-${name} RUNTIME DESTINATION ${REFCL_LIBRARY_FOLDER})
 endforeach()
-target_link_libraries(refcl-describe PRIVATE refcl_core)
+target_link_libraries(refcl-describe PRIVATE refcl_core refcl_description)
 target_include_directories(refcl-platforms PRIVATE ${PROJECT_SOURCE_DIR})
 
 add_dependencies(refcl-command refcl-cases refcl-describe refcl-driver refcl-platforms)

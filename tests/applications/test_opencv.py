@@ -3,7 +3,8 @@
 import os
 
 # OpenCV takes only a GPU by default, and hides OpenCL's errors by falling back to the host.
-os.environ |= {"REFCL_DEVICE": "gpu", "OPENCV_OPENCL_RAISE_ERROR": "1", "OPENCV_OPENCL_ABORT_ON_BUILD_ERROR": "1"}
+os.environ.setdefault("REFCL_DEVICE", "gpu")
+os.environ |= {"OPENCV_OPENCL_RAISE_ERROR": "1", "OPENCV_OPENCL_ABORT_ON_BUILD_ERROR": "1"}
 
 import cv2
 import numpy as np

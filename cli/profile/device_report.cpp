@@ -1,0 +1,136 @@
+#include "cli/profile/device_report.hpp"
+
+#include "runtime/profile/vendor_queries.hpp"
+
+namespace refcl::cli {
+namespace {
+
+#define QUERY(id, form, ...) \
+  Query { id, Query::Form::form, #id, __VA_ARGS__ }
+constexpr Query kQueries[] = {
+    QUERY(CL_PLATFORM_NAME, text, "Platform Name"),
+    QUERY(CL_PLATFORM_VENDOR, text, "Platform Vendor"),
+    QUERY(CL_PLATFORM_VERSION, text, "Platform Version"),
+
+    QUERY(CL_DEVICE_NAME, text, "Device Name"),
+    QUERY(CL_DEVICE_VENDOR, text, "Device Vendor"),
+    QUERY(CL_DEVICE_VENDOR_ID, number, "Device Vendor ID"),
+    QUERY(CL_DEVICE_VERSION, text, "Device Version"),
+    QUERY(CL_DRIVER_VERSION, text, "Driver Version"),
+    QUERY(CL_DEVICE_TYPE, bits, "Device Type"),
+    QUERY(CL_DEVICE_OPENCL_C_VERSION, text, "Device OpenCL C Version"),
+    QUERY(CL_DEVICE_OPENCL_C_ALL_VERSIONS, versions, "Device OpenCL C all versions"),
+    QUERY(CL_DEVICE_OPENCL_C_FEATURES, names, "Device OpenCL C features"),
+    QUERY(CL_DEVICE_EXTENSIONS, names, "Device Extensions"),
+    QUERY(CL_DEVICE_IL_VERSION, text, "IL version"),
+    QUERY(CL_DEVICE_BUILT_IN_KERNELS, text, "Built-in kernels"),
+
+    QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, number, "Max compute units"),
+    QUERY(CL_DEVICE_MAX_CLOCK_FREQUENCY, number, "Max clock frequency"),
+    QUERY(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, number, "Max number of sub-devices"),
+    QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, sizes, "Max work item sizes"),
+    QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, number, "Max work group size"),
+    QUERY(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, number, "Preferred work group size multiple (device)"),
+    QUERY(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, number, "Preferred work group size multiple (kernel)"),
+    QUERY(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, number, "Preferred work group size multiple"),
+    QUERY(CL_DEVICE_MAX_NUM_SUB_GROUPS, number, "Max sub-groups per work group"),
+    QUERY(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, number, "Non-uniform work-groups"),
+    QUERY(CL_DEVICE_EXECUTION_CAPABILITIES, bits, "Execution capabilities"),
+    QUERY(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, bits, "Queue properties (on host)"),
+    QUERY(CL_DEVICE_QUEUE_PROPERTIES, bits, "Queue properties"),
+    QUERY(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, bits, "Queue properties (on device)"),
+    QUERY(CL_DEVICE_MAX_ON_DEVICE_QUEUES, number, "Max queues on device"),
+    QUERY(CL_DEVICE_MAX_PIPE_ARGS, number, "Max number of pipe args"),
+    QUERY(CL_DEVICE_MAX_PARAMETER_SIZE, number, "Max size of kernel argument"),
+    QUERY(CL_DEVICE_PRINTF_BUFFER_SIZE, number, "printf() buffer size"),
+
+    QUERY(CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, number, "char", 0),
+    QUERY(CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR, number, "char", 1),
+    QUERY(CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, number, "short", 0),
+    QUERY(CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT, number, "short", 1),
+    QUERY(CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, number, "int", 0),
+    QUERY(CL_DEVICE_NATIVE_VECTOR_WIDTH_INT, number, "int", 1),
+    QUERY(CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, number, "long", 0),
+    QUERY(CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG, number, "long", 1),
+    QUERY(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, number, "half", 0),
+    QUERY(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, number, "half", 1),
+    QUERY(CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, number, "float", 0),
+    QUERY(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, number, "float", 1),
+    QUERY(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, number, "double", 0),
+    QUERY(CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, number, "double", 1),
+    QUERY(CL_DEVICE_HALF_FP_CONFIG, bits, "Half-precision Floating-point support"),
+    QUERY(CL_DEVICE_SINGLE_FP_CONFIG, bits, "Single-precision Floating-point support"),
+    QUERY(CL_DEVICE_DOUBLE_FP_CONFIG, bits, "Double-precision Floating-point support"),
+
+    QUERY(CL_DEVICE_ADDRESS_BITS, number, "Address bits"),
+    QUERY(CL_DEVICE_GLOBAL_MEM_SIZE, number, "Global memory size"),
+    QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, number, "Max memory allocation"),
+    QUERY(CL_DEVICE_HOST_UNIFIED_MEMORY, number, "Unified memory for Host and Device"),
+    QUERY(CL_DEVICE_SVM_CAPABILITIES, bits, "Shared Virtual Memory (SVM) capabilities"),
+    QUERY(CL_DEVICE_MEM_BASE_ADDR_ALIGN, number, "Alignment of base address"),
+    QUERY(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, number, "Max size for global variable"),
+    QUERY(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, number, "Global Memory cache size"),
+    QUERY(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, number, "Global Memory cache line size"),
+    QUERY(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, number, "Global Memory cache line"),
+    QUERY(CL_DEVICE_LOCAL_MEM_SIZE, number, "Local memory size"),
+    QUERY(CL_DEVICE_MAX_CONSTANT_ARGS, number, "Max number of constant args"),
+    QUERY(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, number, "Max constant buffer size"),
+
+    QUERY(CL_DEVICE_IMAGE_SUPPORT, number, "Image support"),
+    QUERY(CL_DEVICE_MAX_SAMPLERS, number, "Max number of samplers per kernel"),
+    QUERY(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, number, "Max size for 1D images from buffer"),
+    QUERY(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, number, "Max 1D or 2D image array size"),
+    QUERY(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, number, "Base address alignment for 2D image buffers"),
+    QUERY(CL_DEVICE_IMAGE_PITCH_ALIGNMENT, number, "Pitch alignment for 2D image buffers"),
+    QUERY(CL_DEVICE_IMAGE2D_MAX_WIDTH, number, "Max 2D image size", 0),
+    QUERY(CL_DEVICE_IMAGE2D_MAX_HEIGHT, number, "Max 2D image size", 1),
+    QUERY(CL_DEVICE_IMAGE3D_MAX_WIDTH, number, "Max 3D image size", 0),
+    QUERY(CL_DEVICE_IMAGE3D_MAX_HEIGHT, number, "Max 3D image size", 1),
+    QUERY(CL_DEVICE_IMAGE3D_MAX_DEPTH, number, "Max 3D image size", 2),
+    QUERY(CL_DEVICE_MAX_READ_IMAGE_ARGS, number, "Max number of read image args"),
+    QUERY(CL_DEVICE_MAX_WRITE_IMAGE_ARGS, number, "Max number of write image args"),
+    QUERY(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, number, "Max number of read/write image args"),
+
+    QUERY(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, number, "Compute Capability (NV)", 0),
+    QUERY(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, number, "Compute Capability (NV)", 1),
+    QUERY(CL_DEVICE_REGISTERS_PER_BLOCK_NV, number, "Registers per block (NV)"),
+    QUERY(CL_DEVICE_WARP_SIZE_NV, number, "Warp size (NV)"),
+    QUERY(CL_DEVICE_GPU_OVERLAP_NV, number, "Concurrent copy and kernel execution (NV)"),
+    QUERY(CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, number, "Kernel execution timeout (NV)"),
+    QUERY(CL_DEVICE_INTEGRATED_MEMORY_NV, number, "Integrated memory (NV)"),
+    QUERY(CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV, number, "Number of async copy engines"),
+
+    QUERY(CL_DEVICE_BOARD_NAME_AMD, text, "Device Board Name (AMD)"),
+    QUERY(CL_DEVICE_PCIE_ID_AMD, number, "Device PCI-e ID (AMD)"),
+    QUERY(CL_DEVICE_GFXIP_MAJOR_AMD, number, "Graphics IP (AMD)", 0),
+    QUERY(CL_DEVICE_GFXIP_MINOR_AMD, number, "Graphics IP (AMD)", 1),
+    QUERY(CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD, number, "SIMD per compute unit (AMD)"),
+    QUERY(CL_DEVICE_SIMD_WIDTH_AMD, number, "SIMD width (AMD)"),
+    QUERY(CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD, number, "SIMD instruction width (AMD)"),
+    QUERY(CL_DEVICE_WAVEFRONT_WIDTH_AMD, number, "Wavefront width (AMD)"),
+    QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD, number, "Max work group size (AMD)"),
+    QUERY(CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD, number, "Global memory channels (AMD)"),
+    QUERY(CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD, number, "Global memory banks per channel (AMD)"),
+    QUERY(CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD, number, "Global memory bank width (AMD)"),
+    QUERY(CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD, number, "Local memory size per CU (AMD)"),
+    QUERY(CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD, number, "Local memory syze per CU (AMD)"),
+    QUERY(CL_DEVICE_LOCAL_MEM_BANKS_AMD, number, "Local memory banks (AMD)"),
+    QUERY(CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD, number, "Number of async queues (AMD)"),
+    QUERY(CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD, number, "Preferred constant buffer size (AMD)"),
+
+    QUERY(CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizes, "Sub-group sizes (Intel)"),
+    QUERY(CL_DEVICE_IP_VERSION_INTEL, number, "Device IP (Intel)"),
+    QUERY(CL_DEVICE_ID_INTEL, number, "Device ID (Intel)"),
+    QUERY(CL_DEVICE_NUM_SLICES_INTEL, number, "Slices (Intel)"),
+    QUERY(CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL, number, "Sub-slices per slice (Intel)"),
+    QUERY(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL, number, "EUs per sub-slice (Intel)"),
+    QUERY(CL_DEVICE_NUM_THREADS_PER_EU_INTEL, number, "Threads per EU (Intel)"),
+    QUERY(CL_DEVICE_FEATURE_CAPABILITIES_INTEL, bits, "Feature capabilities (Intel)"),
+};
+#undef QUERY
+
+}  // namespace
+
+std::span<const Query> query_table() { return kQueries; }
+
+}  // namespace refcl::cli
