@@ -9,11 +9,18 @@
 
 namespace refcl {
 
+// The device queries of cl_khr_kernel_clock and cl_ext_float_atomics, which older headers lack.
+inline constexpr cl_uint kKernelClockCapabilities = 0x1076;
+inline constexpr cl_uint kSingleAtomicCapabilities = 0x4231;
+inline constexpr cl_uint kDoubleAtomicCapabilities = 0x4232;
+inline constexpr cl_uint kHalfAtomicCapabilities = 0x4233;
+
 struct Extension {
   std::string_view name;  // and the macro that kernels see
   cl_version version;
   std::vector<std::string_view> needs = {};      // extensions and features without which a profile loses this one
   std::string_view feature = {};                 // its name in OpenCL C 3.0; a profile has both or neither
+  std::vector<std::string_view> options = {};    // features that a profile can have only with this one
   std::vector<cl_uint> queries = {};             // of the platform or a device
   bool is_core = false;                          // OpenCL 3.0 has those queries without it
   std::vector<std::string_view> functions = {};  // defined in icd/api/extensions/

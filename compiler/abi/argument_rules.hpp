@@ -12,6 +12,7 @@ enum class Rule : std::uint32_t {
   local_id_z,
   sub_group_local_id,
 
+  cluster_size,
   stride,
   barrier_flags,
   fence_flags,
@@ -28,6 +29,7 @@ constexpr bool always_obeys(Rule rule, std::uint64_t value) {
   constexpr std::uint64_t kRelease = 3;
   constexpr std::uint64_t kSequential = 5;
   switch (rule) {
+    case Rule::cluster_size: return value == 1;
     case Rule::stride: return value != 0;
     case Rule::barrier_flags: return value <= kAllFences;
     case Rule::fence_flags: return value != 0 && value <= kAllFences;

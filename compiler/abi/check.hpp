@@ -125,6 +125,10 @@ class Checker {
   virtual void arrive(Item, SiteId, std::uint32_t fences, std::uint64_t position) noexcept = 0;
   virtual void leave(Item, SiteId) noexcept = 0;
 
+  // Around a step of lock step, where a sub-group's work-items wait only so that their accesses keep their order.
+  virtual void arrive_at_step(Item, std::uint32_t position) noexcept = 0;
+  virtual void leave_step(Item) noexcept = 0;
+
   // Before an asynchronous copy, for which it returns the event, and before a wait arrives.
   virtual std::uint64_t start_copy(Item, SiteId, std::uint64_t event) noexcept = 0;
   virtual void wait_for_copies(std::int32_t count, const std::uint64_t* events) noexcept = 0;
@@ -145,7 +149,8 @@ class Checker {
 #define REFCL_FOR_CHECK_HOOKS(F) \
   F(find) F(out_of_bounds) F(bad_subscript) F(misaligned) F(used) F(stored) F(read) F(write) F(copy_shadow) \
   F(update_marks) F(steer) F(pool) F(read_pixel) F(stage_pixel) F(write_pixel) F(check_argument) \
-  F(check_uniform) F(arrive) F(leave) F(start_copy) F(wait_for_copies) F(release) F(acquire) F(fence) F(limit_atomic)
+  F(check_uniform) F(arrive) F(leave) F(start_copy) F(wait_for_copies) F(release) F(acquire) F(fence) F(limit_atomic) \
+  F(arrive_at_step) F(leave_step)
 // clang-format on
 
 }  // namespace refcl::abi::check

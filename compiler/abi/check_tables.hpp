@@ -66,6 +66,8 @@ enum class HazardKind : std::uint8_t {
   component_index,
   not_finite,
   image_coordinate,
+  inactive_source,
+  empty_ballot,
 };
 
 struct Hazard {

@@ -18,7 +18,7 @@ struct refcl_group {
   unsigned long local_variables;
   unsigned long local_arguments;
   unsigned long local_end;
-  unsigned long exchange_slots;  // 16 bytes for each work-item
+  unsigned long exchange_slots;  // for collective functions: see sub_group_slots.hpp
   unsigned long next_regions;    // a uint for each work-item: see region.hpp
   unsigned long private_memory;  // the private variables that are not on the stack
   unsigned long private_end;

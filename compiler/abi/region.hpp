@@ -47,6 +47,7 @@ struct KernelLayout {
   std::uint64_t saved_size_per_item = 0;
   std::uint64_t probes_size = 0;             // the flags of coverage probes, which end at refcl_group::local_variables
   std::uint32_t first_sub_group_region = 1;  // those from here on follow sub-group barriers
+  std::uint32_t sub_group_size = 0;          // unless 0, each such barrier is a call of sub_group_slots.hpp
   bool may_lose_to_scalar = false;           // it has vector code of which the cost model is not sure
 };
 

@@ -27,14 +27,19 @@
   WITH_OPERAND(void, atomic_store, T, T, SPACE)                                                                 \
   WITH_OPERAND(T, atomic_exchange, T, T, SPACE)
 
-#define FETCH_AND_MODIFY(T, OPERAND, SPACE)            \
+// cl_ext_float_atomics has these for the floating-point types, and the accesses above for half.
+#define ARITHMETIC(T, OPERAND, SPACE)                  \
   WITH_OPERAND(T, atomic_fetch_add, T, OPERAND, SPACE) \
   WITH_OPERAND(T, atomic_fetch_sub, T, OPERAND, SPACE) \
-  WITH_OPERAND(T, atomic_fetch_or, T, OPERAND, SPACE)  \
-  WITH_OPERAND(T, atomic_fetch_xor, T, OPERAND, SPACE) \
-  WITH_OPERAND(T, atomic_fetch_and, T, OPERAND, SPACE) \
   WITH_OPERAND(T, atomic_fetch_min, T, OPERAND, SPACE) \
   WITH_OPERAND(T, atomic_fetch_max, T, OPERAND, SPACE)
+#define FLOAT_ARITHMETIC(T, SPACE) ARITHMETIC(T, T, SPACE)
+
+#define FETCH_AND_MODIFY(T, OPERAND, SPACE)            \
+  ARITHMETIC(T, OPERAND, SPACE)                        \
+  WITH_OPERAND(T, atomic_fetch_or, T, OPERAND, SPACE)  \
+  WITH_OPERAND(T, atomic_fetch_xor, T, OPERAND, SPACE) \
+  WITH_OPERAND(T, atomic_fetch_and, T, OPERAND, SPACE)
 
 #define FLAG(SPACE)                                                                            \
   THREE_FORMS(bool, atomic_flag_test_and_set, (volatile SPACE atomic_flag * object), (object), \
@@ -49,6 +54,8 @@
 // The types as wide as a pointer are other names for long and ulong; they also take operands of the other sign.
 #define ATOMICS_IN(SPACE)                       \
   FOR_ATOMIC_TYPES(ACCESSES, SPACE)             \
+  ACCESSES(half, SPACE)                         \
+  FOR_FLOAT_TYPES(FLOAT_ARITHMETIC, SPACE)      \
   FETCH_AND_MODIFY(int, int, SPACE)             \
   FETCH_AND_MODIFY(uint, uint, SPACE)           \
   FETCH_AND_MODIFY(long, long, SPACE)           \

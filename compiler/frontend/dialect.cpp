@@ -123,16 +123,17 @@ unsigned language_version(const Device& device, const Options& options) {
   return options.language_version.value_or(highest);
 }
 
-Dialect make_dialect(const Device& device, const Options& options) {
+Dialect make_dialect(const Device& device, const Options& options, std::string_view declarations) {
   const unsigned version = language_version(device, options);
   Dialect dialect{.arguments = clang_arguments(device, options, version)};
   const auto add_file = [&](std::string_view name, std::string_view text) {
     return dialect.files.emplace_back(SourceFile{fmt::format("{}{}", kOwnFolder, name), std::string(text)}).name;
   };
   add_file("opencl-c-base.h", refcl_opencl_base_header());
-  dialect.arguments.insert(dialect.arguments.end(),
-                           {"-include", add_file("device.h", device_prelude(device, options, version)), "-include",
-                            add_file("options.h", macro_prelude(options))});
+  dialect.arguments.insert(
+      dialect.arguments.end(),
+      {"-include", add_file("device.h", device_prelude(device, options, version).append(declarations)), "-include",
+       add_file("options.h", macro_prelude(options))});
   return dialect;
 }
 

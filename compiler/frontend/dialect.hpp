@@ -23,6 +23,7 @@ struct Dialect {
 // As __OPENCL_C_VERSION__.
 unsigned language_version(const Device& device, const Options& options);
 
-Dialect make_dialect(const Device& device, const Options& options);
+// `declarations` come before the program and its macros.
+Dialect make_dialect(const Device& device, const Options& options, std::string_view declarations = {});
 
 }  // namespace refcl::compiler

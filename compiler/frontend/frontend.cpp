@@ -11,6 +11,7 @@
 #include <llvm/Linker/Linker.h>
 
 #include "compiler/frontend/binary.hpp"
+#include "compiler/frontend/intel_declarations.hpp"
 #include "compiler/frontend/ir_rules.hpp"
 #include "compiler/frontend/kernel_info.hpp"
 #include "compiler/frontend/normalize.hpp"
@@ -45,7 +46,7 @@ class Job {
     if (!llvm::is_contained(device_.language_versions, version))
       return log_.error(fmt::format("the device does not support OpenCL C {}", version_name(version)));
 
-    auto [ir, sources] = translate(context_, make_dialect(device_, options), source, headers, dependencies_, log_);
+    auto [ir, sources] = translate_source(options, source, headers);
     if (!ir) return;
     normalize(*ir);
     if (version < 200) require_uniform_groups(*ir);
@@ -81,6 +82,19 @@ class Job {
   }
 
  private:
+  // Intel's functions take longer to declare than most programs take to compile, so a program gets them only once it
+  // has failed for the lack of one.
+  Translation translate_source(const Options& options, std::string_view source, std::span<const SourceFile> headers) {
+    Log first_log;
+    Translation first = translate(context_, make_dialect(device_, options), source, headers, dependencies_, first_log);
+    if (first_log.failed() && first_log.text().find(kIntelFunctionPrefix) != std::string::npos) {
+      const std::string declarations = intel_declarations(device_, language_version(device_, options));
+      return translate(context_, make_dialect(device_, options, declarations), source, headers, dependencies_, log_);
+    }
+    log_.append(first_log.text(), first_log.failed());
+    return first;
+  }
+
   std::unique_ptr<llvm::Module> parse(const Module& module) {
     auto ir = llvm::parseBitcodeFile({module.bitcode, "program"}, context_);
     if (!ir) throw std::runtime_error("the program's bitcode cannot be read: " + llvm::toString(ir.takeError()));

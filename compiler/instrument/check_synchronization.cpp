@@ -7,6 +7,7 @@
 #include "compiler/instrument/frame.hpp"
 #include "compiler/instrument/signatures.hpp"
 #include "compiler/instrument/steps.hpp"
+#include "compiler/ir/item_function.hpp"
 
 namespace refcl::compiler::instrument {
 namespace {
@@ -80,6 +81,12 @@ class CallHooks {
     if (has_scope) frame_.call(after_, hook::fence, {frame_.item, fences, reach(Reach::none), reach_of(argument(1))});
   }
 
+  // A step of lock step follows its position mark.
+  void step() {
+    frame_.call(before_, hook::arrive_at_step, {frame_.item, call_.getPrevNode()->getOperand(0)});
+    frame_.call(after_, hook::leave_step, {frame_.item});
+  }
+
   void require_uniform_arguments(Positions& positions) {
     llvm::Value* position = nullptr;
     for (unsigned index = 0; index < call_.arg_size(); ++index) {
@@ -94,6 +101,7 @@ class CallHooks {
 
   void require_valid_arguments() {
     const unsigned order = builtin_.ordering.order_argument;
+    if (builtin_.takes_cluster_size) require(Rule::cluster_size, call_.arg_size() - 1);
     switch (builtin_.kind) {
       case Kind::barrier: return require(Rule::barrier_flags, 0);
       case Kind::fence: return require(Rule::fence_flags, 0);
@@ -205,6 +213,7 @@ void check_synchronization(Frame& frame, const Signatures& signatures) {
       frame.callee_positions[call] = positions.at(builder);
     }
     if (!frame.checks.races) continue;
+    if (is_sub_group_barrier(*call)) hooks.step();  // the program's own are calls of a built-in
     if (kind == Kind::fence || kind == Kind::legacy_fence) hooks.fence();
     if (kind == Kind::atomic) hooks.atomic();
     if (kind == Kind::legacy_atomic) hooks.legacy_atomic();

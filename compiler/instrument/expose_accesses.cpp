@@ -17,12 +17,16 @@ namespace {
 constexpr const char* kAsync = "refcl.async";
 
 bool accesses_through_pointer(const Builtin& builtin) {
-  return llvm::is_contained(
-      {Kind::load, Kind::store, Kind::atomic_init, Kind::atomic, Kind::legacy_atomic, Kind::async_copy}, builtin.kind);
+  return llvm::is_contained({Kind::load, Kind::store, Kind::block_read, Kind::block_write, Kind::atomic_init,
+                             Kind::atomic, Kind::legacy_atomic, Kind::async_copy},
+                            builtin.kind);
 }
 
 // Of a function that a built-in calls: whether it is one of the library's own helpers, which have no row.
-bool is_helper(const llvm::Function& function) { return builtins::find(function.getName()) == nullptr; }
+// Those that only look at refcl's own data have a reserved name.
+bool is_helper(const llvm::Function& function) {
+  return builtins::find(function.getName()) == nullptr && !function.getName().starts_with("__refcl_");
+}
 
 void mark_async_accesses(llvm::Function& copy) {
   for (llvm::Instruction& instruction : llvm::instructions(copy)) {

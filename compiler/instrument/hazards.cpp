@@ -184,12 +184,16 @@ class Marking {
     if (call.getIntrinsicID() == llvm::Intrinsic::fptoui_sat) return mark_conversion(false, Rounding::to_zero);
     const Builtin& builtin = builtin_of(call);
     if (builtin.kind == Kind::read_image) return mark_coordinates(call.getArgOperand(call.arg_size() - 1));
+    if (builtin.kind == Kind::exchange) return mark_exchange(call, builtin);
     if (builtin.domain == Domain::all) return;
+    if (builtin.domain == Domain::none) return unspecified_if([&] { return builder_.getTrue(); });
     const bool is_signed = !has_unsigned_first_parameter(call.getCalledFunction()->getName());
     switch (builtin.domain) {
       case Domain::factors_24_bit:
         return undefined_if(either(is_wide(operand(0), is_signed), is_wide(operand(1), is_signed)),
                             HazardKind::wide_factor);
+      case Domain::some_bit_set:  // the library's results for none
+        return undefined_if(builder_.CreateICmpUGE(&call, builder_.getInt32(128)), HazardKind::empty_ballot);
       case Domain::field_in_type: return mark_bit_field(call);
       case Domain::ordered_bounds: {
         const auto greater = is_real(&call) ? llvm::CmpInst::FCMP_OGT
@@ -200,6 +204,15 @@ class Marking {
       default:
         if (is_real(operand(0))) mark_real_function(call, builtin);
     }
+  }
+
+  // The library gives zeros for a work-item that is not active, so the same call with ones tells.
+  void mark_exchange(llvm::CallInst& call, const Builtin& builtin) {
+    llvm::Type* bits = call.getType()->getWithNewType(builder_.getIntNTy(call.getType()->getScalarSizeInBits()));
+    llvm::Instruction* probe = builder_.Insert(call.clone());
+    for (unsigned index = 0; index < std::max(builtin.moved_arguments, 1U); ++index)
+      probe->setOperand(index, builder_.CreateBitCast(llvm::ConstantInt::get(bits, 1), call.getType()));
+    undefined_if(builder_.CreateIsNull(builder_.CreateBitCast(probe, bits)), HazardKind::inactive_source);
   }
 
   void mark_real_function(llvm::CallInst& call, const Builtin& builtin) {

@@ -8,6 +8,7 @@
 #include "compiler/instrument/hazards.hpp"
 #include "compiler/instrument/steps.hpp"
 #include "compiler/instrument/value_states.hpp"
+#include "compiler/ir/sub_group_intrinsics.hpp"
 
 namespace refcl::compiler::instrument {
 namespace {
@@ -338,7 +339,9 @@ class Propagation {
       }
       case Kind::bit_selection: return through_bit_selection(value(0), value(1), value(2));
       case Kind::shuffle: return through_shuffle_function(call);
-      case Kind::broadcast: return through_broadcast(call);
+      case Kind::broadcast:
+      case Kind::exchange: return through_exchange(call, std::max(builtin.moved_arguments, 1U));
+      case Kind::ballot:
       case Kind::reduction: return through_reduction(call, builtin);
       default: break;
     }
@@ -388,25 +391,49 @@ class Propagation {
     return copy;
   }
 
-  // The function moves each plane just as it moves the value, which has at least 16 bits.
-  States through_broadcast(llvm::CallInst& call) {
-    const States moved = each_plane([&](Plane plane) {
-      Value* own = states(0)[plane];
-      if (is_zero(own)) return own;
-      Value* other = call_again(call, builder_.CreateBitCast(builder_.CreateZExt(own, unset_type()), type_));
-      return builder_.CreateTrunc(builder_.CreateBitCast(other, unset_type()), own->getType());
+  // The function moves each plane just as it moves the values of its first arguments: a piece of their size at a time.
+  States through_exchange(llvm::CallInst& call, unsigned count) {
+    const States moved = each_plane([&](Plane plane) -> Value* {
+      llvm::Type* type = plane_type(plane, type_);
+      Value* result = llvm::Constant::getNullValue(type);
+      if (is_zero(states(0)[plane]) && is_zero(states(count - 1)[plane])) return result;
+      for (unsigned shift = 0; shift < type->getScalarSizeInBits(); shift += type_->getScalarSizeInBits()) {
+        Values pieces;
+        for (unsigned index = 0; index < count; ++index) {
+          Value* piece = builder_.CreateZExtOrTrunc(builder_.CreateLShr(states(index)[plane], shift), unset_type());
+          pieces.push_back(builder_.CreateBitCast(piece, type_));
+        }
+        Value* piece = builder_.CreateZExtOrTrunc(builder_.CreateBitCast(call_again(call, pieces), unset_type()), type);
+        result = builder_.CreateOr(builder_.CreateShl(piece, shift), result);
+      }
+      return result;
     });
-    return chosen_by(from(llvm::drop_begin(call.args())), moved);
+    return chosen_by(from(llvm::drop_begin(call.args(), count)), moved);
+  }
+
+  // Whether any of the active work-items whose values went into this one's result has the flag.
+  Value* any_operand_has(llvm::CallInst& call, builtins::Operands operands, Value* flag) {
+    using builtins::Operands;
+    const refcl_sub_group_action action = operands == Operands::all         ? REFCL_REDUCE
+                                          : operands == Operands::cluster   ? REFCL_REDUCE_CLUSTERS
+                                          : operands == Operands::up_to_own ? REFCL_SCAN_INCLUSIVE
+                                                                            : REFCL_SCAN_EXCLUSIVE;
+    // The size of the sub-group only sets the order of a reduction.
+    Value* size = operands == Operands::cluster ? call.getArgOperand(1) : builder_.getInt32(0);
+    return builder_.CreateIsNotNull(call_sub_group(builder_, builder_.CreateZExt(flag, builder_.getInt8Ty()), size,
+                                                   REFCL_SUB_GROUP_OPERATION(action, REFCL_OR, REFCL_UNSIGNED, 1)));
   }
 
   // The same reduction of flags tells each work-item whether a flagged value went into its result.
   Value* reduce_flags(llvm::CallInst& call, const Builtin& builtin, Value* flag) {
     if (is_zero(flag)) return flag;
+    if (builtin.is_partial) return any_operand_has(call, builtin.operands, flag);
     const bool keeps_least = builtin.reduction == builtins::Reduction::minimum;
     Value* is_one = keeps_least ? builder_.CreateNot(flag) : flag;
     Value* zero = zero_like(&call);
     if (type_->isIntegerTy()) {
       Value* total = call_again(call, builder_.CreateZExt(is_one, type_));
+      if (builtin.reduction == builtins::Reduction::sum) return builder_.CreateICmpNE(total, zero);
       return keeps_least ? builder_.CreateICmpEQ(total, zero) : builder_.CreateICmpSGT(total, zero);
     }
     Value* total = call_again(call, builder_.CreateUIToFP(is_one, type_));
@@ -432,10 +459,17 @@ class Propagation {
       Value* marks = builder_.CreateShl(builder_.CreateZExt(input[kMarks], builder_.getInt32Ty()), kMarksShift);
       pool_if(is_open, builder_.CreateOr(marks, builder_.CreateZExt(cause, builder_.getInt32Ty())));
       Value* pooled = pool_if(reduce_flags(call, builtin, is_open), builder_.getInt32(0));
-      result[kCause] = builder_.CreateTrunc(pooled, builder_.getInt16Ty());
-      result[kMarks] = builder_.CreateTrunc(builder_.CreateLShr(pooled, kMarksShift), builder_.getInt8Ty());
+      result[kCause] = spread(builder_, kCause, builder_.CreateTrunc(pooled, builder_.getInt16Ty()), type_);
+      result[kMarks] =
+          spread(builder_, kMarks, builder_.CreateTrunc(builder_.CreateLShr(pooled, kMarksShift), builder_.getInt8Ty()),
+                 type_);
     }
-    result[kUnset] = builder_.CreateSExt(reduce_flags(call, builtin, has_any(builder_, input[kUnset])), unset_type());
+    Value* is_unset = has_any(builder_, input[kUnset]);
+    if (builtin.kind != Kind::ballot) {
+      result[kUnset] = builder_.CreateSExt(reduce_flags(call, builtin, is_unset), unset_type());
+    } else if (!is_zero(is_unset)) {
+      result[kUnset] = call_again(call, builder_.CreateZExt(is_unset, builder_.getInt32Ty()));
+    }
     blame_unset_lanes(builder_, result, abi::check::kDerived);
     return result;
   }

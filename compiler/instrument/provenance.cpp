@@ -275,6 +275,9 @@ void Provenance::propagate(llvm::Instruction& instruction) {
     // to_global and its kin.
     if (call->arg_size() == 1 && call->getArgOperand(0)->getType()->isPointerTy()) {
       set(call, object_of(call->getArgOperand(0)));
+    } else if (call->getCalledOperand()->getName() == "__refcl_block_address") {
+      builder.SetInsertPoint(call->getNextNode());
+      set(call, find(builder, call));
     }
   }
 }

@@ -7,6 +7,7 @@
 
 #include "compiler/instrument/vary_hooks.hpp"
 #include "compiler/ir/mangling.hpp"
+#include "compiler/ir/sub_group_intrinsics.hpp"
 
 namespace refcl::compiler::instrument {
 namespace {
@@ -59,7 +60,11 @@ void vary_atomics(VariationHooks& hooks) {
   const auto waits_for_sub_group = [](const Builtin& builtin) {
     return builtin.scope == builtins::Scope::sub_group && builtin.is_convergent;
   };
-  const bool may_yield = calls_of(hooks.module, waits_for_sub_group).empty();
+  const auto has_position = [](const llvm::Function& function) {
+    return llvm::any_of(llvm::instructions(function), is_position_mark);
+  };
+  const bool may_yield =
+      calls_of(hooks.module, waits_for_sub_group).empty() && llvm::none_of(hooks.module, has_position);
   llvm::IRBuilder<>& builder = hooks.builder;
   for (llvm::CallInst* call : calls_of(hooks.module, is_atomic)) {
     hooks.operations |= bit(Operation::atomic);

@@ -4,6 +4,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/instrument/vary_hooks.hpp"
+#include "compiler/ir/mangling.hpp"
 #include "compiler/ir/spir.hpp"
 
 namespace refcl::compiler::instrument {
@@ -212,6 +213,14 @@ class Varier {
     return hook(Operation::reduction, &call, magnitudes, collect(llvm::ConstantFP::get(call.getType(), 1)));
   }
 
+  // Each factor can add half an ULP of a partial product, which is at most one of the result.
+  Value* vary_product(llvm::CallInst& call) {
+    llvm::CallInst* size = hooks_.call(mangled_symbol("get_sub_group_size", "v"), builder_.getInt32Ty());
+    size->setCallingConv(call.getCallingConv());
+    Value* half_ulps = builder_.CreateUIToFP(builder_.CreateShl(size, 1), call.getType());
+    return hook(Operation::reduction, &call, magnitude(&call), half_ulps);
+  }
+
   void vary_argument(llvm::CallInst& call, unsigned index, Operation operation, Value* a = nullptr) {
     const llvm::IRBuilderBase::InsertPointGuard guard(builder_);
     builder_.SetInsertPoint(&call);
@@ -263,6 +272,7 @@ class Varier {
       case Error::multiply_add: return vary_multiply_add(call);
       case Error::dot_product: return vary_within(call, builtin, 2 * lanes_of(x) - 1);
       case Error::sum: return vary_reduction(call);
+      case Error::product: return vary_product(call);
       case Error::exponent: return vary_exponent(call);
       case Error::zero_sign: return hook(Operation::extremum, &call);
     }

@@ -10,10 +10,7 @@
 
 namespace refcl::compiler::instrument {
 
-// The library is not linked in yet, so a function with a body is the program's.
-inline const builtins::Builtin* row_of(const llvm::Function* function) {
-  return function != nullptr && function->isDeclaration() ? builtins::find(function->getName()) : nullptr;
-}
+using builtins::row_of;
 
 struct VariationHooks {
   explicit VariationHooks(llvm::Module& module) : module(module), builder(module.getContext()) {}

@@ -19,6 +19,7 @@ bool call_only_reads(const llvm::CallInst& call, unsigned index, Pointers& point
   switch (builtin_of(call).kind) {
     case Kind::async_copy: return index == 1;
     case Kind::load:
+    case Kind::block_read:
     case Kind::prefetch:
     case Kind::image_query:
     case Kind::read_image: return true;

@@ -1,1 +1,2 @@
-refcl_add_library(refcl_ir SOURCES builtin_table.cpp builtins.cpp item_function.cpp mangling.cpp USES refcl_llvm)
+refcl_add_library(refcl_ir SOURCES builtin_table.cpp builtins.cpp item_function.cpp mangling.cpp
+                  sub_group_intrinsics.cpp USES refcl_llvm)

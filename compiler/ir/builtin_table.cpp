@@ -22,6 +22,7 @@ constexpr Accuracy kLogGamma = {.error = Error::fixed, .ulps = 8192, .scale = Sc
 
 constexpr unsigned kEveryArgument = ~0U;
 constexpr unsigned kFirstArgument = 1;
+constexpr unsigned kSecondArgument = 2;
 
 constexpr Builtin conversion(llvm::StringRef names, Domain domain, Rounding rounding) {
   return {.names = names, .moved_arguments = 1, .domain = domain, .rounding = rounding};
@@ -35,6 +36,23 @@ constexpr Builtin collective(llvm::StringRef names, Scope scope, Reduction reduc
   Builtin row = collective(names, scope, Kind::reduction);
   row.reduction = reduction;
   row.accuracy = {.error = reduction == Reduction::sum ? Error::sum : Error::zero_sign};
+  return row;
+}
+
+// A function of a sub-group's active work-items.
+constexpr Builtin partial(llvm::StringRef names, Kind kind, unsigned uniform_arguments = 0) {
+  return {.names = names,
+          .kind = kind,
+          .scope = Scope::sub_group,
+          .is_partial = true,
+          .uniform_arguments = uniform_arguments};
+}
+
+constexpr Builtin partial(llvm::StringRef names, Operands operands, Error error = Error::none) {
+  Builtin row = partial(names, Kind::reduction);
+  row.operands = operands;
+  row.takes_cluster_size = operands == Operands::cluster;
+  row.accuracy = {.error = error};
   return row;
 }
 
@@ -121,6 +139,9 @@ constexpr Builtin kTable[] = {
     {.names = "rotate", .moved_arguments = 1},
     {.names = "upsample", .moved_arguments = 2},
     {.names = "mul24 mad24", .domain = Domain::factors_24_bit},
+
+    // cl_khr_integer_dot_product, whose `dot` has the row of the geometric function
+    {.names = "dot_acc_sat dot{,_acc_sat}_4x8packed_{uu_uint,ss_int,us_int,su_int}"},
 
     // cl_khr_extended_bit_ops
     {.names = "bitfield_insert", .moved_arguments = 2, .domain = Domain::field_in_type},
@@ -217,12 +238,59 @@ constexpr Builtin kTable[] = {
     collective("work_group_any", Scope::work_group, Reduction::maximum),
 
     // Sub-group functions
-    collective("sub_group_broadcast", Scope::sub_group, Kind::broadcast, ~kFirstArgument),
-    collective("sub_group_{reduce,scan_inclusive,scan_exclusive}_add", Scope::sub_group, Reduction::sum),
-    collective("sub_group_{reduce,scan_inclusive,scan_exclusive}_min", Scope::sub_group, Reduction::minimum),
-    collective("sub_group_{reduce,scan_inclusive,scan_exclusive}_max", Scope::sub_group, Reduction::maximum),
+    collective("{,intel_}sub_group_broadcast", Scope::sub_group, Kind::broadcast, ~kFirstArgument),
+    collective("{,intel_}sub_group_{reduce,scan_inclusive,scan_exclusive}_add", Scope::sub_group, Reduction::sum),
+    collective("{,intel_}sub_group_{reduce,scan_inclusive,scan_exclusive}_min", Scope::sub_group, Reduction::minimum),
+    collective("{,intel_}sub_group_{reduce,scan_inclusive,scan_exclusive}_max", Scope::sub_group, Reduction::maximum),
     collective("sub_group_all", Scope::sub_group, Reduction::minimum),
     collective("sub_group_any", Scope::sub_group, Reduction::maximum),
+
+    // cl_khr_subgroup_non_uniform_vote and cl_khr_subgroup_ballot
+    partial("sub_group_elect", Kind::election),
+    partial("sub_group_non_uniform_{all,any,all_equal}", Operands::all),
+    partial("sub_group_non_uniform_broadcast", Kind::exchange, kSecondArgument),
+    partial("sub_group_broadcast_first", Kind::exchange),
+    partial("sub_group_ballot", Kind::ballot),
+    {.names = "sub_group_inverse_ballot sub_group_ballot_{bit_extract,bit_count,inclusive_scan,exclusive_scan}",
+     .scope = Scope::sub_group},
+    {.names = "sub_group_ballot_find_{lsb,msb}", .scope = Scope::sub_group, .domain = Domain::some_bit_set},
+    {.names = "get_sub_group_{eq,ge,gt,le,lt}_mask", .kind = Kind::query, .scope = Scope::sub_group},
+
+    // cl_khr_subgroup_non_uniform_arithmetic and cl_khr_subgroup_clustered_reduce
+    partial("sub_group_non_uniform_reduce_add", Operands::all, Error::sum),
+    partial("sub_group_non_uniform_reduce_mul", Operands::all, Error::product),
+    partial("sub_group_non_uniform_reduce_{min,max}", Operands::all, Error::zero_sign),
+    partial("sub_group_non_uniform_reduce_{,logical_}{and,or,xor}", Operands::all),
+    partial("sub_group_non_uniform_scan_inclusive_add", Operands::up_to_own, Error::sum),
+    partial("sub_group_non_uniform_scan_inclusive_mul", Operands::up_to_own, Error::product),
+    partial("sub_group_non_uniform_scan_inclusive_{min,max}", Operands::up_to_own, Error::zero_sign),
+    partial("sub_group_non_uniform_scan_inclusive_{,logical_}{and,or,xor}", Operands::up_to_own),
+    partial("sub_group_non_uniform_scan_exclusive_add", Operands::before_own, Error::sum),
+    partial("sub_group_non_uniform_scan_exclusive_mul", Operands::before_own, Error::product),
+    partial("sub_group_non_uniform_scan_exclusive_{min,max}", Operands::before_own, Error::zero_sign),
+    partial("sub_group_non_uniform_scan_exclusive_{,logical_}{and,or,xor}", Operands::before_own),
+    partial("sub_group_clustered_reduce_add", Operands::cluster, Error::sum),
+    partial("sub_group_clustered_reduce_mul", Operands::cluster, Error::product),
+    partial("sub_group_clustered_reduce_{min,max}", Operands::cluster, Error::zero_sign),
+    partial("sub_group_clustered_reduce_{,logical_}{and,or,xor}", Operands::cluster),
+
+    // cl_khr_subgroup_shuffle, cl_khr_subgroup_shuffle_relative and cl_khr_subgroup_rotate
+    partial("sub_group_shuffle{,_xor,_up,_down}", Kind::exchange),
+    partial("sub_group_rotate", Kind::exchange, kSecondArgument),
+    {.names = "sub_group_clustered_rotate", .kind = Kind::exchange, .scope = Scope::sub_group, .is_partial = true,
+     .takes_cluster_size = true, .uniform_arguments = kSecondArgument},
+
+    // cl_intel_subgroups, with its forms for char, short and long
+    partial("intel_sub_group_shuffle{,_xor}", Kind::exchange),
+    {.names = "intel_sub_group_shuffle_{up,down}", .kind = Kind::exchange, .scope = Scope::sub_group,
+     .is_partial = true, .moved_arguments = 2},
+    collective("intel_sub_group_block_read{,_uc,_us,_ui,_ul}{,2,4,8} intel_sub_group_block_read_{uc,us}16",
+               Scope::sub_group, Kind::block_read, kFirstArgument),
+    collective("intel_sub_group_block_write{,_uc,_us,_ui,_ul}{,2,4,8} intel_sub_group_block_write_{uc,us}16",
+               Scope::sub_group, Kind::block_write, kFirstArgument),
+
+    // cl_khr_kernel_clock
+    {.names = "clock_read{,_hilo}_{device,work_group,sub_group}", .domain = Domain::none},
 };
 // clang-format on
 

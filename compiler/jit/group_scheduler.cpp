@@ -3,13 +3,18 @@
 // Those at a sub-group barrier go first. When none is left there, all the others wait at a work-group barrier or have
 // returned, and the waiting ones go on. So no barrier opens before all who can still come have arrived. Nobody waits
 // for a work-item that has returned or is at a different barrier, so no misuse of barriers can hang the group.
+//
+// Where sub-group barriers are calls (abi/sub_group_slots.hpp), each has a position in the program. Of each sub-group,
+// only the work-items at the earliest position go on, and they are the call's active ones.
 #include "compiler/jit/group_scheduler.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "compiler/abi/permutation.hpp"
+#include "compiler/jit/sub_group_calls.hpp"
 
 namespace refcl::compiler::jit {
 namespace {
@@ -51,9 +56,89 @@ void run_permuted_round(const GroupScheduler& state, std::span<std::uint32_t> ne
   }
 }
 
+template <class T>
+T* slots(const refcl_group& group, std::uint64_t offset) {
+  return reinterpret_cast<T*>(group.exchange_slots + offset * group.capacity);
+}
+
+// The rounds in which work-items wait at sub-group calls.
+class SubGroupRounds {
+ public:
+  SubGroupRounds(const GroupScheduler& state, std::span<std::uint32_t> next_regions)
+      : state_(state), next_regions_(next_regions), size_(state.layout.sub_group_size) {}
+
+  // Until none waits at one.
+  void run() {
+    std::size_t first = 0;
+    std::size_t end = (next_regions_.size() + size_ - 1) / size_;
+    while (first < end) {
+      const std::size_t start = std::exchange(first, end);
+      const std::size_t count = std::exchange(end, 0) - start;
+      const abi::Permutation order(count, state_.order_seed);
+      for (std::size_t turn = 0; turn < count; ++turn) {
+        const std::size_t sub_group = start + (state_.order_seed != 0 ? order[turn] : turn);
+        if (!advance(sub_group * size_)) continue;
+        first = std::min(first, sub_group);
+        end = std::max(end, sub_group + 1);
+      }
+      flush();
+      end_round(state_);
+    }
+  }
+
+ private:
+  // Returns false if none of the sub-group that starts there waits at a call.
+  bool advance(std::size_t first) {
+    const std::size_t size = std::min(size_, next_regions_.size() - first);
+    const std::uint32_t* positions = slots<std::uint32_t>(state_.group, abi::kPositionSlots) + first;
+    std::uint16_t lanes[abi::kLargestSubGroup];
+    std::size_t count = 0;
+    std::uint32_t earliest = UINT32_MAX;
+    for (std::size_t lane = 0; lane < size; ++lane) {
+      if (next_regions_[first + lane] < state_.layout.first_sub_group_region || positions[lane] > earliest) continue;
+      if (positions[lane] < earliest) count = 0;
+      earliest = positions[lane];
+      lanes[count++] = static_cast<std::uint16_t>(lane);
+    }
+    if (count == 0) return false;
+    const abi::SubGroupOperation operation(slots<std::uint32_t>(state_.group, abi::kOperationSlots)[first + lanes[0]]);
+    do_sub_group_call(operation, {slots<std::uint64_t>(state_.group, abi::kValueSlots) + first, size},
+                      {slots<std::uint32_t>(state_.group, abi::kArgumentSlots) + first, size}, {lanes, count});
+    if (state_.order_seed == 0) {
+      for (const std::uint32_t lane : std::span(lanes, count)) release(first + lane);
+    } else {
+      const abi::Permutation order(count, state_.order_seed);
+      for (std::size_t turn = 0; turn < count; ++turn) release(first + lanes[order[turn]]);
+    }
+    return true;
+  }
+
+  // Neighbours that wait for the same region go through it together.
+  void release(std::size_t item) {
+    if (item != released_.end || next_regions_[item] != released_.region) {
+      flush();
+      released_ = {item, item, local_id(state_.group, item), next_regions_[item]};
+    }
+    ++released_.end;
+  }
+
+  void flush() {
+    const abi::Span span = std::exchange(released_, {});
+    if (span.first == span.end) return;
+    const std::uint32_t next = pass_region(state_, span);
+    if (next != abi::kDiverged) std::ranges::fill(next_regions_.subspan(span.first, span.end - span.first), next);
+  }
+
+  const GroupScheduler& state_;
+  const std::span<std::uint32_t> next_regions_;
+  const std::size_t size_;
+  abi::Span released_ = {};
+};
+
 void run_diverged(const GroupScheduler& state, std::span<std::uint32_t> next_regions) {
   const auto run = state.order_seed != 0 ? run_permuted_round : run_round;
   for (;;) {
+    if (state.layout.sub_group_size != 0) SubGroupRounds(state, next_regions).run();
     const std::uint32_t highest = std::ranges::max(next_regions);
     if (highest == abi::kReturned) return;
     const std::uint32_t first_sub_group_region = state.layout.first_sub_group_region;
@@ -67,6 +152,8 @@ void run_diverged(const GroupScheduler& state, std::span<std::uint32_t> next_reg
 void GroupScheduler::run() const {
   const std::uint64_t items = group.local_size[0] * group.local_size[1] * group.local_size[2];
   const std::span next_regions(reinterpret_cast<std::uint32_t*>(group.next_regions), items);
+  const bool has_calls = layout.sub_group_size != 0;
+  if (has_calls) std::fill_n(slots<std::uint32_t>(group, abi::kPositionSlots), items, 0);
   if (order_seed != 0) {
     std::ranges::fill(next_regions, abi::kEntryRegion);
     run_permuted_round(*this, next_regions, abi::kEntryRegion);
@@ -82,7 +169,8 @@ void GroupScheduler::run() const {
     }
     if (all.region == abi::kReturned) return;
     end_round(*this);
-  } while (all.region != abi::kDiverged);
+  } while (all.region != abi::kDiverged && !(has_calls && all.region >= layout.first_sub_group_region));
+  if (all.region != abi::kDiverged) std::ranges::fill(next_regions, all.region);
   run_diverged(*this, next_regions);
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "compiler/abi/check.hpp"
+#include "compiler/abi/sub_group_slots.hpp"
 #include "compiler/jit/group_scheduler.hpp"
 
 namespace refcl::compiler::jit {
@@ -25,7 +26,7 @@ struct ScratchLayout {
     const std::uint64_t items = launch.items_in_group();
     add(kernel.local_variables_size);
     local_arguments = add(launch.local_arguments_size);
-    exchange_slots = add(items * 2 * sizeof(std::uint64_t));
+    exchange_slots = add(items * abi::kSlotsEnd);
     next_regions = add(items * sizeof(std::uint32_t));
     uniforms = add(kernel.uniforms_size);
     saved = add(kernel.uniforms_size + items * kernel.saved_size_per_item);

@@ -9,5 +9,7 @@ refcl_add_library(refcl_passes
           optimize/specialize.cpp
           regions/barriers.cpp regions/build_regions.cpp regions/cut_regions.cpp regions/loop_over_items.cpp
           regions/loop_over_tiles.cpp regions/place_private_variables.cpp regions/region_code.cpp
-          regions/shapes_at_barriers.cpp regions/uniformity.cpp
+          regions/shapes_at_barriers.cpp regions/sub_group_ids.cpp regions/uniformity.cpp
+          sub_groups/add_lock_steps.cpp sub_groups/build_sub_group_tiles.cpp sub_groups/lower_sub_group_calls.cpp
+          sub_groups/order_waits.cpp sub_groups/source_loop.cpp
   USES refcl_coverage refcl_debug refcl_instrumentation refcl_ir refcl_library refcl_vectorizer refcl_llvm)

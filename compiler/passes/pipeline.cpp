@@ -12,12 +12,14 @@
 #include "compiler/instrument/add_checks.hpp"
 #include "compiler/instrument/vary.hpp"
 #include "compiler/ir/item_function.hpp"
+#include "compiler/ir/sub_group_intrinsics.hpp"
 #include "compiler/library/library.hpp"
 #include "compiler/passes/lower/passes.hpp"
 #include "compiler/passes/optimize/optimizer.hpp"
 #include "compiler/passes/optimize/passes.hpp"
 #include "compiler/passes/regions/passes.hpp"
 #include "compiler/passes/semantics/passes.hpp"
+#include "compiler/passes/sub_groups/passes.hpp"
 #include "compiler/vectorize/vectorize.hpp"
 
 namespace refcl::compiler::passes {
@@ -34,8 +36,12 @@ llvm::Function& gather(llvm::Module& module, const Kernel& description, const De
     debug::merge_kernel_stub(llvm::cast<llvm::Function>(*kernel));
     debug::declare_local_variables(module);
   }
+  if (device.lock_step) add_lock_steps(llvm::cast<llvm::Function>(*kernel));
+  order_waits(llvm::cast<llvm::Function>(*kernel), description.required_sub_group_size.has_value());
   instrument::vary(llvm::cast<llvm::Function>(*kernel), device.generation.variation);
   link_builtins(module);
+  describe_sub_group_intrinsics(module);
+  if (description.required_sub_group_size) fix_max_sub_group_size(module, *description.required_sub_group_size);
   lower_handles(module);
   return llvm::cast<llvm::Function>(*kernel);
 }
@@ -62,6 +68,7 @@ void lower_for_debugger(llvm::Function& function, const Kernel& kernel, unsigned
   debug::describe_variables(module);
   llvm::Function& item = wrap_kernel(function, kernel);
   place_local_variables(module, layout);
+  lower_sub_group_calls(module, sub_group_size, layout);
   debug::keep_functions(item, sub_group_size, layout);
 }
 
@@ -107,18 +114,24 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
     remove_traps(function);
   }
 
+  const auto scalarize = [&](llvm::Function& tile) { optimizer.scalarize(tile); };
+  vectorize::Request request{.simd = vectorize::Simd(machine),
+                             .groups = groups,
+                             .lanes = device.generation.tile_width,
+                             .stack_budget = kStackBudget,
+                             .may_autotune = !device.checks.any(),  // each form has its own tables
+                             .may_transpose = false,
+                             .scalarize = scalarize};
+  if (build_sub_group_tiles(item, layout, request, sub_group_size, optimizer)) return lowered;
+  lower_sub_group_calls(module, sub_group_size, layout);
+  bind_work_item(item, sub_group_size);
+
   if (!place_private_variables(item, layout, groups.form == Form::vector))
     groups.form = std::min(groups.form, Form::scalar);
   const Regions regions =
       cut_regions(item, layout, groups.form == Form::vector ? shapes_at_barriers(item) : SavedShapes());
-  const auto scalarize = [&](llvm::Function& tile) { optimizer.scalarize(tile); };
-  const vectorize::Request request{.simd = vectorize::Simd(machine),
-                                   .groups = groups,
-                                   .lanes = device.generation.tile_width,
-                                   .stack_budget = kStackBudget,
-                                   .may_autotune = !device.checks.any(),  // each form has its own tables
-                                   .may_transpose = regions.count == 1,   // saved values lie in the order of x
-                                   .scalarize = scalarize};
+  request.groups = groups;
+  request.may_transpose = regions.count == 1;  // saved values lie in the order of x
   layout.may_lose_to_scalar = build_regions(item, regions, request, optimizer);
   return lowered;
 }

@@ -8,7 +8,6 @@
 namespace refcl::compiler::vectorize {
 namespace {
 
-constexpr unsigned kNarrowestTile = 4;
 constexpr unsigned kMostRows = 4;
 
 // Beyond this many machine instructions, a tile is not made larger than a register.
@@ -45,7 +44,7 @@ std::optional<Choice> choose_tile(const Structure& structure, const Request& req
   const unsigned most_rows = std::min(sides[1].multiple, kMostRows);
   if (request.lanes != 0) {
     const unsigned width = std::clamp(llvm::bit_floor(request.lanes), kNarrowestTile, kLargestTile);
-    const Tile tile{width, std::min(most_rows, kLargestTile / width)};
+    const Tile tile{width, std::min(most_rows, kLargestTile / width), request.sub_group_size != 0};
     return has_room(tile, model.of(tile)) ? std::optional(Choice{tile, 0}) : std::nullopt;
   }
 

@@ -16,6 +16,7 @@
 #include <map>
 #include <set>
 
+#include "compiler/ir/sub_group_intrinsics.hpp"
 #include "compiler/vectorize/instructions.hpp"
 #include "compiler/vectorize/wide_code.hpp"
 
@@ -243,6 +244,8 @@ class Linearizer {
       llvm::AllocaInst* copy = code_.add_variable(variable->getAllocatedType(), instruction.getOperand(0));
       copy->setAlignment(variable->getAlign());
       code_.define_base(instruction, 0, copy);
+    } else if (is_sub_group_intrinsic(instruction)) {
+      widen_sub_group_intrinsic(code_, instruction);
     } else if (!shape.is_varying()) {
       for (unsigned row = 0; row < code_.rows(shape); ++row) emit_base(code_, instruction, row);
     } else if (has_vector_form(instruction, divergence_)) {

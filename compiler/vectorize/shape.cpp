@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 
+#include "compiler/ir/sub_group_intrinsics.hpp"
 #include "compiler/vectorize/instructions.hpp"
 
 namespace refcl::compiler::vectorize {
@@ -179,6 +180,19 @@ bool acts_for_each_item(const llvm::Instruction& instruction) {
   return instruction.isAtomic() || (llvm::isa<llvm::CallInst>(instruction) && instruction.mayReadOrWriteMemory());
 }
 
+// Of a sub-group intrinsic, in a tile that is a sub-group.
+bool is_same_in_sub_group(const llvm::Instruction& instruction, ShapeOf shape_of, const Tile& tile) {
+  if (!is_sub_group_call(instruction)) return true;
+  const llvm::Value* argument = instruction.getOperand(kCallArgument);
+  switch (operation_of(instruction)->action) {
+    case REFCL_SHUFFLE: return shape_of(argument).is_uniform();
+    case REFCL_REDUCE_CLUSTERS: return constant(argument) == tile.width;
+    case REFCL_SCAN_INCLUSIVE:
+    case REFCL_SCAN_EXCLUSIVE: return false;
+    default: return true;
+  }
+}
+
 std::optional<Shape> noted_shape(const llvm::Instruction& instruction) {
   const llvm::MDNode* note = instruction.getMetadata(kShapeMetadata);
   if (note == nullptr) return std::nullopt;
@@ -194,6 +208,8 @@ Shape infer_shape(const llvm::Instruction& instruction, ShapeOf shape_of, const 
   if (const std::optional<Shape> noted = noted_shape(instruction)) {
     return {.by_row = noted->by_row && tile.rows > 1, .stride = noted->stride};
   }
+  if (tile.is_sub_group && is_sub_group_intrinsic(instruction) && is_same_in_sub_group(instruction, shape_of, tile))
+    return {};
   if (acts_for_each_item(instruction) || llvm::isa<llvm::AllocaInst>(instruction)) return Shape::varying(tile.rows > 1);
 
   Shape shape;

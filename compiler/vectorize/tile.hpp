@@ -7,6 +7,8 @@ class TargetMachine;
 
 namespace refcl::compiler::vectorize {
 
+inline constexpr unsigned kNarrowestTile = 4;
+
 // One bit for each must fit a word.
 inline constexpr unsigned kLargestTile = 64;
 
@@ -15,6 +17,7 @@ inline constexpr unsigned kLargestTile = 64;
 struct Tile {
   unsigned width = 1;
   unsigned rows = 1;
+  bool is_sub_group = false;  // its one row is a sub-group, whose work-items have consecutive local linear ids
 
   unsigned items() const { return width * rows; }
 };

@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/ir/spir.hpp"
+#include "compiler/ir/sub_group_intrinsics.hpp"
 #include "compiler/vectorize/choose_tile.hpp"
 #include "compiler/vectorize/cost_model.hpp"
 #include "compiler/vectorize/instructions.hpp"
@@ -156,6 +157,10 @@ std::optional<Result> vectorize(llvm::Function& function, const Request& request
   std::unique_ptr<Structure> structure = Structure::of(function, ids_of(function));
   if (structure == nullptr || may_wait(*structure) || !llvm::all_of(llvm::instructions(function), fits_buffers))
     return std::nullopt;
+  const auto is_out_of_reach = [&](const llvm::Instruction& instruction) {
+    return is_sub_group_intrinsic(instruction) && !can_widen_sub_group_intrinsic(instruction);
+  };
+  if (llvm::any_of(llvm::instructions(function), is_out_of_reach)) return std::nullopt;
   const double scalar_cycles = CostModel(*structure, request.simd).scalar().cycles;
   const bool is_along_y = turn_if_faster(function, *structure, request);
   Sides sides = request.groups.sides;

@@ -33,6 +33,7 @@ struct Request {
   bool may_autotune;                                    // whether the code can be timed against scalar code
   bool may_transpose;                                   // whether the lanes may follow y
   llvm::function_ref<void(llvm::Function&)> scalarize;  // takes the operations on OpenCL's vector types apart
+  unsigned sub_group_size = 0;  // unless 0, code with sub-group intrinsics must get tiles that are sub-groups
 };
 
 struct Result {

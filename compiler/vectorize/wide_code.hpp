@@ -93,6 +93,11 @@ void widen_access(WideCode& code, llvm::Instruction& access);
 bool can_combine_atomics(const llvm::Instruction& instruction, const Divergence& divergence);
 void combine_atomics(WideCode& code, llvm::AtomicRMWInst& update);
 
+// sub_group_calls.cpp: an intrinsic of ir/sub_group_intrinsics.hpp, in a tile that is a sub-group. The first tells
+// whether its operation is known well enough. shape.cpp has the shape of its result.
+bool can_widen_sub_group_intrinsic(const llvm::Instruction& instruction);
+void widen_sub_group_intrinsic(WideCode& code, llvm::Instruction& instruction);
+
 // each_lane.cpp: runs any instruction for one active lane after another. The result has the leaves of each row in turn.
 Leaves run_for_each_lane(WideCode& code, llvm::Instruction& instruction);
 void define_rows(WideCode& code, const llvm::Instruction& instruction, llvm::ArrayRef<llvm::Value*> leaves);

@@ -1,6 +1,9 @@
 // clGetDeviceInfo. What a profile can change comes from the profile; the rest is true of the implementation.
 #include <CL/cl_ext.h>
 
+#include <ranges>
+#include <set>
+
 #include "icd/api/handles.hpp"
 #include "icd/api/version_replies.hpp"
 
@@ -37,6 +40,33 @@ cl_device_atomic_capabilities atomic_capabilities(const Profile& profile) {
          with("__opencl_c_atomic_order_seq_cst", CL_DEVICE_ATOMIC_ORDER_SEQ_CST) |
          with("__opencl_c_atomic_scope_device", CL_DEVICE_ATOMIC_SCOPE_DEVICE) |
          with("__opencl_c_atomic_scope_all_devices", CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES);
+}
+
+// A bit for each feature of the list that the profile has, from the lowest up.
+cl_bitfield feature_bits(const Profile& profile, std::string_view prefix, std::initializer_list<const char*> names) {
+  cl_bitfield bits = 0;
+  for (const char* name : names | std::views::reverse)
+    bits = bits << 1 | (profile.has_feature(fmt::format("__opencl_c_{}_{}", prefix, name)) ? 1 : 0);
+  return bits;
+}
+
+cl_bitfield float_atomic_capabilities(const Profile& profile, unsigned type_bits) {
+  constexpr unsigned kLocalShift = 16;
+  const auto in = [&](const char* space) {
+    // Loads and stores of float and double are part of OpenCL C 2.0.
+    const bool is_core = type_bits == 32 || (type_bits == 64 && profile.has_extension("cl_khr_fp64"));
+    return feature_bits(profile, fmt::format("ext_fp{}_{}_atomic", type_bits, space),
+                        {"load_store", "add", "min_max"}) |
+           (is_core ? 1 : 0);
+  };
+  return in("global") | in("local") << kLocalShift;
+}
+
+// A kernel may require any size; these are the ones that such a device is known to have.
+std::vector<size_t> sub_group_sizes(const Profile& profile) {
+  std::set<size_t> sizes(profile.other_sub_group_sizes.begin(), profile.other_sub_group_sizes.end());
+  sizes.insert(profile.sub_group_size);
+  return {sizes.begin(), sizes.end()};
 }
 
 void reply_with_limit(const Reply& reply, const Profile& profile, cl_device_info name) {
@@ -91,6 +121,17 @@ void answer(const Reply& reply, const Device& device, cl_device_info name) {
     case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
       return reply.with<cl_device_atomic_capabilities>(atomic_capabilities(profile) | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
                                                        CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
+    case kHalfAtomicCapabilities: return reply.with<cl_bitfield>(float_atomic_capabilities(profile, 16));
+    case kSingleAtomicCapabilities: return reply.with<cl_bitfield>(float_atomic_capabilities(profile, 32));
+    case kDoubleAtomicCapabilities: return reply.with<cl_bitfield>(float_atomic_capabilities(profile, 64));
+    case kKernelClockCapabilities:
+      return reply.with<cl_bitfield>(
+          feature_bits(profile, "kernel_clock_scope", {"device", "work_group", "sub_group"}));
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
+      return reply.with<cl_bitfield>(feature_bits(profile, "integer_dot_product_input", {"4x8bit_packed", "4x8bit"}));
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+      return reply.with<cl_device_integer_dot_product_acceleration_properties_khr>({});
 
     // Arithmetic. Scalars are preferred, because work-items run side by side without the program's help.
     case CL_DEVICE_SINGLE_FP_CONFIG:
@@ -118,7 +159,9 @@ void answer(const Reply& reply, const Device& device, cl_device_info name) {
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.with<size_t>(profile.sub_group_size);
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return reply.with<cl_bool>(profile.non_uniform_work_group_support);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS: return reply.with<cl_uint>(static_cast<cl_uint>(profile.max_sub_groups()));
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return reply.with<cl_bool>(CL_FALSE);
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+      return reply.with<cl_bool>(profile.has_extension("cl_khr_subgroups"));
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return reply.with_list<size_t>(sub_group_sizes(profile));
     case CL_DEVICE_EXECUTION_CAPABILITIES:
       return reply.with<cl_device_exec_capabilities>(CL_EXEC_KERNEL |
                                                      (profile.native_kernels ? CL_EXEC_NATIVE_KERNEL : 0));

@@ -1,4 +1,6 @@
 // Entry points that ask about kernels.
+#include <CL/cl_ext.h>
+
 #include "icd/api/handles.hpp"
 #include "icd/api/reply.hpp"
 #include "runtime/core/program/kernel.hpp"
@@ -123,6 +125,9 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device_handle, cl
       case CL_KERNEL_LOCAL_MEM_SIZE: return reply.with<cl_ulong>(kernel->local_memory_size(device));
       case CL_KERNEL_PRIVATE_MEM_SIZE: return reply.with<cl_ulong>(info.private_size);
       case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.with<size_t>(device.profile().sub_group_size);
+      case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
+        if (!device.profile().has_extension("cl_intel_required_subgroup_size")) unknown_query(name);
+        return reply.with<cl_ulong>(info.private_size);  // what may not fit in registers
       case CL_KERNEL_GLOBAL_WORK_SIZE: fail(CL_INVALID_VALUE, "only a built-in kernel has CL_KERNEL_GLOBAL_WORK_SIZE");
       default: unknown_query(name);
     }
@@ -137,10 +142,11 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device_handle, cl_
     const Profile& profile = device.profile();
     require(profile.max_sub_groups() != 0, CL_INVALID_OPERATION, "the device has no sub-groups");
     const size_t sub_group_size = sub_group_size_of(kernel->on(device).info(), profile);
+    const size_t required = kernel->on(device).info().required_sub_group_size.value_or(0);
     const Reply reply(name, size, value, size_ret);
     switch (name) {
       case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
-        return reply.with<size_t>(std::min(sub_group_size, work_items_in(input, input_size)));
+        return reply.with<size_t>(std::max(std::min(sub_group_size, work_items_in(input, input_size)), required));
       case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
         return reply.with<size_t>(sub_groups_in(work_items_in(input, input_size), sub_group_size));
       case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: {
@@ -151,6 +157,9 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device_handle, cl_
       case CL_KERNEL_MAX_NUM_SUB_GROUPS:
         return reply.with<size_t>(sub_groups_in(profile.max_work_group_size, sub_group_size));
       case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return reply.with<size_t>(0);  // OpenCL C cannot ask for a number
+      case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+        if (!profile.has_extension("cl_intel_required_subgroup_size")) unknown_query(name);
+        return reply.with<size_t>(required);
       default: unknown_query(name);
     }
   });

@@ -68,6 +68,7 @@ bool drop_unusable_extensions(Profile& profile) {
     if (has_both_names && std::ranges::all_of(extension.needs, has)) continue;
     dropped +=
         std::erase(profile.extensions, extension.name) + std::erase(profile.opencl_c_features, extension.feature);
+    for (const std::string_view option : extension.options) dropped += std::erase(profile.opencl_c_features, option);
   }
   return dropped != 0;
 }
@@ -103,6 +104,10 @@ void make_consistent(Profile& profile) {
   if (!profile.has_feature("__opencl_c_images")) drop_images(profile);
   while (drop_unusable_extensions(profile)) {
   }
+  std::erase_if(profile.opencl_c_features, [&](std::string_view name) {
+    return (mentions(name, "_fp16_") && !profile.has_extension("cl_khr_fp16")) ||
+           (mentions(name, "_fp64_") && !profile.has_extension("cl_khr_fp64"));
+  });
   if (!profile.has_extension("cl_khr_icd")) profile.extensions.emplace_back("cl_khr_icd");
   if (!profile.has_feature("__opencl_c_int64")) profile.opencl_c_features.emplace_back("__opencl_c_int64");
   if (!profile.has_feature("__opencl_c_read_write_images")) profile.max_read_write_image_args = 0;

@@ -43,6 +43,9 @@ llvm::Function& wrap_kernel(llvm::Function& kernel, const Kernel& description);
 // Replaces the intrinsics that identify the work-item with the item function's parameters.
 void bind_work_item(llvm::Function& item, unsigned sub_group_size);
 
+// In the same file: a kernel that requires a size gets it from get_max_sub_group_size, however small its work-group.
+void fix_max_sub_group_size(llvm::Module& module, unsigned size);
+
 // Makes atomic updates of local memory plain ones.
 void lower_local_atomics(llvm::Function& function);
 

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "compiler/ir/item_function.hpp"
+#include "compiler/ir/sub_group_intrinsics.hpp"
 #include "compiler/passes/optimize/optimizer.hpp"
 #include "compiler/passes/optimize/passes.hpp"
 
@@ -55,7 +56,7 @@ bool needs_work_item(const llvm::Function& function) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (call == nullptr) return false;
     const llvm::StringRef name = call->getCalledOperand()->getName();
-    return is_barrier(instruction) ||
+    return is_barrier(instruction) || is_sub_group_intrinsic(instruction) ||
            llvm::any_of(kParameterIntrinsics, [&](const auto& intrinsic) { return name == intrinsic.name; });
   });
 }

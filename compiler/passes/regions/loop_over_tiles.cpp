@@ -1,11 +1,15 @@
 // Builds a region function that takes a whole work-group through the region, a tile of work-items at a time.
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/ir/item_function.hpp"
+#include "compiler/ir/sub_group_intrinsics.hpp"
 #include "compiler/passes/optimize/passes.hpp"
 #include "compiler/passes/regions/passes.hpp"
 #include "compiler/passes/regions/region_code.hpp"
+#include "compiler/passes/regions/sub_group_ids.hpp"
 #include "compiler/vectorize/vectorize.hpp"
 
 namespace refcl::compiler::passes {
@@ -23,10 +27,12 @@ llvm::Value* local_size(Builder& builder, unsigned dimension) {
                     offsetof(refcl_group, local_size) + dimension * sizeof(std::uint64_t));
 }
 
-// Fills in a tile function with the code of one work-item. Returns the next region if there is only one. Otherwise
-// work-items store theirs in refcl_group::next_regions: all in the first entry, if they are sure to agree.
-llvm::Constant* fill_tile_function(llvm::Function& function, const llvm::BasicBlock& start, bool is_convergent) {
-  Builder builder(add_block(function, "entry"));
+std::array<llvm::Value*, 3> local_sizes(Builder& builder) {
+  return {local_size(builder, 0), local_size(builder, 1), local_size(builder, 2)};
+}
+
+ItemIds ids_in_rows(Builder& builder) {
+  const llvm::Function& function = *builder.GetInsertBlock()->getParent();
   const auto moved = [&](Parameter id, vectorize::TileParameter place) {
     return builder.CreateAdd(function.getArg(id), function.getArg(function.arg_size() - place));
   };
@@ -34,10 +40,22 @@ llvm::Constant* fill_tile_function(llvm::Function& function, const llvm::BasicBl
   llvm::Value* y = moved(kIdY, vectorize::kRow);
   llvm::Value* z = function.getArg(kIdZ);
   llvm::Value* row = builder.CreateAdd(builder.CreateMul(z, local_size(builder, 1)), y);
-  llvm::Value* linear_id = builder.CreateAdd(builder.CreateMul(row, local_size(builder, 0)), x);
+  return {x, y, z, builder.CreateAdd(builder.CreateMul(row, local_size(builder, 0)), x)};
+}
+
+// Fills in a tile function with the code of one work-item. Returns the next region if there is only one. Otherwise
+// work-items store theirs in refcl_group::next_regions: all in the first entry, if they are sure to agree.
+// The tile is a sub-group unless the size is 0.
+llvm::Constant* fill_tile_function(llvm::Function& function, const llvm::BasicBlock& start, bool is_convergent,
+                                   const Specialization& groups, unsigned sub_group_size = 0) {
+  Builder builder(add_block(function, "entry"));
+  const ItemIds ids = sub_group_size != 0 ? ids_in_sub_group(builder, local_sizes(builder), groups, sub_group_size)
+                                          : ids_in_rows(builder);
+  const auto [x, y, z, linear_id] = ids;
   llvm::Value* next = copy_region(builder, start,
                                   {function.getArg(kGroup), function.getArg(kArguments), function.getArg(kUniforms),
                                    function.getArg(kSaved), x, y, z, linear_id, builder.getInt32(abi::kEntryRegion)});
+  if (sub_group_size != 0) split_ids(ids, groups, sub_group_size);
   auto* only = llvm::dyn_cast<llvm::Constant>(next);
   if (only == nullptr)
     builder.CreateStore(next, next_region_address(builder, is_convergent ? builder.getInt64(0) : linear_id));
@@ -109,9 +127,10 @@ llvm::Function& wrap_in_loops(llvm::Function& item, llvm::Function& body, llvm::
                               const vectorize::Result& form, const Specialization& groups, llvm::Function* scalar) {
   llvm::Function& function = create_region_function(item, "tiles");
   Builder builder(add_block(function, "entry"));
-  const std::array sizes = {local_size(builder, 0), local_size(builder, 1), local_size(builder, 2)};
-  if (scalar != nullptr)
-    leave_parts_to(builder, *scalar, builder.CreateMul(builder.CreateMul(sizes[0], sizes[1]), sizes[2]));
+  std::array sizes = local_sizes(builder);
+  const auto items = [&] { return builder.CreateMul(builder.CreateMul(sizes[0], sizes[1]), sizes[2]); };
+  if (scalar != nullptr) leave_parts_to(builder, *scalar, items());
+  if (form.tile.is_sub_group) sizes = {items(), builder.getInt64(1), builder.getInt64(1)};
   llvm::CallInst* call = call_for_each_tile(builder, body, form, sizes);
   if (next == nullptr && scalar != nullptr) next = builder.getInt32(abi::kDiverged);
   if (next == nullptr)
@@ -125,19 +144,33 @@ llvm::Function& wrap_in_loops(llvm::Function& item, llvm::Function& body, llvm::
   return function;
 }
 
+// Only a region with sub-group intrinsics needs tiles that are sub-groups. To the vectorizer, the group is then one
+// row.
+vectorize::Request request_for(const llvm::BasicBlock& start, vectorize::Request request) {
+  const auto has_intrinsic = [](const llvm::BasicBlock* block) { return llvm::any_of(*block, is_sub_group_intrinsic); };
+  if (request.sub_group_size != 0 && llvm::none_of(llvm::depth_first(&start), has_intrinsic))
+    request.sub_group_size = 0;
+  if (request.sub_group_size == 0) return request;
+  const auto [x, y, z] = request.groups.local_size;
+  request.groups.sides = {{{request.sub_group_size, x != 0 ? x * y * z : request.groups.sides[0].multiple}, {}}};
+  request.lanes = request.sub_group_size;
+  return request;
+}
+
 }  // namespace
 
 llvm::Function& loop_over_group(llvm::Function& item, const llvm::BasicBlock& start, const Specialization& groups) {
   llvm::Function& body = create_tile_function(item);
-  return wrap_in_loops(item, body, fill_tile_function(body, start, true), {}, groups, nullptr);
+  return wrap_in_loops(item, body, fill_tile_function(body, start, true, groups), {}, groups, nullptr);
 }
 
 std::optional<Tiles> loop_over_tiles(llvm::Function& item, const llvm::BasicBlock& start,
                                      const vectorize::Request& request, llvm::Function* scalar) {
   llvm::Function& body = create_tile_function(item);
-  llvm::Value* next = fill_tile_function(body, start, scalar == nullptr);
+  const vectorize::Request own = request_for(start, request);
+  llvm::Value* next = fill_tile_function(body, start, scalar == nullptr, request.groups, own.sub_group_size);
   specialize_fields(body, request.groups);
-  const std::optional<vectorize::Result> form = vectorize::vectorize(body, request);
+  const std::optional<vectorize::Result> form = vectorize::vectorize(body, own);
   if (!form) {
     body.eraseFromParent();
     return std::nullopt;

@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/ir/item_function.hpp"
+#include "compiler/ir/sub_group_intrinsics.hpp"
 #include "compiler/passes/semantics/passes.hpp"
 
 namespace refcl::compiler::passes {
@@ -13,7 +14,8 @@ namespace {
 bool work_items_communicate(const llvm::Module& module) {
   return llvm::any_of(module, [](const llvm::Function& function) {
     return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
-      return instruction.isAtomic() || instruction.isVolatile() || is_barrier(instruction);
+      return instruction.isAtomic() || instruction.isVolatile() || is_barrier(instruction) ||
+             is_sub_group_intrinsic(instruction);
     });
   });
 }

@@ -35,6 +35,11 @@ std::pair<const char*, const char*> words_for(HazardKind kind) {
       return {"NaN or infinity under finite maths",
               "-cl-finite-math-only and -cl-fast-relaxed-math let the compiler assume that there is none"};
     case HazardKind::image_coordinate: return {"NaN or infinity as an image coordinate", "coordinates must be finite"};
+    case HazardKind::inactive_source:
+      return {"value from a work-item that is not active",
+              "that work-item must be in the sub-group, and make the same call"};
+    case HazardKind::empty_ballot:
+      return {"search of an empty ballot", "it has no bit for any work-item of the sub-group"};
   }
   return {};
 }
@@ -95,6 +100,7 @@ class Description {
       case Fault::forbidden_access: return describe_forbidden();
       case Fault::race:
       case Fault::seed_race:
+      case Fault::lock_step_race:
       case Fault::same_value_race: return describe_race();
       case Fault::some_do_not_arrive:
       case Fault::different_waits:
@@ -137,14 +143,19 @@ class Description {
     start(FindingKind::data_race, is_benign ? "data race between writes of the same value"
                                             : fmt::format("data race between {} and {}", access(site_), access(other)));
     const bool is_seed = incident_.fault == Fault::seed_race;
-    what_ = fmt::format("{} race with {}", is_benign || is_seed ? "benign" : "harmful",
+    const bool needs_lock_step = incident_.fault == Fault::lock_step_race;
+    what_ = fmt::format("{} race with {}",
+                        is_benign || is_seed ? "benign"
+                        : needs_lock_step    ? "prevented"
+                                             : "harmful",
                         line_of(launch_.tables, other.position));
-    if (is_benign || is_seed) finding_.severity = Severity::warning;
+    if (is_benign || is_seed || needs_lock_step) finding_.severity = Severity::warning;
     note(fmt::format("the {} is of {}, by {}", access(site_), subject().part_with_name(incident_.offset),
                      maker_of(incident_.side)));
     note(fmt::format("the other {} is by {}", access(other), maker_of(incident_.other)), location_of(incident_.other));
     note(is_seed ? "the read only seeds a compare-and-swap loop, which a stale value merely makes go round again"
                  : missing_order(other));
+    if (needs_lock_step) note("only this device's lock step orders them, which OpenCL does not promise");
   }
 
   std::string missing_order(const abi::check::Site& other) const {
@@ -266,6 +277,10 @@ class Description {
       case Rule::sub_group_local_id:
         return fail("broadcast from a work-item that does not exist",
                     fmt::format("the local id is {}, and the sub-group's size is {}", value, incident_.size));
+      case Rule::cluster_size:
+        return fail(
+            "invalid cluster size",
+            fmt::format("{} is not a power of two of at most {}, the size of a sub-group", value, incident_.size));
       case Rule::stride: return fail("strided copy without a stride", "the stride must not be 0");
       case Rule::barrier_flags:
       case Rule::fence_flags:

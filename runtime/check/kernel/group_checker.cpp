@@ -160,6 +160,14 @@ const abi::check::Object* GroupChecker::find_listed(std::uint64_t address) const
   return best;
 }
 
+// Intel's block functions reach an image's bytes through a pointer.
+const abi::check::Object* GroupChecker::find_image(std::uint64_t address) const {
+  const auto found = std::ranges::find_if(objects_, [&](const Object& object) {
+    return watched_[object.id].subject->kind == Subject::Kind::image && address - object.base < object.size;
+  });
+  return found != objects_.end() ? &*found : nullptr;
+}
+
 const abi::check::Object* GroupChecker::find_svm(std::uint64_t address) {
   if (const auto below = found_.lower_bound(address); below != found_.end()) {
     const Object& object = below->second;
@@ -176,6 +184,7 @@ const abi::check::Object* GroupChecker::find(std::uint64_t address) noexcept {
   const Object* object = find_listed(address);
   if (object != nullptr) return object;
   if (!is_private(address)) guarded([&] { object = find_svm(address); });
+  if (object == nullptr) object = find_image(address);
   if (object != nullptr) return object;
   const bool may_be_valid = is_private(address) || launch_.tables.has_pointer_variables ||
                             launch_.command.executable().is_among_variables(address);
@@ -289,6 +298,8 @@ void GroupChecker::race(const Access& access, Record earlier, std::size_t offset
   if (blame(incident.side) < blame(incident.other)) std::swap(incident.side, incident.other);
   if (is_atomic(sites_[incident.other.site].operation) && sites_[incident.side.site].is_seed)
     incident.fault = Fault::seed_race;
+  if (incident.fault == Fault::race && order_->is_before_in_lock_step(earlier, access.record, access.space))
+    incident.fault = Fault::lock_step_race;
   add(incident);
 }
 

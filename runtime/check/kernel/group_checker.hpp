@@ -61,6 +61,8 @@ class GroupChecker final : public abi::check::Checker, RaceSink {
                      std::uint64_t value) noexcept override;
   void arrive(Item item, SiteId site, std::uint32_t fences, std::uint64_t position) noexcept override;
   void leave(Item item, SiteId site) noexcept override;
+  void arrive_at_step(Item item, std::uint32_t position) noexcept override;
+  void leave_step(Item item) noexcept override;
   std::uint64_t start_copy(Item item, SiteId site, std::uint64_t event) noexcept override;
   void wait_for_copies(std::int32_t count, const std::uint64_t* events) noexcept override;
 
@@ -116,6 +118,7 @@ class GroupChecker final : public abi::check::Checker, RaceSink {
   Object object_for(ObjectId id) const;
   void place_local_memory(const refcl_group& group);
   const Object* find_listed(std::uint64_t address) const;
+  const Object* find_image(std::uint64_t address) const;
   const Object* find_svm(std::uint64_t address);
   ObjectId id_of(const refcl_image* image) const;
   bool is_local(std::uint64_t address) const;

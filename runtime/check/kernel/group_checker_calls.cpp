@@ -11,6 +11,15 @@ GroupChecker::Team GroupChecker::sub_group_of(Item item) const {
 void GroupChecker::check_argument(Item item, SiteId site, Rule rule, std::uint64_t value) noexcept {
   if (always_obeys(rule, value) || (rule == Rule::atomic_object && !is_private(value))) return;
   const auto number = static_cast<std::uint32_t>(rule);
+  if (rule == Rule::cluster_size) {
+    const std::uint64_t largest = launch_.tables.sub_group_size;
+    if (std::has_single_bit(value) && value <= largest) return;
+    return add({.fault = Fault::invalid_argument,
+                .side = side(item, site),
+                .offset = value,
+                .size = largest,
+                .detail = number});
+  }
   const std::uint64_t limit = rule <= Rule::local_id_z           ? group_->local_size[number]
                               : rule == Rule::sub_group_local_id ? sub_group_of(item).size
                                                                  : 0;
@@ -43,6 +52,14 @@ void GroupChecker::leave(Item item, SiteId site) noexcept {
     order_->finish_copies(awaited_events_);
     awaited_events_.clear();
   });
+}
+
+void GroupChecker::arrive_at_step(Item item, std::uint32_t position) noexcept {
+  guarded([&] { order_->arrive_at_step(item, position); });
+}
+
+void GroupChecker::leave_step(Item item) noexcept {
+  guarded([&] { order_->leave_step(item); });
 }
 
 // Every work-item counts its copies alike, so all get the same events. The library lets the first make the copy.

@@ -74,6 +74,8 @@ void GroupOrder::begin_group(std::uint64_t group, Item size) {
   now_ = 0;
   fenced_ = {};
   copies_.clear();
+  awaited_steps_.clear();
+  last_steps_.clear();
   has_plain_access_ = false;
   synchronizes_ = false;
   advance();
@@ -128,6 +130,28 @@ void GroupOrder::pass_sub_group_barrier(Item member, std::uint32_t fences) {
   if (fences == 0) return;
   const Record time = format_.start_of(advance());
   for (ItemState& state : team) set_fenced(state.sub_group_fenced, fences, time);
+}
+
+void GroupOrder::arrive_at_step(Item item, std::uint32_t position) {
+  last_steps_.resize(sub_group_id(size_ - 1) + 1);
+  awaited_steps_.resize(size_);
+  awaited_steps_[item] = position;
+}
+
+// The first to leave passes the step for all of its sub-group that wait there.
+void GroupOrder::leave_step(Item item) {
+  const std::uint32_t position = item < awaited_steps_.size() ? awaited_steps_[item] : 0;
+  if (position == 0) return;
+  const Item first = sub_group_id(item) * sub_group_size_;
+  std::ranges::replace(std::span(&awaited_steps_[first], std::min(sub_group_size_, size_ - first)), position, 0U);
+  last_steps_[sub_group_id(item)] = format_.start_of(advance());
+}
+
+bool GroupOrder::is_before_in_lock_step(Record earlier, Record now, Fenced space) const {
+  const Item sub_group = sub_group_id(format_.item(now));
+  return !last_steps_.empty() && space != Fenced::image && ((earlier | now) & kAsyncBit) == 0 &&
+         format_.same_group(earlier, now) && sub_group_id(format_.item(earlier)) == sub_group &&
+         earlier < last_steps_[sub_group];
 }
 
 // The copy's accesses follow at once, and are told from those of other copies by their time.

@@ -99,6 +99,11 @@ class GroupOrder {
   void pass_barrier(std::uint32_t fences);
   void pass_sub_group_barrier(Item member, std::uint32_t fences);
 
+  // Lock step orders no accesses for the memory model. It is tracked only to tell which races it prevents.
+  void arrive_at_step(Item item, std::uint32_t position);
+  void leave_step(Item item);
+  bool is_before_in_lock_step(Record earlier, Record now, Fenced space) const;
+
   void start_copy(std::uint64_t event);
   void finish_copies(std::span<const std::uint64_t> events);
 
@@ -148,6 +153,10 @@ class GroupOrder {
   Times fenced_ = {};
   std::vector<Copy> copies_;  // that have not been waited for
   bool has_plain_access_ = false;
+
+  // These are empty until the group comes to a step of lock step.
+  std::vector<std::uint32_t> awaited_steps_;  // by work-item: the step's position, or 0 once that has been passed
+  std::vector<Record> last_steps_;            // by sub-group, as RecordFormat::start_of
 
   // These count only once the group has used more than work-group barriers.
   bool synchronizes_ = false;

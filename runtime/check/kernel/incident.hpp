@@ -22,6 +22,7 @@ enum class Fault : std::uint8_t {
   race,                // `offset` and `other`
   same_value_race,     // likewise
   seed_race,           // likewise, and the first side is the seed
+  lock_step_race,      // `offset` and `other`: only lock step orders them
   some_do_not_arrive,  // `offset` of `size` work-items do; `other` is one that does not, but has no site
   different_waits,     // `other`
   different_paths,     // to the same site; `other`

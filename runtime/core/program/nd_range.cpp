@@ -155,7 +155,8 @@ abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, co
                     CL_INVALID_GLOBAL_WORK_SIZE);
   }
 
-  const bool may_regroup = grouping.threads != 0 && !kernel.sees_its_group && !is_empty;
+  const bool may_regroup =
+      grouping.threads != 0 && !kernel.sees_its_group && !is_empty && (!profile.lock_step || range.local == nullptr);
   if (may_regroup && range.local == nullptr) {
     launch.local_size = ideal_local_size(global, profile, kUnseenRows);
     count_groups(launch);
