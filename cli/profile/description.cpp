@@ -14,6 +14,8 @@
 namespace refcl::cli {
 namespace {
 
+constexpr cl_uint kIntel = 0x8086;
+
 constexpr cl_uint kRequired[] = {
     CL_DEVICE_VERSION,         CL_DEVICE_TYPE,      CL_DEVICE_MAX_WORK_GROUP_SIZE, CL_DEVICE_MAX_WORK_ITEM_SIZES,
     CL_DEVICE_GLOBAL_MEM_SIZE, CL_DEVICE_EXTENSIONS};
@@ -227,7 +229,12 @@ class Description {
     }
     std::vector<std::uint64_t> listed = report_.list(CL_DEVICE_SUB_GROUP_SIZES_INTEL);
     std::erase_if(listed, [](std::uint64_t each) { return !std::has_single_bit(each) || each > kMaxSubGroupSize; });
-    if (!listed.empty() && std::ranges::count(listed, size) == 0) size = std::ranges::max(listed);
+    // Intel's compiler chooses for each kernel, and kernels that count on a size without requiring it mean the least.
+    const bool varies = profile_.type == CL_DEVICE_TYPE_GPU && profile_.vendor_id == kIntel && listed.size() > 1;
+    if (varies || (!listed.empty() && std::ranges::count(listed, size) == 0)) {
+      size = std::ranges::min(listed);
+      assumed_.push_back(fmt::format("sub_group_size is {}, the least of the device's sizes", size));
+    }
     if (size == 0) assumed_.push_back(fmt::format("sub_group_size is {}", profile_.sub_group_size));
     if (size != 0) profile_.sub_group_size = static_cast<unsigned>(within("sub_group_size", size, 1, kMaxSubGroupSize));
     std::erase(listed, profile_.sub_group_size);

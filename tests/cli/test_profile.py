@@ -56,6 +56,8 @@ def test_the_answers_reach_their_keys():
     assert keys["vendor_queries"]["CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV"] == 9
     assert "__NV_CL_C_VERSION" in keys["macros"] and "-cl-nv-verbose" in keys["build_options"]
     assert keys["opencl_c_version"] == "OpenCL C 1.2 "
+    keys = keys_of(convert(with_line(clinfo("intel"), "Preferred work group size multiple (kernel)", "32")))
+    assert (keys["sub_group_size"], keys["other_sub_group_sizes"]) == (8, [16, 32])
     keys = keys_of(convert(clinfo("adreno")))
     assert (keys["version"], keys["sub_group_size"], keys["flushes_denormals"]) == ("2.0", 128, True)
 
