@@ -14,6 +14,7 @@ from bench.cases import (
     processing,
     stencils,
     streaming,
+    sub_groups,
 )
 from bench.workload import Problem, Workload
 
@@ -27,7 +28,8 @@ class Case:
 
 def kernel_cases() -> list[Case]:
     cases = []
-    for module in (streaming, matrices, cooperative, stencils, divergent, arithmetic, numerical, processing):
+    modules = streaming, matrices, cooperative, stencils, divergent, arithmetic, numerical, processing, sub_groups
+    for module in modules:
         kind = module.__name__.rpartition(".")[2]
         source = (Path(__file__).parent.parent / "kernels" / f"{kind}.cl").read_text()
         cases += [Case(f"{kind}/{make.__name__}", source, make) for make in module.CASES]

@@ -63,6 +63,14 @@ TEST(Profile, LockStepIsOffUnlessAskedFor) {
   EXPECT_TRUE(parse_profile(to_text(parse_profile(R"({"lock_step": true})", ""), {}), "").lock_step);
 }
 
+TEST(Profile, TheFeaturesOfAnExtensionGoWithIt) {
+  const Profile profile = parse_profile(R"({"extensions": ["cl_ext_float_atomics", "cl_intel_subgroups_char"]})", "");
+  EXPECT_THAT(profile.extensions, testing::ElementsAre("cl_ext_float_atomics", "cl_khr_icd"));
+  EXPECT_TRUE(profile.has_feature("__opencl_c_ext_fp32_local_atomic_add"));
+  EXPECT_FALSE(profile.has_feature("__opencl_c_ext_fp16_local_atomic_add"));
+  EXPECT_FALSE(profile.has_feature("__opencl_c_kernel_clock_scope_device"));
+}
+
 TEST(Profile, ASmallHostScalesOnlyMemoryThatWasNotAskedFor) {
   constexpr std::uint64_t kGibibyte = 1 << 30;
   Profile profile = load_profile("cpu");

@@ -84,6 +84,17 @@ def test_all_kinds_together(name, tmp_path):
     check(HERE / "cases" / name, list(FILES), tmp_path / "report.jsonl")
 
 
+def test_the_sub_group_extensions(tmp_path):
+    check(HERE / "cases" / "sub_groups.cl", list(FILES), tmp_path / "report.jsonl")
+
+
+def test_a_race_that_only_lock_step_prevents_is_a_warning(tmp_path, monkeypatch):
+    profile = tmp_path / "card.json"
+    profile.write_text('{"lock_step": true}')
+    monkeypatch.setenv("REFCL_DEVICE", str(profile))
+    check(HERE / "cases" / "lock_step.cl", ["data-race"], tmp_path / "report.jsonl")
+
+
 @pytest.mark.parametrize("kind", FILES)
 def test_each_kind_alone(kind, tmp_path):
     check(HERE / "cases" / FILES[kind], [kind], tmp_path / "report.jsonl")

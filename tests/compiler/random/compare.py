@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from case import Buffer, Case
 from execute import Outputs, execute, numpy_type
-from generate import generate
+from generate import LOCK_STEP, generate
 from pieces import shrink
 from workers import Settings, Worker
 
@@ -32,6 +32,7 @@ VARIANTS: list[Settings] = [
     ("_REFCL_LANES=2",),
     ("_REFCL_LANES=16", "REFCL_DEVICE=gpu"),
 ]
+LOCK_STEP_DEVICE = f"REFCL_DEVICE={Path(__file__).resolve().parent.parent / 'sub_groups/lock_step.json'}"
 
 
 def machine_targets() -> list[str]:
@@ -42,6 +43,8 @@ def machine_targets() -> list[str]:
 
 def variant_for(seed: int, case: Case) -> Settings:
     """The gpu profile rightly refuses more than 9 constant buffers, or one over 64 KiB."""
+    if LOCK_STEP in case.options:
+        return (*(word for word in VARIANTS[seed % len(VARIANTS)] if "DEVICE" not in word), LOCK_STEP_DEVICE)
     buffers = [argument for argument in case.arguments if isinstance(argument, Buffer)]
     sizes = [b.count * numpy_type(b.scalar).itemsize for b in buffers if b.declared_as.startswith("constant")]
     fits = len(sizes) < 9 and max(sizes, default=0) <= 1 << 16

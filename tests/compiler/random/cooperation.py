@@ -93,6 +93,49 @@ def sub_group_function(scope: Scope) -> str | None:
     return collective(scope, "sub_group", Level.SUB_GROUP)
 
 
+def non_uniform_function(scope: Scope) -> str:
+    """Legal in any flow. What refcl gives for a source that is not active is fixed too."""
+    random, type = scope.random, scope.any_type().element
+    value, test = expression(scope, type, Level.ITEM), condition(scope, Level.ITEM)
+    match random.choice(["fold", "fold", "cluster", "shuffle", "shuffle", "intel", "ballot", "vote", "first"]):
+        case "fold" | "cluster" as kind:
+            operation = random.choice(["add", "add", "mul", "min", "max"] + ["and", "or", "xor"] * (not type.is_real))
+            fold = random.choice(["reduce", "scan_inclusive", "scan_exclusive"])
+            text = f"sub_group_non_uniform_{fold}_{operation}({value})"
+            if kind == "cluster":
+                size = random.choice([1, 2, 4, 8] + [16, 16] * scope.has("wide_sub_groups"))
+                text = f"sub_group_clustered_reduce_{operation}({value}, {size})"
+        case "shuffle":
+            name = random.choice(["shuffle", "shuffle_xor", "shuffle_up", "shuffle_down", "rotate"])
+            text = f"sub_group_{name}({value}, {below(scope, Level.SUB_GROUP if name == 'rotate' else Level.ITEM, 11)})"
+        case "intel":
+            other, delta = expression(scope, type, Level.ITEM), below(scope, Level.ITEM, 8)
+            text = f"intel_sub_group_shuffle_{random.choice(['up', 'down'])}({value}, {other}, {delta})"
+        case "ballot":
+            count = random.choice(["bit_count", "inclusive_scan", "exclusive_scan", "find_lsb", "find_msb"])
+            type, text = UINT, f"sub_group_ballot_{count}(sub_group_ballot({test}))"
+        case "vote":
+            votes = [f"non_uniform_any({test})", f"non_uniform_all({test})", f"non_uniform_all_equal({value})"]
+            type, text = INT, f"sub_group_{random.choice([*votes, 'elect()'])}"
+        case _:
+            text = f"sub_group_broadcast_first({value})"
+    return define(scope, type, Level.ITEM, text)
+
+
+def warp_exchange(scope: Scope) -> str | None:
+    """Work-items read and write their neighbours' elements in any flow, which only lock step makes right."""
+    if scope.flow > Level.GROUP or not scope.may_nest():
+        return None
+    array, size = local_array(scope, UINT, scope.draft.range.most_items_in_group), "get_sub_group_size()"
+    lines = [LOCAL_BARRIER, f"{array}[l] = h;"]
+    for _ in range(scope.random.randint(1, 4)):
+        other = f"{array}[l - get_sub_group_local_id() + {below(scope, Level.ITEM, size)}]"
+        repeat = f"for (uint j = {below(scope, Level.ITEM, 3)}; j < 3; ++j)"
+        start = scope.random.choice(["", f"if ({condition(scope, Level.ITEM)})", repeat])
+        lines.append(optional(f"{start} {array}[l] += 3 * {other};"))
+    return "\n".join([*lines, f"h ^= {array}[l];"])
+
+
 def atomic_update(scope: Scope, type: Type, space: str, address: str) -> str:
     operation, value = scope.random.choice(COMMUTING), expression(scope, type, scope.any_level(), 0)
     if scope.chance(0.3):

@@ -40,7 +40,13 @@ FEATURES: dict[str, tuple[float, dict[Kind, float]]] = {
     "strides": (0.5, {}),
     "wrapping": (0.3, {}),
     "single_items": (0.25, {}),
+    "non_uniform": (0.15, {cooperation.non_uniform_function: 3}),
+    "wide_sub_groups": (0.35, {}),
+    "lock_step": (0.06, {cooperation.warp_exchange: 2}),
 }
+
+# An option by which a case says that it needs a device with lock step.
+LOCK_STEP = "-DLOCK_STEP"
 
 LOCAL_SIZES = [(1,), (3,), (8,), (16,), (17,), (32,), (37,), (64,), (64,), (100,), (128,)]
 LOCAL_SIZES += [(4, 4), (8, 8), (16, 2), (32, 2), (1, 16), (2, 9), (19, 3), (4, 2, 2), (8, 2, 3), (3, 3, 3), (16, 1, 2)]
@@ -100,5 +106,8 @@ def generate(seed: int) -> Case:
     if extent.local_size and not any(map(int.__mod__, extent.size, extent.local_size)):
         options += " -cl-uniform-work-group-size" * scope.chance(0.5)
         attribute = f"__attribute__((reqd_work_group_size{(*extent.local_size, 1, 1)[:3]}))\n" * scope.chance(0.2)
+    options += f" {LOCK_STEP}" * ("lock_step" in features)
+    if "wide_sub_groups" in features:
+        attribute += f"__attribute__((intel_reqd_sub_group_size({random.choice([16, 16, 32, 64, 128])})))\n"
     kernel = f"{attribute}kernel void seed{seed}({PARAMETERS}) {{\n{start}{body}\n}}"
     return Case("\n".join([MACROS, *draft.definitions, kernel]), options, extent, tuple(draft.arguments.values()))
