@@ -221,17 +221,17 @@ class Description {
 
   // No core query of the device gives the size. Without sub-groups it is the width that the device prefers.
   void read_sub_groups() {
+    std::vector<std::uint64_t> listed = report_.list(CL_DEVICE_SUB_GROUP_SIZES_INTEL);
+    std::erase_if(listed, [](std::uint64_t each) { return !std::has_single_bit(each) || each > kMaxSubGroupSize; });
     std::uint64_t size = 0;
     for (const cl_uint query :
          {CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, CL_DEVICE_WARP_SIZE_NV, CL_DEVICE_WAVEFRONT_WIDTH_AMD,
           CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE}) {
-      if (size == 0) size = number(query);
+      if (size == 0 && (listed.empty() || std::ranges::count(listed, number(query)) != 0)) size = number(query);
     }
-    std::vector<std::uint64_t> listed = report_.list(CL_DEVICE_SUB_GROUP_SIZES_INTEL);
-    std::erase_if(listed, [](std::uint64_t each) { return !std::has_single_bit(each) || each > kMaxSubGroupSize; });
     // Intel's compiler chooses for each kernel, and kernels that count on a size without requiring it mean the least.
     const bool varies = profile_.type == CL_DEVICE_TYPE_GPU && profile_.vendor_id == kIntel && listed.size() > 1;
-    if (varies || (!listed.empty() && std::ranges::count(listed, size) == 0)) {
+    if (varies || (size == 0 && !listed.empty())) {
       size = std::ranges::min(listed);
       assumed_.push_back(fmt::format("sub_group_size is {}, the least of the device's sizes", size));
     }
@@ -269,7 +269,18 @@ class Description {
       assumed_.emplace_back("lock_step is false, and there are no macros or build_options");
   }
 
+  // clinfo asks the queries of AMD's and Intel's extensions only of a GPU.
+  void drop_extensions_without_answers() {
+    for (const VendorQuery& row : vendor_query_table()) {
+      const auto is_of_it = [&](const auto& answer) {
+        return find_vendor_query(answer.first)->extension == row.extension;
+      };
+      if (std::ranges::none_of(profile_.vendor_queries, is_of_it)) std::erase(profile_.extensions, row.extension);
+    }
+  }
+
   void settle() {
+    drop_extensions_without_answers();
     if (profile_.build_options.empty()) std::erase(profile_.extensions, "cl_nv_compiler_options");
     make_consistent(profile_);
     for (const cl_uint query : {CL_DEVICE_EXTENSIONS, CL_DEVICE_OPENCL_C_FEATURES}) {

@@ -112,8 +112,8 @@ def test_comments_name_what_is_not_carried_over():
     text = with_line(clinfo("mali"), "Max work group size", "4096")
     text = with_line(text, "Max number of pipe args", "16")
     text = with_line(text, "Max number of constant args", "<get CL_DEVICE_MAX_CONSTANT_ARGS : error -30>")
-    result = convert(text.replace(" cl_khr_fp16 ", " cl_khr_fp16 cl_arm_printf "))
-    assert "cl_arm_printf" not in keys_of(result)["extensions"]
+    result = convert(text.replace(" cl_khr_fp16 ", " cl_khr_fp16 cl_arm_printf cl_intel_device_attribute_query "))
+    assert not {"cl_arm_printf", "cl_intel_device_attribute_query"} & set(keys_of(result)["extensions"])
     left_out, assumed = result.stdout.split("{")[0].split("Assumed")
     assert all(part in left_out for part in ("max_work_group_size of 4096", "pipes", "cl_arm_printf"))
     assert all(part in assumed for part in ("max_constant_args is 64", "image_formats", "lock_step"))
