@@ -4,7 +4,7 @@ import numpy as np
 
 from bench.workload import Argument, Array, Launch, Problem, Workload
 
-# A ballot has room for this many, should a driver make one sub-group of a whole work-group.
+# Some drivers make one sub-group of a whole work-group.
 GROUP = 32
 ROWS_IN_GROUP = 16
 LENGTH = 512

@@ -29,16 +29,15 @@ kernel void shuffle_sort(global uint* out, global const uint* in) {
   out[get_global_id(0)] = key;
 }
 
-// Moves the values under the limit to the start of their row.
+// Moves the values under the limit to the start of their row. The work-group must fit one word of a ballot.
 kernel void ballot_compact(global uint* out, global const uint* in, uint length, uint limit) {
   FOR_OWN_ROWS(row) {
     uint kept = 0;
     for (uint start = 0; start < length; start += get_max_sub_group_size()) {
       uint value = in[row * length + start + get_sub_group_local_id()];
-      uint4 votes = sub_group_ballot(value < limit);
-      uint place = kept + sub_group_ballot_exclusive_scan(votes);
-      if (value < limit) out[row * length + place] = value;
-      kept += sub_group_ballot_bit_count(votes);
+      uint votes = sub_group_ballot(value < limit).x;
+      if (value < limit) out[row * length + kept + popcount(votes & ((1u << get_sub_group_local_id()) - 1))] = value;
+      kept += popcount(votes);
     }
   }
 }

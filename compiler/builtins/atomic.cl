@@ -41,6 +41,19 @@
   WITH_OPERAND(T, atomic_fetch_xor, T, OPERAND, SPACE) \
   WITH_OPERAND(T, atomic_fetch_and, T, OPERAND, SPACE)
 
+// Clang's on-demand declarations of these stores take an atomic_half by mistake, and programs' symbols have that type.
+#define HALF_STORES(SPACE)                                                                                        \
+  BUILTIN void atomic_store_explicit(volatile SPACE atomic_half* object, atomic_half value, memory_order order,   \
+                                     UNUSED_PARAMETER memory_scope scope) {                                       \
+    __opencl_atomic_store(object, *(private half*)&value, order, WIDEST);                                         \
+  }                                                                                                               \
+  BUILTIN void atomic_store_explicit(volatile SPACE atomic_half* object, atomic_half value, memory_order order) { \
+    __opencl_atomic_store(object, *(private half*)&value, order, WIDEST);                                         \
+  }                                                                                                               \
+  BUILTIN void atomic_store(volatile SPACE atomic_half* object, atomic_half value) {                              \
+    __opencl_atomic_store(object, *(private half*)&value, memory_order_seq_cst, WIDEST);                          \
+  }
+
 #define FLAG(SPACE)                                                                            \
   THREE_FORMS(bool, atomic_flag_test_and_set, (volatile SPACE atomic_flag * object), (object), \
               __opencl_atomic_exchange(object, 1, order, WIDEST))                              \
@@ -62,7 +75,8 @@
   FETCH_AND_MODIFY(ulong, ulong, SPACE)         \
   FETCH_AND_MODIFY(uintptr_t, ptrdiff_t, SPACE) \
   FETCH_AND_MODIFY(intptr_t, uintptr_t, SPACE)  \
-  FLAG(SPACE)
+  FLAG(SPACE)                                   \
+  HALF_STORES(SPACE)
 ATOMICS_IN(generic)
 ATOMICS_IN(global)
 ATOMICS_IN(local)

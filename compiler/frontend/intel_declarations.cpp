@@ -25,7 +25,7 @@ class Declarations {
     blocks("uint", "_ui", {"", "2", "4", "8"});
     if (has("cl_intel_subgroups_char")) small_types("char", "uchar", "_uc");
     if (has("cl_intel_subgroups_short")) small_types("short", "ushort", "_us");
-    if (has("cl_intel_subgroups_long")) blocks("ulong", "_ul", {"", "2", "4", "8"});
+    if (has("cl_intel_subgroups_long")) blocks("ulong", "_ul", {"", "2", "4", "8", "16"});
     return std::move(text_);
   }
 

@@ -284,9 +284,9 @@ constexpr Builtin kTable[] = {
     partial("intel_sub_group_shuffle{,_xor}", Kind::exchange),
     {.names = "intel_sub_group_shuffle_{up,down}", .kind = Kind::exchange, .scope = Scope::sub_group,
      .is_partial = true, .moved_arguments = 2},
-    collective("intel_sub_group_block_read{,_uc,_us,_ui,_ul}{,2,4,8} intel_sub_group_block_read_{uc,us}16",
+    collective("intel_sub_group_block_read{,_uc,_us,_ui,_ul}{,2,4,8} intel_sub_group_block_read_{uc,us,ul}16",
                Scope::sub_group, Kind::block_read, kFirstArgument),
-    collective("intel_sub_group_block_write{,_uc,_us,_ui,_ul}{,2,4,8} intel_sub_group_block_write_{uc,us}16",
+    collective("intel_sub_group_block_write{,_uc,_us,_ui,_ul}{,2,4,8} intel_sub_group_block_write_{uc,us,ul}16",
                Scope::sub_group, Kind::block_write, kFirstArgument),
 
     // cl_khr_kernel_clock

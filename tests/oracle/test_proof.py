@@ -49,6 +49,7 @@ STEALING = """
     n[1 + get_group_id(0)] = drawn;"""
 SIDE_BY_SIDE = redefining("atomic_inc(n) (atomic_inc(n), 2 * drawn + get_group_id(0))")
 SERIAL_SUM = "work_group_reduce_add(x) work_group_broadcast(work_group_scan_inclusive_add(x), 255)"
+SERIAL_PRODUCT = "sub_group_non_uniform_reduce_mul(x) sub_group_shuffle(sub_group_non_uniform_scan_inclusive_mul(x), 7)"
 KAHAN = """
     float sum = 0, lost = 0;
     for (int j = 0; j < 200; ++j) {
@@ -65,6 +66,12 @@ TWINS = {
         redefining(SERIAL_SUM),
         "reduction",
         replacing("+ 0;", "+ 0.1f;"),
+    ),
+    "product of a sub-group": (
+        ["out[i] = sub_group_non_uniform_reduce_mul(a[i] + 1) * 1;", "float", CL3, "256"],
+        redefining(SERIAL_PRODUCT),
+        "reduction",
+        replacing("* 1;", "* 1.001f;"),
     ),
     "relaxed sine": (
         ["out[i] = sin(a[i]) * 1;", "float", f"{CL3} {RELAXED}"],
@@ -185,6 +192,27 @@ def test_a_freedom_is_allowed_for_its_own_reason_and_hides_no_fault(kernel, driv
     assert reason in given
     finding = judged(kernel, **driver | fault)
     assert finding["kind"] == "driver-differs", finding
+
+
+def test_a_clock_is_not_held_against_the_driver():
+    assert judged(["out[i] = clock_read_device();", "int", CL3])["kind"] == "not-judged"
+
+
+def test_a_value_from_an_inactive_work_item_is_the_applications_fault():
+    kernel = ["out[i] = sub_group_shuffle_up(i, 1) + 0;", "int", CL3, "256"]
+    own_value = redefining("sub_group_shuffle_up(x, n) sub_group_shuffle(x, max(get_sub_group_local_id(), 1u) - 1)")
+    assert judged(kernel, **own_value)["kind"] == "application-undefined"
+    assert judged(kernel, **own_value | replacing("+ 0;", "+ 1;"))["kind"] == "driver-differs"
+
+
+def test_a_race_within_a_warp_is_not_blamed_without_a_word_on_lock_step():
+    Path("warps.json").write_text('{"sub_group_size": 32, "lock_step": true}')
+    kernel = ["local int s[256]; s[i % 256] = i; out[i] = s[i % 256 ^ 1];", "int", CL3, "256"]
+    finding = judged(kernel, REFCL_DEVICE="warps.json")
+    assert finding["kind"] == "application-undefined"
+    assert "lock step" in json.dumps(finding)
+    kernel[0] = kernel[0].replace("^ 1", "^ 128")
+    assert "lock step" not in json.dumps(judged(kernel, REFCL_DEVICE="warps.json"))
 
 
 def test_rounded_entries_of_a_queue_are_held_to_their_bounds():

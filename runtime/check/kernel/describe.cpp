@@ -156,6 +156,20 @@ class Description {
     note(is_seed ? "the read only seeds a compare-and-swap loop, which a stale value merely makes go round again"
                  : missing_order(other));
     if (needs_lock_step) note("only this device's lock step orders them, which OpenCL does not promise");
+    if (may_be_ordered_on_judged_driver()) {
+      note(
+          "a device that runs them in lock step, as one warp, may order them; the verdict does not count on that, "
+          "since OpenCL does not promise it");
+    }
+  }
+
+  // The judge, which alone asks for marks, cannot tell whether the driver has lock step, or always how wide that is.
+  bool may_be_ordered_on_judged_driver() const {
+    const unsigned width = std::max(launch_.tables.sub_group_size, 64U);
+    const Actor& one = incident_.side.actor;
+    const Actor& other = incident_.other.actor;
+    return launch_.tables.has_marks && one.group == other.group && one.item / width == other.item / width &&
+           !site_.is_async && !launch_.tables.sites[incident_.other.site].is_async;
   }
 
   std::string missing_order(const abi::check::Site& other) const {

@@ -69,6 +69,12 @@ bool is_left_out(const std::string& name) {
   return false;
 }
 
+// The header has block writes to a read-only image, which Intel's extensions do not.
+bool is_mistaken(const Declaration& declaration) {
+  return declaration.name.starts_with("intel_sub_group_block_write") &&
+         declaration.parameters.front().find("__read_only") != std::string::npos;
+}
+
 std::string caller(const Declaration& declaration, std::size_t number) {
   std::string parameters, arguments;
   for (std::size_t i = 0; i < declaration.parameters.size(); ++i) {
@@ -85,7 +91,7 @@ TEST_P(Completeness, EveryDeclaredBuiltInIsDefined) {
   std::string source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
   std::size_t count = 0;
   for (const Declaration& declaration : declarations(GetParam())) {
-    if (!is_left_out(declaration.name)) source += caller(declaration, count++);
+    if (!is_left_out(declaration.name) && !is_mistaken(declaration)) source += caller(declaration, count++);
   }
   ASSERT_GT(count, 10000U);
   const Program program(source, fmt::format("-w -cl-std={}", GetParam()));

@@ -11,6 +11,7 @@
 #include "compiler/passes/lower/passes.hpp"
 #include "compiler/passes/pipeline.hpp"
 #include "compiler/support/deep_stack.hpp"
+#include "support/extensions.hpp"
 #include "tests/compiler/frontend/fixture.hpp"
 
 namespace refcl::compiler {
@@ -47,11 +48,16 @@ const std::map<std::string_view, Stage> kStages = {
 void show(const char* path, const std::string& name, const Stage& stage, std::string_view options) {
   const auto file = llvm::MemoryBuffer::getFile(path);
   if (!file) throw std::runtime_error(std::string(path) + ": " + file.getError().message());
-  const std::shared_ptr<const Module> program = built((*file)->getBuffer(), options);
+  Device device = full_device();
+  device.extensions.clear();
+  for (const Extension& extension : extension_table()) {
+    device.extensions.emplace_back(extension.name);
+    device.features.insert(device.features.end(), extension.options.begin(), extension.options.end());
+  }
+  const std::shared_ptr<const Module> program = module_of(frontend::build(device, (*file)->getBuffer(), options));
   const auto kernel = std::ranges::find(program->kernels, name, &Kernel::name);
   if (kernel == program->kernels.end()) throw std::runtime_error("the program has no kernel '" + name + "'");
 
-  Device device = full_device();
   device.checks = stage.checks;
   device.generation.variation = stage.variation;
   on_deep_stack([&] {

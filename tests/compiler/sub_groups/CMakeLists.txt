@@ -17,3 +17,6 @@ foreach(form scalar vector vector_sse debugged shaken)
   refcl_register_test(lock_step_test_${form} ${CMAKE_COMMAND} -E env ${${form}} REFCL_DEVICE=${lock_step}
                       $<TARGET_FILE:lock_step_test>)
 endforeach()
+
+add_test(NAME show_ir/sub_groups COMMAND bash -o pipefail -c [["$0" "$2" tiles vector -cl-std=CL3.0 | "$1" "$2"]]
+                                         $<TARGET_FILE:show_ir> ${REFCL_FILECHECK} ${CMAKE_CURRENT_SOURCE_DIR}/tiles.cl)

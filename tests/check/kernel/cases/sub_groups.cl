@@ -8,9 +8,12 @@ kernel void some_work_items_may_stay_away(global int* checked) {
   checked[ID] = right && sub_group_all(1);
 }
 
-kernel void others_may_not(global int* out, global const uint* in) {
+kernel void others_may_not(global int* out) {
   if (sub_group_elect()) out[ID] = sub_group_reduce_add((char)1);  // barrier-divergence: only 1 of the sub-group's 8
-  if (LID < 3) out[ID] = intel_sub_group_block_read(in);           // barrier-divergence: only 3 of
+}
+
+kernel void nor_from_a_block(global int* out, global const uint* in) {
+  if (LID < 3) out[ID] = intel_sub_group_block_read(in);  // barrier-divergence: only 3 of
 }
 
 kernel void a_shuffle_orders_no_accesses(global int* out, local int* scratch) {
