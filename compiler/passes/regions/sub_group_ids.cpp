@@ -40,7 +40,9 @@ void split(Value& id, Value* first, Value* lane, unsigned size) {
     Value* simpler = nullptr;
     switch (instruction.getOpcode()) {
       case Instruction::And:
-        simpler = low_bits == 0 ? of_first() : low_bits == size - 1 ? remainder(*constant == size - 1) : nullptr;
+        if (low_bits == size - 1) simpler = remainder(*constant == size - 1);
+        if (low_bits == 0) simpler = of_first();
+        if (constant->ult(size - 1) && low_bits != 0) simpler = builder.CreateAnd(own_lane(), low_bits);
         break;
       case Instruction::LShr:
       case Instruction::AShr: simpler = constant->uge(llvm::Log2_32(size)) ? of_first() : nullptr; break;

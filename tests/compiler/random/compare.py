@@ -43,12 +43,16 @@ def machine_targets() -> list[str]:
 
 def variant_for(seed: int, case: Case) -> Settings:
     """The gpu profile rightly refuses more than 9 constant buffers, or one over 64 KiB."""
-    if LOCK_STEP in case.options:
-        return (*(word for word in VARIANTS[seed % len(VARIANTS)] if "DEVICE" not in word), LOCK_STEP_DEVICE)
     buffers = [argument for argument in case.arguments if isinstance(argument, Buffer)]
     sizes = [b.count * numpy_type(b.scalar).itemsize for b in buffers if b.declared_as.startswith("constant")]
     fits = len(sizes) < 9 and max(sizes, default=0) <= 1 << 16
     return tuple(word for word in VARIANTS[seed % len(VARIANTS)] if fits or word != "REFCL_DEVICE=gpu")
+
+
+def with_device_for(case: Case, settings: Settings) -> Settings:
+    if LOCK_STEP not in case.options:
+        return settings
+    return (*(word for word in settings if not word.startswith("REFCL_DEVICE=")), LOCK_STEP_DEVICE)
 
 
 def difference(expected: Outputs, actual: Outputs) -> str | None:
@@ -146,7 +150,7 @@ def main() -> int:
         elif arguments.here:
             print(execute(case))
         else:
-            variant = arguments.settings or variant_for(seed, case)
+            variant = with_device_for(case, arguments.settings or variant_for(seed, case))
             chosen = [targets[seed // len(VARIANTS) % len(targets)]] if arguments.rotate else targets
             candidates = [(f"REFCL_TARGET={target}", *variant) for target in chosen]
             failures = comparison.failures(case, candidates)

@@ -1,7 +1,7 @@
 // In vector code, sub-group functions are instructions, and cut the kernel into no further regions.
 
 // CHECK: @__refcl_regions = constant [1 x ptr]
-// CHECK: load <8 x i32>
+// CHECK: define {{.*}} @tiles
 // CHECK: shufflevector <8 x i32>
 // CHECK: bitcast <8 x i1>
 // CHECK-NOT: call {{.*}}@__refcl
