@@ -305,6 +305,9 @@ Profile read_profile(Profile profile, const std::string& text, const std::string
     at_key(item.key(), [&] { read_key(profile, item.key(), item.value(), everything); });
   if (json.contains("global_mem_size")) profile.fits_to_host = false;
   if (json.contains("sub_group_size") && !json.contains("other_sub_group_sizes")) profile.other_sub_group_sizes.clear();
+  // OpenCV and CLBlast take this extension to mean sub-groups of 8, and compute wrong results with any other size.
+  if (!json.contains("extensions") && !json.contains("base") && profile.sub_group_size != 8)
+    std::erase(profile.extensions, "cl_intel_subgroups");
   make_consistent(profile);
   for (const char* key : {"platform_version", "device_version", "opencl_c_version"})
     at_key(key, [&] { check_version_text(profile, key); });

@@ -58,6 +58,8 @@ class User:
             "PATH": f"{self.prefix}/bin:{programs}:/usr/bin:/bin",
             "OCL_ICD_VENDORS": str(self.prefix / "vendors"),
         }
+        report = subprocess.run(["clinfo"], env=self.environment, capture_output=True, check=True).stdout
+        (self.folder / "bug-report.txt").write_bytes(report)
         self.identity = {}
         if os.geteuid() == 0:
             nobody = pwd.getpwnam("nobody")

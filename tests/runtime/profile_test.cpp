@@ -75,6 +75,15 @@ TEST(Profile, ACardsNameAloneBringsNothingOfTheCard) {
   EXPECT_TRUE(profile.macros.empty() && profile.build_options.empty());
 }
 
+TEST(Profile, IntelsSubGroupsComeUnaskedOnlyWithASizeOf8) {
+  const auto has_them = [](const char* text) { return parse_profile(text, "").has_extension("cl_intel_subgroups"); };
+  EXPECT_TRUE(has_them("{}"));
+  EXPECT_FALSE(has_them(R"({"sub_group_size": 32})"));
+  EXPECT_FALSE(has_them(R"({"base": "gpu"})"));
+  EXPECT_TRUE(has_them(R"({"sub_group_size": 32, "extensions": ["cl_intel_subgroups"]})"));
+  EXPECT_TRUE(has_them(R"({"sub_group_size": 32, "base": "cpu"})"));
+}
+
 TEST(Profile, WhatDependsOnAMissingFeatureGoesWithIt) {
   const Profile profile = parse_profile(R"({"opencl_c_features": ["__opencl_c_read_write_images"]})", "");
   EXPECT_FALSE(profile.has_extension("cl_khr_fp64"));

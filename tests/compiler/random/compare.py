@@ -42,10 +42,10 @@ def machine_targets() -> list[str]:
 
 
 def variant_for(seed: int, case: Case) -> Settings:
-    """The gpu profile rightly refuses more than 9 constant buffers, or one over 64 KiB."""
+    """The gpu profile rightly refuses more than 9 constant buffers, one over 64 KiB, and Intel's functions."""
     buffers = [argument for argument in case.arguments if isinstance(argument, Buffer)]
     sizes = [b.count * numpy_type(b.scalar).itemsize for b in buffers if b.declared_as.startswith("constant")]
-    fits = len(sizes) < 9 and max(sizes, default=0) <= 1 << 16
+    fits = len(sizes) < 9 and max(sizes, default=0) <= 1 << 16 and "intel_sub_group_" not in case.source
     return tuple(word for word in VARIANTS[seed % len(VARIANTS)] if fits or word != "REFCL_DEVICE=gpu")
 
 
