@@ -70,6 +70,7 @@ std::string device_prelude(const Device& device, const Options& options, unsigne
   for (const char* name : {"__SPIR", "__SPIR__", "__SPIR64", "__SPIR64__"}) prelude.undefine(name);
   if (!has(device.features, "__opencl_c_images")) prelude.undefine("__IMAGE_SUPPORT__");
   for (const std::string& name : capabilities(device, version)) prelude.define(name);
+  for (const auto& [name, definition] : device.macros) prelude.define(name, definition);
   prelude.define("__OPENCL_VERSION__", std::to_string(device.opencl_version));
   if (version >= 200)
     prelude.define("CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", std::to_string(device.max_global_variable_size));
@@ -123,16 +124,17 @@ unsigned language_version(const Device& device, const Options& options) {
   return options.language_version.value_or(highest);
 }
 
-Dialect make_dialect(const Device& device, const Options& options) {
+Dialect make_dialect(const Device& device, const Options& options, std::string_view declarations) {
   const unsigned version = language_version(device, options);
   Dialect dialect{.arguments = clang_arguments(device, options, version)};
   const auto add_file = [&](std::string_view name, std::string_view text) {
     return dialect.files.emplace_back(SourceFile{fmt::format("{}{}", kOwnFolder, name), std::string(text)}).name;
   };
   add_file("opencl-c-base.h", refcl_opencl_base_header());
-  dialect.arguments.insert(dialect.arguments.end(),
-                           {"-include", add_file("device.h", device_prelude(device, options, version)), "-include",
-                            add_file("options.h", macro_prelude(options))});
+  dialect.arguments.insert(
+      dialect.arguments.end(),
+      {"-include", add_file("device.h", device_prelude(device, options, version).append(declarations)), "-include",
+       add_file("options.h", macro_prelude(options))});
   return dialect;
 }
 

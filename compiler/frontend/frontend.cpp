@@ -11,10 +11,12 @@
 #include <llvm/Linker/Linker.h>
 
 #include "compiler/frontend/binary.hpp"
+#include "compiler/frontend/intel_declarations.hpp"
 #include "compiler/frontend/ir_rules.hpp"
 #include "compiler/frontend/kernel_info.hpp"
 #include "compiler/frontend/normalize.hpp"
 #include "compiler/frontend/translate.hpp"
+#include "compiler/frontend/vendor_code.hpp"
 #include "compiler/ir/spir.hpp"
 #include "compiler/support/deep_stack.hpp"
 
@@ -40,12 +42,12 @@ class Job {
   }
 
   void compile(Step step, std::string_view source, std::string_view text, std::span<const SourceFile> headers) {
-    const Options options = parse_options(step, text);
+    const Options options = parse_options(step, text, device_.ignored_options);
     const unsigned version = language_version(device_, options);
     if (!llvm::is_contained(device_.language_versions, version))
       return log_.error(fmt::format("the device does not support OpenCL C {}", version_name(version)));
 
-    auto [ir, sources] = translate(context_, make_dialect(device_, options), source, headers, dependencies_, log_);
+    auto [ir, sources] = translate_source(options, source, headers);
     if (!ir) return;
     normalize(*ir);
     if (version < 200) require_uniform_groups(*ir);
@@ -56,7 +58,7 @@ class Job {
   }
 
   void link(Step step, std::span<const std::shared_ptr<const Module>> inputs, std::string_view text) {
-    const Options options = parse_options(step, text);
+    const Options options = parse_options(step, text, device_.ignored_options);
     module_ = {.kind = options.create_library ? Module::Kind::library : Module::Kind::executable,
                .options = std::string(text)};
     llvm::Module ir("program", context_);
@@ -69,7 +71,7 @@ class Job {
   }
 
   void rebuild(const std::shared_ptr<const Module>& input, std::string_view text) {
-    const Options options = parse_options(Step::build, text);
+    const Options options = parse_options(Step::build, text, device_.ignored_options);
     if (input->kind != Module::Kind::executable || options.uniform_groups || options.argument_info || options.debugging)
       return link(Step::build, {&input, 1}, text);
     module_ = *input;
@@ -81,6 +83,19 @@ class Job {
   }
 
  private:
+  // Intel's functions take longer to declare than most programs take to compile, so a program gets them only once it
+  // has failed for the lack of one.
+  Translation translate_source(const Options& options, std::string_view source, std::span<const SourceFile> headers) {
+    Log first_log;
+    Translation first = translate(context_, make_dialect(device_, options), source, headers, dependencies_, first_log);
+    if (first_log.failed() && first_log.text().find(kIntelFunctionPrefix) != std::string::npos) {
+      const std::string declarations = intel_declarations(device_, language_version(device_, options));
+      return translate(context_, make_dialect(device_, options, declarations), source, headers, dependencies_, log_);
+    }
+    log_.append(first_log.text(), first_log.failed());
+    return first;
+  }
+
   std::unique_ptr<llvm::Module> parse(const Module& module) {
     auto ir = llvm::parseBitcodeFile({module.bitcode, "program"}, context_);
     if (!ir) throw std::runtime_error("the program's bitcode cannot be read: " + llvm::toString(ir.takeError()));
@@ -135,6 +150,7 @@ Outcome run(const Device& device, llvm::function_ref<void(Job&)> work) {
   } catch (const std::runtime_error& failure) {
     log.error(failure.what());
   }
+  explain_vendor_code(device, log);
   return {{log.failed() ? nullptr : std::move(module), log.text()}, std::move(dependencies)};
 }
 
@@ -157,7 +173,8 @@ std::shared_ptr<const Module> with_variables(Device device, const std::shared_pt
 }
 
 bool is_for_debugger(const Device& device, Step step, std::string_view options) try {
-  return device.generation.debugging == Debugging::always || parse_options(step, options).debugging;
+  return device.generation.debugging == Debugging::always ||
+         parse_options(step, options, device.ignored_options).debugging;
 } catch (const InvalidOptions&) {
   return false;  // the step itself reports them
 }

@@ -17,6 +17,7 @@ class Replacement {
 
   void add() {
     if (is(hook::leave) || is(hook::fence) || is(hook::release) || is(hook::acquire)) return;
+    if (is(hook::arrive_at_step) || is(hook::leave_step)) return;
     if (is(hook::arrive)) return arrive(0, builder_.CreateAnd(argument(2), UINT8_MAX), argument(3));
     if (is(hook::check_uniform)) return compare_argument();
     if (is(hook::check_argument)) {

@@ -13,6 +13,7 @@
 #include "compiler/instrument/vary.hpp"
 #include "compiler/ir/has_loop.hpp"
 #include "compiler/ir/item_function.hpp"
+#include "compiler/ir/sub_group_intrinsics.hpp"
 #include "compiler/library/library.hpp"
 #include "compiler/passes/lower/passes.hpp"
 #include "compiler/passes/optimize/optimizer.hpp"
@@ -20,10 +21,13 @@
 #include "compiler/passes/regions/passes.hpp"
 #include "compiler/passes/screen/passes.hpp"
 #include "compiler/passes/semantics/passes.hpp"
+#include "compiler/passes/sub_groups/passes.hpp"
 #include "compiler/vectorize/vectorize.hpp"
 
 namespace refcl::compiler::passes {
 namespace {
+
+using Form = Specialization::Form;
 
 // The kernel with all that it calls.
 llvm::Function& gather(llvm::Module& module, const Kernel& description, const Device& device) {
@@ -36,8 +40,13 @@ llvm::Function& gather(llvm::Module& module, const Kernel& description, const De
     debug::merge_kernel_stub(llvm::cast<llvm::Function>(*kernel));
     debug::declare_local_variables(module);
   }
+  if (device.lock_step) add_lock_steps(llvm::cast<llvm::Function>(*kernel));
+  order_waits(llvm::cast<llvm::Function>(*kernel), description.required_sub_group_size.has_value());
   instrument::vary(llvm::cast<llvm::Function>(*kernel), device.generation.variation);
+  if (device.flushes_denormals) flush_denormals(module);
   link_builtins(module);
+  describe_sub_group_intrinsics(module);
+  if (description.required_sub_group_size) fix_max_sub_group_size(module, *description.required_sub_group_size);
   lower_handles(module);
   return llvm::cast<llvm::Function>(*kernel);
 }
@@ -66,7 +75,50 @@ void lower_for_debugger(llvm::Function& function, const Kernel& kernel, unsigned
   debug::describe_variables(module);
   llvm::Function& item = wrap_kernel(function, kernel);
   place_local_variables(module, layout);
+  lower_sub_group_calls(module, sub_group_size, layout);
   debug::keep_functions(item, sub_group_size, layout);
+}
+
+void optimize_functions(llvm::Function& item, const Specialization& groups, Optimizer& optimizer) {
+  for (llvm::Function& function : *item.getParent()) {
+    if (function.isDeclaration()) continue;
+    if (groups.screens && has_loop(function)) {
+      optimizer.shape_loops(function);
+      hoist_access_checks(function);
+    }
+    optimizer.optimize(function);
+    if (groups.screens) {
+      merge_checks(function);
+      join_access_checks(function);
+    }
+    if (groups.form != Form::quick && &function != &item) optimizer.optimize_loops(function);
+    remove_traps(function);
+  }
+}
+
+// Makes the functions of the regions from the item function.
+void build_code(llvm::Function& item, abi::KernelLayout& layout, Specialization groups, const Device& device, unsigned sub_group_size, llvm::TargetMachine& machine, Optimizer& optimizer) {
+  const auto scalarize = [&](llvm::Function& tile) { optimizer.scalarize(tile); };
+  vectorize::Request request{.simd = vectorize::Simd(machine),
+                             .groups = groups,
+                             .lanes = device.generation.tile_width,
+                             .stack_budget = kStackBudget,
+                             .may_autotune = !device.checks.any(),  // each form has its own tables
+                             .may_transpose = false,
+                             .scalarize = scalarize};
+  if (build_sub_group_tiles(item, layout, request, sub_group_size, optimizer)) return;
+  lower_sub_group_calls(*item.getParent(), sub_group_size, layout);
+  bind_work_item(item, sub_group_size);
+
+  if (!place_private_variables(item, layout, groups.form == Form::vector))
+    groups.form = std::min(groups.form, Form::scalar);
+  // Saved values lie in the order of x, so lanes can follow y only if there are none, or if a group is one column.
+  const bool is_column = groups.local_size[0] == 1;
+  const Regions regions =
+      cut_regions(item, layout, groups.form == Form::vector && !is_column ? shapes_at_barriers(item) : SavedShapes());
+  request.groups = groups;
+  request.may_transpose = regions.count == 1 || is_column;
+  layout.may_lose_to_scalar = build_regions(item, regions, request, optimizer);
 }
 
 }  // namespace
@@ -75,7 +127,6 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
                            const Device& device, const Specialization& specialization, llvm::TargetMachine& machine) {
   LoweredKernel lowered;
   abi::KernelLayout& layout = lowered.layout;
-  using Form = Specialization::Form;
   Optimizer optimizer(machine, specialization.form != Form::quick);
 
   if (device.checks.any()) instrument::mark_program(module);
@@ -105,39 +156,11 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
     narrow_sums(item);
     specialize(item, specialization);
   }
-  for (llvm::Function& function : module) {
-    if (function.isDeclaration()) continue;
-    if (specialization.screens && has_loop(function)) {
-      optimizer.shape_loops(function);
-      hoist_access_checks(function);
-    }
-    optimizer.optimize(function);
-    if (specialization.screens) {
-      merge_checks(function);
-      join_access_checks(function);
-    }
-    if (groups.form != Form::quick && &function != &item) optimizer.optimize_loops(function);
-    remove_traps(function);
-  }
-
+  optimize_functions(item, groups, optimizer);
   if (specialization.screens && lowered.check_tables)
     lowered.check_tables->uses = object_uses(module, *lowered.check_tables, kernel);
 
-  if (!place_private_variables(item, layout, groups.form == Form::vector))
-    groups.form = std::min(groups.form, Form::scalar);
-  // Saved values lie in the order of x, so lanes can follow y only if there are none, or if a group is one column.
-  const bool is_column = groups.local_size[0] == 1;
-  const Regions regions =
-      cut_regions(item, layout, groups.form == Form::vector && !is_column ? shapes_at_barriers(item) : SavedShapes());
-  const auto scalarize = [&](llvm::Function& tile) { optimizer.scalarize(tile); };
-  const vectorize::Request request{.simd = vectorize::Simd(machine),
-                                   .groups = groups,
-                                   .lanes = device.generation.tile_width,
-                                   .stack_budget = kStackBudget,
-                                   .may_autotune = !device.checks.any(),  // each form has its own tables
-                                   .may_transpose = regions.count == 1 || is_column,
-                                   .scalarize = scalarize};
-  layout.may_lose_to_scalar = build_regions(item, regions, request, optimizer);
+  build_code(item, layout, groups, device, sub_group_size, machine, optimizer);
   if (specialization.screens) lower_tests(module);
   return lowered;
 }

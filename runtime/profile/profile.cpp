@@ -1,9 +1,11 @@
 #include "runtime/profile/profile.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <limits>
 
 #include "compiler/abi/image.h"
+#include "runtime/profile/vendor_queries.hpp"
 #include "support/extensions.hpp"
 
 namespace refcl {
@@ -68,6 +70,7 @@ bool drop_unusable_extensions(Profile& profile) {
     if (has_both_names && std::ranges::all_of(extension.needs, has)) continue;
     dropped +=
         std::erase(profile.extensions, extension.name) + std::erase(profile.opencl_c_features, extension.feature);
+    for (const std::string_view option : extension.options) dropped += std::erase(profile.opencl_c_features, option);
   }
   return dropped != 0;
 }
@@ -96,13 +99,29 @@ unsigned Profile::default_opencl_c_version() const {
   return highest;
 }
 
+unsigned version_in(std::string_view text, std::string_view what) {
+  if (!text.starts_with(what)) return 0;
+  const std::string_view number = text.substr(what.size(), 5);
+  const auto is_digit = [](unsigned char letter) { return std::isdigit(letter) != 0; };
+  if (number.size() < 4 || number[0] != ' ' || !is_digit(number[1]) || number[2] != '.' || !is_digit(number[3]))
+    return 0;
+  return number.size() == 4 || number[4] == ' ' ? (number[1] - '0') * 100 + (number[3] - '0') * 10 : 0;
+}
+
 std::span<const Limit> limit_table() { return kLimits; }
 
 void make_consistent(Profile& profile) {
-  if (profile.version < 300) drop_what_came_after_1_2(profile);
+  if (profile.version < 200) drop_what_came_after_1_2(profile);
+  if (profile.version < 300) std::erase(profile.opencl_c_all_versions, 300);
+  std::erase_if(profile.vendor_queries,
+                [&](const auto& answer) { return !profile.has_extension(find_vendor_query(answer.first)->extension); });
   if (!profile.has_feature("__opencl_c_images")) drop_images(profile);
   while (drop_unusable_extensions(profile)) {
   }
+  std::erase_if(profile.opencl_c_features, [&](std::string_view name) {
+    return (mentions(name, "_fp16_") && !profile.has_extension("cl_khr_fp16")) ||
+           (mentions(name, "_fp64_") && !profile.has_extension("cl_khr_fp64"));
+  });
   if (!profile.has_extension("cl_khr_icd")) profile.extensions.emplace_back("cl_khr_icd");
   if (!profile.has_feature("__opencl_c_int64")) profile.opencl_c_features.emplace_back("__opencl_c_int64");
   if (!profile.has_feature("__opencl_c_read_write_images")) profile.max_read_write_image_args = 0;

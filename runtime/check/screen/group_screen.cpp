@@ -159,6 +159,7 @@ void GroupScreen::check_argument(Item item, Rule rule, std::uint64_t value) noex
     if (always_obeys(rule, value)) return true;
     if (rule <= Rule::local_id_z) return value < group_->local_size[static_cast<unsigned>(rule)];
     if (rule == Rule::sub_group_local_id) return value < size_of_sub_group(item);
+    if (rule == Rule::cluster_size) return std::has_single_bit(value) && value <= sub_group_size_;
     return rule == Rule::atomic_object && !is_within(group_->stack_begin, group_->stack_end) &&
            !is_within(group_->private_memory, group_->private_end);
   });

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from case import Buffer, Case
 from execute import Outputs, execute, numpy_type
-from generate import generate
+from generate import LOCK_STEP, generate
 from pieces import shrink
 from workers import Settings, Worker
 
@@ -32,6 +32,7 @@ VARIANTS: list[Settings] = [
     ("_REFCL_LANES=2",),
     ("_REFCL_LANES=16", "REFCL_DEVICE=gpu"),
 ]
+LOCK_STEP_DEVICE = f"REFCL_DEVICE={Path(__file__).resolve().parent.parent / 'sub_groups/lock_step.json'}"
 
 
 def machine_targets() -> list[str]:
@@ -41,11 +42,17 @@ def machine_targets() -> list[str]:
 
 
 def variant_for(seed: int, case: Case) -> Settings:
-    """The gpu profile rightly refuses more than 9 constant buffers, or one over 64 KiB."""
+    """The gpu profile rightly refuses more than 9 constant buffers, one over 64 KiB, and Intel's functions."""
     buffers = [argument for argument in case.arguments if isinstance(argument, Buffer)]
     sizes = [b.count * numpy_type(b.scalar).itemsize for b in buffers if b.declared_as.startswith("constant")]
-    fits = len(sizes) < 9 and max(sizes, default=0) <= 1 << 16
+    fits = len(sizes) < 9 and max(sizes, default=0) <= 1 << 16 and "intel_sub_group_" not in case.source
     return tuple(word for word in VARIANTS[seed % len(VARIANTS)] if fits or word != "REFCL_DEVICE=gpu")
+
+
+def with_device_for(case: Case, settings: Settings) -> Settings:
+    if LOCK_STEP not in case.options:
+        return settings
+    return (*(word for word in settings if not word.startswith("REFCL_DEVICE=")), LOCK_STEP_DEVICE)
 
 
 def difference(expected: Outputs, actual: Outputs) -> str | None:
@@ -143,7 +150,7 @@ def main() -> int:
         elif arguments.here:
             print(execute(case))
         else:
-            variant = arguments.settings or variant_for(seed, case)
+            variant = with_device_for(case, arguments.settings or variant_for(seed, case))
             chosen = [targets[seed // len(VARIANTS) % len(targets)]] if arguments.rotate else targets
             candidates = [(f"REFCL_TARGET={target}", *variant) for target in chosen]
             failures = comparison.failures(case, candidates)
