@@ -20,7 +20,7 @@ struct Extension {
   cl_version version;
   std::vector<std::string_view> needs = {};      // extensions and features without which a profile loses this one
   std::string_view feature = {};                 // its name in OpenCL C 3.0; a profile has both or neither
-  std::vector<std::string_view> options = {};    // features that a profile can have only with this one
+  std::vector<std::string_view> options = {};    // optional features: it needs one, and they need it
   std::vector<cl_uint> queries = {};             // of the platform or a device
   bool is_core = false;                          // OpenCL 3.0 has those queries without it
   std::vector<std::string_view> functions = {};  // defined in icd/api/extensions/

@@ -41,10 +41,16 @@ bool has(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-// Feature macros came with OpenCL C 3.0, but Clang's declarations depend on them under 2.0 as well.
+// Feature macros came with OpenCL C 3.0, but Clang's declarations depend on them under 2.0 as well. Those of the two
+// extensions that need nothing of OpenCL C 2.0 are there under any version.
 std::vector<std::string> capabilities(const Device& device, unsigned version) {
   std::vector<std::string> names = device.extensions;
-  if (version >= 200) names.insert(names.end(), device.features.begin(), device.features.end());
+  for (const std::string& feature : device.features) {
+    if (version >= 200 || feature.starts_with("__opencl_c_integer_dot_product") ||
+        feature.starts_with("__opencl_c_kernel_clock")) {
+      names.push_back(feature);
+    }
+  }
   return names;
 }
 

@@ -79,8 +79,8 @@ class Fold {
     if (combiner == REFCL_MIN) return is_nan || y < x ? y : x;
     if (combiner == REFCL_MAX) return is_nan || x < y ? y : x;
     if constexpr (kIsInteger) {
-      const auto left = static_cast<std::uint64_t>(x);
-      const auto right = static_cast<std::uint64_t>(y);
+      const std::uint64_t left = static_cast<std::make_unsigned_t<T>>(x);
+      const std::uint64_t right = static_cast<std::make_unsigned_t<T>>(y);
       switch (combiner) {
         case REFCL_ADD: return static_cast<T>(left + right);
         case REFCL_MUL: return static_cast<T>(left * right);

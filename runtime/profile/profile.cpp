@@ -65,7 +65,8 @@ bool drop_unusable_extensions(Profile& profile) {
   std::size_t dropped = 0;
   for (const Extension& extension : extension_table()) {
     const bool has_both_names = has(extension.name) && (extension.feature.empty() || has(extension.feature));
-    if (has_both_names && std::ranges::all_of(extension.needs, has)) continue;
+    const bool has_an_option = extension.options.empty() || std::ranges::any_of(extension.options, has);
+    if (has_both_names && has_an_option && std::ranges::all_of(extension.needs, has)) continue;
     dropped +=
         std::erase(profile.extensions, extension.name) + std::erase(profile.opencl_c_features, extension.feature);
     for (const std::string_view option : extension.options) dropped += std::erase(profile.opencl_c_features, option);
@@ -108,6 +109,7 @@ void make_consistent(Profile& profile) {
     return (mentions(name, "_fp16_") && !profile.has_extension("cl_khr_fp16")) ||
            (mentions(name, "_fp64_") && !profile.has_extension("cl_khr_fp64"));
   });
+  if (profile.max_sub_groups() == 0) std::erase(profile.opencl_c_features, "__opencl_c_kernel_clock_scope_sub_group");
   if (!profile.has_extension("cl_khr_icd")) profile.extensions.emplace_back("cl_khr_icd");
   if (!profile.has_feature("__opencl_c_int64")) profile.opencl_c_features.emplace_back("__opencl_c_int64");
   if (!profile.has_feature("__opencl_c_read_write_images")) profile.max_read_write_image_args = 0;

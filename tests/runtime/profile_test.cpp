@@ -69,6 +69,9 @@ TEST(Profile, TheFeaturesOfAnExtensionGoWithIt) {
   EXPECT_TRUE(profile.has_feature("__opencl_c_ext_fp32_local_atomic_add"));
   EXPECT_FALSE(profile.has_feature("__opencl_c_ext_fp16_local_atomic_add"));
   EXPECT_FALSE(profile.has_feature("__opencl_c_kernel_clock_scope_device"));
+  const Profile old = parse_profile(R"({"version": "1.2"})", "");
+  for (const char* name : {"cl_ext_float_atomics", "cl_khr_integer_dot_product", "cl_khr_kernel_clock"})
+    EXPECT_FALSE(old.has_extension(name)) << name;
 }
 
 TEST(Profile, ASmallHostScalesOnlyMemoryThatWasNotAskedFor) {

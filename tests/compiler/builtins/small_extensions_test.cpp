@@ -44,7 +44,8 @@ TEST(IntegerDotProduct, TakesEachOperandsSignAndSaturatesOnlyTheAccumulation) {
       out[4] = dot_acc_sat(as_uchar4(a), as_uchar4(b), UINT_MAX - 5);
       out[5] = dot_acc_sat_4x8packed_su_int(a, b, INT_MIN + 5);
       out[6] = dot_acc_sat_4x8packed_ss_int(a, b, 10);
-    })")
+    })",
+          "-cl-std=CL1.2")
       .run("k", {{1}}, out, cl_uint{0xff020000}, cl_uint{0x80030000});
   EXPECT_THAT(out, ElementsAre(255 * 128 + 6, 128 + 6, -255 * 128 + 6, -128 + 6, -1, CL_INT_MIN, 144));
 }

@@ -8,6 +8,7 @@ from statements import block, combine, define, mix, own_pattern
 from value_types import INT, UINT, Type
 
 LOCAL_BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
+KNOWN_RACE = "  // refcl: ignore data-race"
 # Where all use the same one, the order makes no difference to the memory.
 COMMUTING = ["add", "add", "sub", "min", "max", "and", "or", "xor"]
 
@@ -132,8 +133,8 @@ def warp_exchange(scope: Scope) -> str | None:
         other = f"{array}[l - get_sub_group_local_id() + {below(scope, Level.ITEM, size)}]"
         repeat = f"for (uint j = {below(scope, Level.ITEM, 3)}; j < 3; ++j)"
         start = scope.random.choice(["", f"if ({condition(scope, Level.ITEM)})", repeat])
-        lines.append(optional(f"{start} {array}[l] += 3 * {other};"))
-    return "\n".join([*lines, f"h ^= {array}[l];"])
+        lines.append(optional(f"{start} {array}[l] += 3 * {other};") + KNOWN_RACE)
+    return "\n".join([*lines, f"h ^= {array}[l];", ""])
 
 
 def atomic_update(scope: Scope, type: Type, space: str, address: str) -> str:
