@@ -97,7 +97,8 @@ void optimize_functions(llvm::Function& item, const Specialization& groups, Opti
 }
 
 // Makes the functions of the regions from the item function.
-void build_code(llvm::Function& item, abi::KernelLayout& layout, Specialization groups, const Device& device, unsigned sub_group_size, llvm::TargetMachine& machine, Optimizer& optimizer) {
+void build_code(llvm::Function& item, abi::KernelLayout& layout, Specialization groups, const Device& device,
+                unsigned sub_group_size, llvm::TargetMachine& machine, Optimizer& optimizer) {
   const auto scalarize = [&](llvm::Function& tile) { optimizer.scalarize(tile); };
   vectorize::Request request{.simd = vectorize::Simd(machine),
                              .groups = groups,
