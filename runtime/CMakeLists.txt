@@ -1,6 +1,7 @@
 refcl_add_library(refcl_object SOURCES object/loaders.cpp object/object.cpp USES refcl_support)
 refcl_add_library(refcl_storage
-  SOURCES storage/device_memory.cpp storage/mapping.cpp storage/region.cpp storage/storage.cpp
+  SOURCES storage/device_memory.cpp storage/mapping.cpp storage/protected_memory.cpp storage/region.cpp
+          storage/storage.cpp
   USES refcl_object)
 
 foreach(name cpu gpu minimal nvidia amd intel adreno mali)
@@ -40,10 +41,10 @@ endif()
 refcl_add_library(refcl_core
   SOURCES core/commands/command_names.cpp core/commands/kernel_command.cpp core/commands/mapping_command.cpp
           core/context/context.cpp core/context/observer.cpp core/context/platform.cpp
-          core/graph/command_event.cpp core/graph/event.cpp core/graph/queue.cpp
+          core/graph/command_event.cpp core/graph/event.cpp core/graph/queue.cpp core/graph/usm_users.cpp
           core/image/color.cpp core/image/device_support.cpp core/image/format.cpp core/image/geometry.cpp
           core/image/image.cpp core/image/sampler.cpp
-          core/memory/memory.cpp
+          core/memory/addressed_buffers.cpp core/memory/memory.cpp
           core/program/device_limits.cpp core/program/kernel.cpp core/program/nd_range.cpp core/program/program.cpp
           core/svm/second_copy.cpp
   USES refcl_exec refcl_profile)
@@ -51,6 +52,7 @@ refcl_add_library(refcl_core
 refcl_add_library(refcl_schedule SOURCES schedule/lazy.cpp schedule/random.cpp schedule/serial.cpp USES refcl_core)
 
 refcl_add_library(refcl_footprint SOURCES check/footprint/byte_set.cpp)
+refcl_add_library(refcl_foreign_memory SOURCES check/host/foreign_memory.cpp USES refcl_storage)
 refcl_add_library(refcl_debugger SOURCES check/report/debugger.cpp USES refcl_settings)
 add_subdirectory(check/kernel)
 add_subdirectory(check/screen)
@@ -59,9 +61,10 @@ find_path(REFCL_BACKTRACE_INCLUDE backtrace.h HINTS ${CMAKE_CXX_IMPLICIT_LINK_DI
 file(COPY ${REFCL_BACKTRACE_INCLUDE}/backtrace.h DESTINATION ${CMAKE_CURRENT_BINARY_DIR})
 refcl_add_library(refcl_check
   SOURCES check/checker.cpp
-          check/host/command_races.cpp check/host/descriptions.cpp check/host/foreign_memory.cpp
+          check/host/command_races.cpp check/host/descriptions.cpp
           check/host/free_watch.cpp check/host/happens_before.cpp check/host/host_pointers.cpp check/host/lifetimes.cpp
-          check/host/shared_memory.cpp check/host/transfer_loans.cpp check/host/undeclared_svm.cpp
+          check/host/shared_memory.cpp check/host/svm_users.cpp check/host/transfer_loans.cpp
+          check/host/undeclared_svm.cpp
           check/launch/kernel_checker.cpp
           check/report/call_stack.cpp check/report/googletest.cpp check/report/process.cpp
           check/report/python_stack.cpp

@@ -17,6 +17,9 @@ constexpr std::string_view kPackedDotProduct = "__opencl_c_integer_dot_product_i
 // In alphabetical order, which is how devices list them.
 std::vector<Extension> make_table() {
   return {
+      {.name = kBufferAddressExtension,
+       .version = CL_MAKE_VERSION(1, 0, 2),
+       .functions = {"clSetKernelArgDevicePointerEXT"}},
       {.name = "cl_ext_float_atomics",
        .version = k1_0_0,
        .options = {"__opencl_c_ext_fp16_global_atomic_add", "__opencl_c_ext_fp16_global_atomic_load_store",
@@ -38,6 +41,16 @@ std::vector<Extension> make_table() {
       {.name = "cl_intel_subgroups_char", .version = k1_0_0, .needs = {"cl_intel_subgroups"}},
       {.name = "cl_intel_subgroups_long", .version = k1_0_0, .needs = {"cl_intel_subgroups"}},
       {.name = "cl_intel_subgroups_short", .version = k1_0_0, .needs = {"cl_intel_subgroups"}},
+      {.name = kUsmExtension,
+       .version = CL_MAKE_VERSION(1, 1, 0),
+       .queries = {CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL,
+                   CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
+                   CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
+                   CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL},
+       .functions = {"clDeviceMemAllocINTEL", "clEnqueueMemAdviseINTEL", "clEnqueueMemFillINTEL",
+                     "clEnqueueMemcpyINTEL", "clEnqueueMigrateMemINTEL", "clGetMemAllocInfoINTEL",
+                     "clHostMemAllocINTEL", "clMemBlockingFreeINTEL", "clMemFreeINTEL", "clSetKernelArgMemPointerINTEL",
+                     "clSharedMemAllocINTEL"}},
       {.name = "cl_khr_3d_image_writes",
        .version = k1_0_0,
        .needs = {kImages},

@@ -15,6 +15,14 @@ inline constexpr cl_uint kSingleAtomicCapabilities = 0x4231;
 inline constexpr cl_uint kDoubleAtomicCapabilities = 0x4232;
 inline constexpr cl_uint kHalfAtomicCapabilities = 0x4233;
 
+inline constexpr std::string_view kUsmExtension = "cl_intel_unified_shared_memory";
+
+// cl_ext_buffer_device_address, whose names older headers lack too.
+inline constexpr std::string_view kBufferAddressExtension = "cl_ext_buffer_device_address";
+inline constexpr cl_uint kMemDevicePrivateAddress = 0x5000;
+inline constexpr cl_uint kMemDeviceAddress = 0x5001;
+inline constexpr cl_uint kKernelExecInfoDevicePointers = 0x5002;
+
 struct Extension {
   std::string_view name;  // and the macro that kernels see
   cl_version version;

@@ -80,8 +80,26 @@ cl_bitfield bits_answered_yes(const Query& query, Words words) {
   return bits;
 }
 
+// "USM access, USM atomic access", or the names of the bits.
+cl_bitfield usm_bits_in(Words words) {
+  constexpr std::pair<std::string_view, std::string_view> kNames[] = {
+      {"USM access", "MEMORY_ACCESS_INTEL"},
+      {"USM atomic access", "MEMORY_ATOMIC_ACCESS_INTEL"},
+      {"USM concurrent access", "MEMORY_CONCURRENT_ACCESS_INTEL"},
+      {"USM concurrent atomic access", "MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL"}};  // from the lowest bit up
+  const std::string text = joined(words);
+  cl_bitfield bits = 0;
+  for (std::size_t bit = 0; bit < std::size(kNames); ++bit) {
+    if (text.find(kNames[bit].first) != std::string::npos || text.find(kNames[bit].second) != std::string::npos)
+      bits |= cl_bitfield{1} << bit;
+  }
+  return bits;
+}
+
 cl_bitfield bits_in(const Query& query, Words words) {
   if (words.size() == 1 && number_in(words[0])) return number_in(words[0]).value_or(0);
+  if (query.id >= CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL && query.id <= CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL)
+    return usm_bits_in(words);
   cl_bitfield bits = bits_answered_yes(query, words);
   for (const std::string& word : words) {
     for (const Bit& bit : kBits) {

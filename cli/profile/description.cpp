@@ -10,6 +10,7 @@
 #include "runtime/profile/profile_text.hpp"
 #include "runtime/profile/vendor_queries.hpp"
 #include "support/exit_status.hpp"
+#include "support/extensions.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -187,6 +188,17 @@ class Description {
       std::erase(profile_.opencl_c_all_versions, 200);
   }
 
+  // Older releases of clinfo list the extension without these.
+  void read_usm_capabilities() {
+    if (!report_.has(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL) && profile_.has_extension(kUsmExtension)) {
+      profile_.usm_capabilities = load_profile("intel").usm_capabilities;
+      assumed_.emplace_back("usm_capabilities are as in 'intel'");
+      return;
+    }
+    cl_uint query = CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL;
+    for (cl_bitfield& capabilities : profile_.usm_capabilities) capabilities &= number(query++);
+  }
+
   void read_capabilities() {
     const auto read = [&](bool& field, std::string_view key, cl_uint query, cl_bitfield bit, bool if_set = true) {
       if (report_.has(query)) field = ((number(query) & bit) != 0) == if_set;
@@ -201,12 +213,12 @@ class Description {
       read(profile_.non_uniform_work_group_support, "non_uniform_work_group_support",
            CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, CL_TRUE);
     profile_.svm_capabilities &= number(CL_DEVICE_SVM_CAPABILITIES);
+    read_usm_capabilities();
     profile_.image_formats = report_.image_formats;
 
     const auto note = [&](bool has, const char* what) {
       if (has) left_out_.emplace_back(what);
     };
-    note((number(CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0, "system SVM");
     note(number(CL_DEVICE_MAX_PIPE_ARGS) != 0, "pipes");
     note(number(CL_DEVICE_MAX_ON_DEVICE_QUEUES) != 0, "device-side enqueue");
     note(number(CL_DEVICE_PARTITION_MAX_SUB_DEVICES) > 1, "sub-devices");

@@ -173,6 +173,10 @@ void select_driver(Variables& variables, const std::string& library) {
   variables.set("OCL_ICD_VENDORS", library);
   variables.set("OCL_ICD_FILENAMES", library);
   variables.unset("OCL_ICD_DEFAULT_PLATFORM");  // an index among the platforms that are now hidden
+  // DPC++ hides the OpenCL platforms that are not Intel's, unless this is set. An empty list allows every device.
+  variables.set("SYCL_DEVICE_ALLOWLIST", "");
+  // Its own choice would be a GPU of another back end, such as Level Zero.
+  variables.set("ONEAPI_DEVICE_SELECTOR", "opencl:*");
 }
 
 }  // namespace refcl::cli

@@ -1,6 +1,9 @@
 // Entry points that create buffers.
 #include "icd/api/handles.hpp"
 #include "icd/api/memory_rules.hpp"
+#include "icd/api/properties.hpp"
+#include "runtime/core/memory/addressed_buffers.hpp"
+#include "support/extensions.hpp"
 
 using namespace refcl;
 using namespace refcl::api;
@@ -10,13 +13,20 @@ namespace {
 cl_mem make_buffer(cl_context handle, const cl_mem_properties* list, cl_mem_flags flags, size_t size,
                    void* host_pointer) {
   const Ref<Context> context = resolve<Context>(handle);
-  MemoryProperties properties = read_memory_properties(list);
+  bool has_address = false;
+  MemoryProperties properties =
+      read_properties(list, CL_INVALID_PROPERTY, [&](cl_mem_properties name, cl_mem_properties value) {
+        has_address = value == CL_TRUE;
+        return name == kMemDevicePrivateAddress && value <= CL_TRUE && context->any_device_has(kBufferAddressExtension);
+      });
   flags = check_memory_flags(flags, host_pointer);
   const size_t limit = context->highest(&Profile::max_mem_alloc_size);
   require(size != 0 && size <= limit, CL_INVALID_BUFFER_SIZE, "size is {}, where the device allows 1 to {}", size,
           limit);
   if (host_pointer != nullptr) require_within_svm(*context, host_pointer, size, CL_INVALID_BUFFER_SIZE);
-  return publish(make_ref<Buffer>(context, flags, size, host_pointer, std::move(properties)));
+  const auto buffer = make_ref<Buffer>(context, flags, size, host_pointer, std::move(properties));
+  if (has_address) publish_address(*buffer);
+  return publish(buffer);
 }
 
 }  // namespace

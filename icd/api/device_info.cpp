@@ -194,6 +194,12 @@ void answer(const Reply& reply, const Device& device, cl_device_info name) {
       return reply.with<cl_device_local_mem_type>(profile.type == CL_DEVICE_TYPE_CPU ? CL_GLOBAL : CL_LOCAL);
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return reply.with<size_t>(profile.max_global_variable_size);
     case CL_DEVICE_SVM_CAPABILITIES: return reply.with<cl_device_svm_capabilities>(profile.svm_capabilities);
+    case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
+      return reply.with<cl_bitfield>(profile.usm_capabilities[name - CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL]);
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return reply.with<cl_uint>(0);

@@ -1,9 +1,12 @@
 // Entry points that create kernels and set their arguments.
 #include "runtime/core/program/kernel.hpp"
 
-#include "icd/api/handles.hpp"
+#include <CL/cl_ext.h>
+
+#include "icd/api/pointers.hpp"
 #include "runtime/core/image/image.hpp"
 #include "runtime/core/image/sampler.hpp"
+#include "support/extensions.hpp"
 
 using namespace refcl;
 using namespace refcl::api;
@@ -65,8 +68,48 @@ void set_argument(Kernel& kernel, cl_uint index, size_t size, const void* value)
   }
 }
 
-void require_svm(const Kernel& kernel) {
-  require(kernel.context().svm_capabilities() != 0, CL_INVALID_OPERATION, "no device of the context has SVM");
+void require_svm(const Context& context) {
+  require(context.svm_capabilities() != 0, CL_INVALID_OPERATION, "no device of the context has SVM");
+}
+
+std::vector<const void*> pointers_in(size_t size, const void* value) {
+  require(size % sizeof(void*) == 0, CL_INVALID_VALUE, "{} bytes are no whole number of pointers", size);
+  if (size != 0) require_pointer(value, "param_value");
+  const std::span pointers(static_cast<const void* const*>(value), size / sizeof(void*));
+  return {pointers.begin(), pointers.end()};
+}
+
+bool truth_in(size_t size, const void* value) {
+  require(size == sizeof(cl_bool), CL_INVALID_VALUE, "{} bytes are no cl_bool", size);
+  require_pointer(value, "param_value");
+  return *static_cast<const cl_bool*>(value) != CL_FALSE;
+}
+
+void set_execution_info(Kernel& kernel, cl_kernel_exec_info name, size_t size, const void* value) {
+  const Context& context = kernel.context();
+  Kernel::IndirectAccess& access = kernel.indirect_access();
+  const auto allow_usm = [&](SvmKind kind) {
+    require_usm(context, nullptr, kind);
+    access.all_of.set(kind, truth_in(size, value));
+  };
+  switch (name) {
+    case CL_KERNEL_EXEC_INFO_SVM_PTRS: require_svm(context); return void(access.svm = pointers_in(size, value));
+    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+      require_svm(context);
+      require(!truth_in(size, value) || (context.svm_capabilities() & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0,
+              CL_INVALID_OPERATION, "no device of the context has system SVM");
+      return access.all_of.set(SvmKind::system, truth_in(size, value));
+    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
+      require_extension(context, kUsmExtension);
+      return void(access.usm = pointers_in(size, value));
+    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL: return allow_usm(SvmKind::host_usm);
+    case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL: return allow_usm(SvmKind::device_usm);
+    case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL: return allow_usm(SvmKind::shared_usm);
+    case kKernelExecInfoDevicePointers:
+      require_extension(context, kBufferAddressExtension);
+      return void(access.buffers = pointers_in(size, value));
+    default: require_svm(context); fail(CL_INVALID_VALUE, "{:#x} is no execution information", name);
+  }
 }
 
 }  // namespace
@@ -110,30 +153,11 @@ cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void* 
 cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void* pointer) {
   return call(__func__, [&] {
     const Ref<Kernel> kernel = resolve<Kernel>(handle);
-    require_svm(*kernel);
-    const compiler::Argument& argument = kernel->argument(index);
-    require(argument.kind == ArgumentKind::global_pointer || argument.kind == ArgumentKind::constant_pointer,
-            CL_INVALID_ARG_VALUE, "argument {} '{}' is no global or constant pointer", index, argument.name);
-    return pointer != nullptr ? kernel->bind(index, Kernel::SvmPointer{pointer}) : bind_null(*kernel, index);
+    require_svm(kernel->context());
+    set_pointer_argument(*kernel, index, {pointer, Kernel::Pointer::Into::svm}, CL_INVALID_ARG_VALUE);
   });
 }
 
 cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void* value) {
-  return call(__func__, [&] {
-    const Ref<Kernel> kernel = resolve<Kernel>(handle);
-    require_svm(*kernel);
-    if (size != 0) require_pointer(value, "param_value");
-    switch (name) {
-      case CL_KERNEL_EXEC_INFO_SVM_PTRS: {
-        require(size % sizeof(void*) == 0, CL_INVALID_VALUE, "{} bytes are no whole number of pointers", size);
-        const auto* pointers = static_cast<const void* const*>(value);
-        return kernel->set_indirect_svm(std::vector(pointers, pointers + size / sizeof(void*)));
-      }
-      case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
-        require(size == sizeof(cl_bool), CL_INVALID_VALUE, "{} bytes are no cl_bool", size);
-        return require(*static_cast<const cl_bool*>(value) == CL_FALSE, CL_INVALID_OPERATION,
-                       "no device has system SVM");
-      default: fail(CL_INVALID_VALUE, "{:#x} is no execution information", name);
-    }
-  });
+  return call(__func__, [&] { set_execution_info(*resolve<Kernel>(handle), name, size, value); });
 }

@@ -2,6 +2,8 @@
 #include "icd/api/enqueue.hpp"
 #include "icd/api/memory_rules.hpp"
 #include "icd/api/reply.hpp"
+#include "runtime/core/memory/addressed_buffers.hpp"
+#include "support/extensions.hpp"
 
 using namespace refcl;
 using namespace refcl::api;
@@ -25,6 +27,11 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t size, void* va
       case CL_MEM_ASSOCIATED_MEMOBJECT: return reply.with_handle<cl_mem>(memory->parent());
       case CL_MEM_USES_SVM_POINTER: return reply.with<cl_bool>(memory->uses_svm_pointer());
       case CL_MEM_PROPERTIES: return reply.with_list<cl_mem_properties>(memory->properties());
+      case kMemDeviceAddress:
+        require(memory->type() == CL_MEM_OBJECT_BUFFER && has_published_address(memory->root()), CL_INVALID_OPERATION,
+                "this is no buffer that was created with CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
+        return reply.with_list<const std::byte*>(
+            std::vector<const std::byte*>(memory->context().devices().size(), memory->data()));
       default: unknown_query(name);
     }
   });

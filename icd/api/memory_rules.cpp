@@ -57,8 +57,9 @@ MemoryProperties read_memory_properties(const cl_mem_properties* properties) {
 
 void require_within_svm(Context& context, const void* host_pointer, std::size_t size, cl_int code) {
   const Ref<Storage> svm = context.svm().find(host_pointer);
-  require(!svm || svm->contains(host_pointer, size), code, "{} bytes at {} reach beyond their SVM allocation", size,
-          host_pointer);
+  if (svm && !svm->contains(host_pointer, size))
+    fail(code, "{} bytes at {} reach beyond their {} of {} bytes", size, host_pointer,
+         name_of(svm_details_of(*svm)->kind), svm->size());
 }
 
 void require_inside(const Buffer& buffer, std::size_t offset, std::size_t size) {

@@ -14,7 +14,7 @@ cl_mem_flags check_memory_flags(cl_mem_flags flags, const void* host_pointer);
 // The same for a view of `parent`, which inherits what it does not say.
 cl_mem_flags check_view_flags(cl_mem_flags flags, const Memory& parent);
 
-// No property of a memory object is supported, so a list must be empty.
+// No property of an image is supported, so a list must be empty.
 MemoryProperties read_memory_properties(const cl_mem_properties* properties);
 
 // Where `host_pointer` is SVM, `size` bytes must lie in its allocation. Throws `code`.

@@ -1,8 +1,8 @@
 // Entry points of shared virtual memory.
 #include <bit>
 
-#include "icd/api/enqueue.hpp"
 #include "icd/api/memory_rules.hpp"
+#include "icd/api/pointers.hpp"
 #include "runtime/core/commands/host_command.hpp"
 
 using namespace refcl;
@@ -28,18 +28,12 @@ Enqueue enqueue_svm(cl_command_queue queue, cl_uint wait_count, const cl_event* 
   return enqueue;
 }
 
-// Copies and fills take the application's own memory too.
-Operand bytes_at(const Enqueue& enqueue, const void* pointer, size_t size) {
-  require_pointer(pointer, "an SVM pointer");
-  checked_sum(reinterpret_cast<size_t>(pointer), size, CL_INVALID_VALUE);
-  require_within_svm(enqueue.context(), pointer, size, CL_INVALID_VALUE);
-  return {Region::linear(pointer, size), nullptr, enqueue.context().svm().find(pointer)};
-}
-
+// Without storage if it is the application's own memory, which only a device with system SVM takes.
 Operand svm_bytes_at(const Enqueue& enqueue, const void* pointer, size_t size) {
   Operand operand = bytes_at(enqueue, pointer, size);
-  require(bool(operand.svm), CL_INVALID_VALUE, "{} points into no SVM allocation of the context", pointer);
-  return operand;
+  if (operand.svm || (enqueue.device().profile().has_system_svm() && !DeviceMemory::is_in_range(pointer)))
+    return operand;
+  throw Error(CL_INVALID_VALUE, fmt::format("{} points into no SVM allocation of the context", pointer), pointer);
 }
 
 }  // namespace
@@ -60,11 +54,8 @@ void clSVMFree(cl_context handle, void* pointer) {
   call(__func__, [&] {
     const Ref<Context> context = resolve<Context>(handle);
     if (pointer == nullptr) return;
-    const Ref<Storage> storage = context->svm().find(pointer);
-    if (!storage || storage->data() != pointer) {
-      throw Error(CL_INVALID_VALUE, fmt::format("no SVM allocation of the context starts at {}", pointer), pointer);
-    }
-    tell_observers(&Observer::svm_freeing, *storage);
+    const Ref<Storage> storage = allocation_to_free(*context, pointer, /*is_of_usm=*/false);
+    tell_observers(&Observer::svm_freeing, *storage, false);
     context->svm().remove(pointer);
   });
 }
@@ -94,10 +85,7 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void* target
                           cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
   return call(__func__, [&] {
     const Enqueue enqueue = enqueue_svm(queue, wait_count, wait_list, event);
-    const Operand from = bytes_at(enqueue, source, size);
-    const Operand to = bytes_at(enqueue, target, size);
-    require_disjoint(from.region, to.region);
-    enqueue.copy(CL_COMMAND_SVM_MEMCPY, from, to, blocking);
+    enqueue_copy(enqueue, CL_COMMAND_SVM_MEMCPY, target, source, size, blocking);
   });
 }
 
@@ -105,9 +93,7 @@ cl_int clEnqueueSVMMemFill(cl_command_queue queue, void* pointer, const void* pa
                            cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
   return call(__func__, [&] {
     const Enqueue enqueue = enqueue_svm(queue, wait_count, wait_list, event);
-    const Operand target = bytes_at(enqueue, pointer, size);
-    check_fill_pattern(pattern, pattern_size, reinterpret_cast<size_t>(pointer), size);
-    enqueue.submit(CL_COMMAND_SVM_MEMFILL, std::make_unique<FillCommand>(target, pattern, pattern_size));
+    enqueue_fill(enqueue, CL_COMMAND_SVM_MEMFILL, pointer, pattern, pattern_size, size);
   });
 }
 
@@ -116,7 +102,10 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
   return call(__func__, [&] {
     const Enqueue enqueue = enqueue_svm(queue, wait_count, wait_list, event);
     require(size != 0, CL_INVALID_VALUE, "size is 0");
-    enqueue.map(CL_COMMAND_SVM_MAP, svm_bytes_at(enqueue, pointer, size), flags, blocking);
+    const Operand operand = svm_bytes_at(enqueue, pointer, size);
+    if (operand.svm) return void(enqueue.map(CL_COMMAND_SVM_MAP, operand, flags, blocking));
+    check_map_flags(flags);
+    enqueue.submit(CL_COMMAND_SVM_MAP, nullptr, blocking);
   });
 }
 
@@ -125,7 +114,8 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void* pointer, cl_uint wait_cou
   return call(__func__, [&] {
     const Enqueue enqueue = enqueue_svm(queue, wait_count, wait_list, event);
     // The specification lists no error for a region that is not mapped.
-    if (!enqueue.unmap(CL_COMMAND_SVM_UNMAP, svm_bytes_at(enqueue, pointer, 0), pointer)) {
+    const Operand operand = svm_bytes_at(enqueue, pointer, 0);
+    if (!operand.svm || !enqueue.unmap(CL_COMMAND_SVM_UNMAP, operand, pointer)) {
       enqueue.submit(CL_COMMAND_SVM_UNMAP, nullptr);
     }
   });
@@ -141,7 +131,8 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void*
     std::vector<Operand> operands;
     operands.reserve(count);
     for (cl_uint i = 0; i < count; ++i) {
-      operands.push_back(svm_bytes_at(enqueue, pointers[i], sizes != nullptr ? sizes[i] : 0));
+      Operand operand = svm_bytes_at(enqueue, pointers[i], sizes != nullptr ? sizes[i] : 0);
+      if (operand.svm) operands.push_back(std::move(operand));
     }
     enqueue.submit(CL_COMMAND_SVM_MIGRATE_MEM, std::make_unique<MigrateCommand>(operands));
   });

@@ -24,6 +24,7 @@ Profile roomy_profile(std::uint64_t sub_group_size) {
     if (limit.key.find("max_") != std::string_view::npos || limit.key.ends_with("_mem_size"))
       profile.*limit.field = limit.most;
   }
+  profile.svm_capabilities &= ~CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;  // a recorded pointer must not reach the judge's memory
   profile.max_compute_units = Platform::instance().threads();
   profile.max_work_group_size = kLargestGroup;
   profile.max_work_item_sizes.fill(kLargestGroup);

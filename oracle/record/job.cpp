@@ -55,7 +55,9 @@ void read_span(const Store& store, const Queue& beside, Span span, void* to) {
                                    0, nullptr, nullptr));
   } else if (store.block.kind == Block::Kind::svm) {
     const auto* from = reinterpret_cast<const void*>(store.block.address + span.begin);
-    check(calls.clEnqueueSVMMemcpy(queue, CL_TRUE, to, from, size, 0, nullptr, nullptr));
+    const auto copy =
+        store.usm ? REFCL_DRIVER_FUNCTION(beside.device->real, clEnqueueMemcpyINTEL) : calls.clEnqueueSVMMemcpy;
+    check(copy(queue, CL_TRUE, to, from, size, 0, nullptr, nullptr));
   } else {
     check(calls.clEnqueueReadBuffer(queue, store.real, CL_TRUE, span.begin, size, to, 0, nullptr, nullptr));
   }

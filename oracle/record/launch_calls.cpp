@@ -3,6 +3,7 @@
 
 #include "oracle/record/macros.hpp"
 #include "oracle/record/recorder.hpp"
+#include "support/extensions.hpp"
 #include "support/queries.hpp"
 
 namespace refcl::record {
@@ -51,11 +52,15 @@ cl_int set_argument(cl_kernel handle, cl_uint index, size_t size, const void* va
   });
 }
 
+void remember_pointer(Kernel& kernel, cl_uint index, const void* pointer) {
+  remember(kernel, index, {{.kind = Operand::Kind::no_value, .size = sizeof pointer}, nullptr, pointer});
+}
+
 cl_int set_svm_argument(cl_kernel handle, cl_uint index, const void* pointer) {
   return guard([&] {
     const Ref<Kernel> kernel = resolve(handle);
     check(driver(kernel->real).clSetKernelArgSVMPointer(kernel->real, index, pointer));
-    remember(*kernel, index, {{.kind = Operand::Kind::no_value, .size = sizeof pointer}, nullptr, pointer});
+    remember_pointer(*kernel, index, pointer);
     return CL_SUCCESS;
   });
 }
@@ -65,18 +70,34 @@ cl_int set_execution_info(cl_kernel handle, cl_kernel_exec_info name, size_t siz
     const Ref<Kernel> kernel = resolve(handle);
     check(driver(kernel->real).clSetKernelExecInfo(kernel->real, name, size, value));
     const auto* pointers = static_cast<const void* const*>(value);
-    if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
-      kernel->state.with_lock(
-          [&](Kernel::State& state) { state.indirect_svm.assign(pointers, pointers + size / sizeof *pointers); });
-    }
+    kernel->state.with_lock([&](Kernel::State& state) {
+      const auto take_list = [&](std::vector<const void*>& list) {
+        list.assign(pointers, pointers + size / sizeof *pointers);
+      };
+      const auto take_switch = [&](cl_uint type) {
+        *static_cast<const cl_bool*>(value) != CL_FALSE ? void(state.indirect_usm_types.insert(type))
+                                                        : void(state.indirect_usm_types.erase(type));
+      };
+      switch (name) {
+        case CL_KERNEL_EXEC_INFO_SVM_PTRS: return take_list(state.indirect_svm);
+        case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL: return take_list(state.indirect_usm);
+        case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL: return take_switch(CL_MEM_TYPE_HOST_INTEL);
+        case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL: return take_switch(CL_MEM_TYPE_DEVICE_INTEL);
+        case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL: return take_switch(CL_MEM_TYPE_SHARED_INTEL);
+        case kKernelExecInfoDevicePointers: return void(state.follows_buffer_addresses = size != 0);
+        default: return;
+      }
+    });
     return CL_SUCCESS;
   });
 }
 
 void take_arguments(Job& job, const Kernel::State& state, const Context& context) {
   const auto add_svm = [&](std::vector<Use>& list, const void* pointer) {
-    if (Ref<Store> store = context.find_svm(pointer)) return list.push_back(Use::of_svm(std::move(store), pointer));
-    job.command.obstacle = "it is given a pointer that is in no SVM allocation";
+    Ref<Store> store = context.find_svm(pointer);
+    if (!store) store = context.find_svm(static_cast<const char*>(pointer) - 1);  // the end of a range
+    if (store) return list.push_back(Use::of_svm(std::move(store), pointer));
+    job.command.obstacle = "it is given a pointer that is in no SVM or USM allocation";
   };
   for (const Kernel::Argument& argument : state.arguments) {
     if (argument.svm != nullptr) {
@@ -89,7 +110,17 @@ void take_arguments(Job& job, const Kernel::State& state, const Context& context
       job.command.obstacle = "one of its arguments is a memory object that has been released";
     }
   }
+  if (state.follows_buffer_addresses || std::ranges::any_of(state.arguments, &Kernel::Argument::is_buffer_address))
+    job.command.obstacle = "it reaches a buffer by its address, which a trace cannot hold";
   for (const void* pointer : state.indirect_svm) add_svm(job.indirect, pointer);
+  for (const void* pointer : state.indirect_usm) add_svm(job.indirect, pointer);
+  if (state.indirect_usm_types.empty()) return;
+  context.svm.with_lock([&](const auto& stores) {
+    for (const auto& [address, store] : stores) {
+      if (store->usm && state.indirect_usm_types.contains(store->usm->type))
+        job.indirect.push_back(Use::of_svm(store, reinterpret_cast<const void*>(address)));
+    }
+  });
 }
 
 // The size that the launch will have, or would with the largest group if the local size is the driver's to choose.
@@ -182,6 +213,28 @@ cl_int launch_native(cl_command_queue queue, void (*function)(void*), void* bloc
 }
 
 }  // namespace
+
+cl_int set_usm_argument(cl_kernel handle, cl_uint index, const void* pointer) {
+  return guard([&] {
+    const Ref<Kernel> kernel = resolve(handle);
+    check(REFCL_DRIVER_FUNCTION(kernel->program->context->real, clSetKernelArgMemPointerINTEL)(kernel->real, index,
+                                                                                               pointer));
+    remember_pointer(*kernel, index, pointer);
+    return CL_SUCCESS;
+  });
+}
+
+cl_int set_buffer_address_argument(cl_kernel handle, cl_uint index, cl_ulong address) {
+  return guard([&] {
+    const Ref<Kernel> kernel = resolve(handle);
+    const auto set = reinterpret_cast<decltype(&set_buffer_address_argument)>(
+        extension_function(kernel->program->context->real, "clSetKernelArgDevicePointerEXT"));
+    check(set(kernel->real, index, address));
+    remember(*kernel, index,
+             {.operand = {.kind = Operand::Kind::no_value, .size = sizeof address}, .is_buffer_address = address != 0});
+    return CL_SUCCESS;
+  });
+}
 
 void add_launch_calls(cl_icd_dispatch& t) {
   t.clSetKernelArg = set_argument;

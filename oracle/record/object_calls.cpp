@@ -71,6 +71,16 @@ Result create_in_context(cl_context handle, Rest... rest) {
   });
 }
 
+// A buffer with an address may be written by launches that the trace does not have in full.
+cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
+                                     size_t size, void* host, cl_int* code_ret) {
+  cl_mem buffer = create_in_context<&cl_icd_dispatch::clCreateBufferWithProperties, cl_mem>(context, properties, flags,
+                                                                                            size, host, code_ret);
+  if (buffer != nullptr && properties != nullptr && properties[0] != 0)
+    find<Memory>(buffer)->store->block.began_blank = false;
+  return buffer;
+}
+
 // `make` takes the driver's context and description.
 template <class Make>
 cl_mem create_image(cl_context handle, const cl_image_desc* description, cl_int* code_ret, Make make) {
@@ -201,7 +211,7 @@ void add_object_calls(cl_icd_dispatch& t) {
   CREATE(clCreateSampler);
   CREATE(clCreateSamplerWithProperties);
   CREATE(clCreateBuffer);
-  CREATE(clCreateBufferWithProperties);
+  t.clCreateBufferWithProperties = create_buffer_with_properties;
   CREATE(clCreateImage2D);
   CREATE(clCreateImage3D);
   CREATE(clCreatePipe);

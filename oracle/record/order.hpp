@@ -60,6 +60,20 @@ struct Node {
   std::function<void()> run;  // while it is held back
 };
 
+// The commands that a blocking free waits for. One node stands for all that have finished.
+struct Users {
+  void add(const NodeRef& node) {
+    std::erase_if(nodes, [&](const NodeRef& user) {
+      if (user->is_done) finished.clock.merge(user->clock);
+      return user->is_done;
+    });
+    nodes.push_back(node);
+  }
+
+  std::vector<NodeRef> nodes;
+  Node finished = {.clock = {}, .is_done = true, .successors = {}, .run = nullptr};
+};
+
 struct QueueOrder {
   NodeRef barrier;  // which every later command follows: in an in-order queue, the last command
   std::list<NodeRef> unfinished;

@@ -96,14 +96,20 @@ void* find_function(std::string_view name) {
   if (name == "clGetKernelSubGroupInfoKHR") return reinterpret_cast<void*>(table().clGetKernelSubGroupInfoKHR);
   if (name == "clCreateCommandQueueWithPropertiesKHR") return reinterpret_cast<void*>(create_queue_khr);
   if (name == "clGetKernelSuggestedLocalWorkSizeKHR") return reinterpret_cast<void*>(suggest_local_size_khr);
-  return nullptr;
+  if (name == "clSetKernelArgDevicePointerEXT") return reinterpret_cast<void*>(set_buffer_address_argument);
+  return find_usm_function(name);
 }
 
 void add_platform_calls(cl_icd_dispatch& t) {
   t.clGetPlatformIDs = get_platforms;
   t.clGetExtensionFunctionAddress = clGetExtensionFunctionAddress;
-  t.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char* name) {
-    return clGetExtensionFunctionAddress(name);
+  t.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id handle, const char* name) -> void* {
+    // DPC++ takes a function's address to mean that the driver has USM.
+    const Ref<Platform> platform = find<Platform>(handle);
+    const bool driver_lacks_it =
+        platform && name != nullptr && find_usm_function(name) != nullptr &&
+        driver(platform->real).clGetExtensionFunctionAddressForPlatform(platform->real, name) == nullptr;
+    return driver_lacks_it ? nullptr : clGetExtensionFunctionAddress(name);
   };
   t.clGetDeviceIDs = [](cl_platform_id platform, cl_device_type type, cl_uint capacity, cl_device_id* devices,
                         cl_uint* count_ret) {

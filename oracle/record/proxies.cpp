@@ -46,6 +46,7 @@ cl_platform_id own_handle(cl_platform_id real) { return immortal_proxy(real); }
 cl_device_id own_handle(cl_device_id real) { return immortal_proxy(real); }
 
 Store::~Store() {
+  if (usm && usm->free) usm->free();
   if (block.storage != 0 && block.began_blank) Recorder::instance().note_release(block.storage);
 }
 

@@ -12,6 +12,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "oracle/record/order.hpp"
@@ -66,7 +67,7 @@ struct Device final : Proxy<cl_device_id, Kind::device, CL_INVALID_DEVICE> {
 cl_platform_id own_handle(cl_platform_id real);
 cl_device_id own_handle(cl_device_id real);
 
-// The bytes behind a buffer and its sub-buffers, an image, or an SVM allocation.
+// The bytes behind a buffer and its sub-buffers, an image, or an SVM or USM allocation.
 struct Store final : RefCounted {
   struct Mapping {
     void* pointer;
@@ -78,6 +79,13 @@ struct Store final : RefCounted {
     bool is_ending = false;  // its unmap was enqueued
   };
 
+  // A trace has unified shared memory as SVM, which more drivers can replay.
+  struct Usm {
+    cl_uint type;  // as CL_MEM_ALLOC_TYPE_INTEL
+    Users users = {};
+    std::function<void()> free = nullptr;  // put off until no command that is held back has the store
+  };
+
   Store(trace::Block block, cl_mem real) : block(std::move(block)), real(real) {}
   ~Store() override;
 
@@ -85,6 +93,7 @@ struct Store final : RefCounted {
   const cl_mem real;   // kept alive by whoever has the store; null for SVM
   bool hides_from_host = false;
   std::list<std::shared_ptr<Mapping>> mappings;
+  std::optional<Usm> usm;
 };
 
 // What proxies share is under the recorder's lock, unless it is Guarded or never changes.
@@ -95,7 +104,7 @@ struct Context final : Proxy<cl_context, Kind::context, CL_INVALID_CONTEXT, &cl_
   // A queue of the recorder's own, which nothing ever holds back.
   cl_command_queue private_queue(const Device& device);
 
-  // The allocation that the address is in, or null.
+  // The allocation that holds the address, or null.
   Ref<Store> find_svm(const void* address) const;
 
   std::map<const Device*, cl_command_queue> private_queues;
@@ -155,10 +164,14 @@ struct Kernel final : Proxy<cl_kernel, Kind::kernel, CL_INVALID_KERNEL, &cl_icd_
     trace::Operand operand;
     const void* memory = nullptr;
     const void* svm = nullptr;
+    bool is_buffer_address = false;
   };
   struct State {
     std::vector<Argument> arguments;
     std::vector<const void*> indirect_svm;
+    std::vector<const void*> indirect_usm;
+    std::set<cl_uint> indirect_usm_types;
+    bool follows_buffer_addresses = false;
   };
 
   Kernel(cl_kernel real, Ref<Program> program) : Proxy(real), program(std::move(program)) {}
@@ -267,6 +280,18 @@ Handle wrap(Handle real, Arguments&&... arguments) {
 
 // Null unless the recorder can pass this function of an extension on.
 void* find_function(std::string_view name);
+
+cl_int set_buffer_address_argument(cl_kernel handle, cl_uint index, cl_ulong address);
+
+// As find_function, for cl_intel_unified_shared_memory.
+void* find_usm_function(std::string_view name);
+
+// The parts of it that are like calls of SVM, with the driver's function in the place of the core's.
+cl_int set_usm_argument(cl_kernel handle, cl_uint index, const void* pointer);
+cl_int copy_usm(cl_command_queue queue, cl_bool blocks, void* to, const void* from, size_t size, cl_uint waits,
+                const cl_event* wait_list, cl_event* event);
+cl_int fill_usm(cl_command_queue queue, void* to, const void* bytes, size_t pattern_size, size_t size, cl_uint waits,
+                const cl_event* wait_list, cl_event* event);
 
 // Each of these fills in the entry points of one file.
 void add_platform_calls(cl_icd_dispatch& table);

@@ -12,9 +12,9 @@ namespace {
 
 // Extensions that refcl does not have, with functions of their own, which the recorder can neither pass on nor record.
 constexpr auto kHidden = std::to_array<std::string_view>(
-    {"_command_buffer", "_unified_shared_memory", "_unified_svm", "_semaphore", "_external_memory", "_sharing", "_gl_",
-     "_egl_", "_create_buffer", "_content_size", "_device_fission", "_device_address", "_terminate_context",
-     "_accelerator", "_motion_estimation", "_import_memory", "_host_pipe", "_function_pointers", "_icd_unloadable"});
+    {"_command_buffer", "_unified_svm", "_semaphore", "_external_memory", "_sharing", "_gl_", "_egl_", "_create_buffer",
+     "_content_size", "_device_fission", "_terminate_context", "_accelerator", "_motion_estimation", "_import_memory",
+     "_host_pipe", "_function_pointers", "_icd_unloadable"});
 
 // The last version whose functions are all in the recorder's dispatch table.
 constexpr cl_version kLatestVersion = CL_MAKE_VERSION(3, 1, 0);

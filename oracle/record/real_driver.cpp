@@ -99,6 +99,11 @@ void* extension_function(cl_device_id real, const char* name) {
   return function;
 }
 
+void* extension_function(cl_context real, const char* name) {
+  return extension_function(list_from<cl_device_id>(driver(real).clGetContextInfo, real, CL_CONTEXT_DEVICES).at(0),
+                            name);
+}
+
 // An older driver's table ends before that slot.
 SuggestLocalSize* suggest_local_size_of(cl_device_id real) {
   const auto version =

@@ -52,7 +52,13 @@ struct Recorder::Pending {
               wait_list.empty() ? nullptr : wait_list.data(), &real});
     if (code != CL_SUCCESS) return code;
     event = make_ref<Event>(real, queue->context, queue, node);
-    if (job && job->when_accepted) job->when_accepted(*job);
+    if (!job) return code;
+    if (job->when_accepted) job->when_accepted(*job);
+    for (const std::vector<Use>* list : {&job->uses, &job->indirect}) {
+      for (const Use& use : *list) {
+        if (use.store && use.store->usm) use.store->usm->users.add(node);
+      }
+    }
     return code;
   }
 };

@@ -318,6 +318,26 @@ void add_svm_calls(cl_icd_dispatch& t) {
 
 }  // namespace
 
+cl_int copy_usm(cl_command_queue queue, cl_bool blocks, void* to, const void* from, size_t size, EVENTS) {
+  return transfer(
+      REQUEST(blocks), CL_COMMAND_SVM_MEMCPY,
+      [&] { return Sides{at_pointer(queue, from, size), at_pointer(queue, to, size)}; },
+      [&](const Turn& turn) {
+        return REFCL_DRIVER_FUNCTION(resolve(queue)->device->real, clEnqueueMemcpyINTEL)(
+            turn.queue, turn.is_blocking, to, from, size, turn.wait_count, turn.wait_list, turn.event);
+      });
+}
+
+cl_int fill_usm(cl_command_queue queue, void* to, const void* bytes, size_t pattern_size, size_t size, EVENTS) {
+  return transfer(
+      REQUEST(), CL_COMMAND_SVM_MEMFILL,
+      [&] { return Sides{pattern(bytes, pattern_size), at_pointer(queue, to, size)}; },
+      [&](const Turn& turn) {
+        return REFCL_DRIVER_FUNCTION(resolve(queue)->device->real, clEnqueueMemFillINTEL)(
+            turn.queue, to, bytes, pattern_size, size, turn.wait_count, turn.wait_list, turn.event);
+      });
+}
+
 void add_transfer_calls(cl_icd_dispatch& t) {
   add_buffer_calls(t);
   add_image_calls(t);

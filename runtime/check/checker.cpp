@@ -14,6 +14,7 @@
 #include "runtime/check/host/descriptions.hpp"
 #include "runtime/check/host/host_pointers.hpp"
 #include "runtime/check/host/lifetimes.hpp"
+#include "runtime/check/host/svm_users.hpp"
 #include "runtime/check/host/undeclared_svm.hpp"
 #include "runtime/check/kernel/svm_order.hpp"
 #include "runtime/check/launch/kernel_checker.hpp"
@@ -51,6 +52,17 @@ Footprint footprint_of(const CommandEvent& event, const Effects& effects) {
   return footprint;
 }
 
+// Each launch has its own idea of the blocks there, and transfers have none.
+void go_by_address_in_system_memory(Touched& touched) {
+  if (!touched.storage || !is_system_memory(*touched.storage)) return;
+  const auto start = reinterpret_cast<std::uintptr_t>(std::exchange(touched.storage, nullptr)->data());
+  for (ByteSet* offsets : {&touched.read, &touched.written, &touched.atomic, &touched.released}) {
+    ByteSet addresses;
+    offsets->for_each_run([&](std::size_t begin, std::size_t end) { addresses.add(start + begin, start + end); });
+    *offsets = std::move(addresses);
+  }
+}
+
 class Checker final : public Observer {
  public:
   explicit Checker(const Settings& settings)
@@ -83,10 +95,13 @@ class Checker final : public Observer {
     });
   }
 
-  void svm_freeing(Storage& storage) override {
+  void svm_freeing(Storage& storage, bool is_blocking) override {
     at_this_call(true, [&](Host& host, const CallStack& stack) {
       host.lifetimes.svm_freed(storage, stack);
-      if (follows_host_pointers()) host.pointers.svm_freeing(storage, stack);
+      if (follows_host_pointers()) host.pointers.svm_freeing(storage);
+      if (!is_blocking) return report_early_free(storage, stack, reporter_);
+      // The call has waited for those that were unfinished, and is as good as a wait for the others.
+      for (const StepRef& user : users_of(storage)) host.order.learn(*user, true, Knowledge::synchronized);
     });
   }
 
@@ -123,6 +138,7 @@ class Checker final : public Observer {
       for (const Effect& effect : effects) {
         if (effect.mapping) CommandRaces::mapping_enqueued(step, effect);
       }
+      note_svm_user(step, effects);
       if (follows_host_pointers()) host.pointers.enqueued(step, submission, effects);
       HappensBefore::announce_if_unblocked(step);
     });
@@ -171,7 +187,9 @@ class Checker final : public Observer {
       const StepRef& step = HappensBefore::step_of(event);
       if (command != nullptr && follows_host_pointers())
         host.pointers.finished(*step, effects, has_run ? &footprint : nullptr);
-      report_undeclared_svm(*step, effects, footprint, reporter_);
+      if (has_run) report_undeclared_svm(*step, effects, command->indirect_access(), footprint, reporter_);
+      note_svm_user(step, footprint);
+      std::ranges::for_each(footprint, go_by_address_in_system_memory);
       host.races.finished(step, footprint);
       for (const Effect& effect : effects) {
         if (effect.mapping) host.races.mapping_finished(step, effect, has_run);
@@ -237,6 +255,11 @@ class Checker final : public Observer {
         if (!note.stack.empty()) key += note.stack.front().test;
       }
       checker_.reporter_.report(key, std::move(finding));
+    }
+
+    std::vector<Note> history_of(std::uint64_t address) override {
+      return checker_.host_.with_lock(
+          [&](const Host& host) { return host.lifetimes.history_of(reinterpret_cast<const void*>(address)); });
     }
 
     void releasing() override {

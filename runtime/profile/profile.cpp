@@ -82,7 +82,19 @@ void drop_what_came_after_1_2(Profile& profile) {
     return name != "__opencl_c_images" && name != "__opencl_c_3d_image_writes" && !name.ends_with("64");
   });
   profile.svm_capabilities = 0;
+  profile.usm_capabilities = {};
   profile.non_uniform_work_group_support = false;
+}
+
+void settle_shared_memory(Profile& profile) {
+  if ((profile.svm_capabilities & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) == 0)
+    profile.svm_capabilities &= ~(CL_DEVICE_SVM_ATOMICS | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM);
+  if ((profile.svm_capabilities & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) == 0) profile.svm_capabilities = 0;
+  if (!profile.has_system_svm()) profile.usm_capabilities[kSystemUsm] = 0;
+  // Device allocations are the one kind that the extension requires.
+  if (profile.usm_capabilities[kDeviceUsm] == 0) std::erase(profile.extensions, kUsmExtension);
+  if (!profile.has_extension(kUsmExtension)) profile.usm_capabilities = {};
+  if (profile.version < 300) std::erase(profile.extensions, kBufferAddressExtension);
 }
 
 }  // namespace
@@ -131,9 +143,7 @@ void make_consistent(Profile& profile) {
   for (std::uint64_t* alignment : {&profile.image_pitch_alignment, &profile.image_base_address_alignment}) {
     *alignment = profile.has_extension("cl_khr_image2d_from_buffer") ? std::max<std::uint64_t>(*alignment, 1) : 0;
   }
-  if ((profile.svm_capabilities & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) == 0)
-    profile.svm_capabilities &= ~CL_DEVICE_SVM_ATOMICS;
-  if ((profile.svm_capabilities & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) == 0) profile.svm_capabilities = 0;
+  settle_shared_memory(profile);
   // OpenCL C 2.0 has no optional features.
   for (const std::string_view feature :
        {"generic_address_space", "program_scope_global_variables", "atomic_order_seq_cst", "atomic_scope_device",

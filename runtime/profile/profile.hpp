@@ -29,6 +29,9 @@ struct VectorWidths {
   unsigned chars, shorts, ints, longs, halves, floats, doubles;
 };
 
+// The kinds of unified shared memory, in the order of their CL_DEVICE_..._MEM_CAPABILITIES_INTEL queries.
+enum UsmSupport : std::size_t { kHostUsm, kDeviceUsm, kSingleDeviceSharedUsm, kCrossDeviceSharedUsm, kSystemUsm };
+
 // Each field has the meaning and unit of the CL_DEVICE_ query of its name.
 struct Profile {
   cl_device_type type = 0;
@@ -55,7 +58,8 @@ struct Profile {
   bool native_kernels = true;
   bool fits_to_host = true;  // see fit_to_host; a profile that gives its own global_mem_size does not
   cl_device_svm_capabilities svm_capabilities = 0;
-  std::vector<unsigned> opencl_c_all_versions;  // as __OPENCL_C_VERSION__
+  std::array<cl_bitfield, kSystemUsm + 1> usm_capabilities = {};  // by UsmSupport
+  std::vector<unsigned> opencl_c_all_versions;                    // as __OPENCL_C_VERSION__
   std::vector<std::string> extensions;
   std::vector<std::string> opencl_c_features;
   std::optional<std::vector<cl_image_format>> image_formats;  // if not all that refcl has
@@ -95,6 +99,7 @@ struct Profile {
 
   bool has_extension(std::string_view extension) const;
   bool has_feature(std::string_view feature) const;
+  bool has_system_svm() const { return (svm_capabilities & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0; }
   unsigned default_opencl_c_version() const;  // the highest 1.x, or 0
   cl_command_queue_properties queue_properties() const {
     return CL_QUEUE_PROFILING_ENABLE | (out_of_order_queues ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);

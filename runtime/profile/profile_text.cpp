@@ -1,5 +1,6 @@
 #include "runtime/profile/profile_text.hpp"
 
+#include <CL/cl_ext.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -31,7 +32,18 @@ constexpr std::pair<std::string_view, cl_bitfield> kLanguageVersions[] = {
     {"1.0", 100}, {"1.1", 110}, {"1.2", 120}, {"2.0", 200}, {"3.0", 300}};
 constexpr std::pair<std::string_view, cl_bitfield> kSvm[] = {{"coarse_grain_buffer", CL_DEVICE_SVM_COARSE_GRAIN_BUFFER},
                                                              {"fine_grain_buffer", CL_DEVICE_SVM_FINE_GRAIN_BUFFER},
+                                                             {"fine_grain_system", CL_DEVICE_SVM_FINE_GRAIN_SYSTEM},
                                                              {"atomics", CL_DEVICE_SVM_ATOMICS}};
+constexpr std::pair<std::string_view, cl_bitfield> kUsmKinds[] = {{"host", kHostUsm},
+                                                                  {"device", kDeviceUsm},
+                                                                  {"single_device_shared", kSingleDeviceSharedUsm},
+                                                                  {"cross_device_shared", kCrossDeviceSharedUsm},
+                                                                  {"shared_system", kSystemUsm}};
+constexpr std::pair<std::string_view, cl_bitfield> kUsm[] = {
+    {"access", CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL},
+    {"atomic_access", CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL},
+    {"concurrent_access", CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL},
+    {"concurrent_atomic_access", CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL}};
 // clang-format off
 #define NAMED(name) {#name, CL_##name}
 constexpr std::pair<std::string_view, cl_bitfield> kOrders[] = {
@@ -105,6 +117,20 @@ const std::string& text_in(const Json& json) {
 const Json::object_t& object_in(const Json& json) {
   if (!json.is_object()) refuse("{} is not an object in {{ }}", json.dump());
   return json.get_ref<const Json::object_t&>();
+}
+
+cl_bitfield bits_in(Names names, const Json& json) {
+  cl_bitfield bits = 0;
+  for (const Json& name : list_in(json)) bits |= value_in(names, name);
+  return bits;
+}
+
+Json names_of_bits(Names names, cl_bitfield bits) {
+  Json list = Json::array();
+  for (const auto& [name, bit] : names) {
+    if ((bits & bit) != 0) list.push_back(name);
+  }
+  return list;
 }
 
 // cpu.json lists all that refcl has, so `all` is null only while that is read.
@@ -210,8 +236,11 @@ void read_key(Profile& profile, std::string_view key, const Json& json, const Pr
     if (list_in(json).size() != 3) refuse("there must be three sizes, not {}", json.size());
     for (std::size_t d = 0; d < 3; ++d) profile.max_work_item_sizes[d] = number_in(json[d], 1, kMaxWorkGroupSize);
   } else if (key == "svm_capabilities") {
-    profile.svm_capabilities = 0;
-    for (const Json& capability : list_in(json)) profile.svm_capabilities |= value_in(kSvm, capability);
+    profile.svm_capabilities = bits_in(kSvm, json);
+  } else if (key == "usm_capabilities") {
+    profile.usm_capabilities = {};
+    for (const auto& [kind, list] : object_in(json))
+      profile.usm_capabilities[value_in(kUsmKinds, kind)] = bits_in(kUsm, list);
   } else if (key == "opencl_c_all_versions") {
     profile.opencl_c_all_versions.clear();
     for (const Json& version : list_in(json)) {
@@ -326,7 +355,10 @@ Profile parse_profile(const std::string& text, const std::string& path) {
   const Profile cpu = load_profile("cpu");
   Profile everything = cpu;
   everything.extensions.insert(everything.extensions.end(), vendor_extensions().begin(), vendor_extensions().end());
-  return read_profile(cpu, text, path, &everything);
+  // Few devices have system SVM, so a file must ask for it.
+  Profile defaults = cpu;
+  defaults.svm_capabilities &= ~CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
+  return read_profile(std::move(defaults), text, path, &everything);
 }
 
 std::vector<std::string_view> built_in_profile_names() {
@@ -371,10 +403,9 @@ std::string to_text(const Profile& profile, const std::vector<std::string>& comm
     json[name] = {chars, shorts, ints, longs, halves, floats, doubles};
   }
   for (const Limit& limit : limit_table()) json[limit.key] = profile.*limit.field;
-  json["svm_capabilities"] = Json::array();
-  for (const auto& [name, bit] : kSvm) {
-    if ((profile.svm_capabilities & bit) != 0) json["svm_capabilities"].push_back(name);
-  }
+  json["svm_capabilities"] = names_of_bits(kSvm, profile.svm_capabilities);
+  for (const auto& [name, kind] : kUsmKinds)
+    json["usm_capabilities"][name] = names_of_bits(kUsm, profile.usm_capabilities[kind]);
   for (const unsigned version : profile.opencl_c_all_versions)
     json["opencl_c_all_versions"].push_back(name_in(kLanguageVersions, version));
   json["extensions"] = profile.extensions;

@@ -27,7 +27,7 @@ bool uses_host_memory(const Submission& submission) {
   return std::ranges::any_of(submission.command->effects(), [](const Effect& effect) {
     if (effect.operand.storage() == nullptr) return true;
     const SvmDetails* svm = svm_details_of(*effect.operand.storage());
-    return svm != nullptr ? !svm->is_fine_grained() : effect.operand.memory->host_pointer() != nullptr;
+    return svm != nullptr ? svm->needs_mapping() : effect.operand.memory->host_pointer() != nullptr;
   });
 }
 

@@ -32,11 +32,8 @@ constexpr std::size_t kEveryTurn = std::numeric_limits<std::size_t>::max();
 
 // A kernel may wait for the host through fine-grained SVM, so the host must not wait for it unasked.
 bool may_wait_for_host(const CommandEvent& event) {
-  if (event.command() == nullptr || event.command()->place() != Command::Place::worker) return false;
-  return std::ranges::any_of(event.command()->effects(), [](const Effect& effect) {
-    const SvmDetails* details = svm_details_of(*effect.operand.storage());
-    return details != nullptr && details->is_fine_grained();
-  });
+  const Command* command = event.command();
+  return command != nullptr && command->place() == Command::Place::worker && command->may_meet_host();
 }
 
 struct QueuePriority {

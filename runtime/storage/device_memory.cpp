@@ -12,6 +12,7 @@
 #include <mutex>
 #include <vector>
 
+#include "runtime/storage/protected_memory.hpp"
 #include "support/immortal.hpp"
 #include "support/sanitizers.hpp"
 
@@ -23,14 +24,15 @@ constexpr std::size_t kPage = 4096;
 // Kernels that stray a little pass on GPUs, whose allocations are coarse. The margin keeps them off unmapped pages.
 constexpr std::size_t kMargin = std::size_t{256} << 10;
 
+constexpr std::uintptr_t kFirstAddress = 0x2b5d'a700'0000;
+constexpr std::uintptr_t kSpan = std::uintptr_t{1} << 44;
+std::atomic<std::uintptr_t> used = 0;  // of the addresses, which start anew after kSpan
+
 std::size_t round_up(std::size_t size, std::size_t step) { return (size + step - 1) / step * step; }
 
 // Linux puts the executable and the heap above 0x5500'0000'0000, or near 0, and all else at the top. The address is
 // only a hint, so it reserves nothing, and where it is taken the system chooses another.
 std::byte* map_pages(std::size_t size) {
-  constexpr std::uintptr_t kFirstAddress = 0x2b5d'a700'0000;
-  constexpr std::uintptr_t kSpan = std::uintptr_t{1} << 44;
-  static std::atomic<std::uintptr_t> used = 0;
   if (size > kSpan) return nullptr;
   const std::size_t total = round_up(size, kPage) + 2 * kMargin;
   void* const hint = reinterpret_cast<void*>(kFirstAddress + used.fetch_add(total) % kSpan);
@@ -129,6 +131,11 @@ DeviceMemory::DeviceMemory(std::size_t size) : size_(size) {
   const bool is_reused = Pool::instance().take(*this);
   if (start_ != nullptr) sanitizers::set_addressable(start_, size, true);
   if (is_reused) std::memset(start_, 0, size);
+}
+
+bool DeviceMemory::is_in_range(const void* address) noexcept {
+  return reinterpret_cast<std::uintptr_t>(address) - kFirstAddress < std::min(used.load(), kSpan) ||
+         ProtectedMemory::is_in_range(address);
 }
 
 DeviceMemory::~DeviceMemory() {

@@ -21,6 +21,10 @@ class DeviceMemory {
   // Null if the host had none to give.
   std::byte* start() const { return start_; }
 
+  // Whether the address is among those of such memory, in use or not, or of ProtectedMemory. If so, it is not the
+  // application's own.
+  static bool is_in_range(const void* address) noexcept;
+
  private:
   struct Slab;
   class Pool;

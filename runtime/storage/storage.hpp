@@ -1,4 +1,4 @@
-// The bytes behind a buffer, an image or an SVM allocation.
+// The bytes behind a buffer, an image, or an SVM or USM allocation.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +20,7 @@ class Storage final : public RefCounted {
   // Zeroed bytes, or null if the host has none to give. `alignment` is a power of two.
   static Ref<Storage> allocate(std::size_t size, std::size_t alignment);
 
-  // The application's own memory, which it keeps alive.
+  // The application's own memory, which it keeps alive, or memory that an attachment owns.
   static Ref<Storage> borrow(void* data, std::size_t size);
 
   std::byte* data() const { return data_; }

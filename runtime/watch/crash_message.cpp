@@ -1,4 +1,5 @@
-// Says which kernel has crashed, and where. The heap may be in ruins by then, so nothing here allocates or locks.
+// Says which kernel has crashed, and where. The heap may be in ruins by then, so that allocates and locks nothing.
+// Also says where the host has touched the device's own memory, which is a fault that damages nothing.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -6,11 +7,15 @@
 #include <atomic>
 #include <csignal>
 #include <cstdint>
+#include <ranges>
 
 #include "compiler/abi/group.h"
+#include "runtime/check/report/call_stack.hpp"
 #include "runtime/core/commands/kernel_command.hpp"
 #include "runtime/exec/run_kernel.hpp"
 #include "runtime/watch/watchers.hpp"
+#include "support/findings/finding_text.hpp"
+#include "support/log.hpp"
 
 namespace refcl {
 namespace {
@@ -39,21 +44,21 @@ struct Extent {
   }
 
   std::size_t argument;
-  const char* kind;
+  std::string_view kind;
   std::uintptr_t start;
   std::size_t size;
 };
 
 std::optional<Extent> nearest_argument(const KernelCommand& command, std::uintptr_t address) {
   std::optional<Extent> nearest;
-  const auto consider = [&](std::size_t argument, const char* kind, const auto& memory) {
+  const auto consider = [&](std::size_t argument, std::string_view kind, const auto& memory) {
     const Extent extent{argument, kind, reinterpret_cast<std::uintptr_t>(memory.data()), memory.size()};
     if (!nearest || extent.distance_to(address) < nearest->distance_to(address)) nearest = extent;
   };
   for (std::size_t index = 0; index < command.targets().size(); ++index) {
     const auto& [memory, svm, local_size] = command.targets()[index];
     if (memory) consider(index, memory->type() == CL_MEM_OBJECT_BUFFER ? "buffer" : "image", *memory);
-    if (svm) consider(index, "SVM allocation", *svm);
+    if (svm) consider(index, name_of(svm_details_of(*svm)->kind), *svm);
   }
   return nearest;
 }
@@ -86,16 +91,31 @@ void explain(int signal, const siginfo_t& fault, const RunningGroup& running) {
   message.print();
 }
 
+void explain_host_access(const void* address) noexcept try {
+  const std::optional<Region> block = ProtectedMemory::block_at(address);
+  std::string text =
+      block ? fmt::format("error: the host accessed byte {} of a USM device allocation of {} bytes",
+                          static_cast<const std::byte*>(address) - block->start, block->span())
+            : fmt::format("error: the host accessed device memory at {}, which is in no allocation", address);
+  const std::vector<check::Frame> frames = check::CallStack::capture().frames();
+  // The first is the C library's return from this handler.
+  for (const check::Frame& frame : frames | std::views::drop(1)) text += "\n    " + check::to_text(frame);
+  print_message(text +
+                "\n  only commands can reach the device's memory; copy the data, or use a host or shared allocation");
+} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the signal follows in any case
+}
+
 void handle_fault(int signal, siginfo_t* fault, void* /*context*/) {
   // A handler that the application installed later, such as Python's, may pass the signal on by raising it again.
   const bool is_fault = fault != nullptr && fault->si_code > 0;
   const bool is_own = is_fault || (fault != nullptr && fault->si_code == SI_TKILL && fault->si_pid == getpid());
   const RunningGroup& running = running_group();
-  if (is_own && running.group != nullptr && running.launch->owner != nullptr) {
+  const bool is_in_kernel = is_own && running.group != nullptr && running.launch->owner != nullptr;
+  if (is_in_kernel || (is_fault && ProtectedMemory::is_in_range(fault->si_addr))) {
     // Other threads tend to crash at the same time, and must not end the process in the middle of the message.
     static std::atomic<bool> is_taken = false;
     while (is_taken.exchange(true)) pause();
-    explain(signal, *fault, running);
+    is_in_kernel ? explain(signal, *fault, running) : explain_host_access(fault->si_addr);
   }
   std::signal(signal, SIG_DFL);
   // After a fault, the instruction runs again, so that a core file shows the true cause.

@@ -21,7 +21,8 @@ constexpr auto kStepsToALaunch =
 
 // Or one of these, if it has a program to launch.
 constexpr auto kStepsToArguments = std::to_array<std::string_view>(
-    {"clCreateCommandQueue", "clCreateBuffer", "clCreateSubBuffer", "clCreateImage", "clCreateSampler", "clSVMAlloc"});
+    {"clCreateCommandQueue", "clCreateBuffer", "clCreateSubBuffer", "clCreateImage", "clCreateSampler", "clSVMAlloc",
+     "clHostMemAllocINTEL", "clDeviceMemAllocINTEL", "clSharedMemAllocINTEL"});
 
 class Progress final : public Observer {
  public:

@@ -17,7 +17,8 @@ Observer& start_hang_watch(std::chrono::steady_clock::time_point deadline, doubl
 // For the journal of `refcl check` and `refcl shake`.
 Observer& start_progress();
 
-// For `refcl run`: a kernel that crashes says so. Handles only those signals that the application has left alone.
+// For `refcl run`: a kernel that crashes says so, as does the host when it touches the device's own memory. Handles
+// only those signals that the application has left alone.
 void explain_crashes();
 
 }  // namespace refcl

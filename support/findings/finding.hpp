@@ -73,6 +73,9 @@ class FindingSink {
   // Findings of one kind with the same `site` are one report, whose count grows. Thread-safe.
   virtual void report(const std::string& site, Finding finding) = 0;
 
+  // What used to be at an address where there is nothing now, if that is known. Thread-safe.
+  virtual std::vector<Note> history_of(std::uint64_t /*address*/) { return {}; }
+
  protected:
   ~FindingSink() = default;
 };

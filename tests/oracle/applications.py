@@ -172,6 +172,44 @@ def svm():
     assert result[0] == 66
 
 
+def extension(name, result, *parameters):
+    find = ctypes.CDLL("libOpenCL.so.1").clGetExtensionFunctionAddressForPlatform
+    find.restype, find.argtypes = ctypes.c_void_p, [ctypes.c_void_p, ctypes.c_char_p]
+    return ctypes.CFUNCTYPE(result, *parameters)(find(context.devices[0].platform.int_ptr, name.encode()))
+
+
+def usm(host_reads=""):
+    """A fill, a launch and a copy. As under SYCL, the kernel's pointers are in a structure."""
+    pointer, size, number = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int
+    no_events = [number, pointer, pointer]
+    on_device, shared = (
+        extension(name, pointer, pointer, pointer, pointer, size, number, pointer)(
+            context.int_ptr, context.devices[0].int_ptr, None, 256, 0, None
+        )
+        for name in ("clDeviceMemAllocINTEL", "clSharedMemAllocINTEL")
+    )
+    (number * 64).from_address(shared)[:] = range(64)
+    fill = extension("clEnqueueMemFillINTEL", number, pointer, pointer, pointer, size, size, *no_events)
+    assert fill(queue.int_ptr, on_device, ctypes.byref(number(3)), 4, 256, 0, None, None) == 0
+    source = """
+        typedef struct { global int *to, *from; } Captures;
+        kernel void add(Captures c) { c.to[get_global_id(0)] += c.from[get_global_id(0)]; }
+        """
+    add = build(source, ["-cl-std=CL3.0"]).add
+    for indirect_access in 0x4201, 0x4202:
+        allow = ctypes.CDLL("libOpenCL.so.1").clSetKernelExecInfo
+        assert allow(pointer(add.int_ptr), indirect_access, size(4), ctypes.byref(number(1))) == 0
+    add(queue, (64,), (16,), np.array([on_device, shared], np.uint64)).wait()
+    if host_reads:
+        print(number.from_address(on_device + 12).value)
+    result = np.empty(64, np.int32)
+    copy = extension("clEnqueueMemcpyINTEL", number, pointer, number, pointer, pointer, size, *no_events)
+    assert copy(queue.int_ptr, 1, result.ctypes.data, on_device, 256, 0, None, None) == 0
+    for allocation in on_device, shared:
+        assert extension("clMemBlockingFreeINTEL", number, pointer, pointer)(context.int_ptr, allocation) == 0
+    assert result[9] == 12
+
+
 def svm_range():
     data, ends = cl.fsvm_empty(context, 64, np.int32), cl.fsvm_empty(context, 2, np.uint64)
     data[:], ends[:] = 1, (data.ctypes.data, data.ctypes.data + data.nbytes)

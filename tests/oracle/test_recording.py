@@ -23,7 +23,8 @@ def assert_refused(result, *words):
 
 
 @pytest.mark.parametrize(
-    ("application", "commands"), [("buffers", 9), ("images", 9), ("svm", 5), ("linked_programs", 2), ("events", 4)]
+    ("application", "commands"),
+    [("buffers", 9), ("images", 9), ("svm", 5), ("usm", 3), ("linked_programs", 2), ("events", 4)],
 )
 def test_each_command_is_judged_replayed_and_extracted(application, commands):
     record(application, REFCL_DEVICE="gpu")
@@ -33,6 +34,20 @@ def test_each_command_is_judged_replayed_and_extracted(application, commands):
     assert f"replayed {commands} commands" in result.stderr
     for command in range(commands):
         assert run(extract(command)).stdout.endswith("PASS\n"), command
+
+
+def test_a_wrong_result_in_usm_that_is_reached_indirectly_is_found():
+    record("usm", SKIP_GROUP="add")
+    firsts = [finding["differences"][0]["first"] for finding in compare()]
+    assert len(firsts) == 1 and firsts[0]["driver"] != firsts[0]["refcl"]
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_the_host_cannot_read_the_usm_of_a_device_with_memory_of_its_own(command):
+    assert refcl(command, "--", *APPLICATION, "usm", "host_reads").stdout == "6\n"
+    result = refcl(command, "--device", "gpu", "--", *APPLICATION, "usm", "host_reads")
+    assert result.returncode != 0 and result.stdout == ""
+    assert "the host accessed byte 12 of a USM device allocation of 256 bytes" in result.stderr
 
 
 def test_fine_grained_svm_is_read_at_each_launch_and_its_mappings_are_no_commands():

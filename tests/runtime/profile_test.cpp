@@ -60,6 +60,19 @@ TEST(Profile, AVersionStringPromisesNoMoreThanTheDeviceHas) {
   EXPECT_EQ(complaint_about(R"({"version": "2.1", "device_version": "OpenCL 2.1 X"})"), "none");
 }
 
+TEST(Profile, AFileHasSystemSvmOnlyIfItAsks) {
+  EXPECT_FALSE(parse_profile("{}", "").has_system_svm());
+  EXPECT_EQ(parse_profile("{}", "").usm_capabilities[kSystemUsm], 0U);
+  EXPECT_TRUE(parse_profile(R"({"base": "cpu"})", "").has_system_svm());
+}
+
+TEST(Profile, UsmGoesWithItsExtensionAndItsDeviceAllocations) {
+  EXPECT_THAT(parse_profile(R"({"extensions": []})", "").usm_capabilities, testing::Each(0U));
+  EXPECT_FALSE(parse_profile(R"({"usm_capabilities": {"host": ["access"]}})", "")
+                   .has_extension("cl_intel_unified_shared_memory"));
+  EXPECT_THAT(complaint_about(R"({"usm_capabilities": {"global": []}})"), HasSubstr("\"single_device_shared\""));
+}
+
 TEST(Profile, KeysThatAreLeftOutComeFromTheBase) {
   const Profile profile = parse_profile(R"({"macros": {"A": 2}, "base": "nvidia"})", "");
   EXPECT_EQ(profile.vendor, "NVIDIA Corporation");

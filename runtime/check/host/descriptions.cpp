@@ -5,8 +5,9 @@
 namespace refcl::check {
 
 std::string describe(const Memory* memory, const Storage& storage) {
-  if (memory == nullptr || memory->uses_svm_pointer())
-    return fmt::format("an SVM allocation of {} bytes", storage.size());
+  if (const SvmDetails* svm = svm_details_of(storage))
+    return fmt::format("{} {} of {} bytes", article_of(svm->kind), name_of(svm->kind), storage.size());
+  if (memory == nullptr) return fmt::format("a buffer of {} bytes", storage.size());
   while (memory->parent() != nullptr) memory = memory->parent();
   return fmt::format("{} of {} bytes", memory->type() == CL_MEM_OBJECT_BUFFER ? "a buffer" : "an image",
                      memory->size());

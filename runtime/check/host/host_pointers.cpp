@@ -50,7 +50,7 @@ void HostPointers::created(const Memory& memory, const CallStack& stack) {
 }
 
 void HostPointers::svm_allocated(const Storage& storage, const CallStack& stack) {
-  if (svm_details_of(storage)->is_fine_grained()) return;
+  if (!svm_details_of(storage)->needs_mapping()) return;
   shared_.watch(nullptr, storage, storage.data(), describe(nullptr, storage), stack);
 }
 
@@ -86,10 +86,12 @@ void HostPointers::finished(const Step& step, const Effects& effects, const Foot
     shared_.accept(region);
   }
   if (footprint == nullptr) return loans_.terminated(step);
-  // A kernel may have reached SVM that is not among its effects.
+  // A kernel may have reached SVM or system memory that is not among its effects.
   for (const Touched& touched : *footprint) {
-    if (!step.kernel.empty() && touched.argument.empty() && !(touched.written.empty() && touched.atomic.empty()))
-      shared_.accept(Region::linear(touched.storage->data(), touched.storage->size()));
+    if (step.kernel.empty() || (touched.written.empty() && touched.atomic.empty())) continue;
+    const Region all = Region::linear(touched.storage->data(), touched.storage->size());
+    if (is_system_memory(*touched.storage)) loans_.accept(all);
+    if (touched.argument.empty() || is_system_memory(*touched.storage)) shared_.accept(all);
   }
   shared_.finished(effects);
   for (const auto& [kind, operand, source, mapping] : effects) {

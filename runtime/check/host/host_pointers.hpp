@@ -16,7 +16,7 @@ class HostPointers {
 
   void created(const Memory& memory, const CallStack& stack);
   void svm_allocated(const Storage& storage, const CallStack& stack);
-  void svm_freeing(const Storage& storage, const CallStack& stack) { shared_.svm_freeing(storage, stack); }
+  void svm_freeing(const Storage& storage) { shared_.end_uses(storage); }
   void announcing_destruction(const Object& object);
 
   void enqueued(const StepRef& step, const Submission& submission, const Effects& effects);

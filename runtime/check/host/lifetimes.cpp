@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "runtime/core/svm/allocations.hpp"
+
 namespace refcl::check {
 
 void Lifetimes::published(const Object& object, const CallStack& stack) {
@@ -16,7 +18,7 @@ void Lifetimes::svm_allocated(const Storage& storage, const CallStack& stack) {
   const void* end = storage.data() + storage.size();
   auto old = svm_by_end_.upper_bound(storage.data());
   while (old != svm_by_end_.end() && old->second.start < end) old = svm_by_end_.erase(old);
-  svm_by_end_[end] = {{std::nullopt, &stack}, storage.data()};
+  svm_by_end_[end] = {{std::nullopt, &stack, nullptr, svm_details_of(storage)->kind}, storage.data()};
 }
 
 void Lifetimes::svm_freed(const Storage& storage, const CallStack& stack) {
@@ -24,12 +26,23 @@ void Lifetimes::svm_freed(const Storage& storage, const CallStack& stack) {
   if (life != svm_by_end_.end()) life->second.released = &stack;
 }
 
+const Lifetimes::SvmLife* Lifetimes::freed_svm_at(const void* address) const {
+  const auto svm = svm_by_end_.upper_bound(address);
+  const bool is_freed = svm != svm_by_end_.end() && svm->second.start <= address && svm->second.released != nullptr;
+  return is_freed ? &svm->second : nullptr;
+}
+
+std::vector<Note> Lifetimes::history_of(const void* address) const {
+  const SvmLife* life = freed_svm_at(address);
+  if (life == nullptr) return {};
+  return {{.text = fmt::format("it was in {} {}, which was freed at", article_of(life->svm_kind), life->name()),
+           .stack = life->released->frames()},
+          {.text = "that was created at", .stack = life->created->frames()}};
+}
+
 const Lifetimes::Life* Lifetimes::life_behind(const void* stale_handle) const {
   if (const auto life = by_handle_.find(stale_handle); life != by_handle_.end()) return &life->second;
-  const auto svm = svm_by_end_.upper_bound(stale_handle);
-  const bool is_freed =
-      svm != svm_by_end_.end() && svm->second.start <= stale_handle && svm->second.released != nullptr;
-  return is_freed ? &svm->second : nullptr;
+  return freed_svm_at(stale_handle);
 }
 
 void Lifetimes::call_failed(std::string_view function, const Failure& failure, const CallStack& stack) {

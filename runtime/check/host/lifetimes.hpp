@@ -8,6 +8,7 @@
 
 #include "runtime/check/report/call_stack.hpp"
 #include "runtime/check/report/reporter.hpp"
+#include "runtime/core/svm/svm_kind.hpp"
 #include "runtime/object/object.hpp"
 #include "runtime/storage/storage.hpp"
 #include "support/error.hpp"
@@ -27,19 +28,24 @@ class Lifetimes {
   void call_failed(std::string_view function, const Failure& failure, const CallStack& stack);
   void report_leaks();
 
+  // Of the allocation that was at the address, if one was and has been freed.
+  std::vector<Note> history_of(const void* address) const;
+
  private:
   struct Life {
     std::optional<Kind> kind;  // SVM has none
     const CallStack* created;
     const CallStack* released = nullptr;
+    SvmKind svm_kind = SvmKind::buffer;
 
-    std::string_view name() const { return kind ? name_of(*kind) : "SVM allocation"; }
+    std::string_view name() const { return kind ? name_of(*kind) : name_of(svm_kind); }
   };
 
   struct SvmLife : Life {
     const void* start;
   };
 
+  const SvmLife* freed_svm_at(const void* address) const;
   const Life* life_behind(const void* stale_handle) const;
 
   Reporter& reporter_;

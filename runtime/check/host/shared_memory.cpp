@@ -86,17 +86,8 @@ void SharedMemory::close_mapping(Watch& watch, const Ref<Mapping>& mapping) {
 
 void SharedMemory::enqueued(const StepRef& step, const Effects& effects) {
   for (const Effect& effect : effects) {
-    const Operand& operand = effect.operand;
-    if (effect.kind == Effect::Kind::unmap) {
-      if (const std::shared_ptr<Watch> watch = watch_of(operand))
-        step->when_unblocked.emplace_back([watch, mapping = effect.mapping] { close_mapping(*watch, mapping); });
-      continue;
-    }
-    if (!operand.svm || effect.kind == Effect::Kind::free || is_indirect(effect, *step)) continue;
-    std::vector<StepRef>& steps = operand.svm->attachments().get<SvmUsers>().steps;
-    std::erase_if(steps, [](const StepRef& user) { return user->is_known(); });
-    if (steps.size() == kMaxUsers) steps.erase(steps.begin());
-    steps.push_back(step);
+    if (const std::shared_ptr<Watch> watch = effect.kind == Effect::Kind::unmap ? watch_of(effect.operand) : nullptr)
+      step->when_unblocked.emplace_back([watch, mapping = effect.mapping] { close_mapping(*watch, mapping); });
   }
 }
 
@@ -198,21 +189,6 @@ void SharedMemory::end_uses(const Storage& storage) {
 void SharedMemory::end_uses(const Context& context) {
   for (const std::shared_ptr<Watch>& watch : oldest_first()) {
     if (watch->context == &context) end_uses(*watch);
-  }
-}
-
-void SharedMemory::svm_freeing(const Storage& storage, const CallStack& freed) {
-  end_uses(storage);
-  for (const StepRef& step : storage.attachments().get<SvmUsers>().steps) {
-    if (step->is_known()) continue;
-    return reporter_.report(FindingKind::host_pointer, freed.key(), [&] {
-      return Finding{
-          .message = fmt::format("clSVMFree frees {}, which {} still uses", describe(nullptr, storage), step->name),
-          .kernel = step->kernel,
-          .notes = {{.text = "freed at", .stack = freed.frames()},
-                    enqueued_at(step->name, *step),
-                    {"wait for the command first, or use clEnqueueSVMFree"}}};
-    });
   }
 }
 

@@ -38,7 +38,6 @@ class SharedMemory {
   void end_uses(const Storage& storage);
   void end_uses(const Context& context);
 
-  void svm_freeing(const Storage& storage, const CallStack& freed);
   void verify_at_exit();
 
  private:
@@ -63,10 +62,6 @@ class SharedMemory {
     std::list<std::shared_ptr<User>> users = {};
     std::unique_ptr<FreeWatch> free_watch = context != nullptr ? std::make_unique<FreeWatch>(host) : nullptr;
     std::optional<CallStack> freed_at = std::nullopt;
-  };
-
-  struct SvmUsers {
-    std::vector<StepRef> steps;
   };
 
   // The bits of a watch's size, then its address. The first bounds how far before a region a watch of it can start.

@@ -9,6 +9,7 @@
 
 namespace refcl::check {
 
-void report_undeclared_svm(const Step& launch, const Effects& effects, const Footprint& footprint, Reporter& reporter);
+void report_undeclared_svm(const Step& launch, const Effects& effects, SvmKinds indirect_access,
+                           const Footprint& footprint, Reporter& reporter);
 
 }  // namespace refcl::check

@@ -32,7 +32,8 @@ struct ByteMarks {
 };
 
 bool is_written_unseen(const Storage& storage) {
-  return storage.is_borrowed() || (svm_flags_of(storage) & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
+  const SvmDetails* svm = svm_details_of(storage);
+  return svm != nullptr ? svm->is_fine_grained() : storage.is_borrowed();
 }
 
 Guarded<ByteStates>& record_of(const Storage& storage) { return storage.attachments().get<Guarded<ByteStates>>(); }

@@ -5,6 +5,7 @@
 #include "runtime/check/kernel/byte_states.hpp"
 #include "runtime/check/kernel/describe.hpp"
 #include "runtime/check/kernel/shared_arguments.hpp"
+#include "runtime/core/memory/addressed_buffers.hpp"
 
 namespace refcl::check::kernel {
 namespace {
@@ -57,14 +58,22 @@ Subject CheckedLaunch::describe_argument(std::size_t index) {
     std::memcpy(&subject.address, command.launch().arguments + argument.offset, sizeof(subject.address));
     return subject;
   }
-  if (!target.memory) return {};
-  Subject subject{.kind = target.memory->type() == CL_MEM_OBJECT_BUFFER ? Subject::Kind::buffer : Subject::Kind::image,
-                  .address = address_of(target.memory->data()),
-                  .size = target.memory->size(),
-                  .memory = target.memory,
-                  .storage = Ref<Storage>(&target.memory->storage()),
-                  .flags = target.memory->flags(),
-                  .access = argument.access};
+  if (const void* pointer = command.pointer_without_target(index); pointer != nullptr && command.has_system_svm()) {
+    if (const Ref<Storage> block = system_memory_.find(address_of(pointer))) return describe_svm(block);
+  }
+  if (!target.memory) return {.is_null = command.pointer_without_target(index) == nullptr};
+  Subject subject = describe_memory(target.memory);
+  subject.access = argument.access;
+  return subject;
+}
+
+Subject CheckedLaunch::describe_memory(const Ref<Memory>& memory) {
+  Subject subject{.kind = memory->type() == CL_MEM_OBJECT_BUFFER ? Subject::Kind::buffer : Subject::Kind::image,
+                  .address = address_of(memory->data()),
+                  .size = memory->size(),
+                  .memory = memory,
+                  .storage = Ref<Storage>(&memory->storage()),
+                  .flags = memory->flags()};
   add_shadows(subject);
   return subject;
 }
@@ -115,9 +124,9 @@ void CheckedLaunch::add_mark_shadow(Subject& subject, const void* owner, std::si
   subject.operations = reinterpret_cast<std::uint8_t*>(shadow.operations->data());
 }
 
-// SVM can be reached through pointers that are no arguments.
+// SVM and addressed buffers can be reached through pointers that are no arguments.
 bool CheckedLaunch::may_be_written(const Storage& storage) const {
-  if (command.context().svm().find(storage.data()).get() == &storage) return true;
+  if (svm_details_of(storage) != nullptr || find_addressed_buffer(command.context(), storage.data())) return true;
   for (std::size_t index = 0; index < command.targets().size(); ++index) {
     const Ref<Memory>& memory = command.targets()[index].memory;
     if (memory && &memory->storage() == &storage && tables.written_arguments[index]) return true;
@@ -129,12 +138,16 @@ AccessHistory* CheckedLaunch::history_of(const void* owner, std::uint64_t addres
   return &histories_.try_emplace(owner, reinterpret_cast<std::byte*>(address), size).first->second;
 }
 
-const Subject* CheckedLaunch::find_svm(std::uint64_t address) {
-  const Ref<Storage> storage = command.context().svm().find(reinterpret_cast<const void*>(address));
-  if (!storage) return nullptr;
+const Subject* CheckedLaunch::find_svm(std::uint64_t address, bool takes_system_memory) {
+  const auto* pointer = reinterpret_cast<const void*>(address);
+  Ref<Storage> storage = command.context().svm().find(pointer);
+  const Ref<Memory> buffer = storage ? nullptr : find_addressed_buffer(command.context(), pointer);
   const std::scoped_lock lock(mutex_);
-  if (!found_.contains(storage.get())) found_.emplace(storage.get(), describe_svm(storage));
-  return &found_.at(storage.get());
+  if (!storage && !buffer && takes_system_memory && command.has_system_svm()) storage = system_memory_.find(address);
+  const RefCounted* key = buffer ? static_cast<const RefCounted*>(buffer.get()) : storage.get();
+  if (key == nullptr) return nullptr;
+  if (!found_.contains(key)) found_.emplace(key, buffer ? describe_memory(buffer) : describe_svm(storage));
+  return &found_.at(key);
 }
 
 void CheckedLaunch::add(const Incidents& incidents) {

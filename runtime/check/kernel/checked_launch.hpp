@@ -9,6 +9,7 @@
 #include "runtime/check/kernel/incident.hpp"
 #include "runtime/check/kernel/launch_marks.hpp"
 #include "runtime/check/kernel/svm_order.hpp"
+#include "runtime/check/kernel/system_memory.hpp"
 #include "runtime/check/kernel/touched_bytes.hpp"
 #include "runtime/core/commands/kernel_command.hpp"
 #include "runtime/core/image/image.hpp"
@@ -27,6 +28,7 @@ struct Subject {
   std::uint64_t address = 0;  // in local memory, the offset among the arguments or among the variables
   std::uint64_t size = 0;
   std::optional<std::size_t> argument = std::nullopt;
+  bool is_null = false;  // of an argument
   const abi::check::Variable* variable = nullptr;
 
   Ref<Memory> memory = nullptr;
@@ -81,8 +83,9 @@ class CheckedLaunch {
   // By object id.
   const std::vector<Subject>& subjects() const { return subjects_; }
 
-  // An allocation that the kernel has reached through a pointer in memory, or null.
-  const Subject* find_svm(std::uint64_t address);
+  // An allocation or an addressed buffer that the kernel has reached through a pointer in memory, or null. So is the
+  // application's own memory, if `takes_system_memory` and the device can reach that.
+  const Subject* find_svm(std::uint64_t address, bool takes_system_memory);
 
   void add(const Leftovers& leftovers);
   void add(const Incidents& incidents);
@@ -103,6 +106,7 @@ class CheckedLaunch {
 
   Subject describe_argument(std::size_t index);
   Subject describe_variable(const abi::check::Variable& variable);
+  Subject describe_memory(const Ref<Memory>& memory);
   Subject describe_svm(const Ref<Storage>& storage);
   void add_shadows(Subject& subject);
   void add_mark_shadow(Subject& subject, const void* owner, std::size_t size);
@@ -115,7 +119,8 @@ class CheckedLaunch {
   std::vector<Subject> subjects_;
 
   std::mutex mutex_;
-  std::map<const Storage*, Subject> found_;
+  std::map<const RefCounted*, Subject> found_;  // by storage or buffer
+  SystemMemory system_memory_;
   std::map<const void*, AccessHistory> histories_;  // by storage or variable
   std::map<const void*, MarkShadow> mark_shadows_;  // likewise
   std::deque<std::vector<Marks>> variable_marks_;

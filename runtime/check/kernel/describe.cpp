@@ -420,6 +420,8 @@ void report_incidents(const CheckedLaunch& launch, const Incidents& incidents, F
     if (!launch.kinds.has(finding.kind)) return;
     const auto [entry, is_new] = findings.try_emplace({finding.location->line, description.key()}, finding);
     if (!is_new) entry->second.count += finding.count;
+    if (is_new && incident.fault == Fault::out_of_bounds && incident.subject->kind == Subject::Kind::none)
+      std::ranges::move(sink.history_of(incident.offset), std::back_inserter(entry->second.notes));
   });
   for (auto& [key, finding] : findings) sink.report(key.second, std::move(finding));
 }

@@ -168,12 +168,12 @@ const abi::check::Object* GroupChecker::find_image(std::uint64_t address) const 
   return found != objects_.end() ? &*found : nullptr;
 }
 
-const abi::check::Object* GroupChecker::find_svm(std::uint64_t address) {
+const abi::check::Object* GroupChecker::find_svm(std::uint64_t address, bool takes_system_memory) {
   if (const auto below = found_.lower_bound(address); below != found_.end()) {
     const Object& object = below->second;
     if (is_within(address, object.base, object.base + object.size)) return &object;
   }
-  const Subject* subject = launch_.find_svm(address);
+  const Subject* subject = launch_.find_svm(address, takes_system_memory);
   if (subject == nullptr) return nullptr;
   watched_.push_back(watch(*subject));
   return &(found_[subject->address] = object_for(watched_.size() - 1));
@@ -183,11 +183,12 @@ const abi::check::Object* GroupChecker::find(std::uint64_t address) noexcept {
   if (address < kNullPage) return &objects_[abi::check::kNowhere];
   const Object* object = find_listed(address);
   if (object != nullptr) return object;
-  if (!is_private(address)) guarded([&] { object = find_svm(address); });
-  if (object == nullptr) object = find_image(address);
-  if (object != nullptr) return object;
+  const Object* image = find_image(address);
   const bool may_be_valid = is_private(address) || launch_.tables.has_pointer_variables ||
                             launch_.command.executable().is_among_variables(address);
+  if (!is_private(address)) guarded([&] { object = find_svm(address, !may_be_valid && image == nullptr); });
+  if (object == nullptr) object = image;
+  if (object != nullptr) return object;
   return &objects_[may_be_valid ? abi::check::kUntracked : abi::check::kNowhere];
 }
 

@@ -119,7 +119,7 @@ class GroupChecker final : public abi::check::Checker, RaceSink {
   void place_local_memory(const refcl_group& group);
   const Object* find_listed(std::uint64_t address) const;
   const Object* find_image(std::uint64_t address) const;
-  const Object* find_svm(std::uint64_t address);
+  const Object* find_svm(std::uint64_t address, bool takes_system_memory);
   ObjectId id_of(const refcl_image* image) const;
   bool is_local(std::uint64_t address) const;
   bool is_private(std::uint64_t address) const;

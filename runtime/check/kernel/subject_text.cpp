@@ -42,9 +42,13 @@ SubjectText::SubjectText(const compiler::Kernel& kernel, const Subject& subject)
 
 std::string SubjectText::name() const {
   if (subject_.variable != nullptr) return name_of_variable();
-  if (!subject_.argument) return subject_.kind == Subject::Kind::svm ? "an SVM allocation" : "unknown memory";
+  const SvmKind svm = subject_.kind == Subject::Kind::svm ? svm_details_of(*subject_.storage)->kind : SvmKind::buffer;
+  if (!subject_.argument) {
+    if (subject_.kind == Subject::Kind::svm) return fmt::format("{} {}", article_of(svm), name_of(svm));
+    return subject_.kind == Subject::Kind::buffer ? "a buffer that was reached by its address" : "unknown memory";
+  }
   const std::string argument = name_of_argument(kernel_, *subject_.argument);
-  if (subject_.kind == Subject::Kind::svm) return "the SVM allocation of " + argument;
+  if (subject_.kind == Subject::Kind::svm) return fmt::format("the {} of {}", name_of(svm), argument);
   if (subject_.kind == Subject::Kind::local_argument) return "local " + argument;
   const bool is_sub_buffer = subject_.kind == Subject::Kind::buffer && subject_.memory->parent() != nullptr;
   return is_sub_buffer ? "sub-buffer " + argument : argument;
@@ -71,9 +75,11 @@ std::string SubjectText::part_with_name(std::uint64_t offset) const {
 
 std::string SubjectText::outside(std::uint64_t offset, std::uint64_t size) const {
   if (subject_.kind == Subject::Kind::none) {
-    if (subject_.argument) return name() + " is a null pointer";
-    if (offset < kNearNull) return "the pointer is null";
-    return fmt::format("the address {:#x} is in no buffer of this launch and in no SVM allocation", offset);
+    const bool is_null = subject_.argument ? subject_.is_null : offset < kNearNull;
+    if (is_null) return subject_.argument ? name() + " is a null pointer" : "the pointer is null";
+    return fmt::format(
+        "the address {:#x}{} is in no buffer of this launch and in no allocation that the device can reach", offset,
+        subject_.argument ? fmt::format(", from {},", name()) : "");
   }
   const bool straddles = offset < subject_.size;
   return fmt::format("{} holds {}; this {} {}", name(), this->size(), straddles ? "starts at" : "is", part(offset)) +

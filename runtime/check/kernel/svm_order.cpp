@@ -1,32 +1,41 @@
 #include "runtime/check/kernel/svm_order.hpp"
 
-#include <algorithm>
-
 namespace refcl::check::kernel {
+namespace {
+
+bool has_atomics(const Storage& storage) { return (svm_flags_of(storage) & CL_MEM_SVM_ATOMICS) != 0; }
+
+}  // namespace
 
 SvmOrder::SvmOrder(const KernelCommand& command, bool tracks_atomics, SvmOrderListener* listener)
-    : listener_(listener) {
-  if (listener == nullptr) return;
-  for (const Effect& effect : command.effects()) {
-    const Storage* storage = effect.operand.storage();
-    if ((svm_flags_of(*storage) & CL_MEM_SVM_ATOMICS) != 0) allocations_.push_back(storage);
-  }
-  if (tracks_atomics || allocations_.empty()) return;
-  release(reinterpret_cast<std::uintptr_t>(allocations_.front()->data()));
+    : command_(command), listener_(listener), may_meet_host_(listener != nullptr && command.may_meet_host()) {
+  if (!may_meet_host_) return;
+  for (const Effect& effect : command.effects())
+    named_.emplace_back(effect.operand.storage(), has_atomics(*effect.operand.storage()));
+  if (tracks_atomics) return;
+  note_release();
   has_acquired_ = true;
 }
 
+// What is not the driver's is system memory.
 bool SvmOrder::is_shared(std::uint64_t address) const {
-  return std::ranges::any_of(allocations_, [&](const Storage* storage) {
-    return address - reinterpret_cast<std::uintptr_t>(storage->data()) < storage->size();
-  });
+  if (!may_meet_host_) return false;
+  const auto* pointer = reinterpret_cast<const void*>(address);
+  for (const auto& [storage, is_shared] : named_) {
+    if (storage->contains(pointer, 1)) return is_shared;
+  }
+  const Ref<Storage> svm = command_.context().svm().find(pointer);
+  return svm ? has_atomics(*svm) : command_.has_system_svm() && !DeviceMemory::is_in_range(pointer);
 }
 
 // No group gets past its release until the listener has been told.
-void SvmOrder::release(std::uint64_t address) {
-  if (has_released_ || !is_shared(address)) return;
+void SvmOrder::note_release() {
   std::call_once(first_release_, [&] { listener_->releasing(); });
   has_released_ = true;
+}
+
+void SvmOrder::release(std::uint64_t address) {
+  if (!has_released_ && is_shared(address)) note_release();
 }
 
 void SvmOrder::acquire(std::uint64_t address) {

@@ -49,8 +49,12 @@ class SvmOrder {
  private:
   bool is_shared(std::uint64_t address) const;
 
+  void note_release();
+
+  const KernelCommand& command_;
   SvmOrderListener* const listener_;
-  std::vector<const Storage*> allocations_;
+  const bool may_meet_host_;
+  std::vector<std::pair<const Storage*, bool>> named_;  // what the launch names, and whether that is shared
   std::once_flag first_release_;
   std::atomic<bool> has_released_ = false;
   std::atomic<bool> has_acquired_ = false;

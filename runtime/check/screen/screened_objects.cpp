@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "runtime/check/kernel/byte_states.hpp"
+#include "runtime/core/memory/addressed_buffers.hpp"
 
 namespace refcl::check::screen {
 namespace {
@@ -46,7 +47,8 @@ ScreenedObjects::ScreenedObjects(const KernelCommand& command, const abi::check:
     for (std::size_t first = 0; first < second; ++first) relate(first, second);
   }
   for (const Effect& effect : command.effects()) {
-    if ((svm_flags_of(*effect.operand.storage()) & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0) can_be_screened_ = false;
+    const Storage& storage = *effect.operand.storage();
+    if ((svm_flags_of(storage) & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0 && !is_usm(storage)) can_be_screened_ = false;
   }
   for (std::size_t id = kFirstArgument; id < objects_.size() && can_be_screened_; ++id) add_shadows(id);
 }
@@ -65,7 +67,8 @@ ScreenedObject ScreenedObjects::describe_argument(std::size_t index) {
   const bool is_image = memory && memory->type() != CL_MEM_OBJECT_BUFFER;
   const bool may_write = tables_.written_arguments[index] && (flags & CL_MEM_READ_ONLY) == 0;
   // Other launches can reach SVM without naming it, so their atomic updates could not be kept out.
-  if (svm_details_of(storage) != nullptr && tables_.uses[kFirstArgument + index].is_updated_atomically)
+  if ((svm_details_of(storage) != nullptr || has_published_address(memory->root())) &&
+      tables_.uses[kFirstArgument + index].is_updated_atomically)
     can_be_screened_ = false;
   return {.kind = may_write ? Kind::written : Kind::unwritten,
           .address = address_of(svm ? svm->data() : memory->data()),

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/core/svm/svm_kind.hpp"
 #include "runtime/exec/workers.hpp"
 #include "runtime/storage/storage.hpp"
 
@@ -32,6 +33,12 @@ class Command {
 
   // On all that it may touch.
   virtual std::vector<Effect> effects() const = 0;
+
+  // Besides, it may touch any memory of these kinds, through pointers that it finds.
+  virtual SvmKinds indirect_access() const { return {}; }
+
+  // Whether it has memory that the host may use at the same time, and through which it may wait for the host.
+  virtual bool may_meet_host() const { return false; }
 
   // Empty unless it launches a kernel.
   virtual std::string_view kernel_name() const { return {}; }

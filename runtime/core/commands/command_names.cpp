@@ -1,5 +1,6 @@
 #include "runtime/core/commands/command_names.hpp"
 
+#include <CL/cl_ext.h>
 #include <fmt/core.h>
 
 namespace refcl {
@@ -33,6 +34,10 @@ std::string_view function_of(cl_command_type type) {
     case CL_COMMAND_SVM_MAP: return "clEnqueueSVMMap";
     case CL_COMMAND_SVM_UNMAP: return "clEnqueueSVMUnmap";
     case CL_COMMAND_SVM_MIGRATE_MEM: return "clEnqueueSVMMigrateMem";
+    case CL_COMMAND_MEMFILL_INTEL: return "clEnqueueMemFillINTEL";
+    case CL_COMMAND_MEMCPY_INTEL: return "clEnqueueMemcpyINTEL";
+    case CL_COMMAND_MIGRATEMEM_INTEL: return "clEnqueueMigrateMemINTEL";
+    case CL_COMMAND_MEMADVISE_INTEL: return "clEnqueueMemAdviseINTEL";
     case CL_COMMAND_MARKER: return "clEnqueueMarkerWithWaitList";
     case CL_COMMAND_BARRIER: return "clEnqueueBarrierWithWaitList";
     default: return "clCreateUserEvent";

@@ -1,7 +1,9 @@
 #include "runtime/core/commands/kernel_command.hpp"
 
 #include <algorithm>
+#include <cstring>
 
+#include "runtime/core/memory/addressed_buffers.hpp"
 #include "runtime/core/program/device_limits.hpp"
 #include "runtime/exec/run_kernel.hpp"
 #include "support/error.hpp"
@@ -38,7 +40,8 @@ KernelCommand::KernelCommand(const Kernel& kernel, const Device& device, const N
       instance_(kernel.on(device)),
       launch_(plan_launch(range, instance_.info(), device.profile(), grouping_of(kernel, device))),
       arguments_(kernel.values()),
-      has_local_size_(range.local != nullptr) {
+      has_local_size_(range.local != nullptr),
+      has_system_svm_(device.profile().has_system_svm()) {
   require_arguments_fit(kernel, device);
   capture_arguments(kernel, device);
   launch_.order_seed = context_.draw().value_or(0);
@@ -61,30 +64,69 @@ void KernelCommand::capture_arguments(const Kernel& kernel, const Device& device
       arguments_.store(argument, &launch_.local_arguments_size);
       const std::size_t size = local->size + device.for_compiler().checks.gap();
       launch_.local_arguments_size += (size + abi::kAlignment - 1) / abi::kAlignment * abi::kAlignment;
-    } else if (const auto* svm = std::get_if<Kernel::SvmPointer>(&binding)) {
-      require(device.profile().svm_capabilities != 0, CL_INVALID_OPERATION, "the device has no SVM");
-      Ref<Storage> storage = kernel.context().svm().find(svm->address);
-      if (!storage) {
-        throw Error(
-            CL_INVALID_OPERATION,
-            fmt::format(
-                "argument {} '{}' of kernel '{}' points into no SVM allocation, and the device has no system SVM",
-                index, argument.name, info().name),
-            svm->address);
-      }
-      targets_[index].svm = std::move(storage);
-      arguments_.store(argument, &svm->address);
+    } else if (const auto* pointer = std::get_if<Kernel::Pointer>(&binding)) {
+      capture_pointer(index, *pointer, device);
+      arguments_.store(argument, &pointer->address);
     } else if (std::holds_alternative<Kernel::MemoryHandle>(binding)) {
       const void* address = capture_memory(kernel, index, device);
       arguments_.store(argument, &address);
     }
   }
-  for (const void* pointer : kernel.indirect_svm()) indirect_svm_.push_back(context_.svm().find(pointer));
+  capture_indirect_access(kernel.indirect_access());
 
   // On GPUs a kernel reaches all SVM, declared or not. Programs rely on that, and so does one of Khronos's tests.
   if (!context_.svm().has_second_copies()) return;
   const auto is_svm = [](const Effect& effect) { return svm_details_of(*effect.operand.storage()) != nullptr; };
   if (std::ranges::any_of(effects(), is_svm)) context_.svm().list_those_with_second_copies(resident_svm_);
+}
+
+// Both extensions allow any pointer, as long as the kernel does not follow it.
+void KernelCommand::capture_pointer(std::size_t index, const Kernel::Pointer& pointer, const Device& device) {
+  using Into = Kernel::Pointer::Into;
+  Target& target = targets_[index];
+  if (pointer.into == Into::buffer) target.memory = find_addressed_buffer(context_, pointer.address);
+  if (!target.memory) target.svm = context_.svm().find(pointer.address);
+  launch_.data_size += target.memory ? target.memory->size() : target.svm ? target.svm->size() : 0;
+  if (pointer.into != Into::svm) return;
+  require(device.profile().svm_capabilities != 0, CL_INVALID_OPERATION, "the device has no SVM");
+  if (target.svm || (has_system_svm_ && !DeviceMemory::is_in_range(pointer.address))) return;
+  throw Error(
+      CL_INVALID_OPERATION,
+      fmt::format("argument {} '{}' of kernel '{}' points into no SVM allocation, {}", index,
+                  info().arguments[index].name, info().name,
+                  has_system_svm_ ? "nor into the application's own memory" : "and the device has no system SVM"),
+      pointer.address);
+}
+
+void KernelCommand::capture_indirect_access(const Kernel::IndirectAccess& access) {
+  for (const auto* list : {&access.svm, &access.usm}) {
+    for (const void* pointer : *list) indirect_targets_.push_back({.svm = context_.svm().find(pointer)});
+  }
+  for (const void* address : access.buffers) indirect_targets_.push_back({find_addressed_buffer(context_, address)});
+  indirect_kinds_ = access.all_of;
+  if (!has_system_svm_) indirect_kinds_.set(SvmKind::system, false);
+}
+
+const void* KernelCommand::pointer_without_target(std::size_t index) const {
+  using Kind = compiler::Argument::Kind;
+  const compiler::Argument& argument = info().arguments[index];
+  const void* pointer = nullptr;
+  if ((argument.kind == Kind::global_pointer || argument.kind == Kind::constant_pointer) && !targets_[index].memory &&
+      !targets_[index].svm) {
+    std::memcpy(static_cast<void*>(&pointer), arguments_.data() + argument.offset, sizeof pointer);
+  }
+  return pointer;
+}
+
+// Nearly every kernel is allowed indirect access to system memory, so only an argument that points there counts.
+bool KernelCommand::may_meet_host() const {
+  if (indirect_kinds_.has(SvmKind::host_usm) || indirect_kinds_.has(SvmKind::shared_usm)) return true;
+  for (std::size_t index = 0; has_system_svm_ && index < targets_.size(); ++index) {
+    if (pointer_without_target(index) != nullptr) return true;
+  }
+  return std::ranges::any_of(effects(), [](const Effect& effect) {
+    return (svm_flags_of(*effect.operand.storage()) & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
+  });
 }
 
 // Returns what the kernel gets for the argument.
@@ -107,15 +149,15 @@ const void* KernelCommand::capture_memory(const Kernel& kernel, std::size_t inde
 
 std::vector<Effect> KernelCommand::effects() const {
   std::vector<Effect> effects;
-  const auto add = [&](Operand operand) { effects.push_back({Effect::Kind::may_access, std::move(operand)}); };
-  for (unsigned index = 0; index < targets_.size(); ++index) {
-    const auto& [memory, svm, local_size] = targets_[index];
-    if (memory) add({Region::linear(memory->data(), memory->size()), memory, nullptr, index});
-    if (svm) add({Region::linear(svm->data(), svm->size()), nullptr, svm, index});
-  }
-  for (const Ref<Storage>& svm : indirect_svm_) {
-    if (svm) add({Region::linear(svm->data(), svm->size()), nullptr, svm});
-  }
+  const auto add = [&](const Target& target, std::optional<unsigned> argument) {
+    const auto& [memory, svm, local_size] = target;
+    if (!memory && !svm) return;
+    const Region all =
+        memory ? Region::linear(memory->data(), memory->size()) : Region::linear(svm->data(), svm->size());
+    effects.push_back({Effect::Kind::may_access, {all, memory, svm, argument}});
+  };
+  for (unsigned index = 0; index < targets_.size(); ++index) add(targets_[index], index);
+  for (const Target& target : indirect_targets_) add(target, std::nullopt);
   for (const Ref<Storage>& svm : resident_svm_)
     effects.push_back({Effect::Kind::keep, {Region::linear(svm->data(), svm->size()), nullptr, svm}});
   return effects;

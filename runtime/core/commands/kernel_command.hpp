@@ -23,6 +23,8 @@ class KernelCommand final : public Command {
   Place place() const override { return code() != nullptr ? Place::worker : Place::nowhere; }
   bool is_brief() const override { return is_brief_; }
   std::vector<Effect> effects() const override;
+  SvmKinds indirect_access() const override { return indirect_kinds_; }
+  bool may_meet_host() const override;
   std::string_view kernel_name() const override { return info().name; }
   void run(Workers& workers) override;
   bool run_through(Observer& observer, CommandEvent& event, Workers& workers) override;
@@ -35,8 +37,14 @@ class KernelCommand final : public Command {
   const compiler::KernelCode* screened_code() const { return code_.screened; }
   const std::vector<Target>& targets() const { return targets_; }  // by argument
 
+  // The value of an argument that points into global memory, but into nothing that refcl has allocated; else null.
+  const void* pointer_without_target(std::size_t index) const;
+  bool has_system_svm() const { return has_system_svm_; }
+
  private:
   void capture_arguments(const Kernel& kernel, const Device& device);
+  void capture_pointer(std::size_t index, const Kernel::Pointer& pointer, const Device& device);
+  void capture_indirect_access(const Kernel::IndirectAccess& access);
   const void* capture_memory(const Kernel& kernel, std::size_t index, const Device& device);
 
   Context& context_;  // which the command's event keeps alive
@@ -44,8 +52,10 @@ class KernelCommand final : public Command {
   abi::Launch launch_;
   ArgumentBlock arguments_;
   const bool has_local_size_;
+  const bool has_system_svm_;
   std::vector<Target> targets_;
-  std::vector<Ref<Storage>> indirect_svm_;
+  std::vector<Target> indirect_targets_;
+  SvmKinds indirect_kinds_;
   std::vector<Ref<Storage>> resident_svm_;  // on the device with the rest, whether declared or not
   compiler::LaunchCode code_;               // none if there is no work-item
   bool is_brief_ = false;

@@ -1,6 +1,8 @@
-// While it lasts, a command finds the device's copy of its SVM at the application's addresses.
+// While it lasts, a command finds the device's copy of its SVM at the application's addresses, and can reach the
+// device's USM.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "runtime/core/commands/command.hpp"
@@ -11,6 +13,7 @@ namespace refcl {
 class SvmResidence {
  public:
   SvmResidence(const Context& context, const Command& command) : SvmResidence() {
+    if (context.svm().has_protected_memory() && command.place() < Command::Place::callbacks) access_.emplace();
     if (!context.svm().has_second_copies() || command.place() == Command::Place::callbacks) return;
     const std::vector<Effect> effects = command.effects();
     entered_.reserve(effects.size());
@@ -34,6 +37,7 @@ class SvmResidence {
   SvmResidence() = default;  // delegating to this makes the destructor run if the other constructor throws
 
   std::vector<SecondCopy*> entered_;
+  std::optional<ProtectedMemory::Access> access_;
 };
 
 }  // namespace refcl

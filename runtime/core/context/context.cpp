@@ -26,15 +26,35 @@ cl_device_svm_capabilities Context::svm_capabilities() const {
   return capabilities;
 }
 
+bool Context::any_device_has(std::string_view extension) const {
+  return std::ranges::any_of(devices_,
+                             [&](const Device* device) { return device->profile().has_extension(extension); });
+}
+
+void Context::draw_contents(const Storage& storage) const {
+  const std::optional<std::uint64_t> number = draw();
+  if (!number) return;
+  const std::uint64_t pattern = *number | 0x4141414141414141;  // nothing in it is zero or small
+  const std::size_t whole = storage.size() / sizeof pattern * sizeof pattern;
+  std::optional<ProtectedMemory::Access> access;
+  if (is_protected(storage)) access.emplace();
+  fill(Region::linear(storage.data(), whole), reinterpret_cast<const std::byte*>(&pattern), sizeof pattern);
+  std::memcpy(storage.data() + whole, &pattern, storage.size() - whole);
+}
+
+Ref<Storage> Context::allocate_protected(std::size_t size) const {
+  ProtectedMemory memory(size);
+  require(memory.start() != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE, "the host cannot give {} bytes", size);
+  Ref<Storage> storage = Storage::borrow(memory.start(), size);
+  storage->attachments().get<ProtectedMemory>(std::move(memory));
+  draw_contents(*storage);
+  return storage;
+}
+
 Ref<Storage> Context::allocate(std::size_t size, std::size_t alignment) const {
   Ref<Storage> storage = Storage::allocate(size, std::max(alignment, highest(&Profile::mem_base_addr_align) / 8));
   require(bool(storage), CL_MEM_OBJECT_ALLOCATION_FAILURE, "the host cannot give {} bytes", size);
-  if (const std::optional<std::uint64_t> number = draw()) {
-    const std::uint64_t pattern = *number | 0x4141414141414141;  // nothing in it is zero or small
-    const std::size_t whole = size / sizeof pattern * sizeof pattern;
-    fill(Region::linear(storage->data(), whole), reinterpret_cast<const std::byte*>(&pattern), sizeof pattern);
-    std::memcpy(storage->data() + whole, &pattern, size - whole);
-  }
+  draw_contents(*storage);
   return storage;
 }
 
@@ -52,9 +72,27 @@ Ref<Storage> Context::allocate_svm(cl_svm_mem_flags flags, std::size_t size, std
   details.flags = flags;
   if (!details.is_fine_grained() && choose_separate_memory())
     details.second_copy.emplace(storage->data(), allocate(size));
+  add_svm(storage);
+  return storage;
+}
+
+Ref<Storage> Context::allocate_usm(SvmKind kind, Device* device, cl_bitfield flags, std::size_t size) {
+  const bool is_on_device = kind == SvmKind::device_usm;
+  Ref<Storage> storage = is_on_device && choose_separate_memory() ? allocate_protected(size) : allocate(size);
+  // Shared allocations may exceed the device's memory, because they migrate.
+  if (is_on_device) storage->attachments().get<Device::Claim>(*device, size);
+  auto& details = storage->attachments().get<SvmDetails>();
+  details.kind = kind;
+  details.flags = is_on_device ? 0 : CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
+  details.device = device;
+  details.usm_flags = flags;
+  add_svm(storage);
+  return storage;
+}
+
+void Context::add_svm(const Ref<Storage>& storage) {
   svm_.add(storage);
   tell_observers(&Observer::svm_allocated, *storage);
-  return storage;
 }
 
 std::optional<std::uint64_t> Context::draw() const {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@
 #include "runtime/exec/engine.hpp"
 
 namespace refcl {
+
+class Queue;
 
 class Context final : public ObjectWithDestructorCallbacks {
  public:
@@ -39,6 +42,8 @@ class Context final : public ObjectWithDestructorCallbacks {
   // What any device of the context can do with SVM.
   cl_device_svm_capabilities svm_capabilities() const;
 
+  bool any_device_has(std::string_view extension) const;
+
   // Storage that suits every device: zeroed, unless the schedule draws its contents.
   // Throws CL_MEM_OBJECT_ALLOCATION_FAILURE.
   Ref<Storage> allocate(std::size_t size, std::size_t alignment = 1) const;
@@ -48,15 +53,26 @@ class Context final : public ObjectWithDestructorCallbacks {
 
   Ref<Storage> allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment);
 
+  // `device` may be null.
+  Ref<Storage> allocate_usm(SvmKind kind, Device* device, cl_bitfield flags, std::size_t size);
+
+  // Queues enter and leave by themselves.
+  Guarded<std::set<Queue*>>& queues() { return queues_; }
+
   // Tells the application's notification callback, if it has one, of an error.
   void notify(std::string_view message);
 
  private:
+  Ref<Storage> allocate_protected(std::size_t size) const;
+  void draw_contents(const Storage& storage) const;
+  void add_svm(const Ref<Storage>& storage);
+
   Engine& engine_;
   const Devices devices_;
   const std::vector<cl_context_properties> properties_;
   const Notify notify_;
   SvmAllocations svm_;
+  Guarded<std::set<Queue*>> queues_;
 };
 
 }  // namespace refcl

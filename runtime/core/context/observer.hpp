@@ -45,9 +45,10 @@ class Observer {
   virtual void published(Object& /*object*/) {}
   virtual void released(Object& /*object*/) {}
 
-  // In the call: an SVM allocation was made, or the application is about to free one.
+  // In the call: an SVM or USM allocation was made, or the application is about to free one. A blocking free has waited
+  // for the commands that may use it.
   virtual void svm_allocated(Storage& /*storage*/) {}
-  virtual void svm_freeing(Storage& /*storage*/) {}
+  virtual void svm_freeing(Storage& /*storage*/, bool /*is_blocking*/) {}
 
   // An object's destructor callbacks are about to run.
   virtual void announcing_destruction(Object& /*object*/) {}

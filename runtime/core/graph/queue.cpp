@@ -1,6 +1,7 @@
 #include "runtime/core/graph/queue.hpp"
 
 #include "runtime/core/context/schedule.hpp"
+#include "runtime/core/graph/usm_users.hpp"
 
 namespace refcl {
 
@@ -10,7 +11,13 @@ Queue::Queue(Ref<Context> context, Device& device, cl_command_queue_properties p
       context_(std::move(context)),
       device_(device),
       properties_(properties),
-      property_list_(std::move(property_list)) {}
+      property_list_(std::move(property_list)) {
+  context_->queues().with_lock([&](std::set<Queue*>& queues) { queues.insert(this); });
+}
+
+Queue::~Queue() {
+  context_->queues().with_lock([&](std::set<Queue*>& queues) { queues.erase(this); });
+}
 
 // The fewest commands whose end implies the end of all. In an in-order queue that is the last one; in the other kind
 // it is those back to the last marker that waits for everything, so no command is listed for more than one marker.
@@ -37,6 +44,7 @@ void Queue::enqueue(const Ref<CommandEvent>& event, std::span<const Ref<Event>> 
                            ((is_barrier || event->type() == CL_COMMAND_MARKER) && wait_list.empty());
   const Submission submission = {*event, event->command(), wait_list, follows_all, caller_waits, flushes_};
   std::vector<Ref<Event>> earlier;
+  if (context_->svm().has_usm()) note_use_of_usm(*event);
   state_.with_lock([&](State& state) {
     if (follows_all) {
       earlier = state.frontier();
@@ -72,6 +80,11 @@ void Queue::finish() {
 Ref<CommandEvent> Queue::oldest() const {
   return state_.with_lock(
       [](const State& state) { return state.unfinished.empty() ? nullptr : state.unfinished.front(); });
+}
+
+std::vector<Ref<CommandEvent>> Queue::unfinished() const {
+  return state_.with_lock(
+      [](const State& state) { return std::vector(state.unfinished.begin(), state.unfinished.end()); });
 }
 
 void Queue::retire(CommandEvent& event) noexcept {

@@ -15,6 +15,7 @@ class Queue final : public Object {
 
   Queue(Ref<Context> context, Device& device, cl_command_queue_properties properties,
         std::vector<cl_queue_properties> property_list);
+  ~Queue() override;
 
   Context& context() const { return *context_; }
   Device& device() const { return device_; }
@@ -36,6 +37,8 @@ class Queue final : public Object {
 
   // The oldest unfinished command, or null.
   Ref<CommandEvent> oldest() const;
+
+  std::vector<Ref<CommandEvent>> unfinished() const;
 
   // Forgets a command that has finished. May free the command and this queue.
   void retire(CommandEvent& event) noexcept;

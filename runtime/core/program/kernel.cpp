@@ -48,13 +48,15 @@ Kernel::Kernel(const Program::Attachment& attachment, std::string_view name)
       instances_(find_instances(attachment_, name)),
       info_(&std::ranges::find_if(instances_, [](const Instance& one) { return one.executable != nullptr; })->info()),
       bindings_(info_->arguments.size()),
-      values_(info_->arguments_size) {}
+      values_(info_->arguments_size) {
+  indirect_access_.all_of.set(SvmKind::system, true);  // the default of CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM
+}
 
 Ref<Kernel> Kernel::clone() const {
   Ref<Kernel> copy = make_ref<Kernel>(attachment_, info_->name);
   copy->bindings_ = bindings_;
   copy->values_ = ArgumentBlock(values_);
-  copy->indirect_svm_ = indirect_svm_;
+  copy->indirect_access_ = indirect_access_;
   return copy;
 }
 

@@ -49,10 +49,21 @@ class Kernel final : public Object {
     const void* handle;
     std::uint64_t serial;
   };
-  struct SvmPointer {
+  struct Pointer {
+    enum class Into { svm, usm, buffer };  // as the call that set it says
+
     const void* address;
+    Into into;
   };
-  using Binding = std::variant<Unset, InBlock, LocalBytes, MemoryHandle, SvmPointer>;
+  using Binding = std::variant<Unset, InBlock, LocalBytes, MemoryHandle, Pointer>;
+
+  // What the kernel reaches other than through its arguments.
+  struct IndirectAccess {
+    std::vector<const void*> svm;
+    std::vector<const void*> usm;
+    std::vector<const void*> buffers;  // by their device addresses
+    SvmKinds all_of;
+  };
 
   // The kernel as one device has it.
   struct Instance {
@@ -81,9 +92,8 @@ class Kernel final : public Object {
   const std::vector<Binding>& bindings() const { return bindings_; }
   const ArgumentBlock& values() const { return values_; }
 
-  // SVM that the kernel reaches other than through its arguments.
-  void set_indirect_svm(std::vector<const void*> pointers) { indirect_svm_ = std::move(pointers); }
-  const std::vector<const void*>& indirect_svm() const { return indirect_svm_; }
+  IndirectAccess& indirect_access() { return indirect_access_; }
+  const IndirectAccess& indirect_access() const { return indirect_access_; }
 
   // The schedule's number that picks a missing local size: a new one for each launch, until the application has been
   // told which size it will get. From then on it is fixed.
@@ -99,7 +109,7 @@ class Kernel final : public Object {
   const compiler::Kernel* const info_;
   std::vector<Binding> bindings_;
   ArgumentBlock values_;
-  std::vector<const void*> indirect_svm_;
+  IndirectAccess indirect_access_;
 };
 
 }  // namespace refcl

@@ -1,6 +1,6 @@
 add_executable(check_corpus application.cpp random_graph.cpp scenarios.cpp
                             host/command_races.cpp host/host_pointers.cpp host/lifetimes.cpp host/mappings.cpp host/svm.cpp
-                            kernels/bounds.cpp kernels/initialization.cpp kernels/synchronization.cpp
+                            host/usm.cpp kernels/bounds.cpp kernels/initialization.cpp kernels/synchronization.cpp
                             kernels/undefined.cpp)
 target_link_libraries(check_corpus PRIVATE OpenCL::OpenCL)
 target_compile_options(check_corpus PRIVATE -O0 -g1)

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -56,9 +57,10 @@ cl_event enqueue(Function function, cl_command_queue on, After after, Arguments.
   return own<clReleaseEvent>(event);
 }
 
-cl_program built(cl_program program) {
+cl_program built(cl_program program, const std::string& options = "") {
   own<clReleaseProgram>(program);
-  const cl_int status = clBuildProgram(program, 1, &device, bug ? "-DBUG=1" : "-DBUG=0", nullptr, nullptr);
+  const cl_int status =
+      clBuildProgram(program, 1, &device, (options + (bug ? " -DBUG=1" : " -DBUG=0")).c_str(), nullptr, nullptr);
   char log[4096] = "";
   if (status != CL_SUCCESS) clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, nullptr);
   std::fputs(log, stderr);
@@ -120,6 +122,10 @@ cl_event user_event() { return own<clReleaseEvent>(clCreateUserEvent(context, nu
 
 cl_kernel kernel_from(const char* source) {
   return only_kernel(built(clCreateProgramWithSource(context, 1, &source, nullptr, nullptr)));
+}
+
+cl_kernel kernel_in_3_0(const char* source) {
+  return only_kernel(built(clCreateProgramWithSource(context, 1, &source, nullptr, nullptr), "-cl-std=CL3.0"));
 }
 
 cl_kernel kernel_via_binary(const char* source) {

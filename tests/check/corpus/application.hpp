@@ -49,6 +49,7 @@ cl_mem new_image(std::size_t width, std::size_t height, cl_mem_flags flags = 0, 
 int* new_svm(std::size_t size = kBytes);
 cl_event user_event();
 cl_kernel kernel_from(const char* source);        // which has just one
+cl_kernel kernel_in_3_0(const char* source);      // the same, as OpenCL C 3.0
 cl_kernel kernel_via_binary(const char* source);  // the same, saved and loaded again
 
 // The caller takes over the release of one of those objects.

@@ -29,23 +29,6 @@ class SharedInts {
   int* const ints_;
 };
 
-// kernel_from builds OpenCL C 1.2, which has no memory orders.
-class Kernel30 {
- public:
-  explicit Kernel30(const char* source) {
-    cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
-    ok(clBuildProgram(program, 1, &device, bug ? "-cl-std=CL3.0 -DBUG=1" : "-cl-std=CL3.0 -DBUG=0", nullptr, nullptr));
-    ok(clCreateKernelsInProgram(program, 1, &kernel_, nullptr));
-    clReleaseProgram(program);
-  }
-  ~Kernel30() { clReleaseKernel(kernel_); }
-
-  operator cl_kernel() const { return kernel_; }
-
- private:
-  cl_kernel kernel_ = nullptr;
-};
-
 constexpr const char* kConsume = "kernel void consume(global int* m) { m[300] = m[16] + 1; }";
 constexpr Range kOne = {1, 1};
 
@@ -83,7 +66,7 @@ PAIR(svm_read_through_a_pointer_in_other_svm) {
 PAIR(fine_grained_flag_set_without_a_release) {
   const SharedInts shared;
   cl_command_queue other = new_queue();
-  const Kernel30 produce(R"(
+  cl_kernel produce = kernel_in_3_0(R"(
     kernel void produce(global int* m) {
       m[16] = 42;
       atomic_store_explicit((global atomic_int*)m, 1, BUG ? memory_order_relaxed : memory_order_release,
@@ -100,7 +83,7 @@ PAIR(fine_grained_flag_set_without_a_release) {
 PAIR(fine_grained_data_of_a_group_released_without_a_barrier) {
   const SharedInts shared;
   cl_command_queue other = new_queue();
-  const Kernel30 produce(R"(
+  cl_kernel produce = kernel_in_3_0(R"(
     kernel void produce(global int* m) {
       m[1 + get_local_id(0)] = 42;
       if (!BUG) barrier(CLK_GLOBAL_MEM_FENCE);
@@ -116,7 +99,7 @@ PAIR(fine_grained_data_of_a_group_released_without_a_barrier) {
 PAIR(fine_grained_data_written_after_the_release) {
   const SharedInts shared;
   cl_command_queue other = new_queue();
-  const Kernel30 produce(R"(
+  cl_kernel produce = kernel_in_3_0(R"(
     kernel void produce(global int* m) {
       m[16] = 42;
       atomic_store((global atomic_int*)m, 1);
@@ -133,13 +116,13 @@ PAIR(fine_grained_data_written_after_the_release) {
 PAIR(fine_grained_flag_read_by_a_kernel_without_an_acquire) {
   const SharedInts shared;
   cl_command_queue other = new_queue();
-  const Kernel30 consume(R"(
+  cl_kernel consume = kernel_in_3_0(R"(
     kernel void consume(global int* m) {
       while (atomic_load_explicit((global atomic_int*)m, memory_order_relaxed, memory_scope_device) == 0) {}
       if (!BUG) atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acquire, memory_scope_device);
       m[300] = m[16];
     })");
-  const Kernel30 produce(R"(
+  cl_kernel produce = kernel_in_3_0(R"(
     kernel void produce(global int* m) { m[16] = 42; atomic_store((global atomic_int*)m, 1); })");
   launch(other, consume, {shared.get()}, {}, kOne);
   launch(queue, produce, {shared.get()}, {}, kOne);  // error: command-race in produce
