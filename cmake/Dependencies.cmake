@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(fmt REQUIRED)
+find_path(REFCL_SPIRV_HEADERS spirv/unified1/spirv.hpp11 REQUIRED)
 
 set(REFCL_LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM and Clang 22 are installed")
 

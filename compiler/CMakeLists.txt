@@ -41,7 +41,7 @@ refcl_add_library(refcl_compiler_support
   SOURCES support/allocation.cpp support/deep_stack.cpp support/llvm_setup.cpp
   USES refcl_llvm refcl_support)
 target_link_options(refcl_compiler_support INTERFACE LINKER:--wrap=_ZN4llvm15allocate_bufferEmm,--wrap=_Znwm)
-foreach(folder cache ir library builtins/math frontend sources coverage debug instrument vectorize passes jit)
+foreach(folder cache ir library builtins/math spirv frontend sources coverage debug instrument vectorize passes jit)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,6 +1,7 @@
 // The compiler as the runtime sees it: free of LLVM, and found at run time in librefcl-compiler.so.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -20,6 +21,17 @@ struct Result {
   std::string log;                       // warnings, or the reason for the failure
 };
 
+// A SPIR-V module, and the values that the application has given its specialization constants.
+struct IlProgram {
+  std::string bytes;
+  std::map<std::uint32_t, std::uint64_t> constants = {};
+};
+
+struct IlSummary {
+  std::string fault;                                    // why it is not well-formed; empty if it is
+  std::map<std::uint32_t, std::size_t> constant_sizes;  // in bytes, by SpecId
+};
+
 // Every function is thread-safe, works on a small stack, and keeps no thread between calls.
 class Compiler {
  public:
@@ -32,6 +44,12 @@ class Compiler {
   // Source to an object. Embedded headers are found before files.
   virtual Result compile(const Device& device, std::string_view source, std::string_view options,
                          std::span<const SourceFile> headers) = 0;
+
+  // Looks only at the form of a module, which is the same for every device.
+  virtual IlSummary examine_il(std::string_view bytes) = 0;
+
+  // SPIR-V to an executable for Step::build, or to an object for Step::compile.
+  virtual Result read_il(const Device& device, Step step, const IlProgram& program, std::string_view options) = 0;
 
   // Objects and libraries to an executable, or to a library under -create-library.
   virtual Result link(const Device& device, std::span<const std::shared_ptr<const Module>> inputs,

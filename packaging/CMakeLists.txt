@@ -18,7 +18,8 @@ install(FILES refclConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/refclConfigVersion.c
 # The notices of what NOTICE lists, as they came with the very packages that were linked.
 foreach(entry llvm:llvm-22-dev onetbb:libtbb12 sleef:libsleef3 fmt:libfmt-dev cli11:libcli11-dev
               nlohmann-json:nlohmann-json3-dev xxhash:libxxhash-dev zstd:libzstd-dev zlib:zlib1g-dev libpng:libpng-dev
-              gcc:libgcc-12-dev opencl-headers:opencl-c-headers opencl-clhpp:opencl-clhpp-headers)
+              gcc:libgcc-12-dev opencl-headers:opencl-c-headers opencl-clhpp:opencl-clhpp-headers
+              spirv-headers:spirv-headers)
   string(REGEX MATCH "(.*):(.*)" _ ${entry})
   set(notice /usr/share/doc/${CMAKE_MATCH_2}/copyright)
   if(EXISTS ${notice})

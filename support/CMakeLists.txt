@@ -1,15 +1,16 @@
 # What the driver, the compiler and the tools share. It includes nothing from the project's other folders.
 refcl_add_library(refcl_support
   SOURCES build_options.cpp error.cpp extensions.cpp host.cpp imports.cpp journal.cpp line_file.cpp log.cpp
-          output_file.cpp pixel_format.cpp sanitizers.cpp text_file.cpp words.cpp
+          output_file.cpp pixel_format.cpp sanitizers.cpp spirv_environment.cpp text_file.cpp words.cpp
   USES refcl_fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(refcl_support SYSTEM PUBLIC ${REFCL_SPIRV_HEADERS})
 
 add_library(refcl_static_tls OBJECT static_tls.cpp)
 target_compile_options(refcl_static_tls PRIVATE -mtls-dialect=gnu2)
 
 refcl_add_library(refcl_findings
-  SOURCES findings/baseline.cpp findings/finding.cpp findings/finding_json.cpp findings/finding_text.cpp
-          findings/fingerprint.cpp findings/suppressions.cpp
+  SOURCES findings/baseline.cpp findings/demangle.cpp findings/finding.cpp findings/finding_json.cpp
+          findings/finding_text.cpp findings/fingerprint.cpp findings/suppressions.cpp
   USES refcl_support)
 
 # The functions of the core API, for REFCL_FAIL and the recorder.

@@ -5,12 +5,14 @@
 #include <algorithm>
 
 #include "support/immortal.hpp"
+#include "support/spirv_environment.hpp"
 
 namespace refcl {
 namespace {
 
 constexpr cl_version k1_0_0 = CL_MAKE_VERSION(1, 0, 0);
 constexpr std::string_view kImages = "__opencl_c_images";
+constexpr std::string_view kIlProgram = "cl_khr_il_program";
 constexpr std::string_view kSubGroups = "__opencl_c_subgroups";
 constexpr std::string_view kPackedDotProduct = "__opencl_c_integer_dot_product_input_4x8bit_packed";
 
@@ -64,6 +66,7 @@ std::vector<Extension> make_table() {
        .version = k1_0_0,
        .queries = {CL_DEVICE_UUID_KHR, CL_DRIVER_UUID_KHR, CL_DEVICE_LUID_VALID_KHR, CL_DEVICE_LUID_KHR,
                    CL_DEVICE_NODE_MASK_KHR}},
+      {.name = "cl_khr_expect_assume", .version = k1_0_0, .needs = {kIlProgram}},
       {.name = "cl_khr_extended_bit_ops", .version = k1_0_0},
       {.name = "cl_khr_extended_versioning",
        .version = k1_0_0,
@@ -77,6 +80,11 @@ std::vector<Extension> make_table() {
       {.name = "cl_khr_global_int32_base_atomics", .version = k1_0_0},
       {.name = "cl_khr_global_int32_extended_atomics", .version = k1_0_0},
       {.name = "cl_khr_icd", .version = k1_0_0, .functions = {"clIcdGetPlatformIDsKHR"}},
+      {.name = kIlProgram,
+       .version = k1_0_0,
+       .queries = {CL_DEVICE_IL_VERSION_KHR, CL_PROGRAM_IL_KHR},
+       .is_core = true,
+       .functions = {"clCreateProgramWithILKHR"}},
       {.name = "cl_khr_image2d_from_buffer", .version = k1_0_0, .needs = {kImages}},
       {.name = "cl_khr_int64_base_atomics", .version = k1_0_0},
       {.name = "cl_khr_int64_extended_atomics", .version = k1_0_0},
@@ -94,6 +102,13 @@ std::vector<Extension> make_table() {
        .queries = {kKernelClockCapabilities}},
       {.name = "cl_khr_local_int32_base_atomics", .version = k1_0_0},
       {.name = "cl_khr_local_int32_extended_atomics", .version = k1_0_0},
+      {.name = "cl_khr_spirv_extended_debug_info", .version = k1_0_0, .needs = {kIlProgram}},
+      {.name = "cl_khr_spirv_linkonce_odr", .version = k1_0_0, .needs = {kIlProgram}},
+      {.name = "cl_khr_spirv_no_integer_wrap_decoration", .version = k1_0_0, .needs = {kIlProgram}},
+      {.name = "cl_khr_spirv_queries",
+       .version = k1_0_0,
+       .needs = {kIlProgram},
+       .queries = {kSpirvInstructionSets, kSpirvExtensions, kSpirvCapabilities}},
       {.name = "cl_khr_srgb_image_writes", .version = k1_0_0, .needs = {kImages}},
       {.name = "cl_khr_subgroup_ballot", .version = k1_0_0, .needs = {kSubGroups}},
       {.name = "cl_khr_subgroup_clustered_reduce", .version = k1_0_0, .needs = {kSubGroups}},

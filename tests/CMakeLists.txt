@@ -30,8 +30,8 @@ refcl_add_library(refcl_test_support SOURCES support/kernel_runner.cpp USES Open
 set(folders runtime icd conformance)
 if(NOT REFCL_SANITIZE)
   list(APPEND folders compiler/frontend compiler/passes compiler/builtins compiler/math compiler/images compiler/random
-       compiler/sub_groups compiler/vectorize compiler/jit compiler/cache check/kernel check/screen cli check/corpus
-       check/suites applications bench formats packaging schedule oracle guest inspection tools)
+       compiler/spirv compiler/sub_groups compiler/vectorize compiler/jit compiler/cache check/kernel check/screen cli
+       check/corpus check/suites applications bench formats packaging schedule oracle guest inspection tools)
 endif()
 foreach(folder ${folders})
   add_subdirectory(${folder})

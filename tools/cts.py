@@ -46,7 +46,7 @@ IMAGE_FOLDERS = [*PIXEL_FOLDERS, "images/clGetInfo", "images/kernel_image_method
 OTHER_FOLDERS = """
     allocations api atomics basic buffers c11_atomics commonfns compiler computeinfo contractions conversions
     device_timer events generic_address_space geometrics half integer_ops math_brute_force mem_host_flags
-    multiple_device_context non_uniform_work_group printf profiling relationals select subgroups SVM
+    multiple_device_context non_uniform_work_group printf profiling relationals select spirv_new subgroups SVM
     thread_dimensions vectors workgroups
 """
 # The gpu profile has another sub-group size.

@@ -4,11 +4,11 @@
 BUILD_PACKAGES=(
   cmake ninja-build ccache clang-22 lld-22 llvm-22-dev libclang-22-dev opencl-c-headers opencl-clhpp-headers
   ocl-icd-opencl-dev libtbb-dev libsleef-dev libcli11-dev libfmt-dev nlohmann-json3-dev libxxhash-dev libzstd-dev
-  zlib1g-dev libpng-dev patchelf
+  zlib1g-dev libpng-dev patchelf spirv-headers
 )
 PACKAGING_PACKAGES=(dpkg-dev file)
 BENCH_PACKAGES=(python3-numpy python3-pyopencl libclblast1 ffmpeg)
-TEST_BUILD_PACKAGES=(libgtest-dev libgmock-dev libmpfr-dev llvm-22-tools)
+TEST_BUILD_PACKAGES=(libgtest-dev libgmock-dev libmpfr-dev llvm-22-tools spirv-tools)
 TEST_RUN_PACKAGES=(
   libclang-rt-22-dev python3-pytest python3-mako clinfo piglit clblast-tests python3-opencv man-db g++ valgrind
   gdb lcov linux-perf

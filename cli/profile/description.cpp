@@ -222,7 +222,8 @@ class Description {
     note(number(CL_DEVICE_MAX_PIPE_ARGS) != 0, "pipes");
     note(number(CL_DEVICE_MAX_ON_DEVICE_QUEUES) != 0, "device-side enqueue");
     note(number(CL_DEVICE_PARTITION_MAX_SUB_DEVICES) > 1, "sub-devices");
-    note(!report_.text(CL_DEVICE_IL_VERSION).empty(), "programs in an intermediate language");
+    note(!report_.text(CL_DEVICE_IL_VERSION).empty() && !profile_.has_extension("cl_khr_il_program"),
+         "programs in an intermediate language");
     note(!report_.text(CL_DEVICE_BUILT_IN_KERNELS).empty(), "built-in kernels");
     note(number(CL_DEVICE_ADDRESS_BITS) == 32, "addresses of 32 bits");
     note(profile_.has_extension("cl_khr_fp16") && (number(CL_DEVICE_HALF_FP_CONFIG) & CL_FP_DENORM) == 0,

@@ -99,6 +99,18 @@ OPERATIONS(long, ulong)
 OPERATIONS(ulong, ulong)
 FOR_FLOAT_TYPES(FLOAT_OPERATIONS, )
 
+// For SPV_KHR_uniform_group_instructions. OpenCL C does not declare these.
+#define PRODUCT(a, b) ((a) * (b))
+#define BOTH(a, b) ((a) & (b))
+#define EITHER(a, b) ((a) | (b))
+#define PRODUCTS(T, ...) FOLDS(T, mul, PRODUCT, 1) OPERATION(T, T, mul)
+#define BITWISE(T) FOLDS(T, and, BOTH, HIGHEST(T)) FOLDS(T, or, EITHER, 0) OPERATION(T, T, and) OPERATION(T, T, or)
+PRODUCTS(uint)
+PRODUCTS(ulong)
+FOR_FLOAT_TYPES(PRODUCTS, )
+BITWISE(uint)
+BITWISE(ulong)
+
 BUILTIN int work_group_all(int predicate) { return work_group_reduce_min((int)(predicate != 0)); }
 BUILTIN int work_group_any(int predicate) { return work_group_reduce_max((int)(predicate != 0)); }
 

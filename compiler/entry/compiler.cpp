@@ -9,6 +9,7 @@
 #include "compiler/frontend/binary.hpp"
 #include "compiler/frontend/frontend.hpp"
 #include "compiler/frontend/options.hpp"
+#include "compiler/spirv/binary.hpp"
 
 namespace refcl::compiler {
 namespace {
@@ -63,6 +64,22 @@ class LlvmCompiler final : public Compiler {
                   [&] { return frontend::compile(device, source, options, headers); });
   }
 
+  IlSummary examine_il(std::string_view bytes) override {
+    try {
+      return {.constant_sizes = spirv::Binary(bytes).specialization_sizes()};
+    } catch (const spirv::Fault& fault) {
+      return {.fault = fault.what()};
+    }
+  }
+
+  Result read_il(const Device& device, Step step, const IlProgram& program, std::string_view options) override {
+    const std::string_view kind = step == Step::build ? "build SPIR-V" : "compile SPIR-V";
+    const auto ids = std::views::keys(program.constants);
+    const auto values = std::views::values(program.constants);
+    return cached([&] { return cache_.slot(kind, device, program.bytes, ids, values, options); },
+                  [&] { return frontend::read_il(device, step, program, options); });
+  }
+
   Result link(const Device& device, std::span<const std::shared_ptr<const Module>> inputs,
               std::string_view options) override {
     for (const auto& input : inputs) cache::require_intact(*input);
@@ -82,7 +99,7 @@ class LlvmCompiler final : public Compiler {
 
   Result rebuild(const Device& device, const std::shared_ptr<const Module>& module, std::string_view options) override {
     cache::require_intact(*module);
-    if (!module->sources.empty()) inspector_.dump(module->sources.front().text, module->options);
+    if (frontend::has_source(*module)) inspector_.dump(module->sources.front().text, module->options);
     return sealed(frontend::rebuild(device, module, options));
   }
 

@@ -1,4 +1,4 @@
-// Puts the front end's parts in order, from source, objects or a binary to a Module.
+// Puts the front end's parts in order, from source, SPIR-V, objects or a binary to a Module.
 #include "compiler/frontend/frontend.hpp"
 
 #include <fmt/core.h>
@@ -14,10 +14,12 @@
 #include "compiler/frontend/intel_declarations.hpp"
 #include "compiler/frontend/ir_rules.hpp"
 #include "compiler/frontend/kernel_info.hpp"
+#include "compiler/frontend/machine_files.hpp"
 #include "compiler/frontend/normalize.hpp"
 #include "compiler/frontend/translate.hpp"
 #include "compiler/frontend/vendor_code.hpp"
 #include "compiler/ir/spir.hpp"
+#include "compiler/spirv/read.hpp"
 #include "compiler/support/deep_stack.hpp"
 
 namespace refcl::compiler::frontend {
@@ -51,6 +53,23 @@ class Job {
     if (!ir) return;
     normalize(*ir);
     if (version < 200) require_uniform_groups(*ir);
+    module_ = {.kind = step == Step::build ? Module::Kind::executable : Module::Kind::object,
+               .options = std::string(text),
+               .sources = std::move(sources)};
+    finish(*ir, options);
+  }
+
+  void read_il(Step step, const IlProgram& program, std::string_view text) {
+    const Options options = parse_options(step, text, device_.ignored_options);
+    if (!llvm::is_contained(device_.extensions, "cl_khr_il_program")) return log_.error("the device takes no SPIR-V");
+    MachineFiles files(dependencies_);
+    const auto find_source = [&](const std::string& path) -> std::optional<std::string> {
+      const auto contents = files.getBufferForFile(path);
+      return contents ? std::optional((*contents)->getBuffer().str()) : std::nullopt;
+    };
+    const bool describes_variables = options.debugging || device_.generation.debugging == Debugging::always;
+    auto [ir, sources] = spirv::read(context_, {device_, program, describes_variables, find_source});
+    normalize(*ir);
     module_ = {.kind = step == Step::build ? Module::Kind::executable : Module::Kind::object,
                .options = std::string(text),
                .sources = std::move(sources)};
@@ -157,7 +176,7 @@ Outcome run(const Device& device, llvm::function_ref<void(Job&)> work) {
 // A binary that was built without -g describes no variables, but it holds its sources. They are compiled again if that
 // is sure to give the same program, which it is not for one that was linked, or made by another release.
 std::shared_ptr<const Module> with_variables(Device device, const std::shared_ptr<const Module>& module) {
-  if (module->sources.empty()) return module;
+  if (!has_source(*module)) return module;
   // Text in memory gets a last line end, so a header without one must be read from the machine again.
   std::vector<SourceFile> headers(module->sources.begin() + 1, module->sources.end());
   std::erase_if(headers, [](const SourceFile& header) { return !header.text.ends_with('\n'); });
@@ -190,6 +209,10 @@ Outcome compile(const Device& device, std::string_view source, std::string_view 
   return run(device, [&](Job& job) { job.compile(Step::compile, source, options, headers); });
 }
 
+Outcome read_il(const Device& device, Step step, const IlProgram& program, std::string_view options) {
+  return run(device, [&](Job& job) { job.read_il(step, program, options); });
+}
+
 Outcome link(const Device& device, std::span<const std::shared_ptr<const Module>> inputs, std::string_view options) {
   std::vector<std::shared_ptr<const Module>> modules(inputs.begin(), inputs.end());
   if (is_for_debugger(device, Step::link, options)) {
@@ -206,5 +229,7 @@ Outcome rebuild(const Device& device, const std::shared_ptr<const Module>& modul
 Outcome restore(const Device& device, std::string_view binary) {
   return run(device, [&](Job& job) { job.restore(binary); });
 }
+
+bool has_source(const Module& module) { return !module.sources.empty() && module.sources.front().name == kSourceName; }
 
 }  // namespace refcl::compiler::frontend

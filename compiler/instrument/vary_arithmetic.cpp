@@ -214,8 +214,11 @@ class Varier {
   }
 
   // Each factor can add half an ULP of a partial product, which is at most one of the result.
-  Value* vary_product(llvm::CallInst& call) {
-    llvm::CallInst* size = hooks_.call(mangled_symbol("get_sub_group_size", "v"), builder_.getInt32Ty());
+  Value* vary_product(llvm::CallInst& call, const Builtin& builtin) {
+    llvm::CallInst* size =
+        builtin.scope == builtins::Scope::sub_group
+            ? hooks_.call(mangled_symbol("get_sub_group_size", "v"), builder_.getInt32Ty())
+            : hooks_.call(mangled_symbol("work_group_reduce_add", "j"), builder_.getInt32Ty(), {builder_.getInt32(1)});
     size->setCallingConv(call.getCallingConv());
     Value* half_ulps = builder_.CreateUIToFP(builder_.CreateShl(size, 1), call.getType());
     return hook(Operation::reduction, &call, magnitude(&call), half_ulps);
@@ -272,7 +275,7 @@ class Varier {
       case Error::multiply_add: return vary_multiply_add(call);
       case Error::dot_product: return vary_within(call, builtin, 2 * lanes_of(x) - 1);
       case Error::sum: return vary_reduction(call);
-      case Error::product: return vary_product(call);
+      case Error::product: return vary_product(call, builtin);
       case Error::exponent: return vary_exponent(call);
       case Error::zero_sign: return hook(Operation::extremum, &call);
     }

@@ -39,6 +39,13 @@ constexpr Builtin collective(llvm::StringRef names, Scope scope, Reduction reduc
   return row;
 }
 
+// Of zeros and ones, a product is the minimum.
+constexpr Builtin product(llvm::StringRef names) {
+  Builtin row = collective(names, Scope::work_group, Reduction::minimum);
+  row.accuracy = {.error = Error::product};
+  return row;
+}
+
 // A function of a sub-group's active work-items.
 constexpr Builtin partial(llvm::StringRef names, Kind kind, unsigned uniform_arguments = 0) {
   return {.names = names,
@@ -234,6 +241,9 @@ constexpr Builtin kTable[] = {
     collective("work_group_{reduce,scan_inclusive,scan_exclusive}_add", Scope::work_group, Reduction::sum),
     collective("work_group_{reduce,scan_inclusive,scan_exclusive}_min", Scope::work_group, Reduction::minimum),
     collective("work_group_{reduce,scan_inclusive,scan_exclusive}_max", Scope::work_group, Reduction::maximum),
+    collective("work_group_{reduce,scan_inclusive,scan_exclusive}_and", Scope::work_group, Reduction::minimum),
+    collective("work_group_{reduce,scan_inclusive,scan_exclusive}_or", Scope::work_group, Reduction::maximum),
+    product("work_group_{reduce,scan_inclusive,scan_exclusive}_mul"),
     collective("work_group_all", Scope::work_group, Reduction::minimum),
     collective("work_group_any", Scope::work_group, Reduction::maximum),
 

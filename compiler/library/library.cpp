@@ -62,6 +62,15 @@ void add_builtins(llvm::IRMover& mover, const Symbols& symbols) {
 
 bool is_builtin(std::string_view symbol) { return find_builtin(symbol).has_value(); }
 
+llvm::FunctionType* builtin_type(llvm::LLVMContext& context, std::string_view symbol) {
+  const std::optional<std::string_view> bitcode = find_builtin(symbol);
+  if (!bitcode) return nullptr;
+  auto source = llvm::getLazyBitcodeModule({*bitcode, "builtins"}, context);
+  check(source.takeError());
+  const llvm::Function* function = (*source)->getFunction(symbol);
+  return function != nullptr ? function->getFunctionType() : nullptr;
+}
+
 void link_builtins(llvm::Module& module) {
   const Symbols used = missing_builtins(module);
   if (used.empty()) return;

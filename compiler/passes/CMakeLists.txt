@@ -1,7 +1,7 @@
 refcl_add_library(refcl_passes
   SOURCES pipeline.cpp
           semantics/define_arithmetic.cpp semantics/drop_assumptions.cpp semantics/drop_ub_attributes.cpp
-          semantics/flush_denormals.cpp semantics/remove_traps.cpp
+          semantics/flush_denormals.cpp semantics/remove_traps.cpp semantics/use_callers_lines.cpp
           lower/bind_work_item.cpp lower/keep_loads_masked.cpp lower/lower_handles.cpp lower/lower_local_atomics.cpp
           lower/lower_printf.cpp lower/place_local_variables.cpp lower/program_variables.cpp lower/retarget.cpp
           lower/split_long_blocks.cpp lower/wrap_kernel.cpp

@@ -40,6 +40,7 @@ llvm::Function& gather(llvm::Module& module, const Kernel& description, const De
     debug::merge_kernel_stub(llvm::cast<llvm::Function>(*kernel));
     debug::declare_local_variables(module);
   }
+  if (device.checks.any()) use_callers_lines(module, llvm::cast<llvm::Function>(*kernel));
   if (device.lock_step) add_lock_steps(llvm::cast<llvm::Function>(*kernel));
   order_waits(llvm::cast<llvm::Function>(*kernel), description.required_sub_group_size.has_value());
   instrument::vary(llvm::cast<llvm::Function>(*kernel), device.generation.variation);

@@ -35,20 +35,6 @@ cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info, size_t, void*, size_t*) {
   });
 }
 
-cl_program clCreateProgramWithIL(cl_context context, const void*, size_t, cl_int* errcode_ret) {
-  return create(__func__, errcode_ret, [&]() -> cl_program {
-    resolve<Context>(context);
-    fail(CL_INVALID_OPERATION, "no device takes an intermediate language");
-  });
-}
-
-cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint, size_t, const void*) {
-  return call(__func__, [&] {
-    resolve<Program>(program);
-    fail(CL_INVALID_OPERATION, "no device takes an intermediate language");
-  });
-}
-
 cl_program clCreateProgramWithBuiltInKernels(cl_context handle, cl_uint count, const cl_device_id* devices, const char*,
                                              cl_int* errcode_ret) {
   return create(__func__, errcode_ret, [&]() -> cl_program {

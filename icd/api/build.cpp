@@ -68,7 +68,10 @@ cl_int clCompileProgram(cl_program handle, cl_uint device_count, const cl_device
   return call(__func__, [&] {
     const Ref<Program> program = resolve<Program>(handle);
     const Devices devices = chosen_devices(device_count, device_handles, program->devices());
-    const auto headers = read_headers(program->context(), header_count, header_handles, header_names);
+    // A program in SPIR-V ignores them.
+    const auto headers = program->il().empty()
+                             ? read_headers(program->context(), header_count, header_handles, header_names)
+                             : std::vector<compiler::SourceFile>();
     require_optional_callback(callback, user_data);
     conclude(program, program->compile(devices, text_of(options), headers), CL_COMPILE_PROGRAM_FAILURE, callback,
              user_data);

@@ -7,6 +7,7 @@
 #include "icd/api/handles.hpp"
 #include "icd/api/vendor_info.hpp"
 #include "icd/api/version_replies.hpp"
+#include "support/spirv_environment.hpp"
 
 using namespace refcl;
 using namespace refcl::api;
@@ -32,6 +33,25 @@ std::vector<cl_name_version> language_versions(const Profile& profile) {
     versions.push_back(name_version("OpenCL C", packed_version(version)));
   }
   return versions;
+}
+
+std::vector<cl_name_version> il_versions(const Profile& profile) {
+  std::vector<cl_name_version> versions;
+  for (unsigned minor = 0; minor <= kHighestSpirvMinorVersion && profile.has_extension("cl_khr_il_program"); ++minor)
+    versions.push_back(name_version("SPIR-V", CL_MAKE_VERSION(1, minor, 0)));
+  return versions;
+}
+
+std::string il_version_text(const Profile& profile) {
+  std::string text;
+  for (const cl_name_version& il : il_versions(profile))
+    text += fmt::format("{}SPIR-V_1.{}", text.empty() ? "" : " ", CL_VERSION_MINOR(il.version));
+  return text;
+}
+
+SpirvEnvironment spirv_of(const Profile& profile) {
+  const auto has = [&](std::string_view name) { return profile.has_extension(name) || profile.has_feature(name); };
+  return spirv_environment(has, SpirvSupport::whole);
 }
 
 // OpenCL 3.0 reports the highest version that has all of 1.2, and earlier ones the highest of all.
@@ -118,6 +138,11 @@ void answer(const Reply& reply, const Device& device, cl_device_info name) {
       return reply.with<cl_version>(packed_version(reported_language(profile)));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return reply.with_list<cl_name_version>(language_versions(profile));
     case CL_DEVICE_OPENCL_C_FEATURES: return reply_with_versions(reply, profile.opencl_c_features);
+    case CL_DEVICE_IL_VERSION: return reply.with_text(il_version_text(profile));
+    case CL_DEVICE_ILS_WITH_VERSION: return reply.with_list<cl_name_version>(il_versions(profile));
+    case kSpirvInstructionSets: return reply.with_list<const char*>(spirv_of(profile).instruction_sets);
+    case kSpirvExtensions: return reply.with_list<const char*>(spirv_of(profile).extensions);
+    case kSpirvCapabilities: return reply.with_list<cl_uint>(spirv_of(profile).capabilities);
     case CL_DEVICE_EXTENSIONS: return reply_with_names(reply, profile.extensions);
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply_with_versions(reply, profile.extensions);
     case CL_DEVICE_IMAGE_SUPPORT: return reply.with<cl_bool>(profile.has_feature("__opencl_c_images"));
@@ -204,15 +229,13 @@ void answer(const Reply& reply, const Device& device, cl_device_info name) {
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return reply.with<cl_uint>(0);
 
-    // Absent, in the way that appendix H prescribes: sub-devices, built-in kernels, IL, pipes, device-side enqueue.
+    // Absent, in the way that appendix H prescribes: sub-devices, built-in kernels, pipes, device-side enqueue.
     case CL_DEVICE_PARENT_DEVICE: return reply.with<cl_device_id>(nullptr);
     case CL_DEVICE_PARTITION_PROPERTIES: return reply.with<cl_device_partition_property>(0);
     case CL_DEVICE_PARTITION_TYPE: return reply.with_list<cl_device_partition_property>({});
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return reply.with<cl_device_affinity_domain>(0);
-    case CL_DEVICE_BUILT_IN_KERNELS:
-    case CL_DEVICE_IL_VERSION: return reply.with_text("");
-    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
-    case CL_DEVICE_ILS_WITH_VERSION: return reply.with_list<cl_name_version>({});
+    case CL_DEVICE_BUILT_IN_KERNELS: return reply.with_text("");
+    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return reply.with_list<cl_name_version>({});
     case CL_DEVICE_PIPE_SUPPORT: return reply.with<cl_bool>(CL_FALSE);
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: return reply.with<cl_device_device_enqueue_capabilities>(0);
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return reply.with<cl_command_queue_properties>(0);

@@ -124,7 +124,7 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t size, vo
       case CL_PROGRAM_NUM_DEVICES: return reply.with<cl_uint>(static_cast<cl_uint>(program->devices().size()));
       case CL_PROGRAM_DEVICES: return reply.with_list<cl_device_id>(handles_of(program->devices()));
       case CL_PROGRAM_SOURCE: return reply.with_text(program->source().value_or(""));
-      case CL_PROGRAM_IL: return reply.with_list<char>({});
+      case CL_PROGRAM_IL: return reply.with_list<char>(program->il());
       case CL_PROGRAM_BINARY_SIZES: return reply.with_list<size_t>(binary_sizes(*program));
       case CL_PROGRAM_BINARIES: return reply_with_binaries(reply, *program, value);
       case CL_PROGRAM_NUM_KERNELS: return reply.with<size_t>(kernel_names(*program).size());

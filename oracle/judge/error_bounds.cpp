@@ -8,6 +8,7 @@
 #include "compiler/abi/image.h"
 #include "oracle/trace/geometry.hpp"
 #include "oracle/trace/options.hpp"
+#include "oracle/trace/spirv.hpp"
 
 namespace refcl::oracle {
 namespace {
@@ -131,7 +132,11 @@ double image_bound(const Limits& limits, Operation operation, double result, uns
 }  // namespace
 
 bool is_relaxed(const trace::Program& program) {
-  return trace::has_option(program, "-cl-fast-relaxed-math") || trace::has_option(program, "-cl-unsafe-math");
+  const auto is_marked = [](const trace::Unit& unit) {
+    return unit.form == trace::Unit::Form::intermediate && trace::allows_unsafe_math(unit.text);
+  };
+  return trace::has_option(program, "-cl-fast-relaxed-math") || trace::has_option(program, "-cl-unsafe-math") ||
+         std::ranges::any_of(program.units, is_marked);
 }
 
 // OpenCL C, "Conversion Rules": a write may be off by 0.6 of a step, of which rounding takes 0.5.

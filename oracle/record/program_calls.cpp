@@ -5,6 +5,7 @@
 #include "oracle/record/recorder.hpp"
 #include "oracle/trace/frame.hpp"
 #include "oracle/trace/includes.hpp"
+#include "oracle/trace/spirv.hpp"
 #include "support/immortal.hpp"
 #include "support/queries.hpp"
 
@@ -59,6 +60,9 @@ Recipe compiled(const Program& program, cl_device_id device, const char* options
   Recipe recipe = earlier ? *earlier : Recipe{.obstacle = "its program has built-in kernels only"};
   for (Unit& unit : recipe.program.units) {
     if (unit.form != Unit::Form::source) unit.options = text;
+    program.constants.with_lock([&](const auto& constants) {
+      if (!constants.empty()) unit.text = trace::with_defaults(unit.text, constants);
+    });
   }
   return recipe;
 }
@@ -149,8 +153,9 @@ cl_int specialize(cl_program handle, cl_uint id, size_t size, const void* value)
   return guard([&] {
     const Ref<Program> program = resolve(handle);
     check(driver(program->real).clSetProgramSpecializationConstant(program->real, id, size, value));
-    set_recipes(*program, 0, nullptr,
-                [](cl_device_id) { return Recipe{.obstacle = "its program has specialization constants"}; });
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, value, std::min(size, sizeof bits));
+    program->constants.with_lock([&](auto& constants) { constants[id] = bits; });
     return CL_SUCCESS;
   });
 }
@@ -189,7 +194,7 @@ cl_int compile(cl_program handle, cl_uint count, const cl_device_id* devices, co
                                               notify != nullptr ? nullptr : user_data);
     if (code == CL_SUCCESS) {
       std::map<std::string, std::string> texts;
-      for (cl_uint index = 0; index < header_count; ++index)
+      for (cl_uint index = 0; index < header_count && program->source; ++index)
         texts.emplace(names[index], resolve(headers[index])->source.value_or(""));
       set_recipes(*program, count, devices,
                   [&](cl_device_id device) { return compiled(*program, device, options, texts); });

@@ -155,7 +155,8 @@ struct Program final : Proxy<cl_program, Kind::program, CL_INVALID_PROGRAM, &cl_
 
   const Ref<Context> context;
   std::optional<std::string> source;
-  Guarded<std::map<cl_device_id, Build>> builds;  // by the driver's device
+  Guarded<std::map<std::uint32_t, std::uint64_t>> constants;  // the specialization constants that have been set
+  Guarded<std::map<cl_device_id, Build>> builds;              // by the driver's device
 };
 
 struct Kernel final : Proxy<cl_kernel, Kind::kernel, CL_INVALID_KERNEL, &cl_icd_dispatch::clReleaseKernel> {

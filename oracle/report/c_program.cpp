@@ -219,13 +219,15 @@ class Writer {
       if (form == trace::Unit::Form::source) {
         data_.insert(0, fmt::format("const char* source{} =\n    {};\n\n", index, literal(text)));
         create(part, "clCreateProgramWithSource", "context", 1, fmt::format("&source{}", index), "NULL");
+      } else if (form == trace::Unit::Form::intermediate) {
+        create(part, "clCreateProgramWithIL", "context", data(fmt::format("module{}", index), text), text.size());
       } else {
         create(part, "clCreateProgramWithBinary", "context", "1, &device", fmt::format("(size_t[]){{{}}}", text.size()),
                fmt::format("(const unsigned char*[]){{{}}}", data(fmt::format("binary{}", index), text)), "NULL");
       }
       if (!program.is_linked) {
         line("check_build(clBuildProgram({0}, 1, &device, {1}, NULL, NULL), {0});", part, literal(options));
-      } else if (form == trace::Unit::Form::source) {
+      } else if (form != trace::Unit::Form::binary) {
         line("check_build(clCompileProgram({0}, 1, &device, {1}, 0, NULL, NULL, NULL, NULL), {0});", part,
              literal(options));
       }

@@ -31,10 +31,13 @@ target_compile_definitions(refcl_fuzz PUBLIC BUILD_FOLDER="${PROJECT_BINARY_DIR}
 add_dependencies(refcl_fuzz refcl-driver refcl-workers refcl-compiler)
 
 # The compiler's own parsers, once more with the sanitizers, which the compiler library as a whole cannot have.
-set(parsers cache/cache.cpp cache/digest.cpp cache/folder.cpp frontend/binary.cpp frontend/options.cpp jit/printf.cpp)
+include(${PROJECT_SOURCE_DIR}/compiler/spirv/names.cmake)
+set(parsers cache/cache.cpp cache/digest.cpp cache/folder.cpp frontend/binary.cpp frontend/options.cpp jit/printf.cpp
+            spirv/binary.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/compiler/)
 refcl_add_library(refcl_parsers SOURCES ${parsers} USES refcl_fmt refcl_support ${REFCL_LLVM_ROOT}/lib/libLLVMSupport.a)
-target_include_directories(refcl_parsers SYSTEM PRIVATE ${REFCL_LLVM_ROOT}/include)
+target_include_directories(refcl_parsers SYSTEM PRIVATE ${REFCL_LLVM_ROOT}/include ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(refcl_parsers PRIVATE SPV_ENABLE_UTILITY_CODE)
 set_target_properties(refcl_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 set(formats ${PROJECT_SOURCE_DIR}/tests/formats)
@@ -46,5 +49,13 @@ refcl_add_fuzzer(options RUNS 500 SOURCES options.cpp USES refcl_parsers refcl_t
 refcl_add_fuzzer(printf RUNS 30000 SOURCES printf.cpp USES refcl_parsers)
 refcl_add_fuzzer(profile RUNS 1000 SOURCES profile.cpp USES refcl_profile
                  SEEDS ${formats}/profile-1.json ${PROJECT_SOURCE_DIR}/runtime/profile/minimal.json)
+set(modules "")
+foreach(name arithmetic cooperative divergent processing sub_groups)
+  set(source ${PROJECT_SOURCE_DIR}/bench/kernels/${name}.cl)
+  add_custom_command(OUTPUT ${name}.spv DEPENDS ${source} VERBATIM
+                     COMMAND ${REFCL_LLVM_ROOT}/bin/clang --target=spirv64v1.4 -cl-std=CL3.0 -O1 -c ${source} -o ${name}.spv)
+  list(APPEND modules ${CMAKE_CURRENT_BINARY_DIR}/${name}.spv)
+endforeach()
+refcl_add_fuzzer(spirv RUNS 3000 SOURCES spirv.cpp ${modules} USES refcl_parsers refcl_test_support SEEDS ${modules})
 refcl_add_fuzzer(suppressions RUNS 10000 SOURCES suppressions.cpp USES refcl_findings SEEDS ${formats}/suppressions-1.txt)
 refcl_add_fuzzer(trace RUNS 5000 SOURCES trace.cpp USES refcl_trace SEEDS ${formats}/trace-1.trace)

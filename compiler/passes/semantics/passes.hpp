@@ -24,4 +24,7 @@ void define_arithmetic(llvm::Module& module);
 // Makes `float` arithmetic take and give zero in place of a denormal. It must come before the built-ins are linked.
 void flush_denormals(llvm::Module& module);
 
+// For the checks, on a kernel from SPIR-V with what it reaches, before the built-in library is linked in.
+void use_callers_lines(llvm::Module& module, const llvm::Function& kernel);
+
 }  // namespace refcl::compiler::passes

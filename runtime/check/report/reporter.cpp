@@ -9,6 +9,7 @@
 
 #include "runtime/check/report/debugger.hpp"
 #include "runtime/check/report/process.hpp"
+#include "support/findings/demangle.hpp"
 #include "support/findings/finding_json.hpp"
 #include "support/findings/finding_text.hpp"
 #include "support/findings/fingerprint.hpp"
@@ -136,6 +137,9 @@ bool Reporter::hide(State& state, const Finding& finding) const {
 Reporter::Site Reporter::write_first(State& state, Finding first) const {
   Site site = {std::move(first)};
   Finding& finding = site.finding;
+  finding.kernel = with_demangled_names(finding.kernel);
+  finding.message = with_demangled_names(finding.message);
+  for (Note& note : finding.notes) note.text = with_demangled_names(note.text);
   add_origin(finding);
   site.is_suppressed = hide(state, finding);
   if (site.is_suppressed) return site;

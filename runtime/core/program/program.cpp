@@ -1,6 +1,7 @@
 #include "runtime/core/program/program.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "runtime/exec/modules.hpp"
 #include "support/error.hpp"
@@ -60,6 +61,17 @@ Program::Program(const Ref<Context>& context, std::string source)
       source_(std::move(source)),
       state_({std::vector<Build>(devices_.size())}) {}
 
+Program::Program(const Ref<Context>& context, compiler::IlProgram il)
+    : Object(kKind),
+      context_(context),
+      devices_(context->devices()),
+      il_(std::move(il.bytes)),
+      state_({.builds = std::vector<Build>(devices_.size()), .constants = std::move(il.constants)}) {
+  compiler::IlSummary summary = CompilerUse()->examine_il(il_);
+  require(summary.fault.empty(), CL_INVALID_VALUE, "{}", summary.fault);
+  constant_sizes_ = std::move(summary.constant_sizes);
+}
+
 Program::Program(Ref<Context> context, Devices devices, std::vector<SharedModule> binaries)
     : Object(kKind), context_(std::move(context)), devices_(std::move(devices)), binaries_(std::move(binaries)) {
   state_.with_lock([&](State& state) {
@@ -80,18 +92,38 @@ std::vector<Build> Program::builds() const {
   return state_.with_lock([](const State& state) { return state.builds; });
 }
 
+void Program::specialize(std::uint32_t id, std::size_t size, const void* value) {
+  require(!il_.empty(), CL_INVALID_PROGRAM, "the program was not made from SPIR-V");
+  const auto known = constant_sizes_.find(id);
+  require(known != constant_sizes_.end(), CL_INVALID_SPEC_ID, "the module has no specialization constant {}", id);
+  std::uint64_t bits = 0;
+  require(size == known->second && size <= sizeof bits, CL_INVALID_VALUE,
+          "constant {} has {} bytes, and spec_size is {}", id, known->second, size);
+  require(value != nullptr, CL_INVALID_VALUE, "spec_value is null");
+  std::memcpy(&bits, value, size);
+  state_.with_lock([&](State& state) { state.constants[id] = bits; });
+}
+
+compiler::Result Program::read_il(const Device& device, Step step, const std::string& options) const {
+  const compiler::IlProgram program{il_, state_.with_lock([](const State& state) { return state.constants; })};
+  return CompilerUse()->read_il(device.for_compiler(), step, program, options);
+}
+
 bool Program::build(const Devices& devices, const std::string& options) {
-  require(source_ || !binaries_.empty(), CL_INVALID_OPERATION, "a program that clLinkProgram made cannot be built");
+  require(source_ || !il_.empty() || !binaries_.empty(), CL_INVALID_OPERATION,
+          "a program that clLinkProgram made cannot be built");
   return run_step(Step::build, devices, options, [&](const Device& device) -> compiler::Result {
     if (source_) return CompilerUse()->build(device.for_compiler(), *source_, options);
+    if (!il_.empty()) return read_il(device, Step::build, options);
     return CompilerUse()->rebuild(device.for_compiler(), binaries_[index_of(device)], options);
   });
 }
 
 bool Program::compile(const Devices& devices, const std::string& options,
                       std::span<const compiler::SourceFile> headers) {
-  require(source_.has_value(), CL_INVALID_OPERATION, "the program has no source");
+  require(source_ || !il_.empty(), CL_INVALID_OPERATION, "the program has no source and no SPIR-V");
   return run_step(Step::compile, devices, options, [&](const Device& device) {
+    if (!source_) return read_il(device, Step::compile, options);
     return CompilerUse()->compile(device.for_compiler(), *source_, options, headers);
   });
 }

@@ -1,4 +1,4 @@
-// A program: its source, and for each device the state of its last build, compile or link.
+// A program: its source or SPIR-V, and for each device the state of its last build, compile or link.
 #pragma once
 
 #include <functional>
@@ -46,6 +46,8 @@ class Program final : public Object {
   static constexpr Kind kKind = Kind::program;
 
   Program(const Ref<Context>& context, std::string source);
+  // Throws CL_INVALID_VALUE unless the module is well-formed.
+  Program(const Ref<Context>& context, compiler::IlProgram il);
   // One binary for each device.
   Program(Ref<Context> context, Devices devices, std::vector<SharedModule> binaries);
   // Empty, for link() to fill.
@@ -54,6 +56,10 @@ class Program final : public Object {
   Context& context() const { return *context_; }
   const Devices& devices() const { return devices_; }
   const std::optional<std::string>& source() const { return source_; }
+  std::string_view il() const { return il_; }  // empty unless it was made from SPIR-V
+
+  // Sets a specialization constant for the builds that follow. Throws what clSetProgramSpecializationConstant returns.
+  void specialize(std::uint32_t id, std::size_t size, const void* value);
 
   // The device's place in devices(). Throws CL_INVALID_DEVICE.
   std::size_t index_of(const Device& device) const;
@@ -90,8 +96,10 @@ class Program final : public Object {
   struct State {
     std::vector<Build> builds;
     std::size_t kernels = 0;
+    std::map<std::uint32_t, std::uint64_t> constants = {};
   };
 
+  compiler::Result read_il(const Device& device, compiler::Step step, const std::string& options) const;
   bool run_step(compiler::Step step, const Devices& devices, const std::string& options,
                 const std::function<compiler::Result(const Device&)>& make_module);
   void note_refused_options(std::span<const std::size_t> indices, const std::string& options,
@@ -100,7 +108,9 @@ class Program final : public Object {
   const Ref<Context> context_;
   const Devices devices_;
   const std::optional<std::string> source_;
-  const std::vector<SharedModule> binaries_;  // those that it was created with
+  const std::string il_;
+  std::map<std::uint32_t, std::size_t> constant_sizes_;  // fixed once it is made
+  const std::vector<SharedModule> binaries_;             // those that it was created with
   Guarded<State> state_;
 };
 

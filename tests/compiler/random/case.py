@@ -72,6 +72,8 @@ class Case:
     options: str
     range: Range
     all_arguments: tuple[Argument, ...]
+    # SPIR-V that was made of the source, to be run in its place.
+    module: bytes | None = None
 
     @property
     def arguments(self) -> list[Argument]:

@@ -4,6 +4,8 @@ The driver is the one that OCL_ICD_VENDORS names. The exit status is 1 if any se
 """
 
 import argparse
+import shlex
+import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -67,16 +69,27 @@ def difference(expected: Outputs, actual: Outputs) -> str | None:
 
 
 class Comparison:
-    def __init__(self, time_limit: float) -> None:
+    def __init__(self, time_limit: float, producer: str | None = None) -> None:
         self.time_limit = time_limit
+        self.producer = producer
+        self.unproduced = 0
         self.workers: dict[Settings, Worker] = {}
 
     def failures(self, case: Case, candidates: list[Settings]) -> dict[Settings, str]:
         """If the reference itself fails, that alone is reported."""
         reference = REFERENCE + tuple(word for word in candidates[0] if word.startswith("REFCL_DEVICE="))
         workers = [self.workers.setdefault(settings, Worker(settings)) for settings in (reference, *candidates)]
-        for worker in workers:
-            worker.submit(case)
+        module = None
+        if self.producer:
+            command = [*shlex.split(self.producer), *shlex.split(case.options)]
+            produced = subprocess.run(command, input=case.source.encode(), capture_output=True, check=False)
+            if produced.returncode != 0:
+                self.unproduced += 1
+                return {}
+            module = produced.stdout
+        workers[0].submit(case)
+        for worker in workers[1:]:
+            worker.submit(replace(case, module=module))
         expected, *results = [worker.result(self.time_limit) for worker in workers]
         if isinstance(expected, str):
             return {reference: expected}
@@ -125,6 +138,11 @@ def parse_arguments() -> argparse.Namespace:
         nargs="+",
         help="in place of those that seeds take in turn",
     )
+    add(
+        "--spirv",
+        metavar="COMMAND",
+        help="under the fast schedule, run the SPIR-V that this writes when it is given the source and its options",
+    )
     add("--timeout", metavar="SECONDS", type=float, default=120, help="when a kernel counts as hung (%(default)s)")
     add("--shrink", action="store_true", help="print each failing kernel, with all taken out that the failure allows")
     add("--show", action="store_true", help="only print the sources and launches")
@@ -140,7 +158,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
-    targets, comparison, failed = arguments.target or machine_targets(), Comparison(arguments.timeout), []
+    targets, failed = arguments.target or machine_targets(), []
+    comparison = Comparison(arguments.timeout, arguments.spirv)
     for seed in arguments.seeds:
         case = generate(seed)
         if arguments.source:
@@ -163,7 +182,9 @@ def main() -> int:
     comparison.close()
     if not arguments.show and not arguments.here:
         print(f"{len(arguments.seeds)} kernels at {', '.join(targets)}: {len(failed)} failed", *failed)
-    return 1 if failed else 0
+    if comparison.unproduced:
+        print(f"{comparison.unproduced} were left out, because the command made no SPIR-V of them")
+    return 1 if failed or comparison.unproduced >= len(arguments.seeds) else 0
 
 
 if __name__ == "__main__":

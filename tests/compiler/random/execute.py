@@ -76,7 +76,7 @@ def memory_object(context: cl.Context, buffer: Buffer) -> cl.MemoryObject:
 
 def execute(case: Case) -> Outputs:
     queue = the_queue()
-    (kernel,) = cl.Program(queue.context, case.source).build(case.options, cache_dir=False).all_kernels()
+    (kernel,) = cl.Program(queue.context, case.module or case.source).build(case.options, cache_dir=False).all_kernels()
     memory = {}
     for index, argument in enumerate(case.arguments):
         if isinstance(argument, Value):

@@ -20,6 +20,7 @@ TEST(ExtensionTable, TheDefaultDeviceListsEachRowWithItsVersion) {
 }
 
 TEST(ExtensionTable, EachFunctionHasAnAddressAndEachQueryAnAnswer) {
+  const Program program("");
   for (const Extension& extension : extension_table()) {
     for (const std::string_view function : extension.functions)
       EXPECT_NE(clGetExtensionFunctionAddressForPlatform(platform(), std::string(function).c_str()), nullptr)
@@ -27,7 +28,8 @@ TEST(ExtensionTable, EachFunctionHasAnAddressAndEachQueryAnAnswer) {
     for (const cl_uint query : extension.queries) {
       size_t size = 0;
       EXPECT_TRUE(clGetDeviceInfo(device(), query, 0, nullptr, &size) == CL_SUCCESS ||
-                  clGetPlatformInfo(platform(), query, 0, nullptr, &size) == CL_SUCCESS)
+                  clGetPlatformInfo(platform(), query, 0, nullptr, &size) == CL_SUCCESS ||
+                  clGetProgramInfo(program.handle(), query, 0, nullptr, &size) == CL_SUCCESS)
           << extension.name << ' ' << query;
     }
   }

@@ -1,0 +1,52 @@
+#include "support/findings/demangle.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <memory>
+
+namespace refcl::check {
+namespace {
+
+constexpr std::size_t kLongestName = 160;
+
+bool is_in_symbol(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter == '$'; }
+
+std::string to_depth(std::string_view name, int deepest) {
+  std::string kept;
+  int depth = 0;
+  for (const char letter : name) {
+    if (letter == '>' && depth > 0) --depth;
+    if (depth <= deepest) kept += letter;
+    if (letter == '<' && depth++ == deepest) kept += "...";
+  }
+  return kept;
+}
+
+std::string demangled(const std::string& symbol) {
+  constexpr std::string_view kTypeName = "typeinfo name for ";
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      __cxxabiv1::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  if (!text) return symbol;
+  std::string name = text.get();
+  if (name.starts_with(kTypeName)) name.erase(0, kTypeName.size());
+  for (int depth = 2; depth >= 0 && name.size() > kLongestName; --depth) name = to_depth(name, depth);
+  return name;
+}
+
+}  // namespace
+
+std::string with_demangled_names(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const std::size_t length = std::ranges::find_if_not(text, is_in_symbol) - text.begin();
+    const std::string word(text.substr(0, std::max<std::size_t>(length, 1)));
+    result += word.starts_with("_Z") ? demangled(word) : word;
+    text.remove_prefix(word.size());
+  }
+  return result;
+}
+
+}  // namespace refcl::check
