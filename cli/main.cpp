@@ -81,7 +81,7 @@ std::string explain_conversion(const CLI::App& subcommand, const std::string& re
 }
 
 int dispatch(int argc, char** argv) {
-  CLI::App command("refcl, a reference OpenCL 3.0 driver for the CPU.", "refcl");
+  CLI::App command("refcl, a reference OpenCL 3.1 driver for the CPU.", "refcl");
   command.set_version_flag("--version", "refcl " REFCL_VERSION);
   command.footer(kExamples);
   command.require_subcommand(0, 1);

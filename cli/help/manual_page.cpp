@@ -20,7 +20,7 @@ refcl \- run, check and compare OpenCL programs on a reference driver for the CP
 .RB [ \-\-
 .IR APP ...]
 .SH DESCRIPTION
-refcl is an OpenCL 3.0 driver for the CPU, made to test against. Programs run on it unchanged.
+refcl is an OpenCL 3.1 driver for the CPU, made to test against. Programs run on it unchanged.
 The command's own messages go to standard error.
 It refuses an output file that is a program, an input or another output, and writes none until it has found APP.
 )";

@@ -91,7 +91,7 @@ class Description {
   }
 
   static unsigned nearest_version(unsigned version) {
-    return version < 200 ? 120 : version < 300 ? std::min(version, 220U) : 300;
+    return version < 200 ? 120 : version < 300 ? std::min(version, 220U) : std::min(version, 310U);
   }
 
   // refcl's own strings stay empty, so that a saved profile follows later releases.
@@ -178,7 +178,7 @@ class Description {
     profile_.extensions = those_among(report_.names_of(CL_DEVICE_EXTENSIONS), profile_.extensions);
 
     std::vector<std::string> features = report_.names_of(CL_DEVICE_OPENCL_C_FEATURES);
-    if (features.empty() && profile_.version == 300) assumed_.emplace_back("opencl_c_features are those of OpenCL 2.0");
+    if (features.empty() && profile_.version >= 300) assumed_.emplace_back("opencl_c_features are those of OpenCL 2.0");
     if (features.empty()) features = features_before_3_0();
     profile_.opencl_c_features = those_among(features, profile_.opencl_c_features);
 
@@ -209,7 +209,7 @@ class Description {
          CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     read(profile_.native_kernels, "native_kernels", CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_NATIVE_KERNEL);
     read(profile_.flushes_denormals, "flushes_denormals", CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_DENORM, /*if_set=*/false);
-    if (profile_.version == 300)
+    if (profile_.version >= 300)
       read(profile_.non_uniform_work_group_support, "non_uniform_work_group_support",
            CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, CL_TRUE);
     profile_.svm_capabilities &= number(CL_DEVICE_SVM_CAPABILITIES);

@@ -78,6 +78,8 @@ std::string device_prelude(const Device& device, const Options& options, unsigne
   for (const std::string& name : capabilities(device, version)) prelude.define(name);
   for (const auto& [name, definition] : device.macros) prelude.define(name, definition);
   prelude.define("__OPENCL_VERSION__", std::to_string(device.opencl_version));
+  if (std::ranges::count(device.language_versions, 310) != 0) prelude.define("CL_VERSION_3_1", "310");
+  if (version == 310) prelude.define("__OPENCL_C_VERSION__", "310");
   if (version >= 200)
     prelude.define("CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", std::to_string(device.max_global_variable_size));
   if (options.fast_relaxed_math) prelude.define("__FAST_RELAXED_MATH__");
@@ -102,7 +104,8 @@ std::vector<std::string> clang_arguments(const Device& device, const Options& op
   std::vector<std::string> arguments(kFixedArguments.begin(), kFixedArguments.end());
   // Generated code nests far deeper than Clang's default, and our stack allows it.
   arguments.insert(arguments.end(), {"-fbracket-depth", "20000", "-ferror-limit", "50"});
-  arguments.push_back("-cl-std=CL" + version_name(version));
+  // Clang has no OpenCL C 3.1, which adds only what extensions of 3.0 have, and the prelude's two macros.
+  arguments.push_back("-cl-std=CL" + version_name(std::min(version, 300U)));
   std::string& extensions = arguments.emplace_back("-cl-ext=-all");
   for (const std::string& name : capabilities(device, version)) extensions += ",+" + name;
 

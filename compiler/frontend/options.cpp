@@ -41,7 +41,7 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"-enable-link-options", Use::link, &Options::enable_link_options},
 });
 
-constexpr std::array<unsigned, 5> kLanguageVersions = {100, 110, 120, 200, 300};
+constexpr std::array<unsigned, 6> kLanguageVersions = {100, 110, 120, 200, 300, 310};
 
 template <class... Values>
 [[noreturn]] void refuse(fmt::format_string<Values...> reason, Values&&... values) {
@@ -62,7 +62,7 @@ Macro parse_macro(std::string_view text) {
 unsigned parse_language_version(std::string_view text) {
   for (const unsigned version : kLanguageVersions)
     if (text == "CL" + version_name(version) || text == "cl" + version_name(version)) return version;
-  refuse("-cl-std takes CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0, not '{}'", text);
+  refuse("-cl-std takes CL1.0, CL1.1, CL1.2, CL2.0, CL3.0 or CL3.1, not '{}'", text);
 }
 
 void require_use(Step step, Use use, std::string_view option) {

@@ -47,8 +47,8 @@ void set_argument(Kernel& kernel, cl_uint index, size_t size, const void* value)
     case ArgumentKind::local_pointer:
       require(value == nullptr, CL_INVALID_ARG_VALUE, "argument {} '{}' is local, so arg_value must be null", index,
               argument.name);
-      require(size != 0, CL_INVALID_ARG_SIZE, "argument {} '{}' is local, so arg_size must not be 0", index,
-              argument.name);
+      require(size != 0 || Platform::instance().version() >= 310, CL_INVALID_ARG_SIZE,
+              "argument {} '{}' is local, so before OpenCL 3.1 arg_size must not be 0", index, argument.name);
       return kernel.bind(index, Kernel::LocalBytes{size});
     case ArgumentKind::global_pointer:
     case ArgumentKind::constant_pointer: {

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "icd/api/call.hpp"
+#include "icd/api/extensions/suggested_local_work_size.hpp"
 #include "runtime/object/loaders.hpp"
 #include "runtime/object/object.hpp"
 #include "support/sanitizers.hpp"
@@ -27,8 +28,7 @@ cl_int refuse_with_code() { return CL_INVALID_OPERATION; }
 void* refuse_with_null() { return nullptr; }
 
 #define ENTRY(name) .name = name  // NOLINT(bugprone-macro-parentheses)
-#define UNSUPPORTED_FUNCTION(name, code) unsupported<+[] { return #name; }, code>
-#define UNSUPPORTED(name, code) .name = UNSUPPORTED_FUNCTION(name, code)
+#define UNSUPPORTED(name, code) .name = unsupported<+[] { return #name; }, code>
 
 // In the table's own order, so that the compiler refuses a slot that is left out.
 #pragma clang diagnostic error "-Wmissing-designated-field-initializers"
@@ -185,8 +185,7 @@ const cl_icd_dispatch kTable = {
 };
 
 [[gnu::constructor]] void on_load() {
-  static const DispatchTable table(kTable,
-                                   UNSUPPORTED_FUNCTION(clGetKernelSuggestedLocalWorkSize, CL_INVALID_OPERATION));
+  static const DispatchTable table(kTable, suggest_local_work_size);
   set_dispatch_table(&table);
   sanitizers::allow_exceptions();
 }

@@ -86,6 +86,16 @@ void drop_what_came_after_1_2(Profile& profile) {
   profile.non_uniform_work_group_support = false;
 }
 
+// The extensions that it has taken in need sub-groups and SPIR-V in their turn.
+bool has_all_of_3_1(const Profile& profile) {
+  constexpr std::array kExtensions = {
+      "cl_khr_device_uuid",      "cl_khr_extended_bit_ops",          "cl_khr_integer_dot_product",
+      "cl_khr_spirv_queries",    "cl_khr_subgroup_extended_types",   "cl_khr_subgroup_rotate",
+      "cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative", "cl_khr_suggested_local_work_size"};
+  return std::ranges::count(profile.opencl_c_all_versions, 310) != 0 &&
+         std::ranges::all_of(kExtensions, [&](const char* name) { return profile.has_extension(name); });
+}
+
 void settle_shared_memory(Profile& profile) {
   if ((profile.svm_capabilities & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) == 0)
     profile.svm_capabilities &= ~(CL_DEVICE_SVM_ATOMICS | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM);
@@ -125,7 +135,6 @@ std::span<const Limit> limit_table() { return kLimits; }
 
 void make_consistent(Profile& profile) {
   if (profile.version < 200) drop_what_came_after_1_2(profile);
-  if (profile.version < 300) std::erase(profile.opencl_c_all_versions, 300);
   std::erase_if(profile.vendor_queries,
                 [&](const auto& answer) { return !profile.has_extension(find_vendor_query(answer.first)->extension); });
   if (!profile.has_feature("__opencl_c_images")) drop_images(profile);
@@ -144,6 +153,9 @@ void make_consistent(Profile& profile) {
     *alignment = profile.has_extension("cl_khr_image2d_from_buffer") ? std::max<std::uint64_t>(*alignment, 1) : 0;
   }
   settle_shared_memory(profile);
+  if (profile.version == 310 && !has_all_of_3_1(profile)) profile.version = 300;
+  std::erase_if(profile.opencl_c_all_versions,
+                [&](unsigned language) { return language >= 300 && language > profile.version; });
   // OpenCL C 2.0 has no optional features.
   for (const std::string_view feature :
        {"generic_address_space", "program_scope_global_variables", "atomic_order_seq_cst", "atomic_scope_device",

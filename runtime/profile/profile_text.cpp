@@ -26,10 +26,10 @@ constexpr int kMaxDepth = 8;
 
 constexpr std::pair<std::string_view, cl_bitfield> kTypes[] = {
     {"cpu", CL_DEVICE_TYPE_CPU}, {"gpu", CL_DEVICE_TYPE_GPU}, {"accelerator", CL_DEVICE_TYPE_ACCELERATOR}};
-constexpr std::pair<std::string_view, cl_bitfield> kVersions[] = {
-    {"1.2", 120}, {"2.0", 200}, {"2.1", 210}, {"2.2", 220}, {"3.0", 300}};
-constexpr std::pair<std::string_view, cl_bitfield> kLanguageVersions[] = {
-    {"1.0", 100}, {"1.1", 110}, {"1.2", 120}, {"2.0", 200}, {"3.0", 300}};
+constexpr std::pair<std::string_view, cl_bitfield> kVersions[] = {{"1.2", 120}, {"2.0", 200}, {"2.1", 210},
+                                                                  {"2.2", 220}, {"3.0", 300}, {"3.1", 310}};
+constexpr std::pair<std::string_view, cl_bitfield> kLanguageVersions[] = {{"1.0", 100}, {"1.1", 110}, {"1.2", 120},
+                                                                          {"2.0", 200}, {"3.0", 300}, {"3.1", 310}};
 constexpr std::pair<std::string_view, cl_bitfield> kSvm[] = {{"coarse_grain_buffer", CL_DEVICE_SVM_COARSE_GRAIN_BUFFER},
                                                              {"fine_grain_buffer", CL_DEVICE_SVM_FINE_GRAIN_BUFFER},
                                                              {"fine_grain_system", CL_DEVICE_SVM_FINE_GRAIN_SYSTEM},
@@ -310,7 +310,7 @@ Profile base_in(const Json& json) {
 void check_version_text(const Profile& profile, std::string_view key) {
   if (key == "platform_version" && !profile.platform_version.empty() &&
       name_in(kVersions, version_in(profile.platform_version, "OpenCL")).empty())
-    refuse("it must start with \"OpenCL\" and a version from 1.2 to 3.0, or be empty");
+    refuse("it must start with \"OpenCL\" and a version from 1.2 to 3.1, or be empty");
   if (key == "device_version" && !profile.device_version.empty() &&
       version_in(profile.device_version, "OpenCL") != profile.version)
     refuse("it must start with \"OpenCL {}\", as \"version\" says, or be empty", name_in(kVersions, profile.version));
@@ -355,8 +355,9 @@ Profile parse_profile(const std::string& text, const std::string& path) {
   const Profile cpu = load_profile("cpu");
   Profile everything = cpu;
   everything.extensions.insert(everything.extensions.end(), vendor_extensions().begin(), vendor_extensions().end());
-  // Few devices have system SVM, so a file must ask for it.
+  // Few devices have these, so a file must ask for them.
   Profile defaults = cpu;
+  defaults.version = 300;
   defaults.svm_capabilities &= ~CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
   return read_profile(std::move(defaults), text, path, &everything);
 }

@@ -12,7 +12,7 @@ namespace {
 
 std::vector<std::string_view> function_names() {
 #define NAME(function) #function,
-  std::vector<std::string_view> names = {REFCL_FOR_EACH_ENTRY_POINT(NAME)};
+  std::vector<std::string_view> names = {REFCL_FOR_EACH_ENTRY_POINT(NAME) "clGetKernelSuggestedLocalWorkSize"};
 #undef NAME
   for (const Extension& extension : extension_table())
     names.insert(names.end(), extension.functions.begin(), extension.functions.end());

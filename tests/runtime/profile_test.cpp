@@ -54,7 +54,7 @@ TEST(Profile, AWrongKeyOfACardGetsItsCause) {
 
 TEST(Profile, AVersionStringPromisesNoMoreThanTheDeviceHas) {
   EXPECT_THAT(complaint_about(R"({"base": "nvidia", "version": "1.2"})"), HasSubstr("start with \"OpenCL 1.2\""));
-  EXPECT_THAT(complaint_about(R"({"platform_version": "OpenCL 3.1 X"})"), HasSubstr("from 1.2 to 3.0"));
+  EXPECT_THAT(complaint_about(R"({"platform_version": "OpenCL 3.2 X"})"), HasSubstr("from 1.2 to 3.1"));
   EXPECT_THAT(complaint_about(R"({"version": "2.1", "opencl_c_version": "OpenCL C 3.0"})"),
               HasSubstr("that the device has"));
   EXPECT_EQ(complaint_about(R"({"version": "2.1", "device_version": "OpenCL 2.1 X"})"), "none");
@@ -64,6 +64,17 @@ TEST(Profile, AFileHasSystemSvmOnlyIfItAsks) {
   EXPECT_FALSE(parse_profile("{}", "").has_system_svm());
   EXPECT_EQ(parse_profile("{}", "").usm_capabilities[kSystemUsm], 0U);
   EXPECT_TRUE(parse_profile(R"({"base": "cpu"})", "").has_system_svm());
+}
+
+TEST(Profile, OnlyOneThatAsksAndLacksNothingHasOpenCl31) {
+  EXPECT_EQ(load_profile("cpu").version, 310U);
+  EXPECT_EQ(parse_profile(R"({"version": "3.1"})", "").version, 310U);
+  for (const char* text :
+       {"{}", R"({"base": "gpu"})", R"({"base": "minimal"})", R"({"base": "cpu", "extensions": []})"}) {
+    const Profile profile = parse_profile(text, "");
+    EXPECT_EQ(profile.version, 300U) << text;
+    EXPECT_EQ(profile.opencl_c_all_versions.back(), 300U) << text;
+  }
 }
 
 TEST(Profile, UsmGoesWithItsExtensionAndItsDeviceAllocations) {

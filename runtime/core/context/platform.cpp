@@ -125,6 +125,7 @@ Device& Platform::add_device(Profile profile, compiler::Checks checks, compiler:
                                            .tile_width = tile_width,
                                            .variation = variation,
                                            .debugging = compiler::Debugging::never};
+  version_ = std::max(version_, profile.version);
   return *devices_.emplace_back(
       make_ref<Device>(std::move(profile), static_cast<unsigned>(devices_.size()), checks, generation).leak());
 }
