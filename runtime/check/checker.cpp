@@ -79,6 +79,8 @@ class Checker final : public Observer {
     at_this_call(follows_handles() || (memory != nullptr && follows_host_pointers()),
                  [&](Host& host, const CallStack& stack) {
                    host.lifetimes.published(object, stack);
+                   if (memory != nullptr && !memory->uses_svm_pointer())
+                     host.lifetimes.reuse(memory->on_host(memory->data()), memory->size());
                    if (memory != nullptr && follows_host_pointers()) host.pointers.created(*memory, stack);
                  });
   }
@@ -123,6 +125,14 @@ class Checker final : public Observer {
         if (frees(effect)) host.lifetimes.svm_freed(*effect.operand.svm, stack);
       }
     });
+    for (const Effect& effect : effects) {
+      const void* start = effect.operand.region.start;
+      const bool may_be_freed = effect.operand.storage() == nullptr && effect.operand.region.extent[0] != 0 &&
+                                DeviceMemory::is_in_range(start);
+      at_this_call(may_be_freed && follows_handles(), [&](Host& host, const CallStack& stack) {
+        host.lifetimes.transfer_enqueued(current_function, start, stack);
+      });
+    }
     const bool is_launch = submission.command != nullptr && !submission.command->kernel_name().empty();
     at_this_call(follows_order() || is_launch, [&](Host& host, const CallStack& stack) {
       if (is_launch) {

@@ -14,11 +14,16 @@ void Lifetimes::released(const Object& object, const CallStack& stack) {
   if (const auto life = by_handle_.find(object.handle()); life != by_handle_.end()) life->second.released = &stack;
 }
 
-void Lifetimes::svm_allocated(const Storage& storage, const CallStack& stack) {
-  const void* end = storage.data() + storage.size();
-  auto old = svm_by_end_.upper_bound(storage.data());
+void Lifetimes::reuse(const void* start, std::size_t size) {
+  const void* end = static_cast<const std::byte*>(start) + size;
+  auto old = svm_by_end_.upper_bound(start);
   while (old != svm_by_end_.end() && old->second.start < end) old = svm_by_end_.erase(old);
-  svm_by_end_[end] = {{std::nullopt, &stack, nullptr, svm_details_of(storage)->kind}, storage.data()};
+}
+
+void Lifetimes::svm_allocated(const Storage& storage, const CallStack& stack) {
+  reuse(storage.data(), storage.size());
+  svm_by_end_[storage.data() + storage.size()] = {{std::nullopt, &stack, nullptr, svm_details_of(storage)->kind},
+                                                  storage.data()};
 }
 
 void Lifetimes::svm_freed(const Storage& storage, const CallStack& stack) {
@@ -43,6 +48,17 @@ std::vector<Note> Lifetimes::history_of(const void* address) const {
 const Lifetimes::Life* Lifetimes::life_behind(const void* stale_handle) const {
   if (const auto life = by_handle_.find(stale_handle); life != by_handle_.end()) return &life->second;
   return freed_svm_at(stale_handle);
+}
+
+void Lifetimes::transfer_enqueued(std::string_view function, const void* host_pointer, const CallStack& stack) {
+  const SvmLife* life = DeviceMemory::is_in_range(host_pointer) ? freed_svm_at(host_pointer) : nullptr;
+  if (life == nullptr) return;
+  reporter_.report(FindingKind::stale_handle, stack.key(), [&] {
+    return Finding{.message = fmt::format("{} uses a released {}", function, life->name()),
+                   .notes = {{.text = "used at", .stack = stack.frames()},
+                             {.text = "created at", .stack = life->created->frames()},
+                             {.text = "released at", .stack = life->released->frames()}}};
+  });
 }
 
 void Lifetimes::call_failed(std::string_view function, const Failure& failure, const CallStack& stack) {

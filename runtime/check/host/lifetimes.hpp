@@ -25,6 +25,13 @@ class Lifetimes {
   void svm_allocated(const Storage& storage, const CallStack& stack);
   void svm_freed(const Storage& storage, const CallStack& stack);
 
+  // A memory object has taken these addresses, which a mapping may show.
+  void reuse(const void* start, std::size_t size);
+
+  // A transfer takes any pointer for the application's own memory, so it does not fail with one into a freed
+  // allocation.
+  void transfer_enqueued(std::string_view function, const void* host_pointer, const CallStack& stack);
+
   void call_failed(std::string_view function, const Failure& failure, const CallStack& stack);
   void report_leaks();
 

@@ -116,6 +116,16 @@ PAIR(usm_freed_without_a_wait) {
   ok(free(context, data.release()));  // error: host-pointer in increment
 }
 
+PAIR(usm_copied_after_its_free) {
+  Usm data(Usm::on_device);
+  const int* from = data.get();
+  int first = 0;
+  data.fill(1);
+  if (bug) ok(EXTENSION(clMemFreeINTEL)(context, data.release()));
+  const auto copy = EXTENSION(clEnqueueMemcpyINTEL);
+  ok(copy(queue, CL_TRUE, &first, from, sizeof first, 0, nullptr, nullptr));  // error: stale-handle
+}
+
 PAIR(usm_freed_twice) {
   Usm data(Usm::shared);
   int* pointer = data.release();
