@@ -261,7 +261,7 @@ class Checker final : public Observer {
     void report(const std::string& site, Finding finding) override {
       std::string key = site;
       if (const auto* call = event_.attachments().find<LaunchCall>()) {
-        const Note& note = finding.notes.emplace_back(Note{.text = "launched at", .stack = call->stack->frames()});
+        const Note& note = finding.notes.emplace_back(Note{.text = kLaunchNote, .stack = call->stack->frames()});
         if (!note.stack.empty()) key += note.stack.front().test;
       }
       checker_.reporter_.report(key, std::move(finding));

@@ -27,14 +27,14 @@ def test_a_driver_of_icd_2_is_called_through_its_loaders_table_and_claims_no_mor
     assert result.stdout.splitlines() == ["OpenCL 3.1 newer", "OpenCL 3.1 newer", "cl_khr_icd"], result.stderr
 
 
-@pytest.mark.parametrize("command", ["run", "record -o app.trace"])
-def test_the_dispatch_table_has_the_slot_of_opencl_3_1(command):
+@pytest.mark.parametrize(("command", "code"), [("run", -36), ("run --device gpu", -59), ("record -o app.trace", -36)])
+def test_the_dispatch_table_has_the_slot_of_opencl_3_1(command, code):
     script = f"""{ASK}
 table = ctypes.cast(platform, ctypes.POINTER(ctypes.POINTER(ctypes.c_void_p)))[0]
 print(ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * 6)(table[149])(*[None] * 6))
 """
     result = run(BUILD / "bin/refcl", *command.split(), "--", sys.executable, "-c", script)
-    assert result.stdout == ("-59\n" if command == "run" else "-36\n"), result.stderr
+    assert result.stdout == f"{code}\n", result.stderr
 
 
 def test_the_functions_of_refcls_extensions_work_through_the_recorder():

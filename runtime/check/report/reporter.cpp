@@ -30,7 +30,7 @@ void add_origin(Finding& finding) {
 void drop_plain_launch(Finding& finding) {
   if (!finding.location || !finding.tests.empty()) return;
   std::erase_if(finding.notes, [](const Note& note) {
-    return !note.stack.empty() && std::ranges::count(note.stack, kPythonModule, &Frame::module) == 0;
+    return note.text == kLaunchNote && std::ranges::count(note.stack, kPythonModule, &Frame::module) == 0;
   });
 }
 

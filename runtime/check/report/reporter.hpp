@@ -15,6 +15,9 @@
 
 namespace refcl::check {
 
+// The text of the note that has the stack of a kernel's launch.
+inline constexpr const char* kLaunchNote = "launched at";
+
 class Reporter final : public FindingSink {
  public:
   explicit Reporter(const Settings& settings);

@@ -28,6 +28,12 @@ def plain_text(message):
     return re.sub(escape, lambda match: match[1] or match[2], message["text"])
 
 
+def test_a_kernels_use_of_freed_memory_says_where_that_was_freed(tmp_path):
+    (finding,) = check(tmp_path, "usm_used_after_its_free", "bug").findings
+    (freed,) = [note for note in finding["notes"] if "USM device allocation, which was freed" in note["text"]]
+    assert freed["stack"][0]["function"] == "usm_used_after_its_free"
+
+
 def test_a_host_site_is_one_report_with_a_count(tmp_path):
     result = check(tmp_path, "repeated_race", "bug", 7)
     assert [(finding["kind"], finding["count"]) for finding in result.findings] == [("command-race", 7)]
