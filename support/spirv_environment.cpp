@@ -42,6 +42,7 @@ constexpr Row<const char*> kExtensions[] = {
     {"SPV_INTEL_memory_access_aliasing"},
     {"SPV_INTEL_optnone"},
     {"SPV_INTEL_subgroups", "cl_intel_subgroups"},
+    {"SPV_INTEL_subgroups", kSubGroups, SpirvSupport::partial},  // DPC++ shuffles with it, whatever the device lists
     {"SPV_INTEL_unstructured_loop_controls"},
     {"SPV_KHR_bit_instructions", "cl_khr_extended_bit_ops"},
     {"SPV_KHR_expect_assume", "cl_khr_expect_assume"},
@@ -87,7 +88,9 @@ constexpr Row<spv::Capability> kCapabilities[] = {
     {GroupNonUniformRotateKHR, "cl_khr_subgroup_rotate"},
     {GroupUniformArithmeticKHR, kGroupFunctions},
     {SubgroupShuffleINTEL, "cl_intel_subgroups"},
+    {SubgroupShuffleINTEL, kSubGroups, SpirvSupport::partial},
     {SubgroupBufferBlockIOINTEL, "cl_intel_subgroups"},
+    {SubgroupBufferBlockIOINTEL, kSubGroups, SpirvSupport::partial},
     {SubgroupImageBlockIOINTEL, "cl_intel_subgroups"},
     {AtomicFloat16AddEXT, "__opencl_c_ext_fp16_global_atomic_add"},
     {AtomicFloat32AddEXT, "__opencl_c_ext_fp32_global_atomic_add"},

@@ -43,10 +43,11 @@ struct Launch {
   const void* owner = nullptr;  // the runtime's own, to say after a crash whose launch it was
 };
 
-// Takes the text of one printf call.
+// Takes the text of one printf call, or of an assertion that has failed.
 class Output {
  public:
   virtual void write(std::string_view text) noexcept = 0;
+  virtual void fail_assertion(std::string_view /*text*/) noexcept {}
 
  protected:
   ~Output() = default;

@@ -24,4 +24,8 @@ using PrintfFunction = std::int32_t(const refcl_group* group, const char* format
                                     std::uint64_t word_count);
 inline constexpr const char* kPrintfFunction = "__refcl_printf";
 
+// A call of printf whose format has a name that begins so gives the text of an assertion that has failed.
+inline constexpr const char* kAssertionFormat = ".assertion";
+inline constexpr const char* kAssertionFunction = "__refcl_fail_assertion";
+
 }  // namespace refcl::abi

@@ -60,14 +60,16 @@ class Job {
   }
 
   void read_il(Step step, const IlProgram& program, std::string_view text) {
-    const Options options = parse_options(step, text, device_.ignored_options);
+    Options options = parse_options(step, text, device_.ignored_options);
+    // DPC++ passes -g on from its own command line, where it asks for lines and not for a debugger's slow code.
+    options.debugging = false;
     if (!llvm::is_contained(device_.extensions, "cl_khr_il_program")) return log_.error("the device takes no SPIR-V");
     MachineFiles files(dependencies_);
     const auto find_source = [&](const std::string& path) -> std::optional<std::string> {
       const auto contents = files.getBufferForFile(path);
       return contents ? std::optional((*contents)->getBuffer().str()) : std::nullopt;
     };
-    const bool describes_variables = options.debugging || device_.generation.debugging == Debugging::always;
+    const bool describes_variables = device_.generation.debugging == Debugging::always;
     auto [ir, sources] = spirv::read(context_, {device_, program, describes_variables, find_source});
     normalize(*ir);
     module_ = {.kind = step == Step::build ? Module::Kind::executable : Module::Kind::object,

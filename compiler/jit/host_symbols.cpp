@@ -53,6 +53,7 @@ Symbols list_symbols() {
   // clang-format off
   return {
       {abi::kPrintfFunction, address<abi::PrintfFunction>(kernel_printf)},
+      {abi::kAssertionFunction, address<abi::PrintfFunction>(fail_assertion)},
       {"__refcl_run_work_items", address(abi::run_work_items)},
       {"__refcl_current_work_item", address(abi::current_work_item)},
       {"__refcl_wait_for_region", address(abi::wait_for_region)},

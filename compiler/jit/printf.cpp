@@ -186,4 +186,15 @@ std::int32_t kernel_printf(const refcl_group* group, const char* format, const s
   return -1;
 }
 
+std::int32_t fail_assertion(const refcl_group* group, const char* format, const std::uint64_t* words,
+                            std::uint64_t word_count) noexcept {
+  auto& output = *reinterpret_cast<abi::Output*>(group->output);
+  try {
+    output.fail_assertion(format_text(format, {words, word_count}).value_or("an assertion failed"));
+  } catch (const std::bad_alloc&) {
+    output.fail_assertion("an assertion failed");
+  }
+  return 0;
+}
+
 }  // namespace refcl::compiler::jit

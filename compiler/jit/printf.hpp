@@ -12,4 +12,8 @@ namespace refcl::compiler::jit {
 std::int32_t kernel_printf(const refcl_group* group, const char* format, const std::uint64_t* words,
                            std::uint64_t word_count) noexcept;
 
+// Likewise, to Output::fail_assertion.
+std::int32_t fail_assertion(const refcl_group* group, const char* format, const std::uint64_t* words,
+                            std::uint64_t word_count) noexcept;
+
 }  // namespace refcl::compiler::jit

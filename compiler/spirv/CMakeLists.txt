@@ -3,7 +3,8 @@
 include(names.cmake)
 refcl_add_library(
   refcl_spirv
-  SOURCES arithmetic.cpp binary.cpp builtin_calls.cpp builtin_variables.cpp composites.cpp constants.cpp conversions.cpp
+  SOURCES arithmetic.cpp assertions.cpp
+          binary.cpp builtin_calls.cpp builtin_variables.cpp composites.cpp constants.cpp conversions.cpp
           debug_info.cpp debug_variables.cpp functions.cpp groups.cpp images.cpp kernels.cpp memory.cpp opencl_std.cpp
           read.cpp reader.cpp symbols.cpp synchronization.cpp types.cpp
   USES refcl_ir refcl_library refcl_support refcl_llvm)

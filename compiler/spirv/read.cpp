@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/TargetParser/Triple.h>
 
+#include "compiler/spirv/assertions.hpp"
 #include "compiler/spirv/functions.hpp"
 #include "support/spirv_environment.hpp"
 
@@ -113,6 +114,7 @@ Translation read(llvm::LLVMContext& context, const Request& request) {
   Reader reader(binary, request, *module);
   try {
     std::vector<SourceFile> sources = read_module(reader);
+    report_failed_assertions(*module);
     return {std::move(module), std::move(sources)};
   } catch (const Fault& fault) {
     if (reader.current == nullptr) throw;

@@ -10,6 +10,7 @@
 #include "oracle/programs/judge_request.hpp"
 #include "oracle/report/c_program.hpp"
 #include "oracle/report/report.hpp"
+#include "runtime/exec/kernel_output.hpp"
 #include "support/exit_status.hpp"
 #include "support/findings/report_name.hpp"
 #include "support/journal.hpp"
@@ -149,6 +150,7 @@ int run(const JudgeRequest& request) try {
 
 int main(int argc, char** argv) try {
   refcl::reserve_standard_streams();
+  refcl::FailedAssertion::survive();
   const auto request = refcl::oracle::JudgeRequest::parse({argv + 1, argv + argc});
   if (!request) throw refcl::UsageError("this program is a part of 'refcl compare'; use that");
   return refcl::oracle::run(*request);

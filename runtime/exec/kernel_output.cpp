@@ -1,10 +1,15 @@
 #include "runtime/exec/kernel_output.hpp"
 
 #include <cstdio>
+#include <cstdlib>
 #include <new>
+
+#include "support/log.hpp"
 
 namespace refcl {
 namespace {
+
+std::atomic<bool> survives_assertions = false;
 
 // Through stdio, so that the text keeps its place among the application's own.
 void print(std::string_view first, std::string_view second = "") noexcept {
@@ -16,6 +21,17 @@ void print(std::string_view first, std::string_view second = "") noexcept {
 }
 
 }  // namespace
+
+void FailedAssertion::abort_process() noexcept {
+  if (!survives_assertions) std::abort();
+}
+
+void FailedAssertion::survive() noexcept { survives_assertions = true; }
+
+// Only the first speaks, and at once, because the other work-items may go on to wait for it.
+void KernelOutput::Writer::fail_assertion(std::string_view text) noexcept {
+  if (!output_.has_failed_assertion_.exchange(true) && !survives_assertions) print_message(text);
+}
 
 // With no memory to hold an open line, it goes out as it is rather than get lost.
 

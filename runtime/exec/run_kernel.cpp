@@ -90,6 +90,7 @@ class GroupLoop final : public Loop {
   }
 
   void require_all_ran() const {
+    if (output_.has_failed_assertion()) throw FailedAssertion();
     require(!starved_, CL_OUT_OF_RESOURCES, "a work-group needs {} bytes of local and private memory", scratch_size_);
   }
 

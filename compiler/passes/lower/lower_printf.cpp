@@ -51,9 +51,10 @@ void lower(llvm::CallInst& call) {
   }
 
   llvm::Type* constant_pointer = builder.getPtrTy(spir::kConstant);
-  const llvm::FunctionCallee host =
-      call.getModule()->getOrInsertFunction(abi::kPrintfFunction, builder.getInt32Ty(), constant_pointer,
-                                            constant_pointer, builder.getPtrTy(), builder.getInt64Ty());
+  const bool is_assertion = call.getArgOperand(0)->getName().starts_with(abi::kAssertionFormat);
+  const char* name = is_assertion ? abi::kAssertionFunction : abi::kPrintfFunction;
+  const llvm::FunctionCallee host = call.getModule()->getOrInsertFunction(
+      name, builder.getInt32Ty(), constant_pointer, constant_pointer, builder.getPtrTy(), builder.getInt64Ty());
   llvm::Value* format = builder.CreatePointerBitCastOrAddrSpaceCast(call.getArgOperand(0), constant_pointer);
   llvm::CallInst* result =
       builder.CreateCall(host, {call_intrinsic(builder, kGroup), format, words, builder.getInt64(word_count)});

@@ -37,7 +37,7 @@ void stop_at_calls(llvm::Function* callee) {
 }  // namespace
 
 void stop_where_unscreenable(llvm::Module& module) {
-  stop_at_calls(module.getFunction(abi::kPrintfFunction));
+  for (const char* name : {abi::kPrintfFunction, abi::kAssertionFunction}) stop_at_calls(module.getFunction(name));
   llvm::Function* arrive = module.getFunction(screen_hook::arrive.symbol);
   if (arrive != nullptr && llvm::any_of(module, is_irreducible)) stop_at_calls(arrive);
 }

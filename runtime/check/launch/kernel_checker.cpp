@@ -3,6 +3,7 @@
 #include "runtime/check/kernel/byte_states.hpp"
 #include "runtime/check/kernel/group_checker.hpp"
 #include "runtime/check/screen/screened_launch.hpp"
+#include "runtime/exec/kernel_output.hpp"
 #include "runtime/exec/run_kernel.hpp"
 #include "support/error.hpp"
 
@@ -65,7 +66,12 @@ Footprint KernelChecker::run_exactly(KernelCommand& command, Workers& workers, s
   const CheckedCode code(launch);
   abi::Launch ordered = command.launch();
   if (order_seed != 0) ordered.order_seed = order_seed;
-  run_kernel(workers, code, ordered);
+  try {
+    run_kernel(workers, code, ordered);
+  } catch (const FailedAssertion&) {
+    launch.report();  // which may be why it failed
+    throw;
+  }
   Footprint footprint = launch.finish(marks);
   code.require_all_checked();
   return footprint;

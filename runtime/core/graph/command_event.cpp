@@ -3,6 +3,7 @@
 #include "runtime/core/commands/svm_residence.hpp"
 #include "runtime/core/context/schedule.hpp"
 #include "runtime/core/graph/queue.hpp"
+#include "runtime/exec/kernel_output.hpp"
 #include "runtime/exec/run_kernel.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
@@ -248,6 +249,9 @@ void CommandEvent::execute(TaskList& ready) noexcept {
     advance(CL_RUNNING);
     try {
       run_command();
+    } catch (const FailedAssertion&) {
+      FailedAssertion::abort_process();
+      note_failure();
     } catch (...) {
       note_failure();
     }
