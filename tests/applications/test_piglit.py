@@ -35,7 +35,9 @@ KERNELS = [
 
 @pytest.mark.parametrize("program", API)
 def test_api(run_on_refcl, program):
-    assert PASS in run_on_refcl(program, call="refcl: cl")
+    # That one expects a local argument of no bytes to be refused, as it is before OpenCL 3.1.
+    device = "gpu" if program.name == "cl-api-set-kernel-arg" else "cpu"
+    assert PASS in run_on_refcl(program, call="refcl: cl", REFCL_DEVICE=device)
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
