@@ -2,6 +2,7 @@
 
 #include <map>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace refcl::bench {
@@ -97,19 +98,27 @@ double allocation(Counters& counters, size_t size) {
   return seconds;
 }
 
-double work_items(Counters& counters, size_t size) {
+// Each launch adds to the first `items` values of a buffer with `size` of them.
+double launches_on_buffer(Counters& counters, size_t size, size_t items, cl_uint count) {
   const Buffer buffer(counters, size, 0);
   cl_mem handle = buffer.handle();
   cl_kernel kernel = create(clCloneKernel, counters.kernel());
   check(clSetKernelArg(kernel, 0, sizeof(cl_mem), static_cast<const void*>(&handle)));
   const double seconds = seconds_for([&] {
-    check(clEnqueueNDRangeKernel(counters.queue(), kernel, 1, nullptr, &size, nullptr, 0, nullptr, nullptr));
+    for (cl_uint launch = 0; launch < count; ++launch)
+      check(clEnqueueNDRangeKernel(counters.queue(), kernel, 1, nullptr, &items, nullptr, 0, nullptr, nullptr));
     counters.finish();
   });
   check(clReleaseKernel(kernel));
   const Values values = buffer.read();
-  expect(std::ranges::count(values, counters.step()) == std::ssize(values));
+  expect(std::cmp_equal(std::ranges::count(values, count * counters.step()), items));
   return seconds;
+}
+
+double work_items(Counters& counters, size_t size) { return launches_on_buffer(counters, size, size, 1); }
+
+double short_launches(Counters& counters, size_t size) {
+  return launches_on_buffer(counters, size, std::min<size_t>(size, 256), 2000);
 }
 
 double commands(Counters& counters, size_t size) {
@@ -202,9 +211,9 @@ double markers(Counters& counters, size_t size) {
 
 Growth find_growth(std::string_view name) {
   const std::map<std::string_view, Growth> all = {
-      {"allocation", allocation},    {"work_items", work_items},       {"commands", commands},
-      {"mappings", mappings},        {"checked_wait_list", wait_list}, {"checked_allocations", allocations},
-      {"recorded_markers", markers},
+      {"allocation", allocation},    {"work_items", work_items},         {"commands", commands},
+      {"mappings", mappings},        {"checked_wait_list", wait_list},   {"checked_allocations", allocations},
+      {"recorded_markers", markers}, {"short_launches", short_launches},
   };
   const auto found = all.find(name);
   return found != all.end() ? found->second : nullptr;

@@ -15,15 +15,29 @@ import numpy as np
 import numpy.typing as npt
 
 ITEMS = 64
+# The buffer has two rows of ITEMS values, which kernels write, and then this many that they only read.
+TABLE_SIZE = 997
 # Slow builds are timed once.
 SECONDS_TO_REPEAT = 1.0
 REPEATS = 5
+
+
+Values = npt.NDArray[np.uint32]
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One for each number: its source, and what it makes of x."""
+
+    write: Callable[[int], str]
+    apply: Callable[[int, Values], Values]
 
 
 @dataclass(frozen=True)
 class Shape:
     # Lays statements out as a program whose kernels, run in order, apply them in order.
     write: Callable[[list[str]], str]
+    statement: Statement
     usual_size: int
 
 
@@ -50,22 +64,38 @@ def long_function(statements: list[str]) -> str:
     return kernel(0, "".join(statements))
 
 
-SHAPES = {
-    "kernels": Shape(many_kernels, 20),
-    "functions": Shape(many_functions, 100),
-    "statements": Shape(long_function, 300),
-}
+def long_loop(statements: list[str]) -> str:
+    """It runs once, which the compiler cannot know."""
+    return kernel(0, f"  for (uint i = 0; i < get_work_dim(); i++) {{\n{''.join(statements)}  }}\n")
 
 
-def statement(number: int) -> str:
+def write_branch(number: int) -> str:
     """The store keeps the branch from becoming a select."""
     taken = f"x = x * {2 * number + 3}u + (x >> 7); values[{ITEMS} + get_global_id(0)] = x;"
     return f"  if (x & {1 << number % 13}u) {{ {taken} }} else x ^= (x << 3) + {number}u;\n"
 
 
-def apply(number: int, x: npt.NDArray[np.uint32]) -> npt.NDArray[np.uint32]:
+def apply_branch(number: int, x: Values) -> Values:
     u = np.uint32
     return np.where(x & u(1 << number % 13), x * u(2 * number + 3) + (x >> u(7)), x ^ ((x << u(3)) + u(number)))
+
+
+def write_accesses(number: int) -> str:
+    entry = f"values[i + {2 * ITEMS + number % TABLE_SIZE}]"
+    return f"    values[{ITEMS} + get_global_id(0)] = x = x * {2 * number + 3}u + {entry};\n"
+
+
+def apply_accesses(number: int, x: Values) -> Values:
+    return x * np.uint32(2 * number + 3) + np.uint32(2 * ITEMS + number % TABLE_SIZE)
+
+
+BRANCH = Statement(write_branch, apply_branch)
+SHAPES = {
+    "kernels": Shape(many_kernels, BRANCH, 20),
+    "functions": Shape(many_functions, BRANCH, 100),
+    "statements": Shape(long_function, BRANCH, 300),
+    "accesses": Shape(long_loop, Statement(write_accesses, apply_accesses), 75),
+}
 
 
 def peak_bytes() -> int:
@@ -81,8 +111,8 @@ def cost(shape: Shape, size: int) -> tuple[float, int]:
     queue = cl.CommandQueue(context)
 
     def build_and_run(numbers: range) -> float:
-        source = shape.write([statement(number) for number in numbers])
-        values = np.arange(2 * ITEMS, dtype=np.uint32)
+        source = shape.write([shape.statement.write(number) for number in numbers])
+        values = np.arange(2 * ITEMS + TABLE_SIZE, dtype=np.uint32)
         expected = values[:ITEMS].copy()
         buffer = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=values)
 
@@ -95,7 +125,7 @@ def cost(shape: Shape, size: int) -> tuple[float, int]:
         seconds = time.perf_counter() - start
 
         for number in numbers:
-            expected = apply(number, expected)
+            expected = shape.statement.apply(number, expected)
         if not np.array_equal(values[:ITEMS], expected):
             sys.exit("the result is wrong")
         return seconds

@@ -28,6 +28,7 @@ USUAL_SIZES = {name: shape.usual_size for name, shape in growth.SHAPES.items()} 
     "mappings": 2_000,
     "checked_wait_list": 2_000,
     "checked_allocations": 10_000,
+    "short_launches": 10_000_000,
     "recorded_markers": 2_000,
 }
 GROWTH_WITH_MEMORY = {*growth.SHAPES, "allocation", "work_items"}

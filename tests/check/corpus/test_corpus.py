@@ -76,6 +76,20 @@ def test_twin_is_clean(tmp_path, name, device):
     assert (result.returncode, result.stderr) == (0, "refcl: found 0 errors and 0 warnings\n"), result.stderr
 
 
+@pytest.mark.parametrize("name", PAIRS)
+@pytest.mark.parametrize("form", ["bug", "twin"])
+def test_the_screen_changes_no_finding(tmp_path, monkeypatch, name, form):
+    def findings():
+        """With two threads, either side of a race may come first."""
+        found = check(tmp_path, name, form).findings
+        return sorted(sorted(marks_at(each, [each, *each["notes"], *frames(each)]), key=str) for each in found)
+
+    exact = findings()
+    monkeypatch.setenv("_REFCL_LANES", "3")
+    assert findings() == exact
+    assert bool(exact) == (form == "bug")
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_order_in_a_random_graph_is_exact(tmp_path, seed):
     assert check(tmp_path, "random_graph", "twin", seed, options=["--strict"]).returncode == 0

@@ -19,11 +19,11 @@ def test_memory_does_not_grow_with_the_number_of_commands(tmp_path, scenario):
     assert growth(result) < 2 * KIBIBYTES_IN_A_MEBIBYTE
 
 
-def test_shadow_memory_is_under_ten_times_the_buffers(tmp_path):
+def test_shadow_memory_is_under_four_times_the_buffers(tmp_path):
     words = ["large_buffers", "twin", 8]
     unchecked = growth(refcl("run", "--", APPLICATION, *words))
     checked = growth(check(tmp_path, *words, options=["--strict"]))
-    assert checked - unchecked < 10 * 2 * 8 * KIBIBYTES_IN_A_MEBIBYTE
+    assert checked - unchecked < 4 * 2 * 8 * KIBIBYTES_IN_A_MEBIBYTE
 
 
 def test_many_transfers_may_borrow_the_same_memory(tmp_path):

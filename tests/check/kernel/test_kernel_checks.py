@@ -79,16 +79,23 @@ def check(path, kinds, report):
         assert text in "\n".join(string for string in found[key] if "//" not in string), key
 
 
+@pytest.fixture(params=["exact", "screened"])
+def either_path(request, monkeypatch):
+    """These launches are too small to be screened unless that is forced."""
+    if request.param == "screened":
+        monkeypatch.setenv("_REFCL_LANES", "3")
+
+
 @pytest.mark.parametrize("name", sorted(set(FILES.values())))
-def test_all_kinds_together(name, tmp_path):
+def test_all_kinds_together(name, tmp_path, either_path):
     check(HERE / "cases" / name, list(FILES), tmp_path / "report.jsonl")
 
 
-def test_the_sub_group_extensions(tmp_path):
+def test_the_sub_group_extensions(tmp_path, either_path):
     check(HERE / "cases" / "sub_groups.cl", list(FILES), tmp_path / "report.jsonl")
 
 
-def test_a_race_that_only_lock_step_prevents_is_a_warning(tmp_path, monkeypatch):
+def test_a_race_that_only_lock_step_prevents_is_a_warning(tmp_path, monkeypatch, either_path):
     profile = tmp_path / "card.json"
     profile.write_text('{"lock_step": true}')
     monkeypatch.setenv("REFCL_DEVICE", str(profile))
@@ -96,7 +103,7 @@ def test_a_race_that_only_lock_step_prevents_is_a_warning(tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize("kind", FILES)
-def test_each_kind_alone(kind, tmp_path):
+def test_each_kind_alone(kind, tmp_path, either_path):
     check(HERE / "cases" / FILES[kind], [kind], tmp_path / "report.jsonl")
 
 
@@ -112,7 +119,7 @@ def test_vector_code_finds_the_same_bad_accesses_as_often(lanes, tmp_path, monke
 
 
 @pytest.mark.parametrize("kinds", [list(FILES), ["misaligned"], ["out-of-bounds"]], ids=["all", "alignment", "bounds"])
-def test_checks_change_no_result(kinds, tmp_path):
+def test_checks_change_no_result(kinds, tmp_path, either_path):
     findings = findings_of("launch_cases.py", [HERE / "cases" / "defined_results.cl"], kinds, tmp_path / "report.jsonl")
     assert {finding["kind"] for finding in findings} == {"undefined-result", "aliasing"} & set(kinds)
 
@@ -131,7 +138,7 @@ def test_a_line_is_quoted_behind_a_line_directive(tmp_path):
 
 
 @pytest.mark.parametrize(("scenario", "kind"), [("initialization", "uninitialized"), ("footprints", "command-race")])
-def test_single_bytes_count_across_commands(scenario, kind, tmp_path):
+def test_single_bytes_count_across_commands(scenario, kind, tmp_path, either_path):
     assert not findings_of("commands.py", [scenario, "2"], [kind], tmp_path / "right.jsonl")
     wrong = findings_of("commands.py", [scenario, "1"], [kind], tmp_path / "wrong.jsonl")
     assert [finding["kind"] for finding in wrong] == [kind]

@@ -21,7 +21,7 @@ add_executable(show_ir show_ir.cpp ../frontend/fixture.cpp)
 target_compile_options(show_ir PRIVATE -O0)
 target_link_libraries(show_ir PRIVATE refcl_frontend refcl_jit GTest::gmock)
 set_target_properties(show_ir PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-foreach(stage frontend quick scalar vector checked varied)
+foreach(stage frontend quick scalar vector checked screened bounded varied)
   add_test(NAME show_ir/${stage}
            COMMAND bash -o pipefail -c [["$0" "$2" exponentials "$3" | "$1" --check-prefix="$3" "$2"]]
                    $<TARGET_FILE:show_ir> ${REFCL_FILECHECK} ${CMAKE_CURRENT_SOURCE_DIR}/show_ir.cl ${stage})

@@ -21,6 +21,7 @@
 #include "compiler/passes/optimize/optimizer.hpp"
 #include "compiler/passes/optimize/passes.hpp"
 #include "compiler/passes/regions/passes.hpp"
+#include "compiler/passes/screen/passes.hpp"
 #include "compiler/passes/semantics/passes.hpp"
 #include "compiler/support/llvm_setup.hpp"
 #include "compiler/vectorize/vectorize.hpp"
@@ -99,6 +100,11 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"check_initialization", [&] { add_checks(*kernel, {.initialization = true}); }},
       {"check_hazards", [&] { add_checks(*kernel, {.hazards = true}); }},
       {"check_marks", [&] { add_checks(*kernel, {.marks = true}); }},
+      {"stop_where_unscreenable", [&] { stop_where_unscreenable(module); }},
+      {"hoist_access_checks", [&] { hoist_access_checks(*item); }},
+      {"merge_checks", [&] { merge_checks(*item); }},
+      {"join_access_checks", [&] { join_access_checks(*item); }},
+      {"lower_tests", [&] { lower_tests(module); }},
       {"vary", [&] { instrument::vary(*kernel, Variation::standard); }},
       {"vary_relaxed", [&] { instrument::vary(*kernel, Variation::relaxed); }},
       {"retarget", [&] { retarget(module, *machine); }},

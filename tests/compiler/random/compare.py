@@ -33,6 +33,7 @@ VARIANTS: list[Settings] = [
     ("_REFCL_LANES=32",),
     ("_REFCL_LANES=2",),
     ("_REFCL_LANES=16", "REFCL_DEVICE=gpu"),
+    ("_REFCL_LANES=8", "REFCL_CHECK=out-of-bounds,misaligned,data-race,barrier-divergence,uninitialized"),
 ]
 LOCK_STEP_DEVICE = f"REFCL_DEVICE={Path(__file__).resolve().parent.parent / 'sub_groups/lock_step.json'}"
 
