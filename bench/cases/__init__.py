@@ -12,6 +12,7 @@ from bench.cases import (
     matrices,
     numerical,
     processing,
+    solvers,
     stencils,
     streaming,
     sub_groups,
@@ -28,7 +29,18 @@ class Case:
 
 def kernel_cases() -> list[Case]:
     cases = []
-    modules = streaming, matrices, cooperative, stencils, divergent, arithmetic, numerical, processing, sub_groups
+    modules = (
+        streaming,
+        matrices,
+        cooperative,
+        stencils,
+        divergent,
+        arithmetic,
+        numerical,
+        solvers,
+        processing,
+        sub_groups,
+    )
     for module in modules:
         kind = module.__name__.rpartition(".")[2]
         source = (Path(__file__).parent.parent / "kernels" / f"{kind}.cl").read_text()
