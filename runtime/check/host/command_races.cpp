@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "runtime/check/host/descriptions.hpp"
 
@@ -101,11 +103,24 @@ void CommandRaces::add(Access access, const Storage* storage, const Memory* memo
   History& history = storage != nullptr ? storage->attachments().get<History>() : host_history_;
   // A status query is enough to give the application its own memory back.
   const Order enough = storage != nullptr ? Order::guaranteed : Order::by_status_query;
+  const auto order_after = [&](const Access& old) {
+    return old.is_open_mapping() ? Order::none : HappensBefore::order(*old.step, *access.step);
+  };
+  history.remove_if([&](const Access& old) {
+    if (old.step == access.step) return false;
+    // Nothing asks for an unmap before a free.
+    return old.is_open_mapping() ? access.step->frees_svm : order_.precedes_all(*old.step, enough);
+  });
+  const std::size_t budget = storage != nullptr ? std::max(2 * storage->size(), kLeastBudget) : kHostBudget;
+  access.is_pending = !access.span && std::ranges::all_of(history, [&](const Access& old) {
+    return old.step == access.step || order_after(old) >= enough;
+  });
+  if (access.is_pending) return add_pending(history, std::move(access), budget);
+
+  settle(history);
   history.remove_if([&](Access& old) {
     if (old.step == access.step) return false;
-    if (old.is_open_mapping() && access.step->frees_svm) return true;  // nothing asks for an unmap before a free
-    if (!old.is_open_mapping() && order_.precedes_all(*old.step, enough)) return true;
-    const Order order = old.is_open_mapping() ? Order::none : HappensBefore::order(*old.step, *access.step);
+    const Order order = order_after(old);
     if (order < enough) {
       const ByteSet bytes = conflict(old, access);
       const auto [command, mapping] = access.span ? std::tie(old, access) : std::tie(access, old);
@@ -116,25 +131,59 @@ void CommandRaces::add(Access access, const Storage* storage, const Memory* memo
       }
       return false;
     }
-    // Whatever would race with these bytes of the old access races with the new one too.
-    for (ByteSet* bytes : {&old.read, &old.written, &old.atomic}) bytes->remove(access.written);
-    old.read.remove(access.read);
-    old.atomic.remove(access.atomic);
-    return old.read.empty() && old.written.empty() && old.atomic.empty();
+    old.yield_to(access);
+    return old.is_empty();
   });
   history.push_back(std::move(access));
-  limit(history, storage != nullptr ? std::max(2 * storage->size(), kLeastBudget) : kHostBudget);
+  limit(history, budget);
+}
+
+// Whatever would race with the bytes that this gives up races with the later access too.
+void CommandRaces::Access::yield_to(const Access& later) {
+  for (ByteSet* bytes : {&read, &written, &atomic}) bytes->remove(later.written);
+  read.remove(later.read);
+  atomic.remove(later.atomic);
+}
+
+// A chain of launches can leave a little of each in the history. It is faster to go through that once for many.
+void CommandRaces::add_pending(History& history, Access access, std::size_t budget) {
+  constexpr std::size_t kMostPending = 64;
+  history.push_back(std::move(access));
+  std::size_t count = 0;
+  std::size_t cost = 0;
+  for (auto entry = history.rbegin(); entry != history.rend() && entry->is_pending; ++entry, ++count)
+    cost += entry->cost();
+  if (count < kMostPending && cost < budget / 2) return;
+  settle(history);
+  limit(history, budget);
+}
+
+// The accesses of one command take nothing from each other.
+void CommandRaces::settle(History& history) {
+  if (history.empty() || !history.back().is_pending) return;
+  Access later;
+  for (auto end = history.end(); end != history.begin();) {
+    auto first = std::prev(end);
+    while (first != history.begin() && std::prev(first)->step == first->step) --first;
+    for (auto entry = first; entry != end; ++entry) entry->yield_to(later);
+    for (auto entry = first; entry != end; ++entry) {
+      if (!std::exchange(entry->is_pending, false)) continue;
+      later.read.add(entry->read);
+      later.written.add(entry->written);
+      later.atomic.add(entry->atomic);
+    }
+    end = first;
+  }
+  const StepRef last = history.back().step;
+  history.remove_if([&](const Access& entry) { return entry.is_empty() && entry.step != last; });
 }
 
 void CommandRaces::limit(History& history, std::size_t budget) {
-  const auto cost = [](const Access& access) {
-    return access.read.cost() + access.written.cost() + access.atomic.cost() + access.released.cost();
-  };
   std::size_t total = 0;
-  for (const Access& access : history) total += cost(access);
+  for (const Access& access : history) total += access.cost();
   for (auto oldest = history.begin();
        std::next(oldest) != history.end() && (total > budget || history.size() > kMaxEntries);) {
-    total -= cost(*oldest);
+    total -= oldest->cost();
     oldest = oldest->is_open_mapping() ? std::next(oldest) : history.erase(oldest);
   }
 }

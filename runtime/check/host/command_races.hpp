@@ -46,7 +46,11 @@ class CommandRaces {
     std::shared_ptr<MappedSpan> span = nullptr;  // if it is a mapping's; the step is then the map, later the unmap
     std::uint64_t object = 0;  // the serial numbers of the memory object and of its parent; 0 for none
     std::uint64_t parent = 0;
+    bool is_pending = false;  // it follows all older entries, and has yet to take its bytes from them
 
+    std::size_t cost() const { return read.cost() + written.cost() + atomic.cost() + released.cost(); }
+    bool is_empty() const { return read.empty() && written.empty() && atomic.empty(); }
+    void yield_to(const Access& later);
     bool is_open_mapping() const { return span && !span->is_over; }
   };
 
@@ -59,6 +63,8 @@ class CommandRaces {
   void report(const Access& a, const Access& b, const ByteSet& bytes, HappensBefore::Order order,
               const std::string& object);
   void report_mapped_object(const Access& launch, const Access& mapping, const std::string& object);
+  static void add_pending(History& history, Access access, std::size_t budget);
+  static void settle(History& history);
   static void limit(History& history, std::size_t budget);
 
   const HappensBefore& order_;
