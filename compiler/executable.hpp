@@ -7,6 +7,7 @@
 
 #include "compiler/abi/check_tables.hpp"
 #include "compiler/abi/launch.hpp"
+#include "compiler/abi/long_side.hpp"
 
 namespace refcl::compiler {
 
@@ -30,6 +31,7 @@ class KernelCode {
 struct LaunchCode {
   const KernelCode* code = nullptr;
   const KernelCode* screened = nullptr;  // faster than instrumented `code`, if there is any: see abi/screen.hpp
+  abi::LongSide long_side = abi::LongSide::neither;  // of the faster of the two
 };
 
 // Owns a program's program-scope variables and the code of its kernels, and frees both when it is destroyed.

@@ -46,6 +46,8 @@ struct Argument {
   enum class Kind { value, global_pointer, constant_pointer, local_pointer, image, sampler };
   enum class Access { none, read_only, write_only, read_write };
 
+  bool is_buffer() const { return kind == Kind::global_pointer || kind == Kind::constant_pointer; }
+
   Kind kind = Kind::value;
   std::string name;
   std::string type_name;       // as CL_KERNEL_ARG_TYPE_NAME

@@ -27,6 +27,7 @@ struct Specialization {
   std::array<Side, 2> sides = {};
   std::array<unsigned, 3> local_size = {};  // of every group, or zeros
   bool has_small_ids = false;               // all ids and sizes are under kSmallIdLimit
+  bool has_apart_buffers = false;           // as in abi::Launch
   bool screens = false;                     // as Checks::screens
 };
 

@@ -40,7 +40,8 @@ struct Launch {
   // If not 0, it picks the order of work-groups and of work-items, and what is in local memory that nothing wrote.
   std::uint64_t order_seed;
   std::uint64_t data_size;  // the bytes of the memory objects among the arguments, as a hint of how long it will take
-  const void* owner = nullptr;  // the runtime's own, to say after a crash whose launch it was
+  bool has_apart_buffers = false;  // no two global or constant pointers among the arguments are into one allocation
+  const void* owner = nullptr;     // the runtime's own, to say after a crash whose launch it was
 };
 
 // Takes the text of one printf call, or of an assertion that has failed.

@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "compiler/abi/group.h"
+#include "compiler/abi/long_side.hpp"
 
 namespace refcl::abi {
 
@@ -49,6 +50,7 @@ struct KernelLayout {
   std::uint32_t first_sub_group_region = 1;  // those from here on follow sub-group barriers
   std::uint32_t sub_group_size = 0;          // unless 0, each such barrier is a call of sub_group_slots.hpp
   bool may_lose_to_scalar = false;           // it has vector code of which the cost model is not sure
+  LongSide long_side = LongSide::neither;
 };
 
 }  // namespace refcl::abi

@@ -1,10 +1,10 @@
 #include "compiler/instrument/access.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/instrument/steps.hpp"
+#include "compiler/ir/redirection.hpp"
 #include "compiler/ir/screen_calls.hpp"
 
 namespace refcl::compiler::instrument {
@@ -12,11 +12,11 @@ namespace {
 
 using abi::check::kWritten;
 
-// The memory that out-of-bounds accesses are redirected to. Loads find one byte throughout; nothing reads the stores.
+// Memory for accesses that have no other: either with one byte throughout, or one whose contents are never used.
 llvm::Constant* substitute(llvm::Module& module, llvm::Type* type, bool for_store, std::uint8_t byte) {
   const std::vector<std::uint8_t> bytes(room_for(module, type), byte);
   const std::string name =
-      (for_store ? "refcl.discarded." : "refcl.filled." + std::to_string(byte) + '.') + std::to_string(bytes.size());
+      (for_store ? kDummyPrefix.str() : "refcl.filled." + std::to_string(byte) + '.') + std::to_string(bytes.size());
   llvm::Constant* contents = llvm::ConstantDataArray::get(module.getContext(), bytes);
   return module.getOrInsertGlobal(name, contents->getType(), [&] {
     return new llvm::GlobalVariable(module, contents->getType(), !for_store, llvm::GlobalValue::PrivateLinkage,
@@ -69,23 +69,17 @@ bool Access::can_redirect(llvm::Type* type) const {
          !instruction_.isAtomic() && (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy());
 }
 
-Values Access::redirect(llvm::function_ref<Values(llvm::Value* pointer)> make,
-                        llvm::function_ref<Values(Values)> fix_up) {
+// Loads and stores share the dummy, so that LLVM can keep an element in a register.
+Values Access::redirect(llvm::function_ref<Values(llvm::Value* pointer)> make, llvm::function_ref<Values()> skip) {
   llvm::Value* is_within = fits();
-  llvm::Value* elsewhere = builder_.CreateAddrSpaceCast(
-      substitute(*instruction_.getModule(), llvm::getLoadStoreType(&instruction_), operation_ == Operation::write, 0),
-      pointer_->getType());
-  llvm::Value* pointer = builder_.CreateSelect(is_within, pointer_, elsewhere);
-  if (auto* selection = llvm::dyn_cast<llvm::SelectInst>(pointer)) {
-    selection->setMetadata(llvm::LLVMContext::MD_prof,
-                           llvm::MDBuilder(builder_.getContext()).createLikelyBranchWeights());
-  }
-  Values made = make(pointer);
+  llvm::Value* dummy = builder_.CreateAddrSpaceCast(
+      substitute(*instruction_.getModule(), llvm::getLoadStoreType(&instruction_), true, 0), pointer_->getType());
+  Values made = make(select_address(builder_, is_within, pointer_, dummy));
   const Values results = either(
       builder_, is_within, [&] { return made; },
       [&] {
         report(hook::out_of_bounds, place_.offset, size_);
-        return fix_up(made);
+        return skip();
       });
   check_subscripts(is_within);
   if (frame_.checks.alignment) check_alignment(is_within);

@@ -22,9 +22,9 @@ class Access {
   // Whether `redirect` can take the place of `guard`. A private variable must keep its plain uses, to be interleaved.
   bool can_redirect(llvm::Type* type) const;
 
-  // Makes the access in any case, at a substitute if it does not fit, so that vector code needs no mask for it.
-  // Returns the results of `make`, which `fix_up` may change in that case.
-  Values redirect(llvm::function_ref<Values(llvm::Value* pointer)> make, llvm::function_ref<Values(Values)> fix_up);
+  // Makes the access in any case, at a dummy if it does not fit, so that vector code needs no mask for it.
+  // Returns the results of `make`, or in that case of `skip`.
+  Values redirect(llvm::function_ref<Values(llvm::Value* pointer)> make, llvm::function_ref<Values()> skip);
 
   // Tells the checker, if it needs to know. What follows is for the code that `guard` makes, and comes after this.
   void announce(llvm::function_ref<llvm::Value*()> written_value = nullptr);

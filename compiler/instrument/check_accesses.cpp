@@ -58,7 +58,8 @@ void check_load(CheckedFunction& function, llvm::LoadInst& load) {
   };
   if (access.can_redirect(type)) {
     const Values results =
-        access.redirect([&](llvm::Value* pointer) { return Values{copy_at(builder, load, pointer)}; }, fix_up);
+        access.redirect([&](llvm::Value* pointer) { return Values{copy_at(builder, load, pointer)}; },
+                        [&] { return fix_up({llvm::Constant::getNullValue(type)}); });
     return function.replace(load, results[0], States::clean(type));
   }
   const Values results = access.guard(
@@ -88,7 +89,11 @@ void check_store(CheckedFunction& function, llvm::StoreInst& store) {
   Access access(function, builder, store.isAtomic() ? Operation::atomic_write : Operation::write,
                 store.getPointerOperand(), size, store.getAlign());
   if (access.can_redirect(value->getType())) {
-    access.redirect([&](llvm::Value* pointer) { return Values{copy_at(builder, store, pointer)}; }, std::identity());
+    const auto make = [&](llvm::Value* pointer) {
+      copy_at(builder, store, pointer);
+      return Values();
+    };
+    access.redirect(make, [] { return Values(); });
     return function.erase(store);
   }
   const auto spill = [&]() -> llvm::Value* {

@@ -61,6 +61,7 @@ llvm::CallInst* Frame::call(Builder& builder, const Hook& hook, llvm::ArrayRef<l
 llvm::CallInst* Frame::report(Builder& builder, const Hook& hook, llvm::ArrayRef<llvm::Value*> arguments) const {
   llvm::CallInst* report = call(builder, hook, arguments);
   report->addFnAttr(llvm::Attribute::Cold);
+  report->addFnAttr(llvm::Attribute::WillReturn);
   report->setMemoryEffects(llvm::MemoryEffects::inaccessibleMemOnly() |
                            llvm::MemoryEffects::argMemOnly(llvm::ModRefInfo::Ref));
   return report;

@@ -9,6 +9,8 @@
 namespace refcl::compiler {
 namespace {
 
+constexpr const char* kHasArguments = "refcl.has_arguments";
+
 struct NamedType {
   const char* name;
   llvm::Type* type;
@@ -28,6 +30,7 @@ llvm::Function& create_function(llvm::Module& module, const llvm::Twine& name, l
   auto* function = llvm::Function::Create(llvm::FunctionType::get(result, types, false),
                                           llvm::GlobalValue::InternalLinkage, name, module);
   function->setDoesNotThrow();
+  function->addFnAttr(kHasArguments);
   function->addFnAttr(llvm::Attribute::NullPointerIsValid);
   function->addDereferenceableParamAttr(kGroup, sizeof(refcl_group));
   for (llvm::Argument& parameter : function->args()) {
@@ -71,6 +74,10 @@ llvm::Function& create_tile_function(llvm::Function& item) {
   for (const Parameter pointer : {kGroup, kArguments, kUniforms, kSaved})
     function.removeParamAttr(pointer, llvm::Attribute::NoAlias);
   return function;
+}
+
+const llvm::Argument* argument_block(const llvm::Function& function) {
+  return function.hasFnAttribute(kHasArguments) ? function.getArg(kArguments) : nullptr;
 }
 
 llvm::Value* call_intrinsic(llvm::IRBuilder<>& builder, Parameter parameter) {

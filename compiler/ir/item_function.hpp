@@ -43,6 +43,9 @@ llvm::Function& create_region_function(llvm::Function& item, const llvm::Twine& 
 // after them those of vectorize::TileParameter.
 llvm::Function& create_tile_function(llvm::Function& item);
 
+// The parameter kArguments of any of those three kinds of function, or else null.
+const llvm::Argument* argument_block(const llvm::Function& function);
+
 // The address of the refcl_group or a local id, in any function, before `bind_work_item`.
 llvm::Value* call_intrinsic(llvm::IRBuilder<>& builder, Parameter parameter);
 

@@ -26,6 +26,7 @@ class LoadedKernel final : public KernelCode {
   // Whether it has run for about as long as better code would take to generate.
   bool is_hot() const;
   bool may_lose_to_scalar() const { return layout_.may_lose_to_scalar; }
+  abi::LongSide long_side() const { return layout_.long_side; }
 
  private:
   void run_groups(const abi::Launch& launch, const abi::GroupRange& range) const noexcept;

@@ -49,6 +49,7 @@ std::uint64_t work_in(const Kernel& kernel, const abi::Launch& launch) {
 Specialization fast_for(const Device& device, const abi::Launch& launch, bool is_exact, bool fixes_size) {
   Specialization fast{.form = device.generation.tiering == Tiering::scalar_at_once ? Form::scalar : Form::vector,
                       .has_small_ids = launch.items_in_group() < kSmallIdLimit,
+                      .has_apart_buffers = launch.has_apart_buffers,
                       .screens = device.checks.keeps_state()};
   for (int dimension = 0; dimension < (is_exact ? 2 : 1); ++dimension) {
     const std::uint64_t size = launch.local_size[dimension];
@@ -119,12 +120,18 @@ std::optional<LaunchCode> Variants::find(const Device& device, const Kernel& ker
   if (device.checks.needs_shadows()) checked_work_.fetch_add(work_in(kernel, launch), std::memory_order_relaxed);
   const Variant* variant = variant_for(choose(device, kernel, launch));
   if (variant == nullptr) return std::nullopt;
-  if (variant->is_autotuned.load(std::memory_order_acquire)) return LaunchCode{variant->autotuned.get()};
-  if (needs_autotuning(*variant->code, device, kernel, launch)) return std::nullopt;
+  if (!variant->is_autotuned.load(std::memory_order_acquire) &&
+      needs_autotuning(*variant->code, device, kernel, launch))
+    return std::nullopt;
   const std::optional<Specialization> screening = choose_screened(device, kernel, launch);
-  if (!screening) return LaunchCode{variant->code.get()};
-  const Variant* screened = variant_for(*screening);
-  return screened != nullptr ? std::optional(LaunchCode{variant->code.get(), screened->code.get()}) : std::nullopt;
+  const Variant* screened = screening ? variant_for(*screening) : nullptr;
+  return screening && screened == nullptr ? std::nullopt : std::optional(variant->for_launch(screened));
+}
+
+LaunchCode Variants::Variant::for_launch(const Variant* screened) const {
+  if (screened != nullptr) return {code.get(), screened->code.get(), screened->code->long_side()};
+  if (is_autotuned.load(std::memory_order_acquire)) return {autotuned.get(), nullptr, code->long_side()};
+  return {code.get(), nullptr, code->long_side()};
 }
 
 Variants::Variant& Variants::find_or_add(const Specialization& specialization, Make make) {
@@ -144,16 +151,14 @@ LaunchCode Variants::find_or_make(const Device& device, const Kernel& kernel, co
   Specialization specialization = choose(device, kernel, launch);
   Variant& variant = find_or_add(specialization, make);
   if (const std::optional<Specialization> screening = choose_screened(device, kernel, launch))
-    return {variant.code.get(), find_or_add(*screening, make).code.get()};
-  if (!needs_autotuning(*variant.code, device, kernel, launch) && variant.autotuned == nullptr)
-    return {variant.code.get()};
-  if (variant.autotuned == nullptr) {
+    return variant.for_launch(&find_or_add(*screening, make));
+  if (variant.autotuned == nullptr && needs_autotuning(*variant.code, device, kernel, launch)) {
     specialization.form = Form::scalar;
     variant.scalar_code = make(specialization);
     variant.autotuned = std::make_unique<AutotunedKernel>(*variant.code, *variant.scalar_code);
     variant.is_autotuned.store(true, std::memory_order_release);
   }
-  return {variant.autotuned.get()};
+  return variant.for_launch(nullptr);
 }
 
 }  // namespace refcl::compiler::jit

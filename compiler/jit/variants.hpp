@@ -26,6 +26,8 @@ class Variants {
 
  private:
   struct Variant {
+    LaunchCode for_launch(const Variant* screened) const;
+
     Specialization specialization;
     std::unique_ptr<LoadedKernel> code;
     std::unique_ptr<LoadedKernel> scalar_code;  // for the same launches, to time against `code`

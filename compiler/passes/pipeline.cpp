@@ -29,6 +29,14 @@ namespace {
 
 using Form = Specialization::Form;
 
+std::vector<std::uint64_t> apart_buffers(const Kernel& kernel, const Specialization& specialization) {
+  std::vector<std::uint64_t> offsets;
+  for (const Argument& argument : kernel.arguments) {
+    if (specialization.has_apart_buffers && argument.is_buffer()) offsets.push_back(argument.offset);
+  }
+  return offsets;
+}
+
 // The kernel with all that it calls.
 llvm::Function& gather(llvm::Module& module, const Kernel& description, const Device& device) {
   const llvm::WeakTrackingVH kernel = module.getFunction(description.name);  // follows it when it is replaced
@@ -80,14 +88,24 @@ void lower_for_debugger(llvm::Function& function, const Kernel& kernel, unsigned
   debug::keep_functions(item, sub_group_size, layout);
 }
 
-void optimize_functions(llvm::Function& item, const Specialization& groups, Optimizer& optimizer) {
+void optimize_bounds_checks(llvm::Function& function, Optimizer& optimizer) {
+  restore_redirections(function);
+  if (!has_loop(function) || !version_checked_loops(function, optimizer.analyses())) return;
+  optimizer.optimize(function);
+  restore_redirections(function);
+}
+
+void optimize_functions(llvm::Function& item, const Specialization& groups, bool is_checked, Optimizer& optimizer) {
   for (llvm::Function& function : *item.getParent()) {
     if (function.isDeclaration()) continue;
     if (groups.screens && has_loop(function)) {
       optimizer.shape_loops(function);
       hoist_access_checks(function);
     }
+    const bool has_fast_checks = is_checked && groups.form != Form::quick;
+    if (has_fast_checks && has_loop(function)) optimizer.drop_implied_tests(function);
     optimizer.optimize(function);
+    if (has_fast_checks && !groups.screens) optimize_bounds_checks(function, optimizer);
     if (groups.screens) {
       merge_checks(function);
       join_access_checks(function);
@@ -107,7 +125,8 @@ void build_code(llvm::Function& item, abi::KernelLayout& layout, Specialization 
                              .stack_budget = kStackBudget,
                              .may_autotune = !device.checks.any(),  // each form has its own tables
                              .may_transpose = false,
-                             .scalarize = scalarize};
+                             .scalarize = scalarize,
+                             .analyses = &optimizer.analyses()};
   if (build_sub_group_tiles(item, layout, request, sub_group_size, optimizer)) return;
   lower_sub_group_calls(*item.getParent(), sub_group_size, layout);
   bind_work_item(item, sub_group_size);
@@ -120,7 +139,7 @@ void build_code(llvm::Function& item, abi::KernelLayout& layout, Specialization 
       cut_regions(item, layout, groups.form == Form::vector && !is_column ? shapes_at_barriers(item) : SavedShapes());
   request.groups = groups;
   request.may_transpose = regions.count == 1 || is_column;
-  layout.may_lose_to_scalar = build_regions(item, regions, request, optimizer);
+  build_regions(item, layout, regions, request, optimizer);
 }
 
 }  // namespace
@@ -129,7 +148,7 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
                            const Device& device, const Specialization& specialization, llvm::TargetMachine& machine) {
   LoweredKernel lowered;
   abi::KernelLayout& layout = lowered.layout;
-  Optimizer optimizer(machine, specialization.form != Form::quick);
+  Optimizer optimizer(machine, specialization.form != Form::quick, apart_buffers(kernel, specialization));
 
   if (device.checks.any()) instrument::mark_program(module);
   llvm::Function& function = gather(module, kernel, device);
@@ -158,7 +177,7 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
     narrow_sums(item);
     specialize(item, specialization);
   }
-  optimize_functions(item, groups, optimizer);
+  optimize_functions(item, groups, device.checks.any(), optimizer);
   if (specialization.screens && lowered.check_tables)
     lowered.check_tables->uses = object_uses(module, *lowered.check_tables, kernel);
 

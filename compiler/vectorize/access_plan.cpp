@@ -3,6 +3,7 @@
 
 #include <llvm/IR/DataLayout.h>
 
+#include "compiler/ir/spir.hpp"
 #include "compiler/vectorize/instructions.hpp"
 
 namespace refcl::compiler::vectorize {
@@ -45,6 +46,8 @@ AccessPlan::AccessPlan(const llvm::Instruction& access, const Divergence& diverg
   const bool has_all_lanes = divergence.usually_has_all_lanes(divergence.tree().node_of(*access.getParent()));
   const bool suits_quads = has_quads && (is_store || address.is_varying() || address.stride != 0);
   form = suits_quads ? Form::quads : choose_form(simd, /*avoids_slow_gathers=*/has_all_lanes);
+  avoids_mask =
+      form == Form::contiguous && has_all_lanes && pointer->getType()->getPointerAddressSpace() == spir::kGlobal;
 }
 
 AccessPlan::Form AccessPlan::choose_form(const Simd& simd, bool avoids_slow_gathers) const {

@@ -260,7 +260,10 @@ Leaves emit_planned(WideCode& code, llvm::Instruction& access, const AccessPlan&
     if (!plan.address.is_risky || general.takes_mask(code.simd)) return in_any_case();
     return code.choose(code.all(code.mask), [&] { return emit_rows(code, access, general, false); }, in_any_case);
   };
-  return code.choose(condition, usually, otherwise);
+  const auto with_any_lanes = [&] { return code.choose(condition, usually, otherwise); };
+  if (!plan.avoids_mask || !plan.takes_mask(code.simd) || code.has_all_lanes()) return with_any_lanes();
+  return code.choose(
+      code.both(condition, code.all(code.mask)), [&] { return emit_rows(code, access, plan, false); }, with_any_lanes);
 }
 
 // Whether every active lane has the likely address. The ends of each row often tell.

@@ -3,6 +3,8 @@
 
 #include <llvm/IR/Instructions.h>
 
+#include "compiler/vectorize/instructions.hpp"
+
 namespace refcl::compiler::vectorize {
 
 Divergence::Divergence(const ControlTree& tree, const Tile& tile, llvm::ArrayRef<const llvm::Value*> columns,
@@ -32,7 +34,8 @@ bool Divergence::is_coherent(const Node& node) const {
   }
   return llvm::all_of(branching, [&](const llvm::BasicBlock* block) {
     const llvm::Instruction* branch = block->getTerminator();
-    return branch->getNumSuccessors() < 2 || compares_ids(branch->getOperand(0));
+    return branch->getNumSuccessors() < 2 || expected_condition(*branch).has_value() ||
+           compares_ids(branch->getOperand(0));
   });
 }
 

@@ -31,8 +31,8 @@ class Divergence {
 
   bool has_all_lanes(const Node& node) const { return owner(node).position == 0; }
 
-  // Whether a block's branch, or each exit of a loop, only compares ids with bounds, so that most tiles have all their
-  // lanes on one side.
+  // Whether a block's branch, or each exit of a loop, only compares ids with bounds or is known to go one way as a
+  // rule, so that most tiles have all their lanes on one side.
   bool is_coherent(const Node& node) const;
 
   // Whether nothing but coherent nodes can have taken lanes away.

@@ -8,9 +8,6 @@
 namespace refcl::compiler::vectorize {
 namespace {
 
-// Whatever tile is chosen later, what has a stride in it has one in this.
-constexpr Tile kSmallestTile = {.width = 4, .rows = 2};
-
 // `(long)(a + b)` becomes `(long)a + (long)b` where the sum cannot overflow, down to ids that were 64 bits to start
 // with.
 class Extension {

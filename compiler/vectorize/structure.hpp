@@ -9,6 +9,9 @@
 
 namespace refcl::compiler::vectorize {
 
+// Whatever tile is chosen later, what has a stride in it has one in this.
+inline constexpr Tile kSmallestTile = {.width = 4, .rows = 2};
+
 // The parameters that grow by one from each lane to the next, and from each row to the next.
 struct Ids {
   llvm::SmallVector<const llvm::Value*, 2> columns;

@@ -13,6 +13,7 @@
 #include "compiler/vectorize/instructions.hpp"
 #include "compiler/vectorize/interleave.hpp"
 #include "compiler/vectorize/linearize.hpp"
+#include "compiler/vectorize/neighbours.hpp"
 #include "compiler/vectorize/wide_code.hpp"
 
 namespace refcl::compiler::vectorize {
@@ -121,6 +122,28 @@ bool shares_lines_downwards(const Structure& structure) {
   });
 }
 
+bool only_streams(const Structure& structure, const Tile& tile) {
+  constexpr std::int64_t kLongestStride = 32;
+  const Divergence divergence = structure.divergence(tile);
+  const auto is_scattered = [&](const llvm::Instruction& instruction) {
+    const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
+    if (pointer == nullptr || pointer->getType()->getPointerAddressSpace() != spir::kGlobal) return false;
+    const Shape shape = divergence.shape(pointer);
+    return shape.is_varying() || shape.is_risky || shape.stride > kLongestStride || shape.stride < -kLongestStride;
+  };
+  return structure.loops().empty() && llvm::none_of(llvm::instructions(structure.function()), is_scattered);
+}
+
+void widen_scattered_accesses(std::unique_ptr<Structure> structure, llvm::FunctionAnalysisManager& analyses) {
+  llvm::Function& function = structure->function();
+  if (unroll_row_walks(*structure, analyses)) {
+    analyses.clear();
+    structure = Structure::of(function, ids_of(function));
+  }
+  merge_neighbours(*structure, analyses);
+  analyses.clear();
+}
+
 // The lanes beyond the end of a row return at once.
 void add_row_end_test(llvm::Function& function) {
   llvm::BasicBlock& entry = function.getEntryBlock();
@@ -168,6 +191,7 @@ std::optional<Result> vectorize(llvm::Function& function, const Request& request
   const bool goes_down = sides[1].length > 1 && shares_lines_downwards(*structure);
   if (goes_down) sides[0].length = std::min(sides[0].length, request.simd.words());
 
+  widen_scattered_accesses(std::move(structure), *request.analyses);
   const std::uint64_t private_size = multiply_variables(function);
   request.scalarize(function);
   structure = Structure::of(function, ids_of(function));
@@ -179,12 +203,13 @@ std::optional<Result> vectorize(llvm::Function& function, const Request& request
   const double worst =
       request.lanes != 0 ? 0 : CostModel(*structure, request.simd).of(tile, Scenario::worst).cycles / scalar_cycles;
   if (worst > 1 && !request.may_autotune) return std::nullopt;
+  const bool streams = tile.rows == 1 && only_streams(*structure, tile);
   Builder builder(function.getContext());
   parameter(function, kWidth)->replaceAllUsesWith(builder.getInt64(tile.width));
   parameter(function, kItems)->replaceAllUsesWith(builder.getInt64(tile.items()));
   if (sides[0].multiple % tile.width != 0) add_row_end_test(function);
   replace_body(function, tile, request.simd);
-  return Result{tile, is_along_y, goes_down, request.may_autotune && worst > kAutotuningThreshold};
+  return Result{tile, is_along_y, goes_down, streams, request.may_autotune && worst > kAutotuningThreshold};
 }
 
 }  // namespace refcl::compiler::vectorize

@@ -3,16 +3,13 @@
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/IR/PassManager.h>
 
 #include <cstdint>
 #include <optional>
 
 #include "compiler/specialization.hpp"
 #include "compiler/vectorize/tile.hpp"
-
-namespace llvm {
-class Function;
-}
 
 namespace refcl::compiler::vectorize {
 
@@ -33,13 +30,15 @@ struct Request {
   bool may_autotune;                                    // whether the code can be timed against scalar code
   bool may_transpose;                                   // whether the lanes may follow y
   llvm::function_ref<void(llvm::Function&)> scalarize;  // takes the operations on OpenCL's vector types apart
+  llvm::FunctionAnalysisManager* analyses;              // it has none of the function, before or after
   unsigned sub_group_size = 0;  // unless 0, code with sub-group intrinsics must get tiles that are sub-groups
 };
 
 struct Result {
   Tile tile;
-  bool is_along_y;  // x and y have changed places: lanes follow y, and rows x
-  bool goes_down;   // each tile should be followed by the one below it, not the one beside it
+  bool is_along_y;    // x and y have changed places: lanes follow y, and rows x
+  bool goes_down;     // each tile should be followed by the one below it, not the one beside it
+  bool only_streams;  // the tile is one row, without a loop, and its neighbours in x use the memory next to its own
   bool may_lose_to_scalar;
 };
 

@@ -76,6 +76,23 @@ TEST(Launch, RegroupingJoinsWholeGroupsAndLeavesEnoughForAllThreads) {
   EXPECT_EQ(regrouped({100, 1, 1}, {1, 1, 1}), (Sizes{1, 1, 1}));
 }
 
+TEST(Launch, GroupsAreLengthenedOnlyToSizesThatTilesDivide) {
+  const Profile profile = load_profile("cpu");
+  const auto lengthened = [&](const Sizes& global, abi::LongSide side = abi::LongSide::y) {
+    abi::Launch launch =
+        plan_launch({3, nullptr, global.data(), nullptr}, {.sees_its_group = false}, profile, {.threads = 2});
+    lengthen_groups(launch, side, profile);
+    for (int d = 0; d < 3; ++d)
+      EXPECT_EQ(launch.group_count[d], (global[d] + launch.local_size[d] - 1) / launch.local_size[d]);
+    return launch.local_size;
+  };
+  EXPECT_EQ(lengthened({512, 512, 1}), (Sizes{4, 256, 1}));
+  EXPECT_EQ(lengthened({4096, 40, 1}), (Sizes{16, 40, 1}));
+  EXPECT_EQ(lengthened({2048, 2048, 1}, abi::LongSide::x), (Sizes{1024, 1, 1}));
+  EXPECT_EQ(lengthened({2048, 2048, 1}, abi::LongSide::neither), (Sizes{64, 16, 1}));
+  EXPECT_EQ(lengthened({2, 4096, 1})[0], 2);
+}
+
 TEST(Launch, DrawnLocalSizesAreLegalAndVaried) {
   const Profile profile = load_profile("gpu");
   const Sizes global = {96, 35, 256};

@@ -11,6 +11,7 @@
 #include <stdexcept>
 
 #include "compiler/ir/has_loop.hpp"
+#include "compiler/passes/optimize/alias_analysis.hpp"
 
 namespace refcl::compiler::passes {
 namespace {
@@ -22,6 +23,8 @@ constexpr const char* kUntangle = "lower-expect,sroa,early-cse,jump-threading,si
 constexpr const char* kSimplify = "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>";
 constexpr const char* kShapeLoops =
     "sccp,simplifycfg,loop(loop-rotate),loop-mssa(licm),simplifycfg,loop-simplify,lcssa";
+constexpr const char* kImpliedTests =
+    "sroa,instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-rotate,indvars),simplifycfg";
 // Unrolling short loops lets the arrays that they index become registers.
 constexpr const char* kLoops =
     "loop(loop-rotate),loop-mssa(licm),loop(indvars,loop-deletion,loop-unroll-full),"
@@ -54,12 +57,19 @@ void forbid_sinking() {
 
 class Optimizer::Runner {
  public:
-  explicit Runner(llvm::TargetMachine& machine) : builder_(&machine) {
+  Runner(llvm::TargetMachine& machine, std::vector<std::uint64_t> apart_buffers)
+      : apart_buffers_(std::move(apart_buffers)), builder_(&machine) {
     forbid_sinking();
     // Knowing no C library, LLVM neither folds a call with the host's libm nor invents a call of it.
     llvm::TargetLibraryInfoImpl library(machine.getTargetTriple());
     library.disableAllFunctions();
     functions_.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
+    functions_.registerPass([&] { return KernelAliases(apart_buffers_); });
+    functions_.registerPass([&] {
+      llvm::AAManager all = builder_.buildDefaultAAPipeline();
+      all.registerFunctionAnalysis<KernelAliases>();
+      return all;
+    });
     builder_.registerModuleAnalyses(modules_);
     builder_.registerFunctionAnalyses(functions_);
     builder_.registerLoopAnalyses(loops_);
@@ -75,7 +85,10 @@ class Optimizer::Runner {
     functions_.clear();  // refcl's passes do not say what they change
   }
 
+  llvm::FunctionAnalysisManager& analyses() { return functions_; }
+
  private:
+  const std::vector<std::uint64_t> apart_buffers_;
   llvm::PassBuilder builder_;
   llvm::LoopAnalysisManager loops_;
   llvm::FunctionAnalysisManager functions_;
@@ -83,8 +96,8 @@ class Optimizer::Runner {
   llvm::ModuleAnalysisManager modules_;
 };
 
-Optimizer::Optimizer(llvm::TargetMachine& machine, bool is_thorough)
-    : runner_(std::make_unique<Runner>(machine)), is_thorough_(is_thorough) {}
+Optimizer::Optimizer(llvm::TargetMachine& machine, bool is_thorough, std::vector<std::uint64_t> apart_buffers)
+    : runner_(std::make_unique<Runner>(machine, std::move(apart_buffers))), is_thorough_(is_thorough) {}
 
 Optimizer::~Optimizer() = default;
 
@@ -97,11 +110,17 @@ void Optimizer::shape_loops(llvm::Function& function) {
   runner_->run(function, kShapeLoops);
 }
 
+void Optimizer::drop_implied_tests(llvm::Function& function) {
+  if (function.size() <= kLongestQuickLoops) runner_->run(function, kImpliedTests);
+}
+
 void Optimizer::optimize(llvm::Function& function) {
   runner_->run(function, kSimplify);
   if ((is_thorough_ || function.size() <= kLongestQuickLoops) && has_loop(function)) runner_->run(function, kLoops);
   runner_->run(function, kFinish);
 }
+
+llvm::FunctionAnalysisManager& Optimizer::analyses() { return runner_->analyses(); }
 
 void Optimizer::scalarize(llvm::Function& function) { runner_->run(function, kScalarize); }
 

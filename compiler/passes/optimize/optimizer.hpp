@@ -1,10 +1,13 @@
 // LLVM's own passes, in short lists: most kernels are small and run for less time than they take to compile.
 #pragma once
 
+#include <llvm/IR/PassManager.h>
+
+#include <cstdint>
 #include <memory>
+#include <vector>
 
 namespace llvm {
-class Function;
 class TargetMachine;
 }  // namespace llvm
 
@@ -12,7 +15,9 @@ namespace refcl::compiler::passes {
 
 class Optimizer {
  public:
-  explicit Optimizer(llvm::TargetMachine& machine, bool is_thorough = false);
+  // `apart_buffers` are the offsets of arguments that point into no memory that another of them does.
+  explicit Optimizer(llvm::TargetMachine& machine, bool is_thorough = false,
+                     std::vector<std::uint64_t> apart_buffers = {});
   ~Optimizer();
 
   // Puts variables in registers and removes what is plainly redundant.
@@ -20,6 +25,9 @@ class Optimizer {
 
   // Puts each loop's test at its end, and what does not change before its start. No loop is unrolled yet.
   void shape_loops(llvm::Function& function);
+
+  // Removes the tests that a loop's counter always passes, so that they do not keep the loop from being unrolled.
+  void drop_implied_tests(llvm::Function& function);
 
   // The work on one work-item's code. Barriers are still calls here, which nothing is moved across.
   void optimize(llvm::Function& function);
@@ -32,6 +40,9 @@ class Optimizer {
 
   // LLVM's vectorizers and unrolling, for scalar code that will run for long. None reorders floating-point operations.
   void optimize_loops(llvm::Function& function);
+
+  // For passes of refcl's own, which must clear them afterwards.
+  llvm::FunctionAnalysisManager& analyses();
 
  private:
   class Runner;

@@ -1,11 +1,9 @@
 // refcl's own optimizations, each in a file of its name. optimizer.hpp has LLVM's.
 #pragma once
 
-#include "compiler/specialization.hpp"
+#include <llvm/IR/PassManager.h>
 
-namespace llvm {
-class Function;
-}
+#include "compiler/specialization.hpp"
 
 namespace refcl::compiler::passes {
 
@@ -26,5 +24,11 @@ void specialize(llvm::Function& item, const Specialization& known);
 
 // Adds in the narrow type where a sum is widened only to be truncated again.
 void narrow_sums(llvm::Function& function);
+
+// Undoes what LLVM does to the selections of ir/redirection.hpp.
+void restore_redirections(llvm::Function& function);
+
+// Where bounds are all that is checked, tests them once for a whole loop. Returns whether the function has changed.
+bool version_checked_loops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
 }  // namespace refcl::compiler::passes

@@ -17,8 +17,9 @@ using Form = Specialization::Form;
 
 class RegionBuilder {
  public:
-  RegionBuilder(llvm::Function& item, const vectorize::Request& request, Optimizer& optimizer)
-      : item_(item), request_(request), optimizer_(optimizer) {}
+  RegionBuilder(llvm::Function& item, abi::KernelLayout& layout, const vectorize::Request& request,
+                Optimizer& optimizer)
+      : item_(item), layout_(layout), request_(request), optimizer_(optimizer) {}
 
   llvm::Function& for_any_span(const llvm::BasicBlock& start) { return finish(loop_over_items(item_, start)); }
 
@@ -28,7 +29,8 @@ class RegionBuilder {
     llvm::Function* parts = is_convergent ? nullptr : &for_any_span(start);
     if (request_.groups.form == Form::vector) {
       if (const std::optional<Tiles> tiles = loop_over_tiles(item_, start, request_, parts)) {
-        may_lose_to_scalar_ |= tiles->may_lose_to_scalar;
+        layout_.may_lose_to_scalar |= tiles->may_lose_to_scalar;
+        layout_.long_side = tiles->long_side;
         vectorize::widen_masks(finish(*tiles->function), request_.simd);
         return *tiles->function;
       }
@@ -39,8 +41,6 @@ class RegionBuilder {
     return scalar;
   }
 
-  bool may_lose_to_scalar() const { return may_lose_to_scalar_; }
-
  private:
   llvm::Function& finish(llvm::Function& function) {
     lower_local_atomics(function);
@@ -50,17 +50,17 @@ class RegionBuilder {
   }
 
   llvm::Function& item_;
+  abi::KernelLayout& layout_;
   const vectorize::Request& request_;
   Optimizer& optimizer_;
-  bool may_lose_to_scalar_ = false;
 };
 
 }  // namespace
 
-bool build_regions(llvm::Function& item, const Regions& regions, const vectorize::Request& request,
-                   Optimizer& optimizer) {
+void build_regions(llvm::Function& item, abi::KernelLayout& layout, const Regions& regions,
+                   const vectorize::Request& request, Optimizer& optimizer) {
   const std::vector<const llvm::BasicBlock*> starts = region_starts(item, regions.count);
-  RegionBuilder builder(item, request, optimizer);
+  RegionBuilder builder(item, layout, request, optimizer);
   llvm::SmallVector<llvm::Constant*> entries;
   if (starts.size() == regions.count) {
     for (const llvm::BasicBlock* start : starts) entries.push_back(&builder.build(*start, regions.is_convergent));
@@ -73,7 +73,6 @@ bool build_regions(llvm::Function& item, const Regions& regions, const vectorize
   table->setInitializer(llvm::ConstantArray::get(type, entries));
   table->setConstant(true);
   item.eraseFromParent();
-  return builder.may_lose_to_scalar();
 }
 
 }  // namespace refcl::compiler::passes

@@ -180,7 +180,10 @@ std::optional<Tiles> loop_over_tiles(llvm::Function& item, const llvm::BasicBloc
   for (const char* name : {"prefer-vector-width", "min-legal-vector-width"}) {
     function.addFnAttr(name, std::to_string(request.simd.register_bits));
   }
-  return Tiles{&function, form->may_lose_to_scalar};
+  const abi::LongSide long_side = form->is_along_y     ? abi::LongSide::y
+                                  : form->only_streams ? abi::LongSide::x
+                                                       : abi::LongSide::neither;
+  return Tiles{&function, form->may_lose_to_scalar, long_side};
 }
 
 }  // namespace refcl::compiler::passes

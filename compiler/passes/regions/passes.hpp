@@ -40,9 +40,9 @@ struct Regions {
 Regions cut_regions(llvm::Function& item, abi::KernelLayout& layout, const SavedShapes& shapes);
 
 // Replaces the item function with abi::kRegionTable and its functions, in the form that the request names.
-// Returns abi::KernelLayout::may_lose_to_scalar.
-bool build_regions(llvm::Function& item, const Regions& regions, const vectorize::Request& request,
-                   Optimizer& optimizer);
+// Notes in the layout what kind of vector code they have.
+void build_regions(llvm::Function& item, abi::KernelLayout& layout, const Regions& regions,
+                   const vectorize::Request& request, Optimizer& optimizer);
 
 // Those functions, for the region that begins at `start`. This one takes any span of work-items.
 llvm::Function& loop_over_items(llvm::Function& item, const llvm::BasicBlock& start);
@@ -50,6 +50,7 @@ llvm::Function& loop_over_items(llvm::Function& item, const llvm::BasicBlock& st
 struct Tiles {
   llvm::Function* function;
   bool may_lose_to_scalar;
+  abi::LongSide long_side;
 };
 
 // loop_over_tiles.cpp: these take only whole groups. The second gives nothing where scalar code is better. It passes

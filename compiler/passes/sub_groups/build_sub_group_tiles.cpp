@@ -37,7 +37,7 @@ void build(llvm::Function& item, abi::KernelLayout& layout, const vectorize::Req
   const bool has_shapes = sub_groups_lie_in_rows(request.groups, request.sub_group_size);
   const Regions regions = cut_regions(item, layout, has_shapes ? shapes_at_barriers(item) : SavedShapes());
   // Otherwise the scheduler may ask for a part of a sub-group.
-  if (regions.is_convergent) layout.may_lose_to_scalar = build_regions(item, regions, request, optimizer);
+  if (regions.is_convergent) build_regions(item, layout, regions, request, optimizer);
 }
 
 }  // namespace

@@ -7,20 +7,13 @@
 
 #include "compiler/abi/check.hpp"
 #include "compiler/abi/check_tables.hpp"
+#include "runtime/check/kernel/actor.hpp"
 
 namespace refcl::check::kernel {
 
 using abi::check::Item;
 using abi::check::Operation;
 using abi::check::SiteId;
-
-// A work-item within its launch.
-struct Actor {
-  std::uint64_t group = 0;
-  Item item = 0;
-
-  auto operator<=>(const Actor&) const = default;
-};
 
 // Zero is no access, since a group's time starts at 1.
 using Record = std::uint64_t;

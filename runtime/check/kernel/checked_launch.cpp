@@ -27,8 +27,8 @@ CheckedLaunch::CheckedLaunch(const KernelCommand& command, const abi::check::Tab
     : command(command),
       tables(tables),
       kinds(kinds),
-      group_count(product(command.launch().group_count)),
-      capacity(product(command.launch().local_size)),
+      group_count(product(command.running_launch().group_count)),
+      capacity(product(command.running_launch().local_size)),
       format(tables.sites.size(), capacity, group_count),
       svm_order(command, kinds.need_access_history(), listener),
       sink_(sink) {

@@ -116,7 +116,7 @@ class Description {
       case Fault::unfinished_copy:
         start(FindingKind::unfinished_copy, "an asynchronous copy is never waited for");
         return note(fmt::format("work-group ({}) ends without passing its event to wait_group_events",
-                                fmt::join(group_id(incident_.side.actor.group), ", ")));
+                                fmt::join(group_id(launch_.command.launch(), incident_.side.actor.group), ", ")));
       case Fault::unfenced_pixel: return describe_unfenced_pixel();
       case Fault::punned_read: return describe_punning();
     }
@@ -362,27 +362,13 @@ class Description {
   }
   SourceLocation location_of(const Side& side) const { return location_of(launch_.tables.sites[side.site].position); }
 
-  std::array<std::uint64_t, 3> group_id(std::uint64_t index) const {
-    const std::array<std::uint64_t, 3>& count = launch_.command.launch().group_count;
-    return {index % count[0], index / count[0] % count[1], index / count[0] / count[1]};
-  }
-
   std::string work_item(const Actor& actor) const {
-    const abi::Launch& launch = launch_.command.launch();
-    std::array<std::uint64_t, 3> id = group_id(actor.group);
-    std::uint64_t item = actor.item;
-    for (std::size_t dimension = 0; dimension < id.size(); ++dimension) {
-      const std::uint64_t before = id[dimension] * launch.local_size[dimension];
-      const std::uint64_t size = std::min(launch.local_size[dimension], launch.global_size[dimension] - before);
-      id[dimension] = launch.global_offset[dimension] + before + item % size;
-      item /= size;
-    }
-    return fmt::format("work-item ({})", fmt::join(id, ", "));
+    return fmt::format("work-item ({})", fmt::join(global_id(launch_.command.launch(), actor), ", "));
   }
 
   std::string maker_of(const Side& side) const {
     if (!launch_.tables.sites[side.site].is_async) return work_item(side.actor);
-    return fmt::format("work-group ({})", fmt::join(group_id(side.actor.group), ", "));
+    return fmt::format("work-group ({})", fmt::join(group_id(launch_.command.launch(), side.actor.group), ", "));
   }
 
   const CheckedLaunch& launch_;

@@ -192,7 +192,10 @@ const abi::check::Object* GroupChecker::find(std::uint64_t address) noexcept {
   return &objects_[may_be_valid ? abi::check::kUntracked : abi::check::kNowhere];
 }
 
-void GroupChecker::add(const Incident& incident) noexcept {
+void GroupChecker::add(Incident incident) noexcept {
+  const KernelCommand& command = launch_.command;
+  if (&command.running_launch() != &command.launch())
+    incident.side.actor = actor_with(command.launch(), global_id(command.running_launch(), incident.side.actor));
   guarded([&] {
     incidents_.add(reports_at_once() && is_first_of_its_kind(incident, incidents_) ? report_now(launch_, incident)
                                                                                    : incident);

@@ -142,7 +142,7 @@ class GroupChecker final : public abi::check::Checker, RaceSink {
   Side side(Item item, SiteId site) const { return {site, {group_index_, item}}; }
   std::optional<UnwrittenRead> unwritten_read_of(Item item) const;
   Incidents* divergences() { return launch_.kinds.has(FindingKind::barrier_divergence) ? &incidents_ : nullptr; }
-  void add(const Incident& incident) noexcept;
+  void add(Incident incident) noexcept;
 
   CheckedLaunch& launch_;
   const abi::check::Site* const sites_;

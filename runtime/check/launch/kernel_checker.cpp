@@ -64,7 +64,7 @@ Footprint KernelChecker::run_exactly(KernelCommand& command, Workers& workers, s
                                      LaunchMarks* marks) {
   kernel::CheckedLaunch launch(command, *command.code()->check_tables(), kinds_, sink_, listener_);
   const CheckedCode code(launch);
-  abi::Launch ordered = command.launch();
+  abi::Launch ordered = command.running_launch();
   if (order_seed != 0) ordered.order_seed = order_seed;
   try {
     run_kernel(workers, code, ordered);

@@ -17,6 +17,8 @@ class ObjectScreen::Marker {
   Marker(ObjectScreen& screen, AccessKind kind, const Extent& extent)
       : screen_(screen),
         object_(screen.object_),
+        kind_(kind),
+        extent_(extent),
         touched_(screen.touched(kind.operation)),
         shift_(object_.cell_shift),
         use_(kind.operation == Operation::read    ? kRead
@@ -52,6 +54,7 @@ class ObjectScreen::Marker {
     lanes >>= first;
     address += first * static_cast<std::uint64_t>(stride);
     if (items != nullptr) items += first;
+    if (kKind == Kind::unwritten && !kIsOneCell && is_known(address, stride, lanes)) return true;
     if (stride == 0 && lanes != 1) return shared_lane(address);
     if (stride > 0 && stride <= kLongestStride && (stride & misalignment_) == 0) {
       const std::uint64_t last = std::bit_width(lanes) - 1;
@@ -71,8 +74,8 @@ class ObjectScreen::Marker {
   [[gnu::always_inline]] bool each_lane(std::uint64_t lanes, const std::uint16_t* items, AddressOf address_of) {
     for (; lanes != 0; lanes &= lanes - 1) {
       const unsigned index = std::countr_zero(lanes);
-      const bool is_known = kHasRaces && items != nullptr;
-      if (!(is_known ? lane(address_of(index), items[index]) : shared_lane(address_of(index)))) return false;
+      const bool has_items = kHasRaces && items != nullptr;
+      if (!(has_items ? lane(address_of(index), items[index]) : shared_lane(address_of(index)))) return false;
     }
     return true;
   }
@@ -103,6 +106,13 @@ class ObjectScreen::Marker {
     cells_ = (is_dense ? reach + extent.size : extent.size) >> shift_;
     step_ = step >> shift_;
     count_ = is_dense ? 1 : extent.count;
+  }
+
+  bool is_known(std::uint64_t address, std::int64_t stride, std::uint64_t lanes) {
+    constexpr std::uint64_t kFewestBlocks = 16;
+    return count_ + cells_ / kBlock >= kFewestBlocks &&
+           !screen_.known_rows_.add({lanes, address, stride, extent_.size, extent_.step, extent_.count,
+                                     std::bit_cast<std::uint32_t>(kind_)});
   }
 
   bool fits(std::uint64_t address) const { return address - lowest_ < room_ && (address & misalignment_) == 0; }
@@ -149,13 +159,13 @@ class ObjectScreen::Marker {
   }
 
   [[gnu::always_inline]] bool one_cell_each(std::uint64_t first, std::uint64_t lanes, const std::uint16_t* items) {
-    const bool is_known = kHasRaces && items != nullptr;
+    const bool has_items = kHasRaces && items != nullptr;
     auto skipped = static_cast<int>(first % kBlock);
     int lane = -skipped;  // at the block's first cell
     for (std::uint64_t block = first / kBlock; lanes != 0; skipped = 0, lane += static_cast<int>(kBlock), ++block) {
       const std::uint64_t cells = lanes << skipped & low_bits(kBlock);
       if (cells != 0 &&
-          !(is_known ? mark(block, cells, Items(items + lane).tagged(tag_)) : mark(block, cells, ManyItems())))
+          !(has_items ? mark(block, cells, Items(items + lane).tagged(tag_)) : mark(block, cells, ManyItems())))
         return false;
       lanes = lanes >> 1 >> (kBlock - 1 - skipped);
     }
@@ -227,6 +237,8 @@ class ObjectScreen::Marker {
 
   ObjectScreen& screen_;
   const ScreenedObject& object_;
+  const AccessKind kind_;
+  const Extent& extent_;
   CellSet& touched_;
   const unsigned shift_;
   const Use use_;

@@ -3,6 +3,7 @@
 
 #include "compiler/abi/screen.hpp"
 #include "runtime/check/screen/cell_set.hpp"
+#include "runtime/check/screen/known_rows.hpp"
 #include "runtime/check/screen/line_table.hpp"
 #include "runtime/check/screen/screened_objects.hpp"
 
@@ -55,6 +56,7 @@ class ObjectScreen {
   const std::uint64_t& last_barrier_;
   std::array<CellSet, 4> touched_;
   std::vector<Line> local_lines_;
+  KnownRows known_rows_;
   Backup::Room room_for_backup_;
 };
 

@@ -46,7 +46,7 @@ class ScreenedLaunch final : public compiler::KernelCode {
   std::optional<Footprint> run(Workers& workers) {
     if (!objects_.can_be_screened() || !keep_out_other_updates()) return std::nullopt;
     try {
-      run_kernel(workers, *this, command_.launch());
+      run_kernel(workers, *this, command_.screened_launch());
     } catch (const Error&) {
       is_stopped_ = true;  // exact code may need less private memory
     }

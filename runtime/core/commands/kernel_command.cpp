@@ -11,15 +11,15 @@
 namespace refcl {
 namespace {
 
-// Schedules, debuggers and most checks show the groups, so under them a launch keeps those that it is said to have.
-// A finding of the other checks names its first work-item, which must not depend on the machine.
-Grouping grouping_of(const Kernel& kernel, const Device& device) {
-  constexpr unsigned kAssumedThreads = 8;
-  const Context& context = kernel.context();
-  const compiler::Checks& checks = device.for_compiler().checks;
-  const bool is_watched = context.engine().schedule != nullptr || checks.keeps_state() ||
-                          compiler::is_debugged(device.for_compiler(), kernel.info());
-  return {kernel.draw_for_local_size(), is_watched ? 0 : checks.any() ? kAssumedThreads : context.engine().threads};
+// Schedules and debuggers show the groups, so under them a launch keeps those that it is said to have. The checker's
+// own schedule only holds back transfers.
+Grouping fastest_grouping(const Kernel& kernel, const Device& device) {
+  const Engine& engine = kernel.context().engine();
+  const compiler::Device& target = device.for_compiler();
+  const bool is_scheduled =
+      target.checks.any() ? target.generation.tiering == compiler::Tiering::quick_only : engine.schedule != nullptr;
+  return {kernel.draw_for_local_size(),
+          is_scheduled || compiler::is_debugged(target, kernel.info()) ? 0 : engine.threads};
 }
 
 // Only a bound will do. A kernel whose last launch was short may run for an hour, or until the host tells it to stop.
@@ -38,18 +38,35 @@ bool is_surely_brief(const compiler::Kernel& kernel, const abi::Launch& launch, 
 KernelCommand::KernelCommand(const Kernel& kernel, const Device& device, const NdRange& range)
     : context_(kernel.context()),
       instance_(kernel.on(device)),
-      launch_(plan_launch(range, instance_.info(), device.profile(), grouping_of(kernel, device))),
       arguments_(kernel.values()),
       has_local_size_(range.local != nullptr),
-      has_system_svm_(device.profile().has_system_svm()) {
+      has_system_svm_(device.profile().has_system_svm()),
+      keeps_state_(device.for_compiler().checks.keeps_state()) {
+  const Grouping grouping = fastest_grouping(kernel, device);
+  launch_ = plan_launch(range, info(), device.profile(),
+                        device.for_compiler().checks.any() ? Grouping{grouping.draw} : grouping);
   require_arguments_fit(kernel, device);
   capture_arguments(kernel, device);
   launch_.order_seed = context_.draw().value_or(0);
   launch_.owner = this;
+  launch_.has_apart_buffers = has_apart_buffers(kernel);
   launch_.arguments = arguments_.data();
-  if (std::ranges::count(launch_.group_count, 0) == 0) code_ = instance_.executable->code(instance_.index, launch_);
+  if (std::ranges::count(launch_.group_count, 0) == 0) choose_code(range, device, grouping);
   is_brief_ = !device.for_compiler().checks.any() &&
               is_surely_brief(info(), launch_, info().local_size + launch_.local_arguments_size);
+}
+
+void KernelCommand::choose_code(const NdRange& range, const Device& device, const Grouping& fastest) {
+  const bool regroups = may_regroup(range, info(), device.profile(), fastest);
+  if (regroups && device.for_compiler().checks.any()) {
+    const abi::Launch plan = plan_launch(range, info(), device.profile(), fastest);
+    regrouped_ = std::make_unique<abi::Launch>(launch_);
+    regrouped_->local_size = plan.local_size;
+    regrouped_->group_count = plan.group_count;
+  }
+  abi::Launch& launch = regrouped_ ? *regrouped_ : launch_;
+  code_ = instance_.executable->code(instance_.index, launch);
+  if (regroups) lengthen_groups(launch, code_.long_side, device.profile());
 }
 
 void KernelCommand::capture_arguments(const Kernel& kernel, const Device& device) {
@@ -145,6 +162,28 @@ const void* KernelCommand::capture_memory(const Kernel& kernel, std::size_t inde
   targets_[index].memory = Ref<Memory>(&memory);
   launch_.data_size += memory.size();
   return memory.kernel_argument();
+}
+
+// Buffers on the host's memory can overlap without sharing a storage.
+bool KernelCommand::has_apart_buffers(const Kernel& kernel) const {
+  const auto storage_of = [&](std::size_t index) -> const Storage* {
+    const Target& target = targets_[index];
+    return !info().arguments[index].is_buffer() ? nullptr
+           : target.memory                      ? &target.memory->storage()
+                                                : target.svm.get();
+  };
+  for (std::size_t second = 0; second < targets_.size(); ++second) {
+    const Storage* one = storage_of(second);
+    if (one == nullptr && std::holds_alternative<Kernel::Pointer>(kernel.bindings()[second])) return false;
+    for (std::size_t first = 0; first < second && one != nullptr; ++first) {
+      const Storage* other = storage_of(first);
+      if (other != nullptr && std::less()(one->data(), other->data() + other->size()) &&
+          std::less()(other->data(), one->data() + one->size())) {
+        return false;
+      }
+    }
+  }
+  return true;
 }
 
 std::vector<Effect> KernelCommand::effects() const {

@@ -33,6 +33,9 @@ class KernelCommand final : public Command {
   const compiler::Kernel& info() const { return instance_.info(); }
   const LoadedModule& executable() const { return *instance_.executable; }
   const abi::Launch& launch() const { return launch_; }
+  // Findings tell of launch(), but checked code that keeps no state of a group may run in other groups.
+  const abi::Launch& screened_launch() const { return regrouped_ ? *regrouped_ : launch_; }
+  const abi::Launch& running_launch() const { return keeps_state_ ? launch_ : screened_launch(); }
   const compiler::KernelCode* code() const { return code_.code; }
   const compiler::KernelCode* screened_code() const { return code_.screened; }
   const std::vector<Target>& targets() const { return targets_; }  // by argument
@@ -42,17 +45,21 @@ class KernelCommand final : public Command {
   bool has_system_svm() const { return has_system_svm_; }
 
  private:
+  void choose_code(const NdRange& range, const Device& device, const Grouping& fastest);
   void capture_arguments(const Kernel& kernel, const Device& device);
   void capture_pointer(std::size_t index, const Kernel::Pointer& pointer, const Device& device);
   void capture_indirect_access(const Kernel::IndirectAccess& access);
   const void* capture_memory(const Kernel& kernel, std::size_t index, const Device& device);
+  bool has_apart_buffers(const Kernel& kernel) const;
 
   Context& context_;  // which the command's event keeps alive
   const Kernel::Instance instance_;
-  abi::Launch launch_;
+  abi::Launch launch_ = {};
+  std::unique_ptr<abi::Launch> regrouped_;  // only under checks
   ArgumentBlock arguments_;
   const bool has_local_size_;
   const bool has_system_svm_;
+  const bool keeps_state_;  // as compiler::Checks says
   std::vector<Target> targets_;
   std::vector<Target> indirect_targets_;
   SvmKinds indirect_kinds_;

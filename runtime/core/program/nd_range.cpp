@@ -133,6 +133,24 @@ Sizes default_local_size(const Sizes& global, const Profile& profile, bool must_
   return local;
 }
 
+bool may_regroup(const NdRange& range, const compiler::Kernel& kernel, const Profile& profile,
+                 const Grouping& grouping) {
+  return grouping.threads != 0 && !kernel.sees_its_group && (!profile.lock_step || range.local == nullptr);
+}
+
+void lengthen_groups(abi::Launch& launch, abi::LongSide side, const Profile& profile) {
+  Sizes global = launch.global_size;
+  if (side == abi::LongSide::neither || global[1] == 1) return;
+  const bool turns = side == abi::LongSide::y;
+  if (turns) std::swap(global[0], global[1]);
+  const std::uint64_t rows = turns ? kTileRows : 1;
+  Sizes local = ideal_local_size(global, profile, rows);
+  if ((local[0] % kWideTile != 0 && local[0] != global[0]) || local[1] % rows != 0) return;
+  if (turns) std::swap(local[0], local[1]);
+  launch.local_size = local;
+  count_groups(launch);
+}
+
 abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, const Profile& profile,
                         const Grouping& grouping) {
   require(range.dimensions >= 1 && range.dimensions <= 3, CL_INVALID_WORK_DIMENSION, "work_dim is {}, not 1, 2 or 3",
@@ -155,9 +173,8 @@ abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, co
                     CL_INVALID_GLOBAL_WORK_SIZE);
   }
 
-  const bool may_regroup =
-      grouping.threads != 0 && !kernel.sees_its_group && !is_empty && (!profile.lock_step || range.local == nullptr);
-  if (may_regroup && range.local == nullptr) {
+  const bool regroups = !is_empty && may_regroup(range, kernel, profile, grouping);
+  if (regroups && range.local == nullptr) {
     launch.local_size = ideal_local_size(global, profile, kUnseenRows);
     count_groups(launch);
     return launch;
@@ -185,7 +202,7 @@ abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, co
             d, local[d], global[d], kernel.name);
   }
   count_groups(launch);
-  if (may_regroup) join_groups(launch, profile, grouping.threads);
+  if (regroups) join_groups(launch, profile, grouping.threads);
   return launch;
 }
 

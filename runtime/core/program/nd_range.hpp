@@ -4,6 +4,7 @@
 #include <array>
 
 #include "compiler/abi/launch.hpp"
+#include "compiler/abi/long_side.hpp"
 #include "compiler/module.hpp"
 #include "runtime/profile/profile.hpp"
 
@@ -29,6 +30,13 @@ struct Grouping {
 // specification's errors.
 abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, const Profile& profile,
                         const Grouping& grouping);
+
+// Whether plan_launch may ignore the local size that the launch is said to have.
+bool may_regroup(const NdRange& range, const compiler::Kernel& kernel, const Profile& profile,
+                 const Grouping& grouping);
+
+// Gives a launch that may be regrouped the groups that its code runs best in, if the global size allows any.
+void lengthen_groups(abi::Launch& launch, abi::LongSide side, const Profile& profile);
 
 // Depends on nothing but its arguments, so that every host gives the same bits. Unless `must_divide`, an awkward global
 // size gets a shorter last group in x.

@@ -39,7 +39,16 @@ def pairs_in(folder):
 
 HOST_PAIRS = pairs_in("host")
 PAIRS = HOST_PAIRS | pairs_in("kernels")
-RUNS = [(name, "cpu") for name in PAIRS] + [(name, "gpu") for name in HOST_PAIRS if "fine_grained" not in name]
+RUNS = [(name, path) for name in PAIRS for path in ("cpu", "screened")]
+RUNS += [(name, "gpu") for name in HOST_PAIRS if "fine_grained" not in name]
+
+
+@pytest.fixture
+def device(path, monkeypatch):
+    """These launches are too small to be screened unless that is forced."""
+    if path == "screened":
+        monkeypatch.setenv("_REFCL_LANES", "3")
+    return "gpu" if path == "gpu" else "cpu"
 
 
 def marks_at(finding, places):
@@ -57,7 +66,7 @@ def test_the_corpus_has_every_kind():
     assert all(PAIRS.values())
 
 
-@pytest.mark.parametrize(("name", "device"), RUNS)
+@pytest.mark.parametrize(("name", "path"), RUNS)
 def test_bug_is_found(tmp_path, name, device):
     result = check(tmp_path, name, "bug", options=["--device", device])
     expected = set(PAIRS[name])
@@ -70,24 +79,10 @@ def test_bug_is_found(tmp_path, name, device):
     assert re.fullmatch(r"refcl: found \d+ errors? and \d+ warnings?", result.stderr.splitlines()[-1]), "it must go on"
 
 
-@pytest.mark.parametrize(("name", "device"), RUNS)
+@pytest.mark.parametrize(("name", "path"), RUNS)
 def test_twin_is_clean(tmp_path, name, device):
     result = check(tmp_path, name, "twin", options=["--strict", "--device", device])
     assert (result.returncode, result.stderr) == (0, "refcl: found 0 errors and 0 warnings\n"), result.stderr
-
-
-@pytest.mark.parametrize("name", PAIRS)
-@pytest.mark.parametrize("form", ["bug", "twin"])
-def test_the_screen_changes_no_finding(tmp_path, monkeypatch, name, form):
-    def findings():
-        """With two threads, either side of a race may come first."""
-        found = check(tmp_path, name, form).findings
-        return sorted(sorted(marks_at(each, [each, *each["notes"], *frames(each)]), key=str) for each in found)
-
-    exact = findings()
-    monkeypatch.setenv("_REFCL_LANES", "3")
-    assert findings() == exact
-    assert bool(exact) == (form == "bug")
 
 
 @pytest.mark.parametrize("seed", range(20))

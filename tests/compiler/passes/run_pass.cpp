@@ -64,8 +64,8 @@ void vectorize_tile(llvm::Module& module, const llvm::TargetMachine& machine, Op
   const auto scalarize = [&](llvm::Function& function) { optimizer.scalarize(function); };
   const Specialization groups{.sides = {{{.length = 64, .multiple = 64}}}};
   llvm::Function& function = *module.getFunction("tile");
-  const auto tile =
-      vectorize::vectorize(function, {vectorize::Simd(machine), groups, lanes, kStackBudget, true, false, scalarize});
+  const auto tile = vectorize::vectorize(
+      function, {vectorize::Simd(machine), groups, lanes, kStackBudget, true, false, scalarize, &optimizer.analyses()});
   llvm::outs() << (tile ? "; vector code\n" : "; scalar code\n");
   optimizer.optimize_item_loop(function);
 }
@@ -121,6 +121,9 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"narrow_sums", [&] { narrow_sums(*item); }},
       {"specialize", [&] { specialize(*item, {.local_size = {16, 4, 1}, .has_small_ids = true}); }},
       {"optimize", [&] { optimizer.optimize(*item); }},
+      {"optimize_with_apart_buffers", [&] { Optimizer(*machine, true, {0, 8}).optimize(*item); }},
+      {"version_checked_loops", [&] { version_checked_loops(*item, optimizer.analyses()); }},
+      {"restore_redirections", [&] { restore_redirections(*item); }},
       {"place_private_variables", [&] { place_private_variables(*item, layout, false); }},
       {"cut_regions", [&] { cut_regions(*item, layout, SavedShapes()); }},
       {"vectorize", [&] { vectorize_tile(module, *machine, optimizer, 8); }},
@@ -132,7 +135,7 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"split_long_blocks", [&] { split_long_blocks(repeat_stores(module)); }},
       {"build_regions",
        [&] {
-         build_regions(*item, cut_regions(*item, layout, SavedShapes()), {.simd = vectorize::Simd(*machine)},
+         build_regions(*item, layout, cut_regions(*item, layout, SavedShapes()), {.simd = vectorize::Simd(*machine)},
                        optimizer);
        }},
   };

@@ -1,5 +1,5 @@
 // show_ir FILE KERNEL STAGE [OPTIONS]: builds an OpenCL C file, and prints one kernel's IR at a stage of the compiler.
-// Code is for this processor, and for work-groups of 64 by 1 by 1 work-items.
+// Code is for this processor, and for buffers that do not overlap.
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -17,7 +17,7 @@
 namespace refcl::compiler {
 namespace {
 
-constexpr const char* kUsage = R"(usage: show_ir FILE KERNEL STAGE [OPTIONS]
+constexpr const char* kUsage = R"(usage: show_ir FILE KERNEL STAGE[:XxY] [OPTIONS]
   frontend   as Clang leaves it, and as a program binary holds it
   quick      after the passes, for a small launch
   scalar     the same, optimized
@@ -26,6 +26,7 @@ constexpr const char* kUsage = R"(usage: show_ir FILE KERNEL STAGE [OPTIONS]
   checked    quick code with all kernel checks
   screened   vector code that only tells whether a launch needs that
   varied     quick code with the hooks of `refcl compare`
+Work-groups are 64x1 unless X and Y, powers of two, say otherwise.
 )";
 
 struct Stage {
@@ -35,11 +36,12 @@ struct Stage {
 };
 
 Specialization optimized(Specialization::Form form, bool screens = false) {
-  return {.form = form,
-          .sides = {{{.length = 64, .multiple = 64}}},
-          .local_size = {64, 1, 1},
-          .has_small_ids = true,
-          .screens = screens};
+  return {.form = form, .has_small_ids = true, .has_apart_buffers = true, .screens = screens};
+}
+
+void set_group_size(Specialization& form, unsigned x, unsigned y) {
+  form.sides = {{{std::min(x, 64U), std::min(x, 64U)}, {std::min(y, 16U), std::min(y, 16U)}}};
+  form.local_size = {x, y, 1};
 }
 
 constexpr Checks kAllChecks = {true, true, true, true, true, true, true, true};
@@ -87,11 +89,18 @@ void show(const char* path, const std::string& name, const Stage& stage, std::st
 
 int main(int count, char** arguments) try {
   using namespace refcl::compiler;
-  if (count < 4 || count > 5 || !kStages.contains(arguments[3])) {
+  const auto [name, sizes] = llvm::StringRef(count >= 4 ? arguments[3] : "").split(':');
+  const auto [columns, rows] = (sizes.empty() ? "64x1" : sizes).split('x');
+  unsigned x = 0;
+  unsigned y = 0;
+  if (count > 5 || !kStages.contains(name) || columns.getAsInteger(10, x) || rows.getAsInteger(10, y) ||
+      !llvm::isPowerOf2_32(x) || !llvm::isPowerOf2_32(y)) {
     llvm::errs() << kUsage;
     return 2;
   }
-  show(arguments[1], arguments[2], kStages.at(arguments[3]), count == 5 ? arguments[4] : "");
+  Stage stage = kStages.at(name);
+  if (stage.form && stage.form->form != Specialization::Form::quick) set_group_size(*stage.form, x, y);
+  show(arguments[1], arguments[2], stage, count == 5 ? arguments[4] : "");
 } catch (const std::runtime_error& error) {
   llvm::errs() << "show_ir: " << error.what() << "\n";
   return 1;

@@ -55,6 +55,36 @@ TEST(Lanes, IndicesThatWrapWithinATile) {
   EXPECT_AS_ON_THE_HOST(in[i | n], 2);
 }
 
+// A recurrence along each row, forwards or backwards, in which `in` may be `out`.
+template <class T>
+void expect_rows_as_on_the_host(const std::string& type, int length, int step, const std::string& in) {
+  const Program program("typedef " + type + " T;\n#define STEP " + std::to_string(step) + "\n#define IN " + in + R"(
+    kernel void k(global T* out, global const T* in, int n) {
+      int row = get_global_id(0) * n, start = STEP > 0 ? 0 : n - 1;
+      if (get_global_id(0) % 1000 == 999) return;
+      for (int i = 1; i < n; ++i) out[row + start + STEP * i] = IN[row + start + STEP * i] - out[row + start + STEP * (i - 1)];
+    })");
+  const std::vector<T> terms = tabulate(kItems * length, [](int index) { return static_cast<T>(index % 11); });
+  std::vector<T> out = tabulate(kItems * length, [](int index) { return static_cast<T>(index % 7); });
+  std::vector<T> expected = out;
+  for (size_t row = 0; row < kItems; ++row) {
+    for (int i = 1; i < length && row % 1000 != 999; ++i) {
+      const size_t place = row * length + (step > 0 ? i : length - 1 - i);
+      expected[place] = (in == "in" ? terms : expected)[place] - expected[place - step];
+    }
+  }
+  program.run("k", {{kItems}}, out, terms, length);
+  EXPECT_EQ(out, expected) << type << ", rows of " << length << ", step " << step << ", from " << in;
+}
+
+TEST(Lanes, WalksAlongRowsOfAnyLength) {
+  for (const int length : {1, 4, 5, 11}) expect_rows_as_on_the_host<cl_float>("float", length, 1, "in");
+  expect_rows_as_on_the_host<cl_int>("int", 14, -1, "in");
+  expect_rows_as_on_the_host<cl_int>("int", 14, 1, "out");
+  expect_rows_as_on_the_host<cl_double>("double", 10, 1, "in");
+  expect_rows_as_on_the_host<cl_long>("long", 10, -1, "out");
+}
+
 TEST(Lanes, IndicesThatAreDividedOrClamped) {
   for (const int divisor : {1, 7, 100, -100}) {
     EXPECT_AS_ON_THE_HOST(in[9000 + (i - 50) / n], divisor);

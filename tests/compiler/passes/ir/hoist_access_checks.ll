@@ -1,7 +1,9 @@
 ; PASS: hoist_access_checks
 ; The operands are the work-item, object, kind (263504 reads, 263489 writes), address, size, step and count.
 ; CHECK-LABEL: entry:
-; CHECK-NEXT: i32 2, i32 263504, i64 %start, i64 4, i64 12, i64 100)
+; CHECK-NEXT: %[[REPEATS:.*]] = call i64 @llvm.umin.i64(i64 99,
+; CHECK-NEXT: %[[COUNT:.*]] = add i64 %[[REPEATS]], 1
+; CHECK-NEXT: i32 2, i32 263504, i64 %start, i64 4, i64 12, i64 %[[COUNT]])
 ; CHECK-NEXT: i32 3, i32 263489, i64 %start, i64 4, i64 0, i64 1)
 ; CHECK-LABEL: branch:
 ; CHECK-NEXT: i32 4, i32 263504, i64 %address, i64 4, i64 0, i64 1)

@@ -1,7 +1,10 @@
 ; PASS: vectorize
 ; CHECK-NOT: <8 x i64>
-; CHECK: br i1 {{.*}}, label %usually, label %otherwise
-; CHECK: usually:
+; CHECK: br i1 {{.*}}, label %[[JOIN:chosen]], label %otherwise
+; CHECK: [[JOIN]]:
+; CHECK-NOT: <8 x i64>
+; CHECK: br i1 {{.*}}, label %[[USUALLY:usually[0-9]*]], label %otherwise
+; CHECK: [[USUALLY]]:
 ; CHECK-NEXT: load <8 x float>
 define void @tile(ptr %out, ptr %in, ptr %zero, i64 %start, i64 %size, i64 %column, i64 %row, i64 %room, i64 %width, i64 %items) {
   %id = add i64 %start, %column
