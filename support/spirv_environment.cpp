@@ -19,6 +19,7 @@ struct Row {
 constexpr std::string_view kImages = "__opencl_c_images";
 constexpr std::string_view kSubGroups = "__opencl_c_subgroups";
 constexpr std::string_view kGroupFunctions = "__opencl_c_work_group_collective_functions";
+constexpr auto kGlobalVariableDecorations = static_cast<spv::Capability>(6146);
 constexpr auto kCacheControls = static_cast<spv::Capability>(6441);  // newer than Debian's headers
 
 constexpr Row<const char*> kInstructionSets[] = {
@@ -38,6 +39,7 @@ constexpr Row<const char*> kExtensions[] = {
     {"SPV_INTEL_arbitrary_precision_integers", {}, SpirvSupport::partial},
     {"SPV_INTEL_cache_controls", {}, SpirvSupport::partial},
     {"SPV_INTEL_fp_fast_math_mode"},
+    {"SPV_INTEL_global_variable_decorations", {}, SpirvSupport::partial},
     {"SPV_INTEL_long_composites"},
     {"SPV_INTEL_memory_access_aliasing"},
     {"SPV_INTEL_optnone"},
@@ -110,6 +112,7 @@ constexpr Row<spv::Capability> kCapabilities[] = {
     {OptNoneINTEL},
     {UnstructuredLoopControlsINTEL},
     {ArbitraryPrecisionIntegersINTEL, {}, SpirvSupport::partial},
+    {kGlobalVariableDecorations, {}, SpirvSupport::partial},
     {kCacheControls, {}, SpirvSupport::partial},
 };
 
