@@ -48,6 +48,7 @@ constexpr Row<const char*> kExtensions[] = {
     {"SPV_INTEL_unstructured_loop_controls"},
     {"SPV_KHR_bit_instructions", "cl_khr_extended_bit_ops"},
     {"SPV_KHR_expect_assume", "cl_khr_expect_assume"},
+    {"SPV_KHR_expect_assume", {}, SpirvSupport::partial},  // DPC++ uses it unasked, and Intel's runtime takes it
     {"SPV_KHR_integer_dot_product", "cl_khr_integer_dot_product"},
     {"SPV_KHR_linkonce_odr", "cl_khr_spirv_linkonce_odr"},
     {"SPV_KHR_no_integer_wrap_decoration", "cl_khr_spirv_no_integer_wrap_decoration"},
@@ -106,6 +107,7 @@ constexpr Row<spv::Capability> kCapabilities[] = {
     {DotProductInput4x8BitPackedKHR, "cl_khr_integer_dot_product"},
     {ShaderClockKHR, "cl_khr_kernel_clock"},
     {ExpectAssumeKHR, "cl_khr_expect_assume"},
+    {ExpectAssumeKHR, {}, SpirvSupport::partial},
     {FPFastMathModeINTEL},
     {LongConstantCompositeINTEL},
     {MemoryAccessAliasingINTEL},

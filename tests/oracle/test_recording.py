@@ -36,6 +36,11 @@ def test_each_command_is_judged_replayed_and_extracted(application, commands):
         assert run(extract(command)).stdout.endswith("PASS\n"), command
 
 
+def test_a_program_in_opencl_c_3_1_is_judged():
+    record("kernel", "out[i] = __OPENCL_C_VERSION__;", "int", "-cl-std=CL3.1")
+    assert compare() == []
+
+
 def test_a_wrong_result_in_usm_that_is_reached_indirectly_is_found():
     record("usm", SKIP_GROUP="add")
     firsts = [finding["differences"][0]["first"] for finding in compare()]

@@ -70,3 +70,15 @@ def test_intels_shuffles_work_on_a_device_that_does_not_list_them():
     head = 'OpCapability SubgroupShuffleINTEL; OpExtension "SPV_INTEL_subgroups"'
     module = module_of(OWN + "%r = OpSubgroupShuffleXorINTEL %int %x %1u; OpStore %at %r", "global_int", head=head)
     assert refcl(module, "run", "--device", "gpu").stdout == "[1, 0, 3, 2, 5, 4, 7, 6]\n"
+
+
+def test_a_module_may_declare_the_decorations_of_a_device_global():
+    head = 'OpCapability !6146; OpExtension "SPV_INTEL_global_variable_decorations"'
+    assert refcl(module_of(OWN + "OpStore %at %7u", "global_int", head=head), "run").stdout == f"{[7] * 8}\n"
+
+
+def test_hints_are_taken_by_a_device_that_does_not_list_them():
+    Path("card.json").write_text('{"extensions": ["cl_khr_il_program", "cl_khr_fp16", "cl_khr_fp64"]}')
+    head = 'OpCapability ExpectAssumeKHR; OpExtension "SPV_KHR_expect_assume"'
+    module = module_of(OWN + "%r = OpExpectKHR %int %7u %1u; OpStore %at %r", "global_int", head=head)
+    assert refcl(module, "run", "--device", "card.json").stdout == f"{[7] * 8}\n"
