@@ -68,6 +68,8 @@ void build_regions(llvm::Function& item, abi::KernelLayout& layout, const Region
     entries.assign(regions.count, &builder.for_any_span(*starts.front()));
   }
 
+  if (regions.count > 1) layout.long_side = abi::LongSide::neither;  // each has tiles of its own
+
   auto* type = llvm::ArrayType::get(item.getType(), regions.count);
   auto* table = llvm::cast<llvm::GlobalVariable>(item.getParent()->getOrInsertGlobal(abi::kRegionTable, type));
   table->setInitializer(llvm::ConstantArray::get(type, entries));

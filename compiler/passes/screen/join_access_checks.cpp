@@ -62,7 +62,7 @@ class Family {
 
 // The accesses to one object since the last that used it in another way. Only among those does order not matter.
 struct Streak {
-  Operation operation = Operation::read;
+  std::pair<Operation, bool> way = {Operation::read, true};  // the operation, and whether it reads
   llvm::MapVector<std::tuple<const Value*, const Value*, const Value*>, Family> families;  // base, kind and size
 };
 
@@ -82,8 +82,9 @@ class Joiner {
     if (!streaks_.contains(object) && (!is_known || has_unknown_)) end_all();
     has_unknown_ = !is_known;
     Streak& streak = streaks_[object];
-    const Operation operation = screen::kind_of(access).operation;
-    if (std::exchange(streak.operation, operation) != operation) end(streak);
+    const abi::screen::AccessKind kind = screen::kind_of(access);
+    const std::pair<Operation, bool> way(Operation{kind.operation}, bool{kind.reads});
+    if (std::exchange(streak.way, way) != way) end(streak);
     const auto* count = llvm::dyn_cast<llvm::ConstantInt>(access.getArgOperand(screen::kCount));
     if (count == nullptr || !count->isOne()) return;
     const auto [base, offset] = split_address(access);

@@ -50,12 +50,11 @@ Footprint KernelChecker::run(KernelCommand& command, Workers& workers, std::uint
     return {};
   }
   screen::AtomicUpdates updates(command);
-  if (command.screened_code() != nullptr && order_seed == 0) {
-    if (std::optional<Footprint> footprint = screen::run_screened(command, workers, kinds_, updates)) {
-      // The screen does not notice acquires, so the launch gets the benefit of the doubt.
-      if (listener_ != nullptr && command.may_meet_host()) listener_->acquired();
+  // The screen does not notice releases and acquires, which order a launch with the host.
+  const bool may_order_host = screen::has_atomics(command) && command.may_meet_host();
+  if (command.screened_code() != nullptr && order_seed == 0 && !may_order_host) {
+    if (std::optional<Footprint> footprint = screen::run_screened(command, workers, kinds_, updates))
       return std::move(*footprint);
-    }
   }
   return run_exactly(command, workers, order_seed, marks);
 }

@@ -4,6 +4,8 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "runtime/check/kernel/access_record.hpp"
+
 namespace refcl::check::screen {
 
 // Those that may update one storage.
@@ -14,15 +16,15 @@ struct AtomicUpdates::Launches {
   std::atomic<bool>* screen_is_stopped = nullptr;  // of the one that keeps the others out
 };
 
+bool has_atomics(const KernelCommand& command) {
+  return std::ranges::any_of(command.code()->check_tables()->sites, kernel::is_atomic, &abi::check::Site::operation);
+}
+
 AtomicUpdates::AtomicUpdates(const KernelCommand& command) {
-  const abi::check::Tables& tables = *command.code()->check_tables();
-  const auto updates = [](const abi::check::Site& site) {
-    return site.operation == abi::check::Operation::atomic_write;
-  };
-  if (std::ranges::none_of(tables.sites, updates)) return;
-  for (std::size_t index = 0; index < command.targets().size(); ++index) {
-    const Ref<Memory>& memory = command.targets()[index].memory;
-    if (!memory || !tables.written_arguments[index]) continue;
+  if (!has_atomics(command)) return;
+  for (const KernelCommand::Target& target : command.targets()) {
+    const Ref<Memory>& memory = target.memory;
+    if (!memory) continue;
     Launches* launches = &memory->storage().attachments().get<Launches>();
     if (std::ranges::count(joined_, launches) == 0) joined_.push_back(launches);
   }

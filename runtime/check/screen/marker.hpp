@@ -21,9 +21,7 @@ class ObjectScreen::Marker {
         extent_(extent),
         touched_(screen.touched(kind.operation)),
         shift_(object_.cell_shift),
-        use_(kind.operation == Operation::read    ? kRead
-             : kind.operation == Operation::write ? kWritten
-                                                  : kAtomic),
+        use_(use_of(kind, screen.group_.finds_unwritten)),
         reads_(kind.reads),
         tag_(object_.may_pun ? static_cast<unsigned>(kind.type) * abi::screen::kLargestGroup : 0),
         misalignment_((kind.alignment - 1U) | ((1U << shift_) - 1)),
@@ -90,6 +88,14 @@ class ObjectScreen::Marker {
   static constexpr std::uint64_t kLongestWindow = 16;
   // No row with this stride can wrap around.
   static constexpr std::int64_t kLongestStride = std::int64_t{1} << 32;
+
+  // Atomic accesses do not race, but whether one finds a value depends on their order. So an atomic store to local
+  // memory, which may be the first, counts as a plain one.
+  static Use use_of(AccessKind kind, bool finds_unwritten) {
+    if (kind.operation == Operation::read) return kRead;
+    return kind.operation == Operation::write || (kKind == Kind::local && finds_unwritten && !kind.reads) ? kWritten
+                                                                                                          : kAtomic;
+  }
 
   [[gnu::always_inline]] void measure(const Extent& extent) {
     const auto signed_step = static_cast<std::uint64_t>(extent.step);
@@ -220,7 +226,7 @@ class ObjectScreen::Marker {
   // because the checks of a loop keep their order only within one object.
   [[gnu::always_inline]] bool begin_use(Line& line, std::uint64_t block, Cells cells) {
     const Cells unused = cells & ~line.ever.any();
-    if ((reads_ || object_.is_aliased) && unused != 0 && !have_values(block, unused)) return false;
+    if ((reads_ || use_ == kAtomic || object_.is_aliased) && unused != 0 && !have_values(block, unused)) return false;
     line.ever.by[use_] |= cells;
     if (kKind == Kind::local) return true;
     if (use_ != kRead) object_.written->backup.save(block * kLineSize << shift_, screen_.room_for_backup_);

@@ -75,6 +75,14 @@ constexpr std::array kCases = std::to_array<Case>({
     {"two_lanes_of_one_row", "data-race", "out[i == 9 ? 8 : i] = i;"},
     {"two_groups", "data-race", "if (l == 0) sums[g / 2] = g;"},
     {"read_by_all_and_written_by_one", "data-race", "out[i] = sums[0]; if (l == 63) sums[g] = 1;"},
+    {"atomic_store_without_barrier", "uninitialized",
+     "local atomic_int c; if (l == 5) atomic_store(&c, 0); out[i] = atomic_fetch_add(&c, 1);"},
+    {"atomic_update_before_the_store", "uninitialized",
+     "local atomic_int c[2048]; local atomic_int* p = c + 2 * l;"
+     "atomic_store(p, 0); out[i] = atomic_fetch_add(p + 1, 1); atomic_store(p + 1, 0);"},
+    {"atomic_store_to_a_new_buffer", "uninitialized",
+     "global atomic_int* p = (global atomic_int*)out + g; if (l == 5) atomic_store(p, 0); sums[i] = "
+     "atomic_fetch_add(p, 1);"},
     {"atomic_and_plain", "data-race", "atomic_inc(sums + g); if (l == 5) out[i] = sums[g];"},
     {"narrow_atomics", "data-race",
      "atomic_fetch_add_explicit((global atomic_int*)sums, 1, memory_order_relaxed, memory_scope_work_group);"},
