@@ -10,6 +10,7 @@
 #include "compiler/instrument/builtin_calls.hpp"
 #include "compiler/instrument/provenance.hpp"
 #include "compiler/ir/mangling.hpp"
+#include "compiler/ir/sub_group_intrinsics.hpp"
 
 namespace refcl::compiler::instrument {
 namespace {
@@ -183,6 +184,7 @@ class Marking {
     if (call.getIntrinsicID() == llvm::Intrinsic::fptosi_sat) return mark_conversion(true, Rounding::to_zero);
     if (call.getIntrinsicID() == llvm::Intrinsic::fptoui_sat) return mark_conversion(false, Rounding::to_zero);
     const Builtin& builtin = builtin_of(call);
+    if (call.hasMetadata(kOpenActiveSet)) unspecified_if([&] { return builder_.getTrue(); });
     if (builtin.kind == Kind::read_image) return mark_coordinates(call.getArgOperand(call.arg_size() - 1));
     if (builtin.kind == Kind::exchange) return mark_exchange(call, builtin);
     if (builtin.domain == Domain::all) return;

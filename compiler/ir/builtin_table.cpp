@@ -211,13 +211,16 @@ constexpr Builtin kTable[] = {
     {.names = "atomic_load{,_explicit}", .kind = Kind::atomic, .access = AtomicAccess::load},
     {.names = "atomic_store{,_explicit}",
      .kind = Kind::atomic, .access = AtomicAccess::store, .ordering = {.order_argument = 2, .scope_argument = 3}},
-    {.names = "atomic_exchange{,_explicit} atomic_fetch_{add,sub,or,xor,and,min,max}{,_explicit}",
+    {.names = "atomic_fetch_{add,sub,or,xor,and,min,max}{,_explicit}",
      .kind = Kind::atomic, .access = AtomicAccess::update, .ordering = {.order_argument = 2, .scope_argument = 3}},
+    {.names = "atomic_exchange{,_explicit}",
+     .kind = Kind::atomic, .replaces = true, .ordering = {.order_argument = 2, .scope_argument = 3}},
     {.names = "atomic_compare_exchange_{strong,weak}{,_explicit}", .kind = Kind::atomic,
      .access = AtomicAccess::compare_exchange, .ordering = {.order_argument = 3, .scope_argument = 5}},
     {.names = "atomic_flag_test_and_set{,_explicit}", .kind = Kind::atomic, .access = AtomicAccess::update},
     {.names = "atomic_flag_clear{,_explicit}", .kind = Kind::atomic, .access = AtomicAccess::store},
-    {.names = "{atom,atomic}_{add,sub,xchg,inc,dec,min,max,and,or,xor}", .kind = Kind::legacy_atomic},
+    {.names = "{atom,atomic}_{add,sub,inc,dec,min,max,and,or,xor}", .kind = Kind::legacy_atomic},
+    {.names = "{atom,atomic}_xchg", .kind = Kind::legacy_atomic, .replaces = true},
     {.names = "{atom,atomic}_cmpxchg", .kind = Kind::legacy_atomic, .access = AtomicAccess::compare_exchange},
 
     // Miscellaneous vector functions, and printf, which a pass lowers and the library does not define

@@ -138,6 +138,7 @@ struct Builtin {
   unsigned moved_arguments = 0;     // the result has only bits of this many first arguments, where those are integers
   SecondResult second_result = SecondResult::none;
   AtomicAccess access = AtomicAccess::update;           // of the atomic kinds
+  bool replaces = false;                                // of an atomic update: the old value has no part in the new one
   Ordering ordering = {};                               // of Kind::atomic and of the fences
   Reduction reduction = Reduction::sum;                 // of Kind::reduction
   Operands operands = Operands::all;                    // likewise, if it is partial

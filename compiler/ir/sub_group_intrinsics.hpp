@@ -12,6 +12,10 @@ namespace refcl::compiler {
 // The operands of a sub-group call (abi/sub_group_call.h). The value and the result are integers of one size.
 enum SubGroupOperand : unsigned { kCallValue, kCallArgument, kCallOperation };
 
+// Metadata of a call of a non-uniform function before a `break` or a `return`. Other drivers make it after the loop,
+// with other active work-items.
+inline constexpr const char* kOpenActiveSet = "refcl.open_active_set";
+
 bool is_sub_group_call(const llvm::Instruction& instruction);
 llvm::CallInst* call_sub_group(llvm::IRBuilder<>& builder, llvm::Value* value, llvm::Value* argument,
                                std::uint32_t operation);

@@ -50,7 +50,7 @@ llvm::Function& gather(llvm::Module& module, const Kernel& description, const De
   }
   if (device.checks.any()) use_callers_lines(module, llvm::cast<llvm::Function>(*kernel));
   if (device.lock_step) add_lock_steps(llvm::cast<llvm::Function>(*kernel));
-  order_waits(llvm::cast<llvm::Function>(*kernel), description.required_sub_group_size.has_value());
+  order_waits(llvm::cast<llvm::Function>(*kernel), description.required_sub_group_size || device.lock_step);
   instrument::vary(llvm::cast<llvm::Function>(*kernel), device.generation.variation);
   if (device.flushes_denormals) flush_denormals(module);
   link_builtins(module);

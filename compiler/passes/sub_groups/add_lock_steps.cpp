@@ -2,10 +2,16 @@
 // accesses may conflict, so a step, which is a sub-group barrier, goes only before the second of such a pair.
 //
 // Work-items may branch around a step, so it counts only for the rest of its block. A barrier of the program's counts
-// for all that follows. Different arguments of the kernel are taken to be different memory.
+// for all that follows. Another step goes where work-items meet again after such an access. Without it the optimizer
+// could make two successive branches the sides of one, which a tile takes in any order.
+//
+// Different arguments of the kernel are taken to be different memory.
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -22,7 +28,7 @@ namespace {
 using builtins::Kind;
 
 struct Access {
-  // Accesses of one of the first two kinds have the same effect in any order.
+  // Reads have the same effect in any order, and so have accumulations by one function.
   enum class Effect { reads, accumulates, writes };
 
   auto operator<=>(const Access&) const = default;
@@ -30,6 +36,7 @@ struct Access {
   const llvm::Value* object;  // a variable or a parameter, or null if that is not known
   unsigned space;
   Effect effect;
+  const llvm::Function* function;  // that accumulates
 };
 
 using Accesses = std::set<Access>;
@@ -51,7 +58,9 @@ std::optional<llvm::SmallVector<const llvm::Value*>> values_in(const llvm::Value
 }
 
 // Adds an access for each object in shared memory that the pointer may point into.
-void add_accesses(Accesses& accesses, const llvm::Value* pointer, Effect effect) {
+void add_accesses(Accesses& accesses, const llvm::Value* pointer, Effect effect,
+                  const llvm::Function* function = nullptr) {
+  if (effect != Effect::accumulates) function = nullptr;
   const unsigned space = pointer->getType()->getPointerAddressSpace();
   if (space == spir::kPrivate || space == spir::kConstant) return;
   llvm::SmallPtrSet<const llvm::Value*, 8> seen;
@@ -63,9 +72,9 @@ void add_accesses(Accesses& accesses, const llvm::Value* pointer, Effect effect)
     if (const auto values = load != nullptr ? values_in(*load->getPointerOperand()) : std::nullopt) {
       pending.append(*values);
     } else if (llvm::isa<llvm::Argument, llvm::GlobalVariable>(object) && object->getType()->isPointerTy()) {
-      accesses.insert({object, object->getType()->getPointerAddressSpace(), effect});
+      accesses.insert({object, object->getType()->getPointerAddressSpace(), effect, function});
     } else {
-      accesses.insert({nullptr, space, effect});
+      accesses.insert({nullptr, space, effect, function});
     }
   }
 }
@@ -75,7 +84,7 @@ Effect effect_of(const llvm::CallInst& call, const builtins::Builtin& builtin, u
   if (builtin.kind != Kind::atomic && builtin.kind != Kind::legacy_atomic) return Effect::writes;
   if (builtin.access == builtins::AtomicAccess::load) return Effect::reads;
   const bool only_updates = builtin.access == builtins::AtomicAccess::update && argument == 0 && call.use_empty();
-  return only_updates ? Effect::accumulates : Effect::writes;
+  return only_updates && !builtin.replaces ? Effect::accumulates : Effect::writes;
 }
 
 bool accesses_memory(const builtins::Builtin& builtin) {
@@ -99,14 +108,17 @@ class Steps {
   const Accesses& add_to(llvm::Function& function) {
     const auto [entry, is_new] = summaries_.try_emplace(&function);
     if (!is_new) return entry->second;
+    split_copies(function);
     llvm::DenseMap<const llvm::Instruction*, Accesses> accesses;
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       Accesses own = accesses_of(instruction);
       entry->second.insert(own.begin(), own.end());
       if (!own.empty()) accesses[&instruction] = std::move(own);
     }
-    for (llvm::Instruction* second : find_steps(function, accesses)) {
-      llvm::IRBuilder<> builder(second);
+    Places steps = find_steps(function, accesses);
+    add_meetings(steps, function, accesses);
+    for (llvm::Instruction* next : steps) {
+      llvm::IRBuilder<> builder(next);
       call_sub_group_barrier(builder);
     }
     return entry->second;
@@ -114,6 +126,31 @@ class Steps {
 
  private:
   using ByInstruction = llvm::DenseMap<const llvm::Instruction*, Accesses>;
+
+  using ByBlock = std::map<const llvm::BasicBlock*, Accesses>;
+  using Places = llvm::SetVector<llvm::Instruction*>;
+
+  // A structure's assignment reads before it writes, as a number's does.
+  void split_copies(llvm::Function& function) const {
+    llvm::SmallVector<llvm::Instruction*> whole;
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction);
+      if (copy == nullptr || !llvm::isa<llvm::ConstantInt>(copy->getLength())) continue;
+      Accesses read;
+      Accesses written;
+      add_accesses(read, copy->getRawSource(), Effect::reads);
+      add_accesses(written, copy->getRawDest(), Effect::writes);
+      if (!conflict(read, written)) continue;
+      llvm::IRBuilder<> builder(&function.front(), function.front().begin());
+      llvm::AllocaInst* value = builder.CreateAlloca(
+          llvm::ArrayType::get(builder.getInt8Ty(), llvm::cast<llvm::ConstantInt>(copy->getLength())->getZExtValue()));
+      builder.SetInsertPoint(copy);
+      builder.CreateMemCpy(value, llvm::Align(1), copy->getRawSource(), copy->getSourceAlign(), copy->getLength());
+      builder.CreateMemCpy(copy->getRawDest(), copy->getDestAlign(), value, llvm::Align(1), copy->getLength());
+      whole.push_back(copy);
+    }
+    for (llvm::Instruction* copy : whole) copy->eraseFromParent();
+  }
 
   Accesses accesses_of(llvm::Instruction& instruction) {
     Accesses accesses;
@@ -134,13 +171,14 @@ class Steps {
     llvm::Function* callee = call.getCalledFunction();
     if (const builtins::Builtin* builtin = builtins::row_of(callee); builtin && accesses_memory(*builtin)) {
       for (const auto [index, argument] : llvm::enumerate(call.args())) {
-        if (argument->getType()->isPointerTy()) add_accesses(accesses, argument, effect_of(call, *builtin, index));
+        if (argument->getType()->isPointerTy())
+          add_accesses(accesses, argument, effect_of(call, *builtin, index), callee);
       }
     }
     if (callee == nullptr || callee->isDeclaration()) return;
     for (const Access& inner : add_to(*callee)) {
       if (const auto* parameter = llvm::dyn_cast_or_null<llvm::Argument>(inner.object)) {
-        add_accesses(accesses, call.getArgOperand(parameter->getArgNo()), inner.effect);
+        add_accesses(accesses, call.getArgOperand(parameter->getArgNo()), inner.effect, inner.function);
       } else {
         accesses.insert(inner);
       }
@@ -155,7 +193,7 @@ class Steps {
   }
 
   bool conflict(const Access& one, const Access& other) const {
-    if (one.effect == other.effect && one.effect != Effect::writes) return false;
+    if (one.effect == other.effect && one.effect != Effect::writes && one.function == other.function) return false;
     if (one.space != other.space && one.space != spir::kGeneric && other.space != spir::kGeneric) return false;
     return one.object == other.object || !is_distinct(one.object) || !is_distinct(other.object);
   }
@@ -166,40 +204,76 @@ class Steps {
     });
   }
 
-  // For each block, the accesses that can come before it with no barrier in between.
-  static std::map<const llvm::BasicBlock*, Accesses> find_earlier(llvm::Function& function,
-                                                                  const ByInstruction& accesses) {
-    std::map<const llvm::BasicBlock*, Accesses> earlier;
+  static void pass(Accesses& open, const llvm::Instruction& instruction, const ByInstruction& accesses) {
+    if (is_program_barrier(instruction)) open.clear();
+    open.merge(accesses.lookup(&instruction));
+  }
+
+  // For each block, the accesses that can come before it, or after it, with no barrier in between.
+  template <bool kIsBefore>
+  static ByBlock find_near(llvm::Function& function, const ByInstruction& accesses) {
+    ByBlock near;
     const llvm::ReversePostOrderTraversal<llvm::Function*> order(&function);
     for (bool has_grown = true; std::exchange(has_grown, false);) {
-      for (const llvm::BasicBlock* block : order) {
-        Accesses open = earlier[block];
-        for (const llvm::Instruction& instruction : *block) {
-          if (is_program_barrier(instruction)) open.clear();
-          open.merge(accesses.lookup(&instruction));
-        }
-        for (const llvm::BasicBlock* next : llvm::successors(block)) {
-          for (const Access& access : open) has_grown |= earlier[next].insert(access).second;
+      for (const llvm::BasicBlock* block : llvm::reverse_conditionally(order, !kIsBefore)) {
+        Accesses open = near[block];
+        for (const llvm::Instruction& instruction : llvm::reverse_conditionally(*block, !kIsBefore))
+          pass(open, instruction, accesses);
+        using Way = std::conditional_t<kIsBefore, const llvm::BasicBlock*, llvm::Inverse<const llvm::BasicBlock*>>;
+        for (const llvm::BasicBlock* next : llvm::children<Way>(block)) {
+          for (const Access& access : open) has_grown |= near[next].insert(access).second;
         }
       }
     }
-    return earlier;
+    return near;
   }
 
-  llvm::SmallVector<llvm::Instruction*> find_steps(llvm::Function& function, const ByInstruction& accesses) const {
-    llvm::SmallVector<llvm::Instruction*> steps;
-    std::map<const llvm::BasicBlock*, Accesses> earlier = find_earlier(function, accesses);
+  Places find_steps(llvm::Function& function, const ByInstruction& accesses) const {
+    Places steps;
+    ByBlock earlier = find_near<true>(function, accesses);
     for (llvm::BasicBlock& block : function) {
       Accesses& open = earlier[&block];
       for (llvm::Instruction& instruction : block) {
-        Accesses own = accesses.lookup(&instruction);
-        const bool needs_step = conflict(open, own);
-        if (needs_step) steps.push_back(&instruction);
-        if (needs_step || is_program_barrier(instruction)) open.clear();
-        open.merge(own);
+        if (conflict(open, accesses.lookup(&instruction))) {
+          steps.insert(&instruction);
+          open.clear();
+        }
+        pass(open, instruction, accesses);
       }
     }
     return steps;
+  }
+
+  // The accesses between a block at which branches join and the last that all work-items have passed.
+  static Accesses in_branches_to(const llvm::BasicBlock& join, const llvm::DominatorTree& dominators,
+                                 const ByInstruction& accesses) {
+    Accesses found;
+    if (!join.hasNPredecessorsOrMore(2) || !dominators.isReachableFromEntry(&join)) return found;
+    llvm::df_iterator_default_set<const llvm::BasicBlock*> seen;
+    seen.insert(dominators.getNode(&join)->getIDom()->getBlock());
+    for (const llvm::BasicBlock* block : llvm::drop_begin(llvm::inverse_depth_first_ext(&join, seen))) {
+      if (dominators.dominates(&join, block)) continue;  // of a loop that starts there
+      for (const llvm::Instruction& instruction : *block) found.merge(accesses.lookup(&instruction));
+    }
+    return found;
+  }
+
+  // A function of the program's may end with a branch.
+  void add_meetings(Places& steps, llvm::Function& function, const ByInstruction& accesses) const {
+    const llvm::DominatorTree dominators(function);
+    ByBlock later = find_near<false>(function, accesses);
+    for (llvm::BasicBlock& block : function) {
+      Accesses& open = later[&block];
+      for (llvm::Instruction& instruction : llvm::reverse(block)) {
+        const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+        const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+        if (callee != nullptr && callee->size() > 1 && conflict(accesses.lookup(call), open))
+          steps.insert(instruction.getNextNode());
+        pass(open, instruction, accesses);
+      }
+      if (!open.empty() && conflict(in_branches_to(block, dominators, accesses), open))
+        steps.insert(&*block.getFirstInsertionPt());
+    }
   }
 
   const std::string body_name_;

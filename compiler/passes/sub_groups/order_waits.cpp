@@ -91,9 +91,14 @@ class Ordering {
       SourceLoop loop(*header);
       if ((traits_of(loop) & (kWaits | kWatches)) == 0) continue;
       if (loop.has_side_entry()) function.getParent()->setModuleFlag(llvm::Module::Max, kUnstructuredFlag, 1);
-      const auto is_partial = [&](const llvm::BasicBlock* block) { return (traits_of(*block) & kIsPartial) != 0; };
-      llvm::IRBuilder<> builder(loop.add_end(is_partial).getTerminator());
-      call_sub_group(builder, builder.getInt8(0), builder.getInt32(0), REFCL_MEET);
+      for (llvm::BasicBlock* block : loop.blocks_that_leave()) note_open_active_sets(*block);
+      const bool has_steps = (traits_of(loop) & kSteps) != 0;
+      const auto must_stay = [&](const llvm::BasicBlock* block) {
+        return (traits_of(*block) & (kIsPartial | kSteps)) != 0;
+      };
+      llvm::IRBuilder<> builder(loop.add_end(must_stay).getTerminator());
+      has_steps ? call_sub_group_barrier(builder)
+                : call_sub_group(builder, builder.getInt8(0), builder.getInt32(0), REFCL_MEET);
     }
   }
 
@@ -114,6 +119,16 @@ class Ordering {
   }
 
  private:
+  void note_open_active_sets(llvm::BasicBlock& block) {
+    for (llvm::Instruction& instruction : block) {
+      if ((own_traits(instruction) & kIsPartial) != 0)
+        instruction.setMetadata(kOpenActiveSet, llvm::MDNode::get(block.getContext(), {}));
+      llvm::Function* callee = program_callee(instruction);
+      if (callee == nullptr || !noted_.insert(callee).second) continue;
+      for (llvm::BasicBlock& inner : *callee) note_open_active_sets(inner);
+    }
+  }
+
   unsigned traits_of(const llvm::BasicBlock& block) {
     unsigned traits = 0;
     for (const llvm::Instruction& instruction : block) {
@@ -141,6 +156,7 @@ class Ordering {
   }
 
   llvm::DenseMap<const llvm::Function*, std::optional<unsigned>> traits_;  // empty while they are being found
+  llvm::SmallPtrSet<const llvm::Function*, 16> noted_;
   llvm::SmallPtrSet<const llvm::Function*, 16> numbered_;
   std::uint32_t last_position_ = 0;
   std::uint64_t growth_ = 0;
@@ -148,9 +164,9 @@ class Ordering {
 
 }  // namespace
 
-void order_waits(llvm::Function& kernel, bool requires_sub_group_size) {
+void order_waits(llvm::Function& kernel, bool knows_sub_group_size) {
   llvm::Module& module = *kernel.getParent();
-  if (!requires_sub_group_size && llvm::none_of(module, knows_of_sub_groups)) return;
+  if (!knows_sub_group_size && llvm::none_of(module, knows_of_sub_groups)) return;
   Ordering ordering;
   // Where every wait is for the whole sub-group, all its work-items are at the same one.
   if ((ordering.traits_of(kernel) & (kIsPartial | kSteps | kSpins)) == 0) return;

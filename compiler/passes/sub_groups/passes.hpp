@@ -24,7 +24,7 @@ void add_lock_steps(llvm::Function& kernel);
 
 // Fixes which work-items are active at each sub-group function, and lets sub-groups that wait for each other take
 // turns.
-void order_waits(llvm::Function& kernel, bool requires_sub_group_size);
+void order_waits(llvm::Function& kernel, bool knows_sub_group_size);
 
 // Whether that has found a `goto` into a loop with a wait. Masks would then give other active work-items than
 // positions.

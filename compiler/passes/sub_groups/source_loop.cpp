@@ -89,6 +89,18 @@ bool SourceLoop::has_side_entry() const {
   });
 }
 
+llvm::SmallVector<llvm::BasicBlock*> SourceLoop::blocks_that_leave() const {
+  BlockSet staying;
+  staying.insert(&header_);
+  for (std::size_t index = 0; index < staying.size(); ++index) {
+    for (llvm::BasicBlock* from : llvm::predecessors(staying[index])) {
+      if (blocks_.contains(from)) staying.insert(from);
+    }
+  }
+  return llvm::to_vector(
+      llvm::make_filter_range(blocks_, [&](llvm::BasicBlock* block) { return !staying.contains(block); }));
+}
+
 // Within one iteration.
 SourceLoop::BlockSet SourceLoop::blocks_from(llvm::function_ref<bool(const llvm::BasicBlock*)> is_start) const {
   BlockSet reached;

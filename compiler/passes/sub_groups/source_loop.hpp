@@ -17,6 +17,9 @@ class SourceLoop {
   llvm::ArrayRef<llvm::BasicBlock*> blocks() const { return blocks_.getArrayRef(); }
   bool has_side_entry() const;
 
+  // Those from which no way leads to another iteration. To LLVM they come after the loop.
+  llvm::SmallVector<llvm::BasicBlock*> blocks_that_leave() const;
+
   // Adds a last block, through which each iteration ends. So does each way out that follows a block for which
   // `must_stay` holds; that keeps such blocks inside the loop for LLVM too.
   llvm::BasicBlock& add_end(llvm::function_ref<bool(const llvm::BasicBlock*)> must_stay);

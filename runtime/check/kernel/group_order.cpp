@@ -143,15 +143,20 @@ void GroupOrder::leave_step(Item item) {
   const std::uint32_t position = item < awaited_steps_.size() ? awaited_steps_[item] : 0;
   if (position == 0) return;
   const Item first = sub_group_id(item) * sub_group_size_;
-  std::ranges::replace(std::span(&awaited_steps_[first], std::min(sub_group_size_, size_ - first)), position, 0U);
-  last_steps_[sub_group_id(item)] = format_.start_of(advance());
+  LockSteps::Lanes lanes;
+  for (Item lane = 0; lane < std::min(sub_group_size_, size_ - first); ++lane) {
+    lanes[lane] = awaited_steps_[first + lane] == position;
+    if (lanes[lane]) awaited_steps_[first + lane] = 0;
+  }
+  last_steps_[sub_group_id(item)].add(lanes, format_.start_of(advance()));
 }
 
 bool GroupOrder::is_before_in_lock_step(Record earlier, Record now, Fenced space) const {
   const Item sub_group = sub_group_id(format_.item(now));
   return !last_steps_.empty() && space != Fenced::image && ((earlier | now) & kAsyncBit) == 0 &&
          format_.same_group(earlier, now) && sub_group_id(format_.item(earlier)) == sub_group &&
-         earlier < last_steps_[sub_group];
+         last_steps_[sub_group].have_met_since(earlier, format_.item(earlier) % sub_group_size_,
+                                               format_.item(now) % sub_group_size_);
 }
 
 // The copy's accesses follow at once, and are told from those of other copies by their time.

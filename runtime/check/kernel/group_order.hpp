@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "runtime/check/kernel/access_record.hpp"
+#include "runtime/check/kernel/lock_steps.hpp"
 #include "runtime/check/kernel/sparse_array.hpp"
 
 namespace refcl::check::kernel {
@@ -156,7 +157,7 @@ class GroupOrder {
 
   // These are empty until the group comes to a step of lock step.
   std::vector<std::uint32_t> awaited_steps_;  // by work-item: the step's position, or 0 once that has been passed
-  std::vector<Record> last_steps_;            // by sub-group, as RecordFormat::start_of
+  std::vector<LockSteps> last_steps_;         // by sub-group
 
   // These count only once the group has used more than work-group barriers.
   bool synchronizes_ = false;

@@ -129,6 +129,12 @@ TEST(Marks, TheyPassThroughMemoryCallsAndCollectives) {
               ElementsAre(0, 0, kUndefined, kUndefined, 0, 0, 0, 0));
 }
 
+TEST(Marks, TheActiveWorkItemsBeforeABreakAreUnspecified) {
+  const std::string count = "out[i] = sub_group_non_uniform_reduce_add(1);";
+  EXPECT_THAT(run("for (int k = 0;; ++k) if (k == in[i] / 2) { " + count + " break; }").out, Each(kUnspecified));
+  EXPECT_THAT(run("for (int k = 0; k < 4; ++k) if (k == in[i] / 2) { " + count + " }").out, Each(0));
+}
+
 TEST(Marks, FiniteMathsMakesAnInfinityUndefined) {
   const char* body = "out[i] = as_int(1.0f / in[i]);";
   EXPECT_THAT(run(body).out, Each(0));

@@ -62,6 +62,40 @@ TEST(LockStep, WorkItemsMeetAgainAfterABranchOrALoop) {
                  [](int i) { return first_of(i) + 3 * (31 - i % 32); });
 }
 
+TEST(LockStep, SuccessiveBranchesAreNotTheSidesOfOne) {
+  const auto all_but = [](int lane) { return [=](int i) { return i % 32 == lane ? i : -1; }; };
+  expect_results("if (lane == 0) shared[first] = -1; if (lane != 0) data[i] = shared[first];", all_but(0));
+  expect_results("if (lane != 31) data[i] = shared[first] - first - 1; if (lane == 31) shared[first] = 7;",
+                 all_but(31));
+  expect_results("lead(shared + first, lane); if (lane != 0) data[i] = shared[first];", all_but(0),
+                 "void lead(local int* word, int lane) { if (lane == 0) *word = -1; }");
+}
+
+TEST(LockStep, AccessesBeforeABreakStayInTheirIteration) {
+  expect_results("for (int k = 0;; ++k) if (k == data[i] % 32) { shared[first] += 1; break; } data[i] = shared[first];",
+                 [](int i) { return first_of(i) + 32; });
+}
+
+TEST(LockStep, AStructureIsReadBeforeItIsWritten) {
+  expect_results(
+      "local Pair* pairs = (local Pair*)(shared + first); if (lane < 15) pairs[lane + 1] = pairs[lane]; data[i] = "
+      "shared[i];",
+      [](int i) { return i % 32 < 2 ? i : i - 2; }, "typedef struct { int key, value; } Pair;");
+}
+
+TEST(LockStep, DifferentAtomicFunctionsKeepTheirOrder) {
+  for (const std::string clear : {"atomic_xchg", "atomic_and"}) {
+    expect_results(
+        "if (lane == 31) " + clear + "(&shared[first], 0); atomic_inc(&shared[first]); data[i] = shared[first];",
+        [](int) { return 32; });
+  }
+}
+
+TEST(LockStep, OneWarpMayWaitForAnother) {
+  expect_results("volatile local int* flag = shared; if (i < 32) { while (*flag == 0); } else if (i == 32) *flag = 1;",
+                 [](int i) { return i; });
+}
+
 TEST(LockStep, ALaterWriteWins) {
   expect_results("shared[i] = 0; if (lane == 0) shared[i + 9] = 7; barrier(CLK_LOCAL_MEM_FENCE); data[i] = shared[i];",
                  [](int i) { return i % 32 == 9 ? 7 : 0; });

@@ -29,6 +29,16 @@ kernel void on_both_sides_of_a_branch(global int* out) {
   }
 }
 
+kernel void on_both_sides_with_steps_of_their_own(global int* out) {
+  if (LID % 8 == 0) {
+    out[ID / 8 * 8] = 0;
+    out[ID / 8 * 8] = 1;
+  } else if (LID % 8 == 1) {
+    out[ID] = 0;
+    out[ID / 8 * 8] = 2;  // data-race
+  }
+}
+
 kernel void a_seed_is_still_a_seed(volatile global int* zeros) {
   int old, seen = *zeros;  // data-race warning: only seeds
   do {
