@@ -35,6 +35,7 @@ class DebugEntry {
     inlined_at = 25,
     local_variable = 26,
     declare = 28,
+    value = 29,
     source = 35,
     line = 103,
     no_line = 104,

@@ -2,6 +2,7 @@
 #include <llvm/ADT/MapVector.h>
 
 #include "compiler/spirv/builtin_calls.hpp"
+#include "compiler/spirv/source_parameters.hpp"
 
 namespace refcl::compiler::spirv {
 namespace {
@@ -45,6 +46,7 @@ void describe_arguments(const Reader& reader, llvm::Function& kernel, const Inst
     lists[list].push_back(llvm::MDString::get(context, text));
   };
   const Instruction* definition = &function;
+  const std::vector<SourceParameter> in_source = source_parameters(reader, function);
   for (const llvm::Argument& parameter : kernel.args()) {
     while ((++definition)->op != Op::OpFunctionParameter) {
     }
@@ -53,10 +55,13 @@ void describe_arguments(const Reader& reader, llvm::Function& kernel, const Inst
     check_argument(declared, parameter);
     const bool is_pointer = declared.value->isPointerTy() && !parameter.hasByValAttr();
     const Type& type = declared.value->isPointerTy() && !is_pointer ? reader.pointee(declared) : declared;
-    const std::string name = binary.name(id);
-    add("kernel_arg_name", name.empty() ? fmt::format("arg{}", parameter.getArgNo()) : name);
-    add("kernel_arg_type", argument_type_name(reader, type));
-    add("kernel_arg_base_type", argument_type_name(reader, type));
+    const SourceParameter& source = in_source[parameter.getArgNo()];
+    const std::string given = source.name.empty() ? binary.name(id) : source.name;
+    llvm::StringRef name = given;
+    name.consume_front("_arg_");  // which DPC++ puts before the name of what a lambda captures
+    add("kernel_arg_name", name.empty() ? fmt::format("arg{}", parameter.getArgNo()) : name.str());
+    for (const char* list : {"kernel_arg_type", "kernel_arg_base_type"})
+      add(list, is_pointer && !source.pointer_type.empty() ? source.pointer_type : argument_type_name(reader, type));
     constexpr std::array kAccesses = {"read_only", "write_only", "read_write"};
     const bool is_image = type.definition->op == Op::OpTypeImage;
     add("kernel_arg_access_qual", is_image ? kAccesses[static_cast<int>(image_access(*type.definition))] : "none");

@@ -73,7 +73,7 @@ def described(is_inlined):
     notes = f"""
         %own_path = OpString "{Path("main.cpp").absolute()}"; %header_path = OpString "/opt/include/sycl/put.hpp"
         %body_name = OpString "body"; %put_name = OpString "put"; %count_name = OpString "count"
-        %int_name = OpString "int\""""
+        %data_name = OpString "_arg_data"; %int_name = OpString "int\""""
     declarations = """
         %40u = OpConstant %int 40; %32u = OpConstant %int 32; %to_int = OpTypePointer Function %int
         %put_type = OpTypeFunction %void %global_int
@@ -85,6 +85,8 @@ def described(is_inlined):
         %call_site = OpExtInst %void %debug DebugInlinedAt %3u %in_body
         %int_type = OpExtInst %void %debug DebugTypeBasic %int_name %32u %4u %0u
         %count = OpExtInst %void %debug DebugLocalVariable %count_name %int_type %own %2u %0u %in_body %0u
+        %to_ints = OpExtInst %void %debug DebugTypePointer %int_type %5u %0u
+        %data = OpExtInst %void %debug DebugLocalVariable %data_name %to_ints %own %1u %0u %in_body %0u %1u
         %plain = OpExtInst %void %debug DebugExpression"""
     store = "%l1 = OpExtInst %void %debug DebugLine %header %40u %40u %1u %1u; OpStore %target %1u"
     functions = f"""
@@ -93,6 +95,7 @@ def described(is_inlined):
     body = """
         %variable = OpVariable %to_int Function; %s2 = OpExtInst %void %debug DebugScope %in_body
         %l2 = OpExtInst %void %debug DebugLine %own %2u %2u %3u %3u
+        %v = OpExtInst %void %debug DebugValue %data %p0 %plain
         %d = OpExtInst %void %debug DebugDeclare %count %variable %plain; OpStore %variable %6u
         %l3 = OpExtInst %void %debug DebugLine %own %3u %3u %3u %3u; %end = OpPtrAccessChain %global_int %p0 %8u;"""
     if is_inlined:
@@ -111,6 +114,7 @@ def test_a_finding_in_a_header_has_the_callers_line_and_the_kernels_own_name(is_
     (finding,) = findings(assemble(described(is_inlined)), kernel=NAME)
     assert (Path(finding["file"]).name, finding["line"], finding["source"].strip()) == ("main.cpp", 3, "put(data + 8);")
     assert finding["kernel"] == "demo::Kernel<int>"
+    assert "argument 0 'data' holds 32 bytes (8 ints)" in json.dumps(finding["notes"])
     assert NAME not in json.dumps([finding["message"], finding["notes"]])
 
 
