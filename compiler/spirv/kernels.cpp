@@ -60,8 +60,11 @@ void describe_arguments(const Reader& reader, llvm::Function& kernel, const Inst
     llvm::StringRef name = given;
     name.consume_front("_arg_");  // which DPC++ puts before the name of what a lambda captures
     add("kernel_arg_name", name.empty() ? fmt::format("arg{}", parameter.getArgNo()) : name.str());
-    for (const char* list : {"kernel_arg_type", "kernel_arg_base_type"})
-      add(list, is_pointer && !source.pointer_type.empty() ? source.pointer_type : argument_type_name(reader, type));
+    std::string type_name = argument_type_name(reader, type);
+    if (is_pointer && type_name == "char*") type_name = pointer_type_by_use(parameter);
+    if (is_pointer && !source.pointer_type.empty()) type_name = source.pointer_type;
+    add("kernel_arg_type", type_name);
+    add("kernel_arg_base_type", type_name);
     constexpr std::array kAccesses = {"read_only", "write_only", "read_write"};
     const bool is_image = type.definition->op == Op::OpTypeImage;
     add("kernel_arg_access_qual", is_image ? kAccesses[static_cast<int>(image_access(*type.definition))] : "none");

@@ -1,5 +1,7 @@
 #include "compiler/spirv/source_parameters.hpp"
 
+#include <llvm/ADT/SetVector.h>
+
 #include "compiler/spirv/builtin_calls.hpp"
 #include "compiler/spirv/debug_info.hpp"
 
@@ -63,7 +65,42 @@ std::string pointer_type(llvm::LLVMContext& context, const DebugEntry& described
   return type_name(*llvm::IntegerType::get(context, bits), sign) + '*';
 }
 
+using Addresses = llvm::SmallSetVector<const llvm::Value*, 16>;
+
+// Adds the values that a use of an address passes it on to. Unoptimized code keeps it in a variable.
+void follow(const llvm::Use& use, Addresses& addresses) {
+  const llvm::User* user = use.getUser();
+  if (llvm::isa<llvm::GetElementPtrInst, llvm::AddrSpaceCastInst, llvm::PHINode, llvm::SelectInst>(user)) {
+    addresses.insert(user);
+  } else if (const auto* call = llvm::dyn_cast<llvm::CallInst>(user)) {
+    if (!call->getCalledFunction()->isDeclaration())
+      addresses.insert(call->getCalledFunction()->getArg(use.getOperandNo()));
+  } else if (llvm::isa_and_present<llvm::AllocaInst>(llvm::getLoadStorePointerOperand(user))) {
+    for (const llvm::User* access : llvm::getLoadStorePointerOperand(user)->users()) {
+      if (llvm::isa<llvm::LoadInst>(access) && access->getType()->isPointerTy()) addresses.insert(access);
+    }
+  }
+}
+
 }  // namespace
+
+std::string pointer_type_by_use(const llvm::Argument& pointer) {
+  Addresses addresses;
+  addresses.insert(&pointer);
+  llvm::SmallPtrSet<const llvm::Type*, 2> elements;
+  for (std::size_t next = 0; next < addresses.size(); ++next) {
+    for (const llvm::Use& use : addresses[next]->uses()) {
+      if (llvm::getLoadStorePointerOperand(use.getUser()) == use.get()) {
+        elements.insert(llvm::getLoadStoreType(use.getUser())->getScalarType());
+      } else {
+        follow(use, addresses);
+      }
+    }
+  }
+  const llvm::Type* element = elements.size() == 1 ? *elements.begin() : nullptr;
+  const bool is_number = element != nullptr && (element->isIntegerTy() || element->isFloatingPointTy());
+  return is_number ? type_name(*element, Sign::signed_integers) + '*' : "void*";
+}
 
 std::vector<SourceParameter> source_parameters(const Reader& reader, const Instruction& function) {
   const Binary& binary = reader.binary;

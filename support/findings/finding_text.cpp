@@ -22,6 +22,7 @@ std::string shown(std::string_view text, std::string_view line_break = " ") {
 }
 
 std::string to_text(const SourceLocation& location) {
+  if (location.file.empty()) return "(no line is known: the program has no debug information here; compile it with -g)";
   return shown(fmt::format("{}:{}:{}   {}", location.file, location.line, location.column, location.text));
 }
 

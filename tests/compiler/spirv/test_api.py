@@ -121,6 +121,13 @@ def test_execution_modes_and_arguments_are_described():
     assert kernel.get_arg_info(1, info.TYPE_NAME) == "short2"
 
 
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_a_pointer_to_bytes_has_the_type_that_it_is_used_with(level):
+    source = "kernel void k(global char* x, global char* y) { ((global float*)x)[5] = y[1] + ((global int*)y)[1]; }"
+    kernel = cl.Kernel(build(from_source(source, level), "-cl-kernel-arg-info"), "k")
+    assert [kernel.get_arg_info(index, cl.kernel_arg_info.TYPE_NAME) for index in (0, 1)] == ["float*", "void*"]
+
+
 def test_one_function_may_be_two_kernels():
     program = build(module_of("OpStore %p0 %7u", "global_int", modes='OpEntryPoint Kernel %k "again" %ids'))
     assert [run(program, ONE_INT, kernel=name) for name in ("k", "again")] == [[7], [7]]

@@ -41,6 +41,13 @@ def test_a_finding_has_the_line_and_the_text_that_the_module_holds():
     assert [finding[key] for key in ("kind", "file", "line", "source")] == ["data-race", "squares.cl", 2, "*data = id"]
 
 
+def test_a_finding_without_a_line_says_how_to_get_one():
+    Path("module.spv").write_bytes(module_of(OWN + "OpStore %p0 %x", "global_int"))
+    result = subprocess.run([REFCL, "check", "--", *APPLICATION, "k"], capture_output=True, text=True, check=False)
+    assert "no line is known" in result.stderr
+    assert ":0:0" not in result.stderr
+
+
 @pytest.mark.parametrize("operation", ["OpIMul %int %x %big", "OpShiftLeftLogical %int %x %thirty"])
 def test_an_overflow_is_a_fault_only_where_the_module_says_that_there_is_none(operation):
     body = f"{OWN} %r = {operation}; OpStore %at %r"
