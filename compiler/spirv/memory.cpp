@@ -60,6 +60,15 @@ llvm::Value* load(Reader& reader) {
   return reader.load(reader.result_type(), address, access_at(reader, 1));
 }
 
+// SPIR-V has no instruction that fills memory, so compilers copy from a constant.
+bool is_zeros(const llvm::Value* source, const llvm::Value* size) {
+  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(source->stripPointerCasts());
+  const auto* bytes = llvm::dyn_cast<llvm::ConstantInt>(size);
+  return variable != nullptr && bytes != nullptr && variable->isConstant() && variable->hasInitializer() &&
+         variable->getInitializer()->isNullValue() &&
+         bytes->getZExtValue() <= variable->getDataLayout().getTypeAllocSize(variable->getValueType());
+}
+
 llvm::Value* copy(Reader& reader, bool is_sized) {
   llvm::Value* target = reader.pointer(0);
   llvm::Value* source = reader.pointer(1);
@@ -76,6 +85,10 @@ llvm::Value* copy(Reader& reader, bool is_sized) {
   unsigned index = is_sized ? 3 : 2;
   const Access to = read_access(reader, index);
   const Access from = index < reader.current->size() ? read_access(reader, index) : to;
+  if (is_zeros(source, size)) {
+    return reader.builder.CreateMemSet(target, reader.builder.getInt8(0), size, to.alignment.value_or(natural),
+                                       to.is_volatile);
+  }
   return reader.builder.CreateMemCpy(target, to.alignment.value_or(natural), source, from.alignment.value_or(natural),
                                      size, to.is_volatile || from.is_volatile);
 }

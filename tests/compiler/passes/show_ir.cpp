@@ -1,5 +1,5 @@
-// show_ir FILE KERNEL STAGE [OPTIONS]: builds an OpenCL C file, and prints one kernel's IR at a stage of the compiler.
-// Code is for this processor, and for buffers that do not overlap.
+// show_ir FILE KERNEL STAGE [OPTIONS]: builds an OpenCL C file or a .spv file, and prints one kernel's IR at a stage of
+// the compiler. Code is for this processor, and for buffers that do not overlap.
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -66,7 +66,10 @@ void show(const char* path, const std::string& name, const Stage& stage, std::st
     device.extensions.emplace_back(extension.name);
     device.features.insert(device.features.end(), extension.options.begin(), extension.options.end());
   }
-  const std::shared_ptr<const Module> program = module_of(frontend::build(device, (*file)->getBuffer(), options));
+  const std::shared_ptr<const Module> program =
+      module_of(llvm::StringRef(path).ends_with(".spv")
+                    ? frontend::read_il(device, Step::build, {(*file)->getBuffer().str()}, options)
+                    : frontend::build(device, (*file)->getBuffer(), options));
   const auto kernel = std::ranges::find(program->kernels, name, &Kernel::name);
   if (kernel == program->kernels.end()) throw std::runtime_error("the program has no kernel '" + name + "'");
 
