@@ -102,7 +102,6 @@ std::vector<Extension> make_table() {
        .queries = {kKernelClockCapabilities}},
       {.name = "cl_khr_local_int32_base_atomics", .version = k1_0_0},
       {.name = "cl_khr_local_int32_extended_atomics", .version = k1_0_0},
-      {.name = "cl_khr_spirv_extended_debug_info", .version = k1_0_0, .needs = {kIlProgram}},
       {.name = "cl_khr_spirv_linkonce_odr", .version = k1_0_0, .needs = {kIlProgram}},
       {.name = "cl_khr_spirv_no_integer_wrap_decoration", .version = k1_0_0, .needs = {kIlProgram}},
       {.name = "cl_khr_spirv_queries",

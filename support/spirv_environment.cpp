@@ -24,12 +24,13 @@ constexpr auto kCacheControls = static_cast<spv::Capability>(6441);  // newer th
 
 constexpr Row<const char*> kInstructionSets[] = {
     {"OpenCL.std"},
-    {"OpenCL.DebugInfo.100", "cl_khr_spirv_extended_debug_info"},
+    {"OpenCL.DebugInfo.100"},
     {"NonSemantic.Shader.DebugInfo.100"},
     {"NonSemantic.Shader.DebugInfo.200"},
     {"SPIRV.debug", {}, SpirvSupport::partial},
 };
 
+// Those with a second, partial row are used by DPC++ whatever the device lists.
 constexpr Row<const char*> kExtensions[] = {
     {"SPV_EXT_optnone"},
     {"SPV_EXT_relaxed_printf_string_address_space"},
@@ -44,13 +45,15 @@ constexpr Row<const char*> kExtensions[] = {
     {"SPV_INTEL_memory_access_aliasing"},
     {"SPV_INTEL_optnone"},
     {"SPV_INTEL_subgroups", "cl_intel_subgroups"},
-    {"SPV_INTEL_subgroups", kSubGroups, SpirvSupport::partial},  // DPC++ shuffles with it, whatever the device lists
+    {"SPV_INTEL_subgroups", kSubGroups, SpirvSupport::partial},
     {"SPV_INTEL_unstructured_loop_controls"},
     {"SPV_KHR_bit_instructions", "cl_khr_extended_bit_ops"},
+    {"SPV_KHR_bit_instructions", {}, SpirvSupport::partial},
     {"SPV_KHR_expect_assume", "cl_khr_expect_assume"},
-    {"SPV_KHR_expect_assume", {}, SpirvSupport::partial},  // DPC++ uses it unasked, and Intel's runtime takes it
+    {"SPV_KHR_expect_assume", {}, SpirvSupport::partial},
     {"SPV_KHR_integer_dot_product", "cl_khr_integer_dot_product"},
     {"SPV_KHR_linkonce_odr", "cl_khr_spirv_linkonce_odr"},
+    {"SPV_KHR_linkonce_odr", {}, SpirvSupport::partial},
     {"SPV_KHR_no_integer_wrap_decoration", "cl_khr_spirv_no_integer_wrap_decoration"},
     {"SPV_KHR_non_semantic_info"},
     {"SPV_KHR_shader_clock", "cl_khr_kernel_clock"},
@@ -102,6 +105,7 @@ constexpr Row<spv::Capability> kCapabilities[] = {
     {AtomicFloat32MinMaxEXT, "__opencl_c_ext_fp32_global_atomic_min_max"},
     {AtomicFloat64MinMaxEXT, "__opencl_c_ext_fp64_global_atomic_min_max"},
     {BitInstructions, "cl_khr_extended_bit_ops"},
+    {BitInstructions, {}, SpirvSupport::partial},
     {DotProductKHR, "cl_khr_integer_dot_product"},
     {DotProductInput4x8BitKHR, "__opencl_c_integer_dot_product_input_4x8bit"},
     {DotProductInput4x8BitPackedKHR, "cl_khr_integer_dot_product"},

@@ -72,6 +72,7 @@ class Job {
     const bool describes_variables = device_.generation.debugging == Debugging::always;
     auto [ir, sources] = spirv::read(context_, {device_, program, describes_variables, find_source});
     normalize(*ir);
+    hide_attributes(*ir);
     module_ = {.kind = step == Step::build ? Module::Kind::executable : Module::Kind::object,
                .options = std::string(text),
                .sources = std::move(sources)};

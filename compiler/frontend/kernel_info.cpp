@@ -26,6 +26,7 @@ namespace {
 constexpr unsigned kMaxSubGroupSize = 128;
 constexpr llvm::StringLiteral kUniformGroupsFlag = "refcl.uniform_groups";
 constexpr llvm::StringLiteral kDebuggingFlag = "refcl.debugging";
+constexpr llvm::StringLiteral kNoSourceAttribute = "refcl.no_source";
 constexpr llvm::StringLiteral kArgumentInfoAttribute = "refcl.argument_info";
 
 template <class Node>
@@ -67,6 +68,7 @@ std::string type_name(const llvm::Type& type, bool is_signed) {
 }
 
 std::string attributes(const llvm::Function& kernel) {
+  if (kernel.hasFnAttribute(kNoSourceAttribute)) return "";
   std::vector<std::string> texts;
   for (const char* name : {"reqd_work_group_size", "work_group_size_hint"})
     if (const auto sizes = sizes_attribute(kernel, name))
@@ -230,6 +232,11 @@ void request_debugging(llvm::Module& ir) { ir.setModuleFlag(llvm::Module::Max, k
 void show_argument_info(llvm::Module& ir) {
   for (llvm::Function& function : ir)
     if (spir::is_kernel(function)) function.addFnAttr(kArgumentInfoAttribute);
+}
+
+void hide_attributes(llvm::Module& ir) {
+  for (llvm::Function& function : ir)
+    if (spir::is_kernel(function)) function.addFnAttr(kNoSourceAttribute);
 }
 
 std::vector<Kernel> describe_kernels(const llvm::Module& ir) {

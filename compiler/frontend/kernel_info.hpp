@@ -21,6 +21,9 @@ void request_debugging(llvm::Module& ir);
 // Marks the module's kernels as compiled with -cl-kernel-arg-info.
 void show_argument_info(llvm::Module& ir);
 
+// CL_KERNEL_ATTRIBUTES is empty for a kernel from SPIR-V.
+void hide_attributes(llvm::Module& ir);
+
 // The module must have passed `check_executable`. Throws std::runtime_error if its metadata is not Clang's.
 std::vector<Kernel> describe_kernels(const llvm::Module& ir);
 

@@ -59,6 +59,20 @@ Instruction without_first(Instruction instruction) {
   return instruction;
 }
 
+// An id's list has its own decorations, and an OpGroupDecorate for each group that it is in.
+template <class Test>
+const Instruction* find_decoration(const std::unordered_map<Id, std::vector<Instruction>>& lists, Id id,
+                                   spv::Decoration kind, Test test, bool is_group = false) {
+  const auto list = lists.find(id);
+  if (list == lists.end()) return nullptr;
+  for (const Instruction& each : list->second) {
+    if (each.op == Op::OpDecorate && each[0] == static_cast<std::uint32_t>(kind) && test(each)) return &each;
+    if (each.op == Op::OpDecorate || is_group) continue;
+    if (const Instruction* found = find_decoration(lists, each[0], kind, test, true)) return found;
+  }
+  return nullptr;
+}
+
 // Names go into logs and into the answers to queries.
 void check_name(const Instruction& instruction) {
   const Op op = instruction.op;
@@ -156,10 +170,9 @@ void Binary::note_annotation(const Instruction& instruction) {
   } else if (instruction.op == Op::OpDecorate) {
     decorate(instruction[0], without_first(instruction));
   } else if (instruction.op == Op::OpGroupDecorate) {
-    const std::vector<Instruction> group = decorations_[instruction[0]];
-    for (const Id target : instruction.operands.subspan(1)) {
-      for (const Instruction& decoration : group) decorate(target, decoration);
-    }
+    Instruction group = instruction;
+    group.operands = instruction.operands.first(std::min<std::size_t>(instruction.size(), 1));
+    for (const Id target : without_first(instruction).operands) decorate(target, group);
   }
 }
 
@@ -169,20 +182,13 @@ const Instruction* Binary::definition(Id id) const {
 }
 
 std::optional<Instruction> Binary::decoration(Id id, spv::Decoration kind) const {
-  const auto list = decorations_.find(id);
-  if (list == decorations_.end()) return std::nullopt;
-  for (const Instruction& decoration : list->second) {
-    if (decoration[0] == static_cast<std::uint32_t>(kind)) return without_first(decoration);
-  }
-  return std::nullopt;
+  const Instruction* found = find_decoration(decorations_, id, kind, [](const Instruction&) { return true; });
+  return found != nullptr ? std::optional(without_first(*found)) : std::nullopt;
 }
 
 bool Binary::has_attribute(Id id, spv::FunctionParameterAttribute attribute) const {
-  const auto list = decorations_.find(id);
-  return list != decorations_.end() && std::ranges::any_of(list->second, [&](const Instruction& decoration) {
-           return decoration[0] == static_cast<std::uint32_t>(spv::Decoration::FuncParamAttr) &&
-                  decoration[1] == static_cast<std::uint32_t>(attribute);
-         });
+  const auto is_it = [&](const Instruction& given) { return given[1] == static_cast<std::uint32_t>(attribute); };
+  return find_decoration(decorations_, id, spv::Decoration::FuncParamAttr, is_it) != nullptr;
 }
 
 std::string Binary::name(Id id) const {

@@ -9,7 +9,8 @@ namespace refcl::compiler::spirv {
 namespace {
 
 constexpr std::uint32_t kUndefinedComponent = 0xffffffff;
-constexpr std::uint64_t kMaxFoldedParts = 1 << 16;
+constexpr std::uint64_t kMaxFoldedParts = 256;  // of a constant that an insertion makes anew
+constexpr std::uint64_t kMaxRepackedParts = 1 << 16;
 const Access kPacked = {.alignment = llvm::Align(1)};  // a part may be in a packed structure
 
 llvm::Value* vector_operand(Reader& reader, unsigned index) {
@@ -129,7 +130,7 @@ llvm::Value* copy_logically(Reader& reader, const Value& source, const Type& typ
   require(type.is_aggregate() && part_count(type) == part_count(*source.type), "its types do not match logically");
   llvm::Value* copy = reader.add_variable(type.memory);
   for (unsigned index = 0; index < part_count(type); ++index) {
-    require(reader.copied_parts++ < kMaxFoldedParts, "a module may repack at most {} parts", kMaxFoldedParts);
+    require(reader.copied_parts++ < kMaxRepackedParts, "a module may repack at most {} parts", kMaxRepackedParts);
     const Type& part = part_of(reader, type, index);
     llvm::Value* value = copy_logically(reader, extract(reader, source, index), part);
     reader.store({value, &part}, address_of_part(reader, type, copy, index), kPacked);

@@ -89,31 +89,19 @@ void set_numbers(Reader& reader, llvm::Function& kernel, const char* name, unsig
   kernel.setMetadata(name, llvm::MDNode::get(kernel.getContext(), numbers));
 }
 
-void set_vector_hint(Reader& reader, llvm::Function& kernel) {
-  llvm::IRBuilder<>& builder = reader.builder;
-  const std::array<llvm::Type*, 7> scalars = {builder.getInt8Ty(),  builder.getInt16Ty(), builder.getInt32Ty(),
-                                              builder.getInt64Ty(), builder.getHalfTy(),  builder.getFloatTy(),
-                                              builder.getDoubleTy()};
-  const unsigned scalar = reader.word(2) & 0xffff;
-  const unsigned count = reader.word(2) >> 16;
-  require(scalar < scalars.size() && count <= 16, "it names no type");
-  llvm::Type* type = count > 1 ? llvm::FixedVectorType::get(scalars[scalar], count) : scalars[scalar];
-  kernel.setMetadata("vec_type_hint", llvm::MDNode::get(kernel.getContext(),
-                                                        {llvm::ConstantAsMetadata::get(llvm::PoisonValue::get(type)),
-                                                         llvm::ConstantAsMetadata::get(builder.getInt32(1))}));
-}
-
 void set_mode(Reader& reader, llvm::Function& kernel) {
   switch (static_cast<ExecutionMode>(reader.word(1))) {
     case ExecutionMode::LocalSize:
     case ExecutionMode::LocalSizeId: return set_numbers(reader, kernel, "reqd_work_group_size", 3);
     case ExecutionMode::LocalSizeHint:
-    case ExecutionMode::LocalSizeHintId: return set_numbers(reader, kernel, "work_group_size_hint", 3);
+    case ExecutionMode::LocalSizeHintId:
+    case ExecutionMode::VecTypeHint: return;
     case ExecutionMode::SubgroupSize: return set_numbers(reader, kernel, "intel_reqd_sub_group_size", 1);
-    case ExecutionMode::VecTypeHint: return set_vector_hint(reader, kernel);
     case ExecutionMode::ContractionOff: return kernel.addFnAttr(spir::kNoContraction);
     case ExecutionMode::Initializer:
     case ExecutionMode::Finalizer: refuse("the device has no constructors or destructors at program scope");
+    case ExecutionMode::SubgroupsPerWorkgroup:
+    case ExecutionMode::SubgroupsPerWorkgroupId: refuse("refcl does not support the mode SubgroupsPerWorkgroup");
     default: refuse("refcl does not support execution mode {}", reader.word(1));
   }
 }

@@ -1,6 +1,8 @@
 // A SPIR-V module is refused with the specification's error and a log, or else gives a binary that loads again.
 //
 // Code is not generated: a module is a program, which may do anything when it runs.
+#include <cstdlib>
+
 #include "compiler/spirv/binary.hpp"
 #include "support/queries.hpp"
 #include "tests/fuzz/fuzz.hpp"
@@ -30,12 +32,13 @@ bool binary_loads(cl_program program) {
 }  // namespace
 
 void try_input(std::string_view input) {
+  setenv("REFCL_DEBUG", "1", 1);  // so that variables and their types are read
   cl_int code = CL_SUCCESS;
   cl_program created = clCreateProgramWithIL(test::context(), input.data(), input.size(), &code);
   expect(code == (is_well_formed(input) ? CL_SUCCESS : CL_INVALID_VALUE), "just the malformed are refused at once");
   if (created == nullptr) return;
   const test::OwnedProgram program(created);
-  code = clBuildProgram(program, 0, nullptr, "-g", nullptr, nullptr);
+  code = clBuildProgram(program, 0, nullptr, "", nullptr, nullptr);
   if (code == CL_SUCCESS) return expect(binary_loads(program), "what is built gives a sound binary");
   const std::string log = test::build_log(program);
   expect(code == CL_BUILD_PROGRAM_FAILURE && log.find("error: ") != std::string::npos, "a failure has a log");

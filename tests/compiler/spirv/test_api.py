@@ -115,7 +115,8 @@ def test_execution_modes_and_arguments_are_described():
     notes = 'OpName %p0 "data"; OpDecorate %p0 FuncParamAttr NoWrite'
     program = build(module_of("", "global_float", "short2", modes=modes, notes=notes), "-cl-kernel-arg-info")
     kernel, info = cl.Kernel(program, "k"), cl.kernel_arg_info
-    assert kernel.attributes == "reqd_work_group_size(4,2,1) vec_type_hint(float4)"
+    assert kernel.get_work_group_info(cl.kernel_work_group_info.COMPILE_WORK_GROUP_SIZE, queue().device) == [4, 2, 1]
+    assert kernel.attributes == ""
     assert [kernel.get_arg_info(0, info.NAME), kernel.get_arg_info(0, info.TYPE_NAME)] == ["data", "float*"]
     assert kernel.get_arg_info(0, info.TYPE_QUALIFIER) == cl.kernel_arg_type_qualifier.CONST
     assert kernel.get_arg_info(1, info.TYPE_NAME) == "short2"
