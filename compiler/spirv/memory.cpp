@@ -10,10 +10,11 @@ constexpr std::uint32_t kMaxAlignment = 1 << 20;
 
 bool has(std::uint32_t mask, Mask bit) { return (mask & static_cast<std::uint32_t>(bit)) != 0; }
 
+// Only the lowest bit counts, because Clang writes 128 as -128.
 llvm::MaybeAlign checked_alignment(std::uint32_t bytes) {
-  require(bytes == 0 || (llvm::isPowerOf2_32(bytes) && bytes <= kMaxAlignment),
-          "the alignment {} is not a power of two up to {}", bytes, kMaxAlignment);
-  return llvm::MaybeAlign(bytes);
+  const std::uint32_t lowest = bytes & -bytes;
+  require(lowest <= kMaxAlignment, "an alignment may be at most {}", kMaxAlignment);
+  return llvm::MaybeAlign(lowest);
 }
 
 // Reads the memory operands at `index`, if there are any, and moves past them.

@@ -59,6 +59,9 @@ void read_declaration(Reader& reader, const SpirvEnvironment& environment) {
       return;
     case Op::OpMemoryModel: return check_memory_model(instruction);
     case Op::OpVariable: return read_variable(reader);
+    case Op::OpSource:
+      reader.is_from_opencl_c |= static_cast<spv::SourceLanguage>(instruction[0]) == spv::SourceLanguage::OpenCL_C;
+      return;
     case Op::OpString: instruction.text(0); return;
     // These are looked up where they matter.
     case Op::OpCapability:
@@ -66,7 +69,6 @@ void read_declaration(Reader& reader, const SpirvEnvironment& environment) {
     case Op::OpEntryPoint:
     case Op::OpExecutionMode:
     case Op::OpExecutionModeId:
-    case Op::OpSource:
     case Op::OpSourceContinued:
     case Op::OpSourceExtension:
     case Op::OpModuleProcessed:

@@ -69,6 +69,7 @@ class Reader {
   std::vector<std::pair<llvm::GlobalVariable*, spv::BuiltIn>> builtin_variables;
   std::vector<std::pair<llvm::GlobalObject*, std::string>> internal_names;  // given last, as they must yield
   llvm::DenseMap<llvm::Constant*, llvm::GlobalVariable*> constant_copies;
+  bool is_from_opencl_c = false;
   std::uint64_t copied_parts = 0;  // by OpCopyLogical
   // Of the function that is being read.
   std::vector<DistantUse> distant_uses;

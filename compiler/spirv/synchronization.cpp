@@ -61,6 +61,18 @@ Parameter scope(Reader& reader, unsigned index) {
   return named(result, "memory_scope");
 }
 
+// Clang and Khronos's translator give the atomics of OpenCL C 1.x the scope Workgroup, although they are atomic for
+// the whole device. Taken at its word, each on global memory would be a race.
+Parameter scope_of_update(Reader& reader) {
+  Parameter given = scope(reader, 1);
+  if (reader.is_from_opencl_c && reader.pointer(0)->getType()->getPointerAddressSpace() == spir::kGlobal &&
+      given.value == reader.builder.getInt32(spir::kWorkGroup) &&
+      order(reader, 2).value == reader.builder.getInt32(spir::kRelaxed)) {
+    given.value = reader.builder.getInt32(spir::kDevice);
+  }
+  return given;
+}
+
 // The first operand, as a pointer to an atomic object of the type.
 Parameter object(Reader& reader, llvm::Type* type, Sign sign) {
   llvm::Value* pointer = reader.pointer(0);
@@ -73,8 +85,9 @@ Parameter object(Reader& reader, llvm::Type* type, Sign sign) {
 
 llvm::Value* with_operand(Reader& reader, const char* function, llvm::Value* operand,
                           Sign sign = Sign::unsigned_integers) {
-  return call(reader, llvm::Twine("atomic_") + function + "_explicit",
-              {object(reader, operand->getType(), sign), by_value(operand, sign), order(reader, 2), scope(reader, 1)});
+  return call(
+      reader, llvm::Twine("atomic_") + function + "_explicit",
+      {object(reader, operand->getType(), sign), by_value(operand, sign), order(reader, 2), scope_of_update(reader)});
 }
 
 llvm::Value* without_operand(Reader& reader, const char* function, llvm::Type* type) {
@@ -99,7 +112,7 @@ llvm::Value* compare_exchange(Reader& reader) {
   llvm::Value* address = is_generic ? builder.CreateAddrSpaceCast(expected, target.value->getType()) : expected;
   call(reader, "atomic_compare_exchange_strong_explicit",
        {target, pointer_to(address, "", of_type(type)), by_value(desired), order(reader, 2), order(reader, 3),
-        scope(reader, 1)});
+        scope_of_update(reader)});
   return builder.CreateLoad(type, expected);
 }
 

@@ -78,7 +78,7 @@ def test_fast_maths():
     assert_same_bits("float4", [prefix + call for prefix in ("half_", "native_") for call in each] + geometry)
 
 
-@pytest.mark.parametrize("type", ["char16", "int", "uint2", "ulong"])
+@pytest.mark.parametrize("type", ["char16", "int", "uint2", "ulong", "ulong16"])
 def test_integers(type):
     expressions = calls("clz ctz popcount", "x") + calls("add_sat sub_sat hadd rhadd max min mul_hi rotate", "x, y")
     expressions += [*calls("mad_hi mad_sat bitselect select", "x, y, z"), "clamp(x, min(y, z), max(y, z))"]

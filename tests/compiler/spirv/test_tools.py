@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from modules import assemble, module_of, text_of
+from modules import assemble, from_source, module_of, text_of
 
 REFCL = Path(os.environ["BUILD_FOLDER"]) / "bin/refcl"
 APPLICATION = [sys.executable, "-B", Path(__file__).with_name("application.py"), "module.spv"]
@@ -55,6 +55,15 @@ def test_an_overflow_is_a_fault_only_where_the_module_says_that_there_is_none(op
     assert findings(module_of(body, "global_int", declarations=declarations), status=0) == []
     (finding,) = findings(module_of(body, "global_int", declarations=declarations, notes="OpDecorate %r NoSignedWrap"))
     assert finding["kind"] == "undefined-result"
+
+
+def test_an_atomic_is_too_narrow_only_where_the_source_could_have_said_so():
+    attribute = "__attribute__((reqd_work_group_size(1, 1, 1)))"
+    assert findings(from_source(attribute + " kernel void k(global int* p) { atomic_add(p, 1); }"), status=0) == []
+    module = module_of(
+        "%old = OpAtomicIAdd %int %p0 %2u %0u %1u", "global_int", modes="OpExecutionMode %k LocalSize 1 1 1"
+    )
+    assert [finding["kind"] for finding in findings(module)] == ["data-race"]
 
 
 def test_a_member_of_an_aggregate_keeps_its_object_and_its_lack_of_a_value():
