@@ -23,6 +23,8 @@ constexpr unsigned kFactorForAutotuning = 16;
 // make each count for more.
 constexpr std::uint64_t kScreenedWork = 16 * kLargeLaunch;
 constexpr std::uint64_t kWeightOfLoops = 16;
+// Exact code needs states for every byte of a buffer that it may write. Setting this many takes as long as compiling.
+constexpr std::uint64_t kScreenedData = 8 << 20;
 
 // A program that tries many sizes gets code for an exact size this often, and after that code that serves many sizes.
 constexpr unsigned kMostExactVariants = 5;
@@ -43,7 +45,8 @@ bool is_large(const Kernel& kernel, const abi::Launch& launch, unsigned factor) 
 }
 
 std::uint64_t work_in(const Kernel& kernel, const abi::Launch& launch) {
-  return is_large(kernel, launch, 1) ? kScreenedWork : items_in(launch) * (kernel.max_steps ? 1 : kWeightOfLoops);
+  if (is_large(kernel, launch, 1) || launch.data_size >= kScreenedData) return kScreenedWork;
+  return items_in(launch) * (kernel.max_steps ? 1 : kWeightOfLoops);
 }
 
 Specialization fast_for(const Device& device, const abi::Launch& launch, bool is_exact, bool fixes_size) {
