@@ -11,6 +11,7 @@
 #include "cli/support/application.hpp"
 #include "cli/support/driver.hpp"
 #include "cli/support/interruption.hpp"
+#include "cli/support/shard.hpp"
 #include "support/exit_status.hpp"
 #include "support/findings/report_name.hpp"
 #include "support/log.hpp"
@@ -34,13 +35,18 @@ This runs the trace's kernels. The exit status is 66 if an error was found, APP'
 Examples:
   refcl compare --driver nvidia -o app.trace -- ./app
   refcl compare --report report.html app.trace
-  refcl compare --ulps 16 --report findings.jsonl app.trace)";
+  refcl compare --ulps 16 --report findings.jsonl app.trace
+  refcl compare --shard 2/4 --junit results.xml app.trace)";
 
 struct Options {
   std::string trace;
   std::optional<std::string> driver;
   std::string output;
   std::string report;
+  std::string junit;
+  std::string only;
+  std::string shard = "1/1";
+  unsigned jobs = 0;
   bool is_strict = false;
   JudgeOptions judge;
 };
@@ -87,15 +93,24 @@ int compare(Options options, const std::vector<std::string>& tail) {
   if (!has_application && options.trace.empty())
     throw UsageError("nothing to compare; try 'refcl compare TRACE' or 'refcl compare --driver D -- APP'");
   if (options.report.empty()) options.report = Variables::inherited().get(kReportVariable);
+  const Shard shard = Shard::parse(options.shard);
+  if (has_application && shard.count != 1)
+    throw UsageError("--shard divides one trace; record it once with 'refcl record', and give each shard that file");
   options.judge.require_usable();
   if (is_sarif(options.report)) throw UsageError("only 'refcl check' writes SARIF; name a .jsonl or an .html file");
   std::vector<std::string> inputs = tail;
   inputs.insert(inputs.end(), {options.trace, options.driver.value_or("")});
-  require_safe_outputs({{"--report", options.report}, {kTraceOption, options.output}}, inputs, Variables::inherited());
+  require_safe_outputs({{"--report", options.report}, {"--junit", options.junit}, {kTraceOption, options.output}},
+                       inputs, Variables::inherited());
   const auto judge = [&](const std::string& trace, const std::string& shown_as, const std::string& caveat) {
     return options.judge.run({.trace = trace,
                               .shown_as = shown_as,
                               .report = options.report,
+                              .junit = options.junit,
+                              .only = options.only,
+                              .shard = shard.number,
+                              .shards = shard.count,
+                              .jobs = options.jobs,
                               .is_strict = options.is_strict,
                               .caveat = caveat});
   };
@@ -136,6 +151,12 @@ Subcommand add_compare(CLI::App& command) {
   parser->add_option("-o,--output", options->output, "Keep APP's trace in this file")->type_name("TRACE");
   parser->add_option("--report", options->report, "Also write a page if FILE ends in .html, and otherwise JSON Lines")
       ->type_name("FILE");
+  parser->add_option("--junit", options->junit, "Write the results as JUnit XML too")->type_name("FILE");
+  add_only_option(*parser, options->only);
+  parser->add_option("--shard", options->shard, "Only the Kth of N shares of the trace")->type_name("K/N");
+  parser->add_option("--jobs", options->jobs, "Commands that are judged at once (default: one for each CPU)")
+      ->type_name("N")
+      ->check(CLI::Range(1U, 1024U).description(""));
   parser->add_flag("--strict", options->is_strict, "Warnings give the exit status 66 too");
   options->judge.add_to(*parser);
   return {parser, [options](const std::vector<std::string>& tail) { return compare(*options, tail); }};

@@ -1,4 +1,5 @@
 // `refcl replay`: runs a trace on any driver, and says where results differ from the recording.
+#include "cli/oracle/judging.hpp"
 #include "cli/oracle/recording.hpp"
 #include "cli/support/driver.hpp"
 #include "cli/support/installation.hpp"
@@ -19,13 +20,16 @@ This runs the trace's kernels, which can do whatever a program of yours can.
 
 Examples:
   refcl record --driver nvidia -o app.trace -- ./app
-  refcl replay --driver pocl app.trace)";
+  refcl replay --driver pocl app.trace
+  refcl replay --driver pocl --time app.trace)";
 
 struct Options {
   std::string driver = "refcl";
   unsigned index = 0;
   std::string trace;
+  std::string only;
   bool is_strict = false;
+  bool is_timed = false;
   double timeout = 0;
 };
 
@@ -37,7 +41,7 @@ int replay(const Options& options) {
   select_driver(variables, driver.library);
   const Finished finished =
       run_in_foreground({installed_file(kReplayProgram), driver.platform, std::to_string(options.index), options.trace,
-                         options.is_strict ? "1" : "0"},
+                         options.is_strict ? "1" : "0", options.is_timed ? "1" : "0", options.only},
                         variables, {time_limit(options.timeout)});
   if (finished.cause != Finished::Cause::exit && interruption() == 0) {
     print_message(fmt::format("the replay {}; to look for undefined behaviour in the kernels: refcl compare {}",
@@ -55,6 +59,8 @@ Subcommand add_replay(CLI::App& command) {
   parser->add_option("TRACE", options->trace, "A file that 'refcl record' wrote")->type_name("");
   parser->add_option("--driver", options->driver, kDriverHelp)->type_name("D");
   parser->add_option("--index", options->index, "Which of the driver's devices, from 0")->type_name("N");
+  add_only_option(*parser, options->only);
+  parser->add_flag("--time", options->is_timed, "Print each kernel's launches and time on this driver");
   parser->add_flag("--strict", options->is_strict,
                    "A command that differs or cannot be replayed gives the exit status 66");
   parser->add_option("--timeout", options->timeout, "Give up after this time, with the exit status 124")

@@ -1,7 +1,7 @@
 # What the driver, the compiler and the tools share. It includes nothing from the project's other folders.
 refcl_add_library(refcl_support
-  SOURCES build_options.cpp error.cpp extensions.cpp host.cpp imports.cpp journal.cpp line_file.cpp log.cpp
-          output_file.cpp pixel_format.cpp sanitizers.cpp spirv_environment.cpp text_file.cpp words.cpp
+  SOURCES build_options.cpp error.cpp extensions.cpp host.cpp imports.cpp journal.cpp junit_xml.cpp line_file.cpp
+          log.cpp output_file.cpp pixel_format.cpp sanitizers.cpp spirv_environment.cpp text_file.cpp words.cpp
   USES refcl_fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(refcl_support SYSTEM PUBLIC ${REFCL_SPIRV_HEADERS})
 

@@ -1,11 +1,14 @@
 #include "cli/oracle/judging.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "cli/oracle/recording.hpp"
 #include "cli/support/installation.hpp"
 #include "cli/support/interruption.hpp"
 #include "cli/support/journal.hpp"
+#include "oracle/trace/selection.hpp"
 #include "support/exit_status.hpp"
 #include "support/log.hpp"
 
@@ -29,6 +32,19 @@ std::string judge_program() try { return installed_file(kJudgeProgram); } catch 
 }
 
 }  // namespace
+
+void add_only_option(CLI::App& parser, std::string& only) {
+  const auto take = [&only](const std::vector<std::string>& options) {
+    only = fmt::format("{}", fmt::join(options, ","));
+    if (trace::Only(only).takes_all()) throw UsageError("--only needs a kernel's name, or commands such as 10:20");
+  };
+  parser
+      .add_option_function<std::vector<std::string>>("--only", take,
+                                                     "A kernel's name or glob, a command's number, or A:B for the "
+                                                     "commands\nfrom A to before B. Repeat it for more")
+      ->type_name("WHAT")
+      ->allow_extra_args(false);
+}
 
 void JudgeOptions::add_to(CLI::App& parser) {
   parser.add_option("--ulps", ulps, "Also allow a kernel's floating-point results this many ULP")

@@ -8,6 +8,9 @@
 
 namespace refcl::cli {
 
+// --only WHAT, which may be repeated. `only` gets them all, as trace::Only takes them.
+void add_only_option(CLI::App& parser, std::string& only);
+
 struct JudgeOptions {
   std::uint64_t ulps = 0;
   double absolute = 0;

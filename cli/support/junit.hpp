@@ -5,23 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "support/junit_xml.hpp"
+
 namespace refcl::cli {
-
-struct JUnitCase {
-  enum class Status { passed, skipped, failure, error };
-
-  std::string name;
-  Status status;
-  std::string type;  // of the failure or error
-  std::string message;
-  std::string output;
-  double seconds;
-};
-
-struct JUnitSuite {
-  std::string name;
-  std::vector<JUnitCase> cases;
-};
 
 // Opened before the run, so that a wrong path costs no results. Both steps throw UsageError.
 class JUnitFile {

@@ -43,6 +43,8 @@ Platform& resolve_platform(cl_platform_id handle) {
 }
 
 Device& resolve_device(cl_device_id handle) {
+  // One that the judge has added is found without the list, to which another thread may be adding.
+  if (const Ref<Object> added = Lookup::find(handle, Kind::device).object) return static_cast<Device&>(*added);
   for (Device* device : Platform::instance().devices()) {
     if (handle_of(*device) == handle) return *device;
   }

@@ -53,7 +53,7 @@ Comparison::Comparison(const Case& subject, const Outcome& outcome, const Tolera
       tolerance_(subject.step.command.is_launch() ? tolerance : Tolerance()),
       is_exhaustive_(is_exhaustive),
       outputs_(outputs_of(subject.step.command, outcome.parameters)),
-      recorded_(subject.reader.after(subject.step)) {
+      recorded_(subject.after) {
   bool is_same = true;
   for (std::size_t block = 0; block < recorded_.size(); ++block) {
     const std::string& own = outcome.after[block];
@@ -195,6 +195,25 @@ void Comparison::excuse_changes(Snapshot before, Snapshot after, Excuse excuse) 
   });
 }
 
+std::uint64_t Comparison::count_unexplained() const {
+  std::uint64_t count = 0;
+  for (const Entry& entry : entries_) count += entry.evidence.unexplained().size();
+  return count;
+}
+
+std::vector<Runs> Comparison::unexplained_bytes() const {
+  std::vector<Runs> bytes(recorded_.size());
+  for (const auto& [number, evidence] : entries_) {
+    const std::size_t block = outputs_[number].block;
+    bytes[block] = bytes[block] | evidence.unexplained_bytes();
+  }
+  return bytes;
+}
+
+bool Comparison::has_distant_element() const {
+  return std::ranges::any_of(entries_, &Evidence::has_distant_element, &Entry::evidence);
+}
+
 // No rounding can explain what an order has left open.
 bool Comparison::needs_explanation() const {
   return is_exhaustive_ || std::ranges::any_of(entries_, [](const Entry& entry) {
@@ -238,9 +257,9 @@ std::vector<Freedom> Comparison::reasons() const {
   return reasons;
 }
 
-Investigation Comparison::conclude() {
+Investigation Comparison::conclude(bool counts_outliers) {
   Investigation investigation = {.undefined = std::vector<Runs>(recorded_.size())};
-  for (Entry& entry : entries_) entry.evidence.weigh_outliers();
+  for (Entry& entry : entries_) entry.evidence.weigh_outliers(counts_outliers);
   for (std::size_t number = 0; number < outputs_.size() && !found_.empty(); ++number) {
     const auto entry = std::ranges::find(entries_, number, &Entry::output);
     conclude(number, entry != entries_.end() ? &entry->evidence : nullptr, investigation);
@@ -258,6 +277,7 @@ Investigation Comparison::conclude() {
 void Comparison::conclude(std::size_t number, Evidence* evidence, Investigation& investigation) const {
   const Output& output = outputs_[number];
   const unsigned size = output.type.size;
+  if (evidence == nullptr && misplaced_.empty() && output.in(recorded_) == output.in(outcome_.after)) return;
   std::vector<Standing> standings(output.count(), Standing::allowed);
   Runs undefined;
   bool is_allowed = true;

@@ -32,13 +32,19 @@ class Comparison {
   void excuse_written(Excuse excuse);
   void excuse_changes(trace::Snapshot before, trace::Snapshot after, Excuse excuse);
 
+  // The elements that have not been shown to be allowed, and by block all the bytes that bear on them.
+  std::uint64_t count_unexplained() const;
+  std::vector<Runs> unexplained_bytes() const;
+  // Whether there is one that is not merely just outside its range, so that no count of outliers could allow it.
+  bool has_distant_element() const;
+
   bool needs_explanation() const;
   bool needs_proof() const;
   bool is_sampled() const;
   bool wants_more_samples() const;
 
-  // After the last experiment.
-  Investigation conclude();
+  // After the last experiment. Outliers can be counted only if all experiments were of the whole launch.
+  Investigation conclude(bool counts_outliers = true);
 
  private:
   struct Entry {

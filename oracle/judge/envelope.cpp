@@ -47,9 +47,10 @@ void Envelope::add(std::string_view bytes, Sample sample) {
 }
 
 void Envelope::note_neighbours(std::string_view bytes) {
-  for (std::uint64_t index = bytes == reference_ ? count() : 0; index < count(); ++index) {
+  for (std::uint64_t index = 0, end = count(); (index = type_.next_difference(bytes, reference_, index)) < end;
+       ++index) {
     const std::uint64_t bits = type_.bits_at(bytes, index);
-    if (bits == type_.bits_at(reference_, index) || type_.is_nan(bits)) continue;
+    if (type_.is_nan(bits)) continue;
     const std::uint64_t rank = type_.rank(bits);
     const std::uint64_t found = type_.rank(type_.bits_at(found_, index));
     const std::uint64_t below = type_.rank(type_.bits_at(below_, index));

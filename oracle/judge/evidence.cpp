@@ -49,8 +49,8 @@ Evidence::Evidence(Output output, std::string_view reference, std::string_view f
     envelopes_.emplace_back(type, is_guess, reference, found, !is_guess || output_.is_opaque ? tolerance : Tolerance());
   }
   const ElementType& type = output_.type;
-  for (std::uint64_t index = 0; index < output_.count(); ++index) {
-    if (output_.is_padding(index) || type.bits_at(found, index) == type.bits_at(reference, index)) continue;
+  for (std::uint64_t index = 0; (index = type.next_difference(found, reference, index)) < output_.count(); ++index) {
+    if (output_.is_padding(index)) continue;
     differing_.push_back(index);
     const bool is_allowed = holds(&Envelope::is_allowed, index, true);
     const bool has_tolerance = tolerance.ulps != 0 || tolerance.absolute != 0 || tolerance.relative != 0;
@@ -95,6 +95,21 @@ void Evidence::excuse(std::uint64_t index, Excuse excuse) {
   if (excuses_[index] == Excuse::none) excuses_[index] = excuse;
 }
 
+Runs Evidence::unexplained_bytes() const {
+  const std::uint64_t size = output_.is_opaque ? kWord : output_.type.size;
+  Runs bytes;
+  for (const std::uint64_t index : unexplained_) {
+    const std::uint64_t at = index * output_.type.size / size * size;
+    bytes.append(output_.offset + at, output_.offset + std::min(at + size, output_.size));
+  }
+  return bytes;
+}
+
+bool Evidence::has_distant_element() const {
+  return std::ranges::any_of(unexplained_,
+                             [&](std::uint64_t index) { return !holds(&Envelope::is_near, index, false); });
+}
+
 bool Evidence::has_unexcused() const {
   return std::ranges::any_of(unexplained_, [&](std::uint64_t index) { return excuse_of(index) == Excuse::none; });
 }
@@ -117,12 +132,12 @@ const Envelope& Evidence::steadiest() const {
   });
 }
 
-void Evidence::weigh_outliers() {
+void Evidence::weigh_outliers(bool counts_outliers) {
   const Envelope& envelope = steadiest();
   const unsigned size = output_.type.size;
   const unsigned own_size = envelope.type().size;
   const auto is_within = [&](std::uint64_t count, std::uint64_t allowance) {
-    return count * size <= allowance * std::max(size, own_size);
+    return counts_outliers && count * size <= allowance * std::max(size, own_size);
   };
   const auto is_near = [&](std::uint64_t index) { return holds(&Envelope::is_near, index, false); };
   if (is_within(std::ranges::count_if(unexplained_, is_near), envelope.legal().allowance().count))

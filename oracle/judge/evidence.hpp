@@ -5,6 +5,7 @@
 
 #include "oracle/judge/envelope.hpp"
 #include "oracle/judge/reasons.hpp"
+#include "oracle/judge/runs.hpp"
 #include "oracle/replay/outputs.hpp"
 
 namespace refcl::oracle {
@@ -25,7 +26,9 @@ class Evidence {
 
   // The elements that differ and have not been shown to be allowed, in ascending order.
   const std::vector<std::uint64_t>& unexplained() const { return unexplained_; }
+  Runs unexplained_bytes() const;  // in the block
   bool has_unexcused() const;
+  bool has_distant_element() const;
   std::uint64_t differing() const { return differing_.size(); }
 
   // Whether random experiments have found values that the others did not, and whether the latest still did.
@@ -34,7 +37,7 @@ class Evidence {
 
   // After the last experiment. Allows the elements just outside their ranges if legal runs have as many, and excuses
   // those that nothing proves wrong.
-  void weigh_outliers();
+  void weigh_outliers(bool counts_outliers);
 
   // For each allowed element that differs, a bit for each Freedom that alone has moved it.
   std::vector<std::uint32_t> movers() const;

@@ -15,14 +15,28 @@ constexpr std::uint64_t kMostOrders = 24;
 constexpr std::uint64_t kFewestOrders = 8;
 constexpr std::uint64_t kBytesForOrders = std::uint64_t{256} << 20;
 
+// In work-items and iterations. A smaller launch costs less than making its memory.
+constexpr std::uint64_t kLeastWorkToNarrow = 1 << 14;
+
+constexpr Variation kUnfused = {.operations = kContractions, .fusion = Variation::Fusion::never};
+
+trace::Snapshot with_bytes_of(const trace::Snapshot& from, const std::vector<Runs>& bytes, trace::Snapshot to) {
+  for (std::size_t block = 0; block < to.size(); ++block) {
+    for (const auto [begin, end] : bytes[block].runs()) from[block].copy(&to[block][begin], end - begin, begin);
+  }
+  return to;
+}
+
 }  // namespace
 
-Experiments::Experiments(Reference& reference, const Case& subject, const Outcome& outcome)
+Experiments::Experiments(Reference& reference, const Case& subject, const Outcome& outcome, bool may_narrow)
     : reference_(reference),
       subject_(subject),
       outcome_(outcome),
-      limits_(subject.step.command, outcome.executable->recipe) {
-  const Variation unfused = {.operations = kContractions, .fusion = Variation::Fusion::never, .limits = limits_};
+      limits_(subject.step.command, outcome.executable->recipe),
+      may_narrow_(may_narrow) {
+  Variation unfused = kUnfused;
+  unfused.limits = limits_;
   Trial first = reference_.run(subject_, outcome_, {.variation = unfused, .layout = outcome_.layout});
   kernel_ = first.observations;
   if (!has(abi::variation::Operation::atomic)) {
@@ -38,9 +52,26 @@ Trial Experiments::run(Variation variation, std::optional<Order> order) {
   ++count_;
   variation.limits = limits_;
   variation.most_iterations = 16 * kernel_.iterations + (std::uint64_t{1} << (order ? 24 : 20));
-  Trial trial = reference_.run(subject_, outcome_, {variation, order ? order : usual_order_, outcome_.layout});
+  Trial trial = reference_.run(subject_, outcome_,
+                               {variation, order ? order : usual_order_, outcome_.layout, focus_ ? &*focus_ : nullptr});
+  if (focus_) trial.results = with_bytes_of(trial.results, focus_->bytes, outcome_.after);
   has_left_a_range_ |= trial.observations.has_left_a_range;
   return trial;
+}
+
+bool Experiments::is_worth_narrowing() const {
+  const trace::Launch& launch = subject_.step.command.launch;
+  return may_narrow_ && !unfused_.empty() && launch.work_items() + kernel_.iterations >= kLeastWorkToNarrow;
+}
+
+void Experiments::narrow(std::vector<Runs> bytes) {
+  std::optional<Focus> focus = outcome_.writers.focus_on(std::move(bytes));
+  if (!focus || focus->units.empty() || focus->units.size() > outcome_.writers.units_in_launch() / 2) return;
+  if (std::exchange(focus_, std::move(focus))) return;
+  // Where a value is stored may depend on rounding too, and then others may be the writers.
+  if (run(kUnfused).results == with_bytes_of(unfused_, focus_->bytes, outcome_.after)) return;
+  focus_.reset();
+  may_narrow_ = false;
 }
 
 std::vector<Order> Experiments::orders() const {

@@ -8,7 +8,7 @@ namespace refcl::oracle {
 class Experiments {
  public:
   // Makes the first run, which shows the freedoms that the kernel has. The arguments must outlive it.
-  Experiments(Reference& reference, const Case& subject, const Outcome& outcome);
+  Experiments(Reference& reference, const Case& subject, const Outcome& outcome, bool may_narrow);
 
   const Observations& kernel() const { return kernel_; }
   const Limits& limits() const { return limits_; }
@@ -17,7 +17,13 @@ class Experiments {
   bool has(abi::variation::Operation operation) const { return among(bit(operation)) != 0; }
 
   // The results of the first run, which fused no multiply-add. Empty if they depend on chance.
-  trace::Snapshot take_unfused() { return std::move(unfused_); }
+  const trace::Snapshot& unfused() const { return unfused_; }
+
+  // From now on, if that saves time, runs tell only of these bytes, and have refcl's own results elsewhere. Each call
+  // names a part of the last one's bytes, which are by block.
+  void narrow(std::vector<Runs> bytes);
+  bool is_worth_narrowing() const;
+  bool is_narrowed() const { return focus_.has_value(); }
 
   // Without an order of its own, a kernel with atomics runs in the same one each time.
   Trial run(Variation variation, std::optional<Order> order = std::nullopt);
@@ -36,6 +42,8 @@ class Experiments {
   Observations kernel_;
   trace::Snapshot unfused_;
   std::optional<Order> usual_order_;
+  std::optional<Focus> focus_;
+  bool may_narrow_;
   std::uint64_t count_ = 1;
   bool has_left_a_range_ = false;
 };

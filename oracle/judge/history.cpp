@@ -88,7 +88,7 @@ Runs mapped_bytes(const Block& block, bool for_writing_only) {
   return bytes.moved_by(-block.offset);
 }
 
-std::vector<Runs> History::blank_bytes(const trace::Step& step) const {
+std::vector<Runs> BlankBytes::of(const trace::Step& step) const {
   std::vector<Runs> blank;
   for (const Block& block : step.command.blocks) {
     Runs bytes = block.began_blank ? Runs(block.offset, block.offset + block.size) : Runs();
@@ -97,6 +97,19 @@ std::vector<Runs> History::blank_bytes(const trace::Step& step) const {
     blank.push_back(bytes.moved_by(-block.offset));
   }
   return blank;
+}
+
+void BlankBytes::add(const trace::Step& step, const std::vector<Usage>& usage) {
+  for (std::size_t index = 0; index < usage.size(); ++index) {
+    const Block& block = step.command.blocks[index];
+    if (block.kind == Block::Kind::host || !block.began_blank) continue;
+    Runs& known = written_[{step.process, block.storage}];
+    known = (known | Runs(block.offset, block.offset + block.size)) - usage[index].blank.moved_by(block.offset);
+  }
+}
+
+void BlankBytes::forget(const std::vector<trace::Release>& releases) {
+  for (const trace::Release& release : releases) written_.erase({release.process, release.storage});
 }
 
 std::vector<check::Finding> History::add(const trace::Step& step, const std::vector<Usage>& usage) {
@@ -134,18 +147,12 @@ std::vector<check::Finding> History::add(const trace::Step& step, const std::vec
             bytes.moved_by(block.offset), "unmap first, and order the command after the unmap"));
       }
     }
-    if (block.began_blank) {
-      Runs& known = written_[access.storage];
-      known = (known | Runs(block.offset, block.offset + block.size)) - blank.moved_by(block.offset);
-    }
     remember(std::move(access));
   }
-  for (const trace::Release& release : step.releases) written_.erase({release.process, release.storage});
+  blank_.add(step, usage);
+  blank_.forget(step.releases);
   return findings;
 }
-
-// It may have written anything, and nothing can be held against it.
-void History::add_unknown(const trace::Step& step) { add(step, std::vector<Usage>(step.command.blocks.size())); }
 
 void History::remember(Access access) {
   if (runs_in(access.usage) == 0) return;

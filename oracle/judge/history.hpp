@@ -24,20 +24,33 @@ std::vector<Usage> usage_of_transfer(const trace::Command& command, const std::v
 // Bytes of the block that the host has mapped.
 Runs mapped_bytes(const trace::Block& block, bool for_writing_only);
 
-class History {
+// Its process, and its number there.
+using StorageId = std::pair<std::uint64_t, std::uint64_t>;
+
+// The bytes that nothing has written yet.
+class BlankBytes {
  public:
   // By block, before the step.
-  std::vector<Runs> blank_bytes(const trace::Step& step) const;
+  std::vector<Runs> of(const trace::Step& step) const;
 
-  // Each step in turn is given to one of these. The first returns its races with earlier commands and with mappings.
-  std::vector<check::Finding> add(const trace::Step& step, const std::vector<Usage>& usage);
-  void add_unknown(const trace::Step& step);
+  void add(const trace::Step& step, const std::vector<Usage>& usage);
+  void forget(const std::vector<trace::Release>& releases);
 
  private:
-  using Storage = std::pair<std::uint64_t, std::uint64_t>;  // its process, and its number there
+  std::map<StorageId, Runs> written_;  // of the storages that began blank
+};
 
+class History {
+ public:
+  std::vector<Runs> blank_bytes(const trace::Step& step) const { return blank_.of(step); }
+
+  // For each step in turn. Returns its races with earlier commands and with mappings. Of a command that was not run,
+  // each block has an empty usage: it may have written anything, and nothing can be held against it.
+  std::vector<check::Finding> add(const trace::Step& step, const std::vector<Usage>& usage);
+
+ private:
   struct Access {
-    Storage storage;
+    StorageId storage;
     std::uint64_t turn;  // among the commands of its process
     std::string command;
     Usage usage;  // in the storage
@@ -46,7 +59,7 @@ class History {
   void remember(Access access);
 
   std::map<std::uint64_t, std::uint64_t> turns_;  // by process
-  std::map<Storage, Runs> written_;               // of those that began blank
+  BlankBytes blank_;
   std::deque<Access> accesses_;
   std::size_t runs_kept_ = 0;
 };

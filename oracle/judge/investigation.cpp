@@ -94,6 +94,37 @@ void experiment(Experiments& experiments, Comparison& comparison, const Case& su
       !subject.step.device.keeps_denormals || is_relaxed(program) || trace::has_option(program, "-cl-denorms"));
 }
 
+// Nothing if the experiments were narrowed, and the other elements could change the verdict: how many of those lie
+// outside their ranges in a legal run tells how many the driver may have.
+std::optional<Investigation> study(Reference& reference, const Case& subject, const Outcome& outcome,
+                                   const Inquiry& inquiry, bool may_narrow) {
+  const trace::Command& command = subject.step.command;
+  Comparison comparison(subject, outcome, inquiry.tolerance, inquiry.is_exhaustive);
+  if (command.type == CL_COMMAND_FILL_IMAGE) allow_rounded_colour(comparison, outcome);
+  if (!command.is_launch() || !inquiry.may_experiment || !comparison.needs_explanation()) return comparison.conclude();
+
+  Experiments experiments(reference, subject, outcome, may_narrow);
+  experiment(experiments, comparison, subject, outcome);
+  excuse_marked(comparison, outcome, abi::check::kUndefined,
+                outcome.warnings.empty() ? Excuse::suppressed : Excuse::undefined);
+  excuse_marked(comparison, outcome, abi::check::kUnspecified, Excuse::unspecified);
+  if (!inquiry.open_to_layout.empty()) {
+    comparison.excuse(Excuse::layout, [&](const Output& output, std::uint64_t index) {
+      const std::uint64_t at = output.offset + index * output.type.size;
+      return !inquiry.open_to_layout[output.block].touching(at, at + output.type.size).empty();
+    });
+  }
+  try_doubtful_rounding(experiments, comparison);
+
+  Investigation investigation = comparison.conclude(!experiments.is_narrowed());
+  const bool has_fault = investigation.wrong() + investigation.count(Excuse::undefined) != 0;
+  if (experiments.is_narrowed() && !investigation.allows_all() && (has_fault || !comparison.has_distant_element()))
+    return std::nullopt;
+  investigation.experiments = experiments.count();
+  investigation.kernel = experiments.kernel();
+  return investigation;
+}
+
 }  // namespace
 
 void Expectation::widen(std::uint64_t index, Span span) {
@@ -112,28 +143,8 @@ std::uint64_t Investigation::not_judged() const {
 }
 
 Investigation investigate(Reference& reference, const Case& subject, const Outcome& outcome, const Inquiry& inquiry) {
-  const trace::Command& command = subject.step.command;
-  Comparison comparison(subject, outcome, inquiry.tolerance, inquiry.is_exhaustive);
-  if (command.type == CL_COMMAND_FILL_IMAGE) allow_rounded_colour(comparison, outcome);
-  if (!command.is_launch() || !inquiry.may_experiment || !comparison.needs_explanation()) return comparison.conclude();
-
-  Experiments experiments(reference, subject, outcome);
-  experiment(experiments, comparison, subject, outcome);
-  excuse_marked(comparison, outcome, abi::check::kUndefined,
-                outcome.warnings.empty() ? Excuse::suppressed : Excuse::undefined);
-  excuse_marked(comparison, outcome, abi::check::kUnspecified, Excuse::unspecified);
-  if (!inquiry.open_to_layout.empty()) {
-    comparison.excuse(Excuse::layout, [&](const Output& output, std::uint64_t index) {
-      const std::uint64_t at = output.offset + index * output.type.size;
-      return !inquiry.open_to_layout[output.block].touching(at, at + output.type.size).empty();
-    });
-  }
-  try_doubtful_rounding(experiments, comparison);
-
-  Investigation investigation = comparison.conclude();
-  investigation.experiments = experiments.count();
-  investigation.kernel = experiments.kernel();
-  return investigation;
+  std::optional<Investigation> narrowed = study(reference, subject, outcome, inquiry, !inquiry.is_exhaustive);
+  return *(narrowed ? std::move(narrowed) : study(reference, subject, outcome, inquiry, false));
 }
 
 }  // namespace refcl::oracle

@@ -10,11 +10,16 @@ namespace {
 
 using trace::Obstacle;
 
-Judgement begin_judgement(const trace::Step& step) {
-  return {.index = step.index,
-          .name = trace::name_of(step.command),
-          .kernel = step.command.launch.kernel,
-          .driver = fmt::format("{} ({}, driver {})", step.device.name, step.device.platform, step.device.version)};
+Examination begin_examination(const trace::Step& step) {
+  return {{.index = step.index,
+           .name = trace::name_of(step.command),
+           .kernel = step.command.launch.kernel,
+           .driver = fmt::format("{} ({}, driver {})", step.device.name, step.device.platform, step.device.version),
+           .launch = step.command.launch},
+          std::vector<Usage>(step.command.blocks.size()),
+          {},
+          {},
+          {}};
 }
 
 void conclude(Judgement& judgement, Verdict verdict, std::string summary) {
@@ -51,13 +56,13 @@ bool has_changed_source(const Case& subject) {
   if (command.is_launch() || command.operands[0].kind != trace::Operand::Kind::memory) return false;
   const std::size_t source = command.operands[0].block;
   return command.blocks[source].kind == trace::Block::Kind::host && subject.step.after[source].size != 0 &&
-         subject.reader.after(subject.step)[source] != subject.before[source];
+         subject.after[source] != subject.before[source];
 }
 
 // Bytes without a value are not compared, so those that a kernel has stored need a look of their own.
 bool differs_in_unset_stores(const Case& subject, const Outcome& outcome) {
   if (outcome.unset_stores.empty()) return false;
-  const trace::Snapshot recorded = subject.reader.after(subject.step);
+  const trace::Snapshot& recorded = subject.after;
   for (std::size_t block = 0; block < recorded.size(); ++block) {
     const Runs stored = outcome.usage[block].blank & outcome.usage[block].written & Runs(0, recorded[block].size());
     for (const auto [begin, end] : stored.runs()) {
@@ -116,86 +121,83 @@ void forget_blank_bytes(const Investigation& investigation, Outcome& outcome) {
 
 std::string Judgement::message() const { return fmt::format("command {}, {}, {}", index, name, summary); }
 
-Judgement Judge::judge(const trace::Step& step) {
-  Judgement judgement = begin_judgement(step);
-  try {
-    judge({reader_, step, reader_.before(step), history_.blank_bytes(step)}, judgement, nullptr);
-  } catch (const Obstacle& obstacle) {
-    conclude(judgement, Verdict::not_judged, fmt::format("cannot be judged: {}", obstacle.what()));
+Judgement Examination::conclude(std::vector<check::Finding> races) {
+  std::ranges::move(races, std::back_inserter(errors));
+  if (!errors.empty()) {
+    judgement.findings = std::move(errors);
+    judgement.notes.clear();
+    if (!trouble.empty()) judgement.notes.push_back(trouble);
+    if (trouble.empty() && judgement.differences.empty())
+      judgement.notes.emplace_back("the results were the same this time");
+    oracle::conclude(judgement, Verdict::application_undefined,
+                     "has undefined behaviour: " + judgement.findings.front().message);
   }
-  if (reference_.take_shortage() && judgement.findings.empty()) {
+  if (!layout_note.empty()) judgement.notes.push_back(layout_note);
+  if (has_met_shortage && judgement.findings.empty()) {
     judgement.is_for_lack_of_memory = true;
     if (judgement.verdict == Verdict::not_judged) judgement.notes.push_back("it " + judgement.summary);
-    conclude(judgement, Verdict::not_judged, "cannot be judged: the judge ran out of memory or other resources");
+    oracle::conclude(judgement, Verdict::not_judged,
+                     "cannot be judged: the judge ran out of memory or other resources");
   }
-  return judgement;
+  return std::move(judgement);
 }
 
-void Judge::pass_over(const trace::Step& step, const trace::Step& wanted) {
-  const auto is_shared = [&](const trace::Block& block) {
-    return block.began_blank && std::ranges::count(wanted.command.blocks, block.storage, &trace::Block::storage) != 0;
-  };
-  const trace::Command& command = step.command;
-  if (step.process != wanted.process || !command.obstacle.empty()) return history_.add_unknown(step);
-  if (!command.is_launch()) {
-    history_.add(step, usage_of_transfer(command, history_.blank_bytes(step)));
-    return;
-  }
+bool Judge::has_variables(const trace::Step& step) try {
+  return step.command.is_launch() && step.command.obstacle.empty() && reference_.has_variables(reader_, step);
+} catch (const Obstacle&) {
+  return false;
+}
+
+Examination Judge::examine(const trace::Step& step, const std::vector<Runs>& blank, bool may_experiment) {
+  const auto start = std::chrono::steady_clock::now();
+  const std::uint64_t shortages = Devices::shortages();
+  Examination examination = begin_examination(step);
   try {
-    // Only a run shows which bytes a kernel leaves blank, and what it leaves in its program's variables.
-    const std::vector<Runs> blank = history_.blank_bytes(step);
-    bool matters = command.launch.build == wanted.command.launch.build && reference_.has_variables(reader_, step);
-    for (std::size_t index = 0; index < blank.size(); ++index)
-      matters |= is_shared(command.blocks[index]) && !blank[index].empty();
-    if (matters) {
-      history_.add(step, reference_.check({reader_, step, reader_.before(step), blank}).usage);
-      return;
+    if (std::optional<std::vector<Usage>> usage = screening_.confirm(reader_, step, blank)) {
+      examination.usage = *std::move(usage);
+    } else {
+      examine({reader_, step, reader_.before(step), reader_.after(step), blank}, may_experiment, examination, nullptr);
     }
-  } catch (const Obstacle&) {  // NOLINT(bugprone-empty-catch): it is as unknown as the others
+  } catch (const Obstacle& obstacle) {
+    conclude(examination.judgement, Verdict::not_judged, fmt::format("cannot be judged: {}", obstacle.what()));
   }
-  history_.add_unknown(step);
+  examination.has_met_shortage = Devices::shortages() != shortages;
+  examination.judgement.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return examination;
 }
 
-Reproducer Judge::reproduce(const trace::Step& step) {
-  Reproducer reproducer = {.judgement = begin_judgement(step)};
-  Case subject = {reader_, step, reader_.before(step), history_.blank_bytes(step)};
-  judge(subject, reproducer.judgement, &reproducer);
+Examination Judge::reproduce(const trace::Step& step, const std::vector<Runs>& blank, Reproducer& reproducer) {
+  Examination examination = begin_examination(step);
+  Case subject = {reader_, step, reader_.before(step), reader_.after(step), blank};
+  examine(subject, true, examination, &reproducer);
   reproducer.before = std::move(subject.before);
-  return reproducer;
+  return examination;
 }
 
-void Judge::judge(const Case& subject, Judgement& judgement, Reproducer* reproducer) {
+void Judge::examine(const Case& subject, bool may_experiment, Examination& examination, Reproducer* reproducer) {
+  const auto start = std::chrono::steady_clock::now();
   const trace::Step& step = subject.step;
   const std::string trouble = step.outcome == trace::Step::Outcome::complete ? ""
                               : step.outcome == trace::Step::Outcome::failed
                                   ? fmt::format("it failed on the driver with {}", error_name(step.error))
                                   : "it never finished on the driver, as the application crashed or was stopped";
-  Outcome outcome;
-  Investigation investigation;
-  bool is_repeatable = true;
-  Layout first_layout;
-  try {
-    if (!step.command.obstacle.empty()) throw Obstacle(step.command.obstacle);
-    if (has_changed_source(subject))
-      throw Obstacle("the application changed or freed its source meanwhile; 'refcl check' says where");
-    outcome = reference_.check(subject);
-    first_layout = outcome.layout;
-    is_repeatable = !outcome.executable || !outcome.executable->has_variables || outcome.executable->launches == 1;
-    if (reproducer != nullptr && !is_repeatable)
-      throw Obstacle(
-          "it starts from what earlier launches left in its program's variables, which a trace does not hold");
-    const bool may_experiment = reproducer != nullptr || (outcome.findings.empty() && trouble.empty() && is_repeatable);
-    investigation =
-        investigate_layouts(reference_, subject, outcome, {tolerance_, may_experiment, reproducer != nullptr});
-  } catch (const Obstacle&) {
-    history_.add_unknown(step);
-    throw;
+  if (!step.command.obstacle.empty()) throw Obstacle(step.command.obstacle);
+  if (has_changed_source(subject))
+    throw Obstacle("the application changed or freed its source meanwhile; 'refcl check' says where");
+  Outcome outcome = reference_.check(subject);
+  const Layout first_layout = outcome.layout;
+  const bool is_repeatable = !outcome.executable || outcome.executable->launches <= 1;
+  if (reproducer != nullptr && !is_repeatable)
+    throw Obstacle("it starts from what earlier launches left in its program's variables, which a trace does not hold");
+  may_experiment &= reproducer != nullptr || (outcome.findings.empty() && trouble.empty() && is_repeatable);
+  const Investigation investigation =
+      investigate_layouts(reference_, subject, outcome, {tolerance_, may_experiment, reproducer != nullptr});
+  if (step.command.is_launch()) {
+    records_.add_full_check(step.command.launch, outcome, std::chrono::steady_clock::now() - start,
+                            outcome.findings.empty() && outcome.after == subject.after);
   }
   if (!differs_in_unset_stores(subject, outcome)) outcome.unset_stores.clear();
   forget_blank_bytes(investigation, outcome);
-  judgement.findings = std::move(outcome.findings);
-  std::ranges::move(history_.add(step, outcome.usage), std::back_inserter(judgement.findings));
-  judgement.differences = investigation.differences;
   if (reproducer != nullptr) {
     std::ranges::copy_if(
         investigation.expectations, std::back_inserter(reproducer->expectations), [&](const Expectation& expectation) {
@@ -204,13 +206,9 @@ void Judge::judge(const Case& subject, Judgement& judgement, Reproducer* reprodu
     if (outcome.executable) reproducer->program = outcome.executable->recipe;
   }
 
-  if (!judgement.findings.empty()) {
-    if (!trouble.empty()) judgement.notes.push_back(trouble);
-    if (trouble.empty() && judgement.differences.empty())
-      judgement.notes.emplace_back("the results were the same this time");
-    conclude(judgement, Verdict::application_undefined,
-             "has undefined behaviour: " + judgement.findings.front().message);
-  } else if (!trouble.empty()) {
+  Judgement& judgement = examination.judgement;
+  judgement.differences = investigation.differences;
+  if (!trouble.empty()) {
     conclude(judgement, Verdict::not_judged,
              fmt::format("cannot be judged: {}; on refcl it runs without a finding", trouble));
   } else if (!is_repeatable && !investigation.allows_all()) {
@@ -221,8 +219,11 @@ void Judge::judge(const Case& subject, Judgement& judgement, Reproducer* reprodu
   } else {
     conclude_from(investigation, outcome, judgement);
   }
+  examination.usage = std::move(outcome.usage);
+  examination.errors = std::move(outcome.findings);
+  examination.trouble = trouble;
   if (outcome.layout != first_layout)
-    judgement.notes.push_back("refcl's values are those for " + describe(outcome.layout, step.command.launch));
+    examination.layout_note = "refcl's values are those for " + describe(outcome.layout, step.command.launch);
 }
 
 }  // namespace refcl::oracle

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracle/judge/investigation.hpp"
+#include "oracle/judge/screening.hpp"
 
 namespace refcl::oracle {
 
@@ -18,6 +19,8 @@ struct Judgement {
   std::string name;    // "clEnqueueReadBuffer", or "kernel 'blur'"
   std::string kernel;  // empty for a transfer
   std::string driver;
+  trace::Launch launch;
+  double seconds = 0;  // that the judging took
   Verdict verdict = Verdict::same;
   bool is_for_lack_of_memory = false;  // if it is not judged
   std::string summary;                 // follows the name in a sentence
@@ -35,26 +38,43 @@ struct Reproducer {
   std::vector<Expectation> expectations;
 };
 
-// Each step of the trace, in order, goes to one of its functions.
+// All that can be said of a command without the others.
+struct Examination {
+  // Once, when its races with earlier commands are known. Only the usage is left afterwards.
+  Judgement conclude(std::vector<check::Finding> races);
+
+  Judgement judgement;                 // if there is no error
+  std::vector<Usage> usage;            // as History::add takes it
+  std::vector<check::Finding> errors;  // within the kernel
+  std::string trouble;                 // why the driver has no results
+  std::string layout_note;
+  bool has_met_shortage = false;
+};
+
+// One job's. Each function takes the bytes of each block that have no value before the step.
 class Judge {
  public:
-  Judge(const trace::Reader& reader, const Tolerance& tolerance) : reader_(reader), tolerance_(tolerance) {}
+  Judge(const trace::Reader& reader, const Tolerance& tolerance, KernelRecords& records)
+      : reader_(reader), tolerance_(tolerance), records_(records) {}
 
-  Judgement judge(const trace::Step& step);
+  // Whether it is a launch of a program with variables. Each of those must be examined once, and in its turn.
+  bool has_variables(const trace::Step& step);
 
-  // For a step that is of no interest. Only its effect on a program's variables is kept.
-  void pass_over(const trace::Step& step, const trace::Step& wanted);
+  // Without experiments, only the usage is of any worth.
+  Examination examine(const trace::Step& step, const std::vector<Runs>& blank, bool may_experiment = true);
 
-  // Throws trace::Obstacle.
-  Reproducer reproduce(const trace::Step& step);
+  // The judgement is left for the caller to fill in. Throws trace::Obstacle.
+  Examination reproduce(const trace::Step& step, const std::vector<Runs>& blank, Reproducer& reproducer);
 
  private:
-  void judge(const Case& subject, Judgement& judgement, Reproducer* reproducer);
+  void examine(const Case& subject, bool may_experiment, Examination& examination, Reproducer* reproducer);
 
   const trace::Reader& reader_;
   const Tolerance tolerance_;
-  Reference& reference_ = *std::make_unique<Reference>().release();  // observers last as long as the process
-  History history_;
+  KernelRecords& records_;
+  Devices devices_;
+  Reference reference_{devices_};
+  Screening screening_{devices_, records_};
 };
 
 }  // namespace refcl::oracle

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 namespace refcl::oracle {
@@ -57,11 +56,9 @@ class Search {
         kernel_(best_.kernel),
         first_layout_(outcome.layout),
         outputs_(outputs_of(subject.step.command, outcome.parameters)),
-        recorded_(subject.reader.after(subject.step)),
+        recorded_(subject.after),
         varying_(recorded_.size()) {
-    std::uint64_t work = kWorkOfRun + kernel_.iterations;
-    work += std::accumulate(launch_.global.begin(), launch_.global.begin() + launch_.dimensions, std::uint64_t{1},
-                            std::multiplies());
+    std::uint64_t work = kWorkOfRun + kernel_.iterations + launch_.work_items();
     for (const std::string& block : outcome.after) work += block.size() / 16;
     runs_left_ = std::max(kMostWork / work, kFewestRuns);
     seen_.insert(hash_of(outcome.after));
@@ -240,7 +237,7 @@ class Search {
   const Observations kernel_;
   const Layout first_layout_;
   const std::vector<Output> outputs_;
-  const trace::Snapshot recorded_;
+  const trace::Snapshot& recorded_;
   std::vector<Runs> varying_;  // by block: the bytes that a layout has changed
   std::set<std::size_t> seen_;
   std::optional<Layout> faulty_;

@@ -28,9 +28,10 @@ bool Ranges::counts_as_nan(std::uint64_t bits) const {
 
 void Ranges::add(std::string_view bytes, bool is_random) {
   Outliers outliers;
-  for (std::uint64_t index = bytes == reference_ ? has_been_nan_.size() : 0; index < has_been_nan_.size(); ++index) {
+  for (std::uint64_t index = 0; (index = type_.next_difference(bytes, reference_, index)) < has_been_nan_.size();
+       ++index) {
     const std::uint64_t bits = type_.bits_at(bytes, index);
-    if (bits == type_.bits_at(reference_, index) || contains(index, bits)) continue;
+    if (contains(index, bits)) continue;
     ++outliers.count;
     if (is_random && !contains(index, bits, true)) {
       ++outliers.far_count;

@@ -1,37 +1,21 @@
 #include "oracle/judge/reference.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "compiler/abi/check.hpp"
 #include "oracle/trace/includes.hpp"
 #include "runtime/check/kernel/byte_states.hpp"
 #include "runtime/check/kernel/launch_marks.hpp"
 #include "runtime/check/launch/kernel_checker.hpp"
-#include "runtime/core/context/compiler_checks.hpp"
 #include "runtime/profile/profile_text.hpp"
-#include "support/host.hpp"
+#include "support/guarded.hpp"
 #include "support/settings/settings.hpp"
 
 namespace refcl::oracle {
 namespace {
 
-using trace::Block;
-
-// It must take whatever any driver took.
-Profile roomy_profile(std::uint64_t sub_group_size) {
-  Profile profile = load_profile("cpu");
-  for (const Limit& limit : limit_table()) {
-    if (limit.key.find("max_") != std::string_view::npos || limit.key.ends_with("_mem_size"))
-      profile.*limit.field = limit.most;
-  }
-  profile.svm_capabilities &= ~CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;  // a recorded pointer must not reach the judge's memory
-  profile.max_compute_units = Platform::instance().threads();
-  profile.max_work_group_size = kLargestGroup;
-  profile.max_work_item_sizes.fill(kLargestGroup);
-  profile.max_global_variable_size = std::uint64_t{1} << 30;
-  if (sub_group_size != 0) profile.sub_group_size = static_cast<unsigned>(std::min(sub_group_size, kLargestGroup));
-  return profile;
-}
+using Purpose = Devices::Purpose;
 
 // A kernel may count on the driver's limit.
 trace::Sizes likely_local_size(const trace::Launch& launch) {
@@ -55,21 +39,38 @@ Runs runs_of(const check::ByteSet& bytes) {
   return runs;
 }
 
-Runs blank_bytes_of(const Storage& storage) {
+Runs blank_bytes_among(const Runs& bytes, const Storage& storage) {
   Runs blank;
-  const std::uint8_t* const states = check::kernel::states_of(storage);
-  const std::uint8_t* const end = states + storage.size();
-  for (const std::uint8_t* at = states; at != end;) {
-    const auto* first = std::find(at, end, abi::check::kUnwritten);
-    at = std::find_if(first, end, [](std::uint8_t state) { return state != abi::check::kUnwritten; });
-    blank.append(first - states, at - states);
+  const std::uint8_t* const states = bytes.empty() ? nullptr : check::kernel::states_unless_written(storage);
+  if (states == nullptr) return blank;
+  for (const auto [from, to] : bytes.runs()) {
+    const std::uint8_t* const end = states + to;
+    for (const std::uint8_t* at = states + from; at != end;) {
+      const auto* first = std::find(at, end, abi::check::kUnwritten);
+      at = std::find_if(first, end, [](std::uint8_t state) { return state != abi::check::kUnwritten; });
+      blank.append(first - states, at - states);
+    }
   }
   return blank;
 }
 
-std::string marks_in(const Storage& storage) {
+// Only a store leaves a mark.
+std::string marks_in(const Storage& storage, const Usage& usage) {
+  const Runs changed = usage.written | usage.atomic;
+  if (changed.empty()) return {};
   const std::string_view marks(reinterpret_cast<const char*>(check::kernel::marks_of(storage)), storage.size());
-  return marks.find_first_not_of('\0') == std::string_view::npos ? std::string() : std::string(marks);
+  const auto has_mark = [&](const Runs::Run& run) {
+    return marks.substr(run.begin, run.end - run.begin).find_first_not_of('\0') != std::string_view::npos;
+  };
+  return std::ranges::any_of(changed.runs(), has_mark) ? std::string(marks) : std::string();
+}
+
+// An element may be judged together with the rest of its word.
+bool is_near_a_difference(const Storage& storage, std::string_view recorded, std::size_t begin, std::size_t end) {
+  constexpr std::size_t kWord = 8;
+  begin -= std::min(begin, kWord);
+  end = std::min(end + kWord, recorded.size());
+  return begin < end && std::memcmp(storage.data() + begin, &recorded[begin], end - begin) != 0;
 }
 
 bool can_explain_a_difference(const check::Finding& finding) {
@@ -86,17 +87,8 @@ std::vector<Runs> bytes_explained_by(const std::string& site, const check::Launc
       unsorted[storage - storages.begin()].push_back({explained.begin, explained.end});
   }
   std::vector<Runs> bytes(storages.size());
-  for (std::size_t block = 0; block < bytes.size(); ++block) {
-    std::ranges::sort(unsorted[block], {}, &Runs::Run::begin);
-    for (const auto [begin, end] : unsorted[block]) bytes[block].append(begin, end);
-  }
+  for (std::size_t block = 0; block < bytes.size(); ++block) bytes[block] = Runs::of(std::move(unsorted[block]));
   return bytes;
-}
-
-Ref<Storage> storage_of(const ReplayDevice& replay_device, const Block& block, const void* handle) {
-  if (block.kind == Block::Kind::svm)
-    return static_cast<Context&>(*Lookup::find(replay_device.context(), Kind::context).object).svm().find(handle);
-  return Ref(&static_cast<Memory&>(*Lookup::find(handle, Kind::memory).object).storage());
 }
 
 std::vector<Offer> offers_of(const Interleaving::Operands& operands, const ReplayDevice& replay_device,
@@ -120,28 +112,75 @@ void quote_source(std::optional<check::SourceLocation>& location, const trace::P
   location->quote(trace::line_of(program.units[0].text, location->file, location->line));
 }
 
-}  // namespace
-
-// What the observer needs for the launch that is under way, and what it finds.
-struct Reference::Launch final : check::FindingSink {
-  Launch(FindingKinds kinds, const std::optional<Order>& order) : kinds(kinds), order(order) {}
-
+struct Findings final : check::FindingSink {
   void report(const std::string& site, check::Finding finding) override {
     const unsigned line = finding.location ? finding.location->line : 0;
-    if ((finding.severity != check::Severity::error && !can_explain_a_difference(finding)) ||
-        environment().settings.suppressions.covers(finding)) {
+    if (finding.severity != check::Severity::error && !can_explain_a_difference(finding)) return;
+    if (environment().settings.suppressions.covers(finding)) {
+      if (finding.severity == check::Severity::error) has_suppressed_error = true;
       return;
     }
-    findings.with_lock([&](auto& known) { known.try_emplace({line, site}, std::move(finding)); });
+    by_place.with_lock([&](auto& known) { known.try_emplace({line, site}, std::move(finding)); });
   }
 
-  const FindingKinds kinds;
-  const std::optional<Order> order;
-  Guarded<std::map<std::pair<unsigned, std::string>, check::Finding>> findings;
-  check::Footprint footprint;
-  Interleaving::Operands operands;
-  std::optional<check::LaunchMarks> marks;  // if they are wanted
+  Guarded<std::map<std::pair<unsigned, std::string>, check::Finding>> by_place;
+  std::atomic<bool> has_suppressed_error = false;
 };
+
+// Passes on the groups of a launch, or those of a focus, as parts of a varied run.
+class VariedWorkers final : public Workers {
+ public:
+  VariedWorkers(Workers& workers, VariedRun& run, const Focus* focus = nullptr)
+      : workers_(workers), run_(run), focus_(focus), scope_(run) {}
+
+  void submit(Task& task) override { workers_.submit(task); }
+
+  void parallel_for(std::uint64_t count, Loop& loop) override {
+    LoopOf varied([&](std::uint64_t begin, std::uint64_t end) {
+      const VariedRun::Scope scope(run_);
+      if (focus_ == nullptr) return loop.run(begin, end);
+      for (; begin < end; ++begin) {
+        if (const std::uint64_t unit = focus_->units[begin]; unit < count) loop.run(unit, unit + 1);
+      }
+    });
+    workers_.parallel_for(focus_ != nullptr ? focus_->units.size() : count, varied);
+  }
+
+ private:
+  Workers& workers_;
+  VariedRun& run_;
+  const Focus* const focus_;
+  const VariedRun::Scope scope_;  // a single group runs on the calling thread
+};
+
+bool may_choose_groups(const trace::Launch& launch, const compiler::Kernel& kernel) {
+  return launch.local[0] == 0 && kernel.sees_its_group && !kernel.required_group_size;
+}
+
+}  // namespace
+
+trace::Sizes first_local_size(const trace::Launch& launch, const compiler::Kernel& kernel) {
+  return may_choose_groups(launch, kernel) ? likely_local_size(launch)
+                                           : kernel.required_group_size.value_or(launch.local);
+}
+
+Usage usage_of(const Storage& storage, const check::Footprint& footprint, const Runs& blank) {
+  Usage usage;
+  for (const check::Touched& touched : footprint) {
+    if (touched.storage.get() != &storage) continue;
+    usage.read = usage.read | runs_of(touched.read);
+    usage.written = usage.written | runs_of(touched.written);
+    usage.atomic = usage.atomic | runs_of(touched.atomic);
+  }
+  const Runs may_have_changed = (blank & usage.read) | usage.written | usage.atomic;
+  usage.blank = (blank - may_have_changed) | blank_bytes_among(may_have_changed, storage);
+  return usage;
+}
+
+void mark_written(const Storage& storage, const Runs& bytes) {
+  for (const auto [begin, end] : bytes.runs())
+    check::kernel::mark_written(storage, Region::linear(storage.data() + begin, end - begin));
+}
 
 abi::check::Marks Outcome::marks_of(const Output& output, std::uint64_t index) const {
   if (marks[output.block].empty()) return 0;
@@ -156,41 +195,9 @@ bool Outcome::has_mark(abi::check::Marks mark) const {
          std::ranges::any_of(marks, [&](const std::string& block) { return std::ranges::any_of(block, has); });
 }
 
-Reference::Reference() { add_observer(*this); }
-
-ReplayDevice& Reference::device_for(Purpose purpose, std::uint64_t sub_group_size) {
-  const std::pair key(purpose, sub_group_size);
-  if (const auto known = devices_.find(key); known != devices_.end()) return known->second;
-  using enum compiler::Variation;
-  const bool is_checked = purpose == Purpose::check || purpose == Purpose::check_layout;
-  compiler::Checks checks = compiler_checks(is_checked ? FindingKinds::all() : bounds_only());
-  checks.marks = is_checked;
-  const compiler::Variation variation = std::array{none, layout, standard, relaxed}[static_cast<std::size_t>(purpose)];
-  const Device& device = Platform::instance().add_device(roomy_profile(sub_group_size), checks, variation);
-  return devices_.try_emplace(key, static_cast<cl_device_id>(device.handle()), true).first->second;
-}
-
-bool Reference::run_launch(CommandEvent& /*event*/, KernelCommand& command, Workers& workers) {
-  check::KernelChecker checker(launch_->kinds, *launch_);
-  if (const std::optional<Order>& order = launch_->order) {
-    Interleaving interleaving(*order);
-    const Interleaving::Scope scope(interleaving);
-    checker.run(command, interleaving, order->seed);
-    launch_->operands = interleaving.take_operands();
-  } else {
-    launch_->footprint = checker.run(command, workers, 0, launch_->marks ? &*launch_->marks : nullptr);
-  }
-  return true;
-}
-
-void Reference::note_outcome(cl_int code) {
-  if (code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES || code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
-    has_shortage_ = true;
-}
-
 Outcome Reference::check(const Case& subject) {
   const trace::Command& command = subject.step.command;
-  ReplayDevice& replay_device = device_for(Purpose::check, command.launch.sub_group_size);
+  ReplayDevice& replay_device = devices_.get(Purpose::check, command.launch.sub_group_size);
   if (command.is_launch()) return check_launch(subject, replay_device, std::nullopt);
   CommandReplay replay(replay_device, command, nullptr, subject.before);
   replay.run({});
@@ -201,52 +208,56 @@ Outcome Reference::check(const Case& subject) {
 }
 
 Outcome Reference::check(const Case& subject, const Layout& layout) {
-  ReplayDevice& replay_device = device_for(Purpose::check_layout, layout.sub_group_size);
+  ReplayDevice& replay_device = devices_.get(Purpose::check_layout, layout.sub_group_size);
   replay_device.forget(subject.step);
-  set_variation({.max_sub_group_size = layout.max_sub_group_size});
   return check_launch(subject, replay_device, layout);
 }
 
 Outcome Reference::check_launch(const Case& subject, ReplayDevice& replay_device, const std::optional<Layout>& layout) {
   const trace::Command& command = subject.step.command;
   Outcome outcome = {.executable = replay_device.executable(subject.reader, subject.step)};
-  ++outcome.executable->launches;
+  if (outcome.executable->has_variables) ++outcome.executable->launches;
   CommandReplay replay(replay_device, command, outcome.executable->program.get(), subject.before);
   std::vector<Ref<Storage>> storages;
   for (std::size_t index = 0; index < command.blocks.size(); ++index) {
     const Storage& storage =
         *storages.emplace_back(storage_of(replay_device, command.blocks[index], replay.handle_of(index)));
-    const Runs written = Runs(0, storage.size()) - subject.blank[index];
-    for (const auto [begin, end] : written.runs())
-      check::kernel::mark_written(storage, Region::linear(storage.data() + begin, end - begin));
+    mark_written(storage, Runs(0, storage.size()) - subject.blank[index]);
   }
-  const compiler::Kernel& kernel = static_cast<Kernel&>(*Lookup::find(replay.kernel(), Kind::kernel).object).info();
+  const compiler::Kernel& kernel = kernel_of(replay);
   for (const compiler::Argument& argument : kernel.arguments)
     outcome.parameters.push_back({argument.name, argument.base_type_name});
-  outcome.may_choose_groups = command.launch.local[0] == 0 && kernel.sees_its_group && !kernel.required_group_size;
+  outcome.may_choose_groups = may_choose_groups(command.launch, kernel);
   outcome.needs_uniform_groups = kernel.needs_uniform_groups;
-  outcome.layout =
-      layout.value_or(Layout{outcome.may_choose_groups ? likely_local_size(command.launch) : command.launch.local,
-                             command.launch.sub_group_size});
+  outcome.layout = layout.value_or(Layout{first_local_size(command.launch, kernel), command.launch.sub_group_size});
   if (kernel.required_group_size) outcome.layout.local = *kernel.required_group_size;
-  Launch launch(FindingKinds::all(), std::nullopt);
-  const check::LaunchMarks& marks = launch.marks.emplace();
-  launch_ = &launch;
-  replay.run(outcome.layout.local);
+
+  Findings found;
+  check::Footprint footprint;
+  check::LaunchMarks marks;
+  marks.note_writer = [&](const Storage& storage, std::size_t begin, std::size_t end, std::uint64_t group,
+                          std::uint32_t item) {
+    const auto block =
+        static_cast<std::size_t>(std::ranges::find(storages, &storage, &Ref<Storage>::get) - storages.begin());
+    if (block < storages.size() && is_near_a_difference(storage, subject.after[block], begin, end))
+      outcome.writers.add(block, begin, end, group, item);
+  };
+  VariedRun varied = {{.max_sub_group_size = outcome.layout.max_sub_group_size}};
+  Devices::launch(replay_device, replay, outcome.layout.local, [&](KernelCommand& launch, Workers& workers) {
+    outcome.writers = Writers(launch.launch(), !kernel.sees_its_group);
+    VariedWorkers varied_workers(workers, varied);
+    footprint = check::KernelChecker(FindingKinds::all(), found).run(launch, varied_workers, 0, &marks);
+  });
+  if (found.has_suppressed_error) outcome.writers = {};  // its work-items may depend on each other
 
   outcome.after = replay.results();
-  for (const Ref<Storage>& storage : storages) {
-    outcome.marks.push_back(marks_in(*storage));
-    outcome.steering.push_back(marks.steering_of(*storage));
-    Usage& usage = outcome.usage.emplace_back(Usage{.blank = blank_bytes_of(*storage)});
-    for (const check::Touched& touched : launch.footprint) {
-      if (touched.storage != storage) continue;
-      usage.read = usage.read | runs_of(touched.read);
-      usage.written = usage.written | runs_of(touched.written);
-      usage.atomic = usage.atomic | runs_of(touched.atomic);
-    }
+  for (std::size_t block = 0; block < storages.size(); ++block) {
+    const Storage& storage = *storages[block];
+    outcome.marks.push_back(
+        marks_in(storage, outcome.usage.emplace_back(usage_of(storage, footprint, subject.blank[block]))));
+    outcome.steering.push_back(marks.steering_of(storage));
   }
-  launch.findings.with_lock([&](auto& findings) {
+  found.by_place.with_lock([&](auto& findings) {
     for (auto& [site, finding] : findings) {
       quote_source(finding.location, outcome.executable->recipe);
       for (check::Note& note : finding.notes) quote_source(note.location, outcome.executable->recipe);
@@ -263,24 +274,43 @@ Outcome Reference::check_launch(const Case& subject, ReplayDevice& replay_device
 }
 
 bool Reference::has_variables(const trace::Reader& reader, const trace::Step& step) {
-  return device_for(Purpose::check, step.command.launch.sub_group_size).executable(reader, step)->has_variables;
+  return devices_.get(Purpose::check, step.command.launch.sub_group_size).executable(reader, step)->has_variables;
 }
 
 Trial Reference::run(const Case& subject, const Outcome& outcome, const Experiment& experiment) {
   const trace::Command& command = subject.step.command;
-  ReplayDevice& replay_device = device_for(
+  ReplayDevice& replay_device = devices_.get(
       is_relaxed(outcome.executable->recipe) ? Purpose::vary_relaxed : Purpose::vary, experiment.layout.sub_group_size);
   const std::shared_ptr<Executable> executable = replay_device.executable(subject.reader, subject.step);
   replay_device.forget(subject.step);
   CommandReplay replay(replay_device, command, executable->program.get(), subject.before);
-  Launch launch(bounds_only(), experiment.order);
-  launch_ = &launch;
-  Variation variation = experiment.variation;
-  variation.max_sub_group_size = experiment.layout.max_sub_group_size;
-  set_variation(variation);
-  replay.run(experiment.layout.local);
-  return {replay.results(), observations(), launch.findings.with_lock([](const auto& known) { return !known.empty(); }),
-          offers_of(launch.operands, replay_device, command, replay)};
+  VariedRun varied = {experiment.variation};
+  varied.variation.max_sub_group_size = experiment.layout.max_sub_group_size;
+  Findings found;
+  Interleaving::Operands operands;
+  Devices::launch(replay_device, replay, experiment.layout.local, [&](KernelCommand& launch, Workers& workers) {
+    check::KernelChecker checker(bounds_only(), found);
+    if (const std::optional<Order>& order = experiment.order) {
+      Interleaving interleaving(*order);
+      const Interleaving::Scope scope(interleaving);
+      VariedWorkers varied_workers(interleaving, varied);
+      checker.run(launch, varied_workers, order->seed);
+      operands = interleaving.take_operands();
+      return;
+    }
+    VariedWorkers varied_workers(workers, varied, experiment.focus);
+    if (experiment.focus == nullptr || !experiment.focus->is_by_item) {
+      checker.run(launch, varied_workers);
+      return;
+    }
+    abi::Launch single_items = launch.launch();
+    single_items.local_size = {1, 1, 1};
+    single_items.group_count = single_items.global_size;
+    checker.run_exactly(launch, single_items, varied_workers, nullptr);
+  });
+  return {replay.results(), varied.observations(),
+          found.by_place.with_lock([](const auto& known) { return !known.empty(); }),
+          offers_of(operands, replay_device, command, replay)};
 }
 
 }  // namespace refcl::oracle

@@ -1,16 +1,15 @@
 // Runs a trace's commands on the refcl that is built into this program: with the checker, or as an experiment.
 #pragma once
 
-#include <atomic>
-#include <map>
 #include <optional>
 
 #include "compiler/abi/marks.hpp"
+#include "oracle/judge/devices.hpp"
+#include "oracle/judge/focus.hpp"
 #include "oracle/judge/history.hpp"
 #include "oracle/judge/interleaving.hpp"
 #include "oracle/judge/variation.hpp"
-#include "oracle/replay/command_replay.hpp"
-#include "runtime/core/context/observer.hpp"
+#include "runtime/check/footprint/footprint.hpp"
 
 namespace refcl::oracle {
 
@@ -19,10 +18,9 @@ struct Case {
   const trace::Reader& reader;
   const trace::Step& step;
   trace::Snapshot before;
+  trace::Snapshot after;    // on the driver; empty for a block that was not read
   std::vector<Runs> blank;  // by block
 };
-
-inline constexpr std::uint64_t kLargestGroup = 8192;
 
 // How the work-items of a launch are cut into groups, and those into sub-groups.
 struct Layout {
@@ -56,12 +54,14 @@ struct Outcome {
   Layout layout;                           // as it was run
   bool may_choose_groups = false;          // the driver chose the local size, and the kernel looks at it
   bool needs_uniform_groups = true;
+  Writers writers;  // of the bytes that differ from the driver's, and of their neighbours
 };
 
 struct Experiment {
   Variation variation;
   std::optional<Order> order = std::nullopt;  // without one, all workers run it
   Layout layout;
+  const Focus* focus = nullptr;  // with one, the results mean something only in its bytes
 };
 
 // The operand of an atomic operation on one of the blocks.
@@ -80,10 +80,19 @@ struct Trial {
   std::vector<Offer> offers;  // sorted, if its order asks for them
 };
 
-// There is one, made before any other OpenCL object. Its functions throw trace::Obstacle.
-class Reference final : Observer {
+// The local size of a launch's first run.
+trace::Sizes first_local_size(const trace::Launch& launch, const compiler::Kernel& kernel);
+
+// What a checked launch has done with a storage, of which `blank` had no value before.
+Usage usage_of(const Storage& storage, const check::Footprint& footprint, const Runs& blank);
+
+// Tells the checker that these bytes have a value.
+void mark_written(const Storage& storage, const Runs& bytes);
+
+// One job's. Its functions throw trace::Obstacle.
+class Reference {
  public:
-  Reference();
+  explicit Reference(Devices& devices) : devices_(devices) {}
 
   // In the layout that the trace suggests, and with the variables that the program's earlier launches have left.
   Outcome check(const Case& subject);
@@ -96,23 +105,10 @@ class Reference final : Observer {
   // Only the bounds are checked, as a varied index may leave them. The case is a launch, and `outcome` is its check's.
   Trial run(const Case& subject, const Outcome& outcome, const Experiment& experiment);
 
-  // Whether memory or threads have run out since the last call. What was found meanwhile may then be wrong.
-  bool take_shortage() { return has_shortage_.exchange(false); }
-
  private:
-  enum class Purpose { check, check_layout, vary, vary_relaxed };
-  struct Launch;
-
-  ReplayDevice& device_for(Purpose purpose, std::uint64_t sub_group_size);
   Outcome check_launch(const Case& subject, ReplayDevice& replay_device, const std::optional<Layout>& layout);
-  bool run_launch(CommandEvent& event, KernelCommand& command, Workers& workers) override;
-  void call_failed(std::string_view /*function*/, const Failure& failure) override { note_outcome(failure.code); }
-  void finishing(CommandEvent& /*event*/, const Command* /*command*/, cl_int status) override { note_outcome(status); }
-  void note_outcome(cl_int code);
 
-  std::map<std::pair<Purpose, std::uint64_t>, ReplayDevice> devices_;  // and by the size of a sub-group
-  Launch* launch_ = nullptr;
-  std::atomic<bool> has_shortage_ = false;
+  Devices& devices_;
 };
 
 }  // namespace refcl::oracle

@@ -67,7 +67,7 @@ class Series {
     try_magnified();
     try_approximations();
     for (std::uint64_t seed = kEarlyRandomSamples + 1; seed <= kMostRandomSamples; ++seed) {
-      if (seed > kEnoughRandomSamples && !comparison_.wants_more_samples()) break;
+      if (seed > kEnoughRandomSamples && !experiments_.is_narrowed() && !comparison_.wants_more_samples()) break;
       try_random(seed, may_flush);
     }
   }
@@ -93,6 +93,7 @@ class Series {
  private:
   void run(const Variation& variation, Sample sample, std::optional<Freedom> freedom = std::nullopt) {
     if (sample.kind == doubtful ? !comparison_.needs_proof() : !comparison_.needs_explanation()) return;
+    narrow();
     Trial trial = experiments_.run(variation);
     if (!trial.observations.is_abandoned) {
       const bool is_of_sums = (variation.operations & bit(Operation::accumulation)) != 0;
@@ -102,11 +103,18 @@ class Series {
     }
   }
 
+  void narrow() {
+    const std::uint64_t left = comparison_.count_unexplained();
+    if (!experiments_.is_worth_narrowing() || left > left_when_narrowed_ - left_when_narrowed_ / 8 - 1) return;
+    left_when_narrowed_ = left;
+    experiments_.narrow(comparison_.unexplained_bytes());
+  }
+
   // These two are what most drivers do, so they often give the very bits.
   void try_contraction() {
     if (experiments_.among(kContractions) == 0) return;
-    if (trace::Snapshot unfused = experiments_.take_unfused(); !unfused.empty()) {
-      comparison_.add(std::move(unfused), {}, Freedom::contraction);
+    if (!experiments_.unfused().empty()) {
+      comparison_.add(experiments_.unfused(), {}, Freedom::contraction);
     } else {
       run({.operations = kContractions, .fusion = Fusion::never}, {}, Freedom::contraction);
     }
@@ -184,6 +192,7 @@ class Series {
   const std::uint32_t inexact_;
   std::vector<std::uint32_t> operation_sets_;  // without the additions that atomics put in order, and with them
   std::optional<Freedom> only_freedom_;
+  std::uint64_t left_when_narrowed_ = UINT64_MAX;
 };
 
 }  // namespace

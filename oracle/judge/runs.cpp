@@ -20,6 +20,13 @@ Runs Runs::of(const trace::Box& box, std::uint64_t begin, std::uint64_t end) {
   return result;
 }
 
+Runs Runs::of(std::vector<Run> unsorted) {
+  std::ranges::sort(unsorted, {}, &Run::begin);
+  Runs result;
+  for (const auto [begin, end] : unsorted) result.append(begin, end);
+  return result;
+}
+
 void Runs::append(std::uint64_t begin, std::uint64_t end) {
   if (begin >= end) return;
   if (runs_.empty() || runs_.back().end < begin) return runs_.push_back({begin, end});

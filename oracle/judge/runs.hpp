@@ -12,6 +12,8 @@ namespace refcl::oracle {
 class Runs {
  public:
   struct Run {
+    bool operator==(const Run&) const = default;
+
     std::uint64_t begin;
     std::uint64_t end;
   };
@@ -22,6 +24,8 @@ class Runs {
   // Only the rows that touch [begin, end) are visited.
   static Runs of(const trace::Box& box, std::uint64_t begin, std::uint64_t end);
 
+  static Runs of(std::vector<Run> unsorted);
+
   // No run so far begins after this one.
   void append(std::uint64_t begin, std::uint64_t end);
 
@@ -30,6 +34,7 @@ class Runs {
   std::span<const Run> touching(std::uint64_t begin, std::uint64_t end) const;
   std::uint64_t bytes() const;
 
+  bool operator==(const Runs&) const = default;
   Runs operator|(const Runs& other) const;
   Runs operator&(const Runs& other) const;
   Runs operator-(const Runs& other) const;

@@ -20,12 +20,7 @@ using Fusion = Variation::Fusion;
 // Threads count by themselves, and add to the shared counts this many at a time.
 constexpr std::uint32_t kBatch = 256;
 
-Variation current;
-std::atomic<std::uint32_t> seen_operations = 0;
-std::atomic<std::uint64_t> iterations = 0;
-std::atomic<std::uint64_t> atomics = 0;
-std::atomic<bool> has_left_a_range = false;
-std::atomic<bool> is_abandoned = false;
+const Variation& current() { return VariedRun::current->variation; }
 
 // About how far the thread's latest results may be off. Each operation forgets a part of what came before it.
 thread_local double recent_error = 0;
@@ -37,7 +32,7 @@ double with_error(double result, double size, double lean) {
 
 // Errors of any size may cancel exactly, which no experiment is likely to hit.
 double meet(double result, double other) {
-  const bool may_meet = current.is_lenient && current.seed % 2 == 0 && std::abs(result - other) <= 4 * recent_error;
+  const bool may_meet = current().is_lenient && current().seed % 2 == 0 && std::abs(result - other) <= 4 * recent_error;
   return may_meet ? other : result;
 }
 
@@ -56,12 +51,12 @@ double share(Bias bias, std::uint32_t site, double value) {
     case Bias::inward: return -std::copysign(1.0, value);
     case Bias::drifting: {
       // A sawtooth with 2^(seed / 2) teeth from one power of two to the next, which rise for an even seed.
-      const auto phase = static_cast<std::int64_t>(std::bit_cast<std::uint64_t>(value) << (12 + current.seed / 2));
-      return static_cast<double>(phase) * (current.seed % 2 == 0 ? 0x1p-63 : -0x1p-63);
+      const auto phase = static_cast<std::int64_t>(std::bit_cast<std::uint64_t>(value) << (12 + current().seed / 2));
+      return static_cast<double>(phase) * (current().seed % 2 == 0 ? 0x1p-63 : -0x1p-63);
     }
     default: break;
   }
-  const std::uint64_t of_place = scramble(current.seed << 32 | site);
+  const std::uint64_t of_place = scramble(current().seed << 32 | site);
   const std::uint64_t bits =
       bias == Bias::by_place ? of_place : scramble(of_place ^ std::bit_cast<std::uint64_t>(value));
   return std::clamp(static_cast<double>(static_cast<std::int64_t>(bits)) * 0x1p-62, -1.0, 1.0);
@@ -81,36 +76,27 @@ double contract(Operation operation, std::uint32_t bits, std::uint32_t site, dou
                 double c) {
   const double first = operation == Operation::sum ? result : rounded(a * b, bits);
   const auto error = [&] { return operation == Operation::sum ? a + b - result : std::fma(a, b, -first); };
-  const double lean = share(current.bias, site, result);
-  if (current.magnification > 1 && std::isfinite(result) && std::isfinite(first)) {
+  const double lean = share(current().bias, site, result);
+  if (current().magnification > 1 && std::isfinite(result) && std::isfinite(first)) {
     if (error() == 0) return result;
-    return with_error(result, current.magnification * ulp(std::max(std::abs(first), std::abs(result)), bits), lean);
+    return with_error(result, current().magnification * ulp(std::max(std::abs(first), std::abs(result)), bits), lean);
   }
   const bool is_fused_here = operation == Operation::multiply_add;
   const double other = is_fused_here ? first + c : other_neighbour(result, error(), bits);
-  if (current.fusion == Fusion::by_bias) return lean * (other - result) > 0 ? other : result;
+  if (current().fusion == Fusion::by_bias) return lean * (other - result) > 0 ? other : result;
   const bool fuses =
-      current.fusion == Fusion::by_place ? share(Bias::by_place, site, 0) > 0 : current.fusion == Fusion::always;
+      current().fusion == Fusion::by_place ? share(Bias::by_place, site, 0) > 0 : current().fusion == Fusion::always;
   return fuses == is_fused_here ? result : other;
 }
 
 double approximate(const ErrorBound& bound, std::uint32_t bits, std::uint32_t site, double result) {
-  double size = std::max(bound.allowed * current.magnification, current.is_lenient ? bound.tolerable : 0);
-  if (current.most_ulps) size = std::min(size, *current.most_ulps * ulp(result, bits));
+  double size = std::max(bound.allowed * current().magnification, current().is_lenient ? bound.tolerable : 0);
+  if (current().most_ulps) size = std::min(size, *current().most_ulps * ulp(result, bits));
   if (size == 0 || !std::isfinite(size) || !std::isfinite(result)) return result;
-  return with_error(result, size, share(current.bias, site, result));
+  return with_error(result, size, share(current().bias, site, result));
 }
 
 }  // namespace
-
-void set_variation(const Variation& variation) {
-  current = variation;
-  seen_operations = 0;
-  iterations = atomics = 0;
-  has_left_a_range = is_abandoned = false;
-}
-
-Observations observations() { return {seen_operations, iterations, atomics, has_left_a_range, is_abandoned}; }
 
 }  // namespace refcl::oracle
 
@@ -119,42 +105,47 @@ using namespace refcl::oracle;
 // The runtime restores the thread's mode after the kernel.
 void refcl_vary_begin(std::uint32_t operations) {
   constexpr unsigned kFlushInputsAndResults = 0x8040;
-  if (seen_operations.load(std::memory_order_relaxed) != operations) seen_operations = operations;
+  VariedRun& run = *VariedRun::current;
+  if (run.operations.load(std::memory_order_relaxed) != operations) run.operations = operations;
   recent_error = 0;
-  if (current.flushes_denormals) _mm_setcsr(_mm_getcsr() | kFlushInputsAndResults);
+  if (current().flushes_denormals) _mm_setcsr(_mm_getcsr() | kFlushInputsAndResults);
 }
 
 double refcl_vary_real(Operation operation, std::uint32_t bits, std::uint32_t site, double result, double a, double b,
                        double c) {
   if (operation == Operation::equality) return meet(result, a);
-  if ((current.operations & bit(operation)) == 0) return result;
+  if ((current().operations & bit(operation)) == 0) return result;
   if (operation == Operation::multiply_add || operation == Operation::product || operation == Operation::sum)
     return contract(operation, bits, site, result, a, b, c);
   // A sum of zeros starts from its first term, or from +0.
   if (operation == Operation::extremum || (operation == Operation::reduction && a == 0))
-    return result == 0 && current.bias != Bias::none ? std::copysign(0.0, share(current.bias, site, result)) : result;
-  const ErrorBound bound = error_bound(current.limits, operation, bits, result, a, b, c);
+    return result == 0 && current().bias != Bias::none ? std::copysign(0.0, share(current().bias, site, result))
+                                                       : result;
+  const ErrorBound bound = error_bound(current().limits, operation, bits, result, a, b, c);
   if (bound.is_out_of_range) {
+    std::atomic<bool>& has_left_a_range = VariedRun::current->has_left_a_range;
     if (!has_left_a_range.load(std::memory_order_relaxed)) has_left_a_range = true;
-    if (current.out_of_range) return *current.out_of_range;
+    if (current().out_of_range) return *current().out_of_range;
   }
   return approximate(bound, bits, site, result);
 }
 
-refcl::abi::variation::OpenBits refcl_vary_open_bits() { return current.open_bits; }
+refcl::abi::variation::OpenBits refcl_vary_open_bits() { return current().open_bits; }
 
 std::uint32_t refcl_vary_atomic(std::uint64_t address, std::uint64_t operand) {
   thread_local std::uint32_t count = 0;
-  if (++count % kBatch == 0) atomics += kBatch;
+  if (++count % kBatch == 0) VariedRun::current->atomics += kBatch;
   return Interleaving::before_atomic(address, operand) ? 1 : 0;
 }
 
 std::uint32_t refcl_vary_loop() {
   thread_local std::uint32_t count = 0;
-  if (++count % kBatch == 0 && iterations.fetch_add(kBatch) > current.most_iterations) is_abandoned = true;
-  return is_abandoned.load(std::memory_order_relaxed) ? 1 : 0;
+  VariedRun& run = *VariedRun::current;
+  if (++count % kBatch == 0 && run.iterations.fetch_add(kBatch) > run.variation.most_iterations)
+    run.is_abandoned = true;
+  return run.is_abandoned.load(std::memory_order_relaxed) ? 1 : 0;
 }
 
 std::uint32_t refcl_vary_max_sub_group_size(std::uint32_t size) {
-  return current.max_sub_group_size != 0 ? static_cast<std::uint32_t>(current.max_sub_group_size) : size;
+  return current().max_sub_group_size != 0 ? static_cast<std::uint32_t>(current().max_sub_group_size) : size;
 }

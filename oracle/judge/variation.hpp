@@ -1,8 +1,10 @@
 // One way of using the freedoms that the specification grants to a driver's arithmetic.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "oracle/judge/error_bounds.hpp"
 
@@ -41,10 +43,30 @@ struct Observations {
   bool is_abandoned = false;  // its loops took too many iterations, so its results mean nothing
 };
 
-// For all kernels that start from now on. They need a device that compiler/abi/variation.hpp describes.
-void set_variation(const Variation& variation);
+// What the hooks of one launch go by, and what they note. It needs a device that compiler/abi/variation.hpp describes.
+struct VariedRun {
+  // While it lives, the kernels on this thread are a part of the run.
+  class Scope {
+   public:
+    explicit Scope(VariedRun& run) : outer_(std::exchange(current, &run)) {}
+    ~Scope() { current = outer_; }
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
 
-// Since the latest `set_variation`.
-Observations observations();
+   private:
+    VariedRun* const outer_;
+  };
+
+  Observations observations() const { return {operations, iterations, atomics, has_left_a_range, is_abandoned}; }
+
+  static inline constinit thread_local VariedRun* current = nullptr;
+
+  Variation variation;
+  std::atomic<std::uint32_t> operations = 0;
+  std::atomic<bool> has_left_a_range = false;
+  std::atomic<bool> is_abandoned = false;
+  alignas(64) std::atomic<std::uint64_t> iterations = 0;  // away from what every hook reads
+  std::atomic<std::uint64_t> atomics = 0;
+};
 
 }  // namespace refcl::oracle

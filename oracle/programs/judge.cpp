@@ -7,7 +7,9 @@
 #include <mutex>
 #include <thread>
 
+#include "oracle/judge/jobs.hpp"
 #include "oracle/programs/judge_request.hpp"
+#include "oracle/replay/progress.hpp"
 #include "oracle/report/c_program.hpp"
 #include "oracle/report/report.hpp"
 #include "runtime/exec/kernel_output.hpp"
@@ -24,31 +26,27 @@ namespace {
 constexpr const char* kOutOfMemory =
     "a command of the trace needs more memory than this machine has; judge it on a larger one";
 
-// Reads ahead, so that a trace that will be refused costs no earlier report.
-bool is_worth_a_report(trace::Reader ahead) try {
-  bool has_command = false;
-  while (ahead.next()) has_command = true;
-  return has_command;
-} catch (const trace::Damage&) {
-  return false;
-}
-
 // The reports are finished once: at the trace's end, or at an interruption, when a kernel may be running for ever.
 class Reports {
  public:
-  Reports(std::vector<std::unique_ptr<Report>> reports, Totals totals)
-      : reports_(std::move(reports)), totals_(std::move(totals)) {}
+  Reports(std::vector<std::unique_ptr<Report>> reports, Totals totals, std::uint64_t commands)
+      : reports_(std::move(reports)), totals_(std::move(totals)), progress_("judged", commands) {}
 
   void add(const Judgement& judgement) {
     const std::scoped_lock lock(mutex_);
     if (is_error(judgement.verdict) && !totals_.first_fault())
       tell_command(kOracleJournalVariable, {JournalEvent::Kind::error_verdict});
     totals_.add(judgement);
-    for (const auto& report : reports_) report->add(judgement);
+    progress_.advance();
+    const auto add_to_all = [&] {
+      for (const auto& report : reports_) report->add(judgement);
+    };
+    judgement.verdict == Verdict::same ? add_to_all() : progress_.out_of_the_way(add_to_all);
   }
 
   Totals finish(const std::string& early_end, const std::optional<trace::Refusal>& refusal = std::nullopt) {
     const std::scoped_lock lock(mutex_);
+    progress_.stop();
     totals_.early_end = early_end;
     totals_.refusal = refusal;
     for (const auto& report : std::exchange(reports_, {})) report->finish(totals_);
@@ -59,10 +57,11 @@ class Reports {
   std::mutex mutex_;
   std::vector<std::unique_ptr<Report>> reports_;
   Totals totals_;
+  Progress progress_;
 };
 
-// The driver's threads take no signals, so the calling thread is the only other that could.
-void finish_at_interruption(const std::shared_ptr<Reports>& reports) {
+// The driver's threads take no signals, and all others start after this.
+sigset_t block_interruptions() {
   sigset_t signals;
   sigemptyset(&signals);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
@@ -70,6 +69,10 @@ void finish_at_interruption(const std::shared_ptr<Reports>& reports) {
       sigaddset(&signals, signal);
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+void finish_at_interruption(const sigset_t& signals, const std::shared_ptr<Reports>& reports) {
   std::thread([=] {
     int signal = 0;
     sigwait(&signals, &signal);
@@ -77,46 +80,58 @@ void finish_at_interruption(const std::shared_ptr<Reports>& reports) {
   }).detach();
 }
 
-int compare(trace::Reader& reader, Judge& judge, const JudgeRequest& request) {
-  const std::string& name = request.shown_as;
+Tolerance tolerance_of(const JudgeRequest& request) { return {request.ulps, request.absolute, request.relative}; }
+
+// A trace that will be refused costs no earlier report.
+std::vector<std::unique_ptr<Report>> open_reports(const trace::Reader& reader, const Plan& plan,
+                                                  const JudgeRequest& request) {
   const std::string& report = request.report;
-  std::string caveat = request.caveat;
   std::vector<std::unique_ptr<Report>> views;
-  if (!report.empty() && is_worth_a_report(reader))
-    views.push_back(is_html(report) ? html_report(report, name) : json_lines_report(report));
-  views.push_back(text_report(name));
-  if (caveat.empty() && reader.exit_status() != 0)
-    caveat = fmt::format("the application exited with status {}", reader.exit_status());
-  const auto reports = std::make_shared<Reports>(std::move(views), Totals{.cut = reader.cut(), .caveat = caveat});
-  finish_at_interruption(reports);
+  if (!report.empty() && plan.is_sound() && plan.commands() != 0)
+    views.push_back(is_html(report) ? html_report(report, request.shown_as, reader) : json_lines_report(report));
+  if (!request.junit.empty()) {
+    const std::string shard = request.shards != 1 ? fmt::format(" {}/{}", request.shard, request.shards) : "";
+    views.push_back(junit_report(request.junit, "refcl compare" + shard, request.is_strict));
+  }
+  views.push_back(text_report(request.shown_as));
+  return views;
+}
+
+int compare(trace::Reader& reader, const JudgeRequest& request) {
+  const std::string& name = request.shown_as;
+  const Plan plan(reader, trace::Only(request.only), request.shard, request.shards);
+  if (plan.is_sound() && plan.commands() != 0 && plan.named() == 0)
+    throw trace::names_nothing(request.only, plan.commands());
+  Totals start = {.cut = reader.cut(), .caveat = request.caveat, .left_out = plan.commands() - plan.wanted()};
+  if (start.caveat.empty() && reader.exit_status() != 0)
+    start.caveat = fmt::format("the application exited with status {}", reader.exit_status());
+  std::vector<std::unique_ptr<Report>> views = open_reports(reader, plan, request);
+  const sigset_t signals = block_interruptions();
+  const auto reports = std::make_shared<Reports>(std::move(views), start, plan.wanted());
+  finish_at_interruption(signals, reports);
   std::string early_end;
   try {
-    while (const std::optional<trace::Step> step = reader.next()) reports->add(judge.judge(*step));
+    Jobs(reader, plan, tolerance_of(request)).run(request.jobs, [&](const Judgement& one) { reports->add(one); });
   } catch (const trace::Damage& damage) {
     early_end = trace::explain(damage, name.empty() ? "of the application" : name);
   } catch (const std::bad_alloc&) {
     early_end = kOutOfMemory;
   }
 
-  const Totals totals = reports->finish(early_end, reader.refusal());
+  const Totals totals = reports->finish(early_end, plan.has_launch() ? std::nullopt : reader.refusal());
   if (totals.first_fault()) return kErrorFound;
   if (!totals.shortfall().empty()) return kNotTested;
   return request.is_strict && totals.of(Verdict::same) != totals.commands ? kErrorFound : kSuccess;
 }
 
-int extract(trace::Reader& reader, Judge& judge, std::uint64_t index, const std::string& folder) {
-  trace::Reader ahead = reader;
-  std::optional<trace::Step> wanted;
-  for (std::uint64_t count = 0; count <= index; ++count) {
-    wanted = ahead.next();
-    if (wanted) continue;
-    if (count == 0) throw UsageError("there is no command {}: the trace has none", index);
-    throw UsageError("there is no command {}: the trace has 0 to {}, and 'refcl compare' names them", index, count - 1);
-  }
-  for (std::uint64_t count = 0; count < index; ++count) judge.pass_over(reader.next().value(), *wanted);
+int extract(trace::Reader& reader, const JudgeRequest& request) {
+  const std::uint64_t index = request.command;
+  const std::string& folder = request.folder;
+  trace::step_at(reader, index);
+  const Plan plan(reader, trace::Only(std::to_string(index)));
   try {
-    const Reproducer reproducer = judge.reproduce(*wanted);
-    write_c_program(wanted->command, reproducer, folder);
+    const auto [step, reproducer] = Jobs(reader, plan, tolerance_of(request)).reproduce();
+    write_c_program(step.command, reproducer, folder);
     const Judgement& judgement = reproducer.judgement;
     if (judgement.verdict == Verdict::application_undefined) {
       print_message(printable(fmt::format("warning: {}", judgement.message())) +
@@ -136,9 +151,7 @@ int run(const JudgeRequest& request) try {
   // What the kernels print was printed when they were recorded.
   dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
   trace::Reader reader = trace::Reader::of_file(request.trace);
-  Judge judge(reader, {request.ulps, request.absolute, request.relative});
-  if (!request.folder.empty()) return extract(reader, judge, request.command, request.folder);
-  return compare(reader, judge, request);
+  return request.folder.empty() ? compare(reader, request) : extract(reader, request);
 } catch (const trace::Damage& damage) {
   throw UsageError("{}", trace::explain(damage, request.shown_as.empty() ? request.trace : request.shown_as));
 } catch (const std::bad_alloc&) {

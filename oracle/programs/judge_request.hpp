@@ -20,6 +20,11 @@ struct JudgeRequest {
 
   // For `refcl compare`.
   std::string report = {};
+  std::string junit = {};
+  std::string only = {};
+  std::uint64_t shard = 1;
+  std::uint64_t shards = 1;
+  unsigned jobs = 0;
   bool is_strict = false;
   std::string caveat = {};  // what went wrong with the recording
 
@@ -56,6 +61,11 @@ struct JudgeRequest {
     visit("absolute", request.absolute);
     visit("relative", request.relative);
     visit("report", request.report);
+    visit("junit", request.junit);
+    visit("only", request.only);
+    visit("shard", request.shard);
+    visit("shards", request.shards);
+    visit("jobs", request.jobs);
     visit("strict", request.is_strict);
     visit("caveat", request.caveat);
     visit("command", request.command);

@@ -179,9 +179,14 @@ void Job::lay_out_blocks() {
   }
 }
 
-std::string Job::read(std::size_t index, const Queue& queue) const {
+trace::Content Job::record(std::size_t index, trace::Writer& writer, const Queue& queue) const {
   const Block& block = command.blocks[index];
   const Use& owner = *owners_[index];
+  if (owner.store && block.kind != Block::Kind::image) {
+    return writer.store(block.size, [&](std::uint64_t offset, std::span<char> to) {
+      read_around_mappings(*owner.store, queue, {block.offset + offset, block.offset + offset + to.size()}, to.data());
+    });
+  }
   std::string bytes(block.size, '\0');
   if (owner.store) {
     read_around_mappings(*owner.store, queue, {block.offset, block.offset + block.size}, bytes.data());
@@ -190,14 +195,15 @@ std::string Job::read(std::size_t index, const Queue& queue) const {
             "the application has freed it; 'refcl check' says where");
     copy(owner.host, trace::region_of(owner.operand.box, bytes.data()));
   }
-  return bytes;
+  return writer.store(bytes);
 }
 
-trace::Content Job::record_before(trace::Writer& writer, const Queue& queue) {
+trace::Content Job::record_before(trace::Writer& writer, const Queue& queue, const std::vector<Reading>& latest) {
   if (queue.device->description.size == 0) queue.device->description = writer.store(describe(queue.device->real));
   command.device = queue.device->description;
   if (complete_description) complete_description(writer, *this);
   for (const Use& use : uses) {
+    if (use.store && command.is_map()) use.store->is_out_of_reach = false;
     if (!command.obstacle.empty()) break;
     if (use.memory && !use.store) {
       command.obstacle = "it uses a pipe, or an image in a format that is not of the core specification";
@@ -209,7 +215,12 @@ trace::Content Job::record_before(trace::Writer& writer, const Queue& queue) {
     if (command.obstacle.empty()) lay_out_blocks();
     for (std::size_t index = 0; index < owners_.size(); ++index) {
       const bool is_input = owners_[index]->store ? !command.is_unmap() : owners_[index] == &uses.front();
-      if (is_input && command.moves_bytes()) command.blocks[index].before = writer.store(read(index, queue));
+      if (!is_input || !command.moves_bytes()) continue;
+      Block& block = command.blocks[index];
+      const auto known = std::ranges::find_if(latest, [&](const Reading& reading) {
+        return reading.storage == block.storage && reading.offset == block.offset && reading.content.size == block.size;
+      });
+      block.before = known != latest.end() ? known->content : record(index, writer, queue);
     }
   } catch (const Error& error) {
     command.obstacle = fmt::format("its memory could not be read: {}", error.what());
@@ -226,15 +237,17 @@ trace::Content Job::record_before(trace::Writer& writer, const Queue& queue) {
   return writer.store(command);
 }
 
-trace::Content Job::record_after(trace::Writer& writer, const Queue& queue) const {
+trace::Content Job::record_after(trace::Writer& writer, const Queue& queue, std::vector<Reading>& readings) const {
   trace::Results results = {std::vector<trace::Content>(command.blocks.size())};
   for (std::size_t index = 0; index < owners_.size() && command.moves_bytes(); ++index) {
     const bool is_output = owners_[index]->store ? !command.is_map() : owners_[index] == &uses.back();
-    if (is_output) results.after[index] = writer.store(read(index, queue));
+    const Block& block = command.blocks[index];
+    if (is_output) results.after[index] = record(index, writer, queue);
+    if (is_output && owners_[index]->store && owners_[index]->store->is_out_of_reach)
+      readings.push_back({block.storage, block.offset, results.after[index]});
     // If the application has freed or changed the source, nobody knows which bytes the driver found there.
-    const trace::Content& before = command.blocks[index].before;
-    if (is_output || owners_[index]->store || before.size == 0) continue;
-    if (const trace::Content now = writer.store(read(index, queue)); now.position != before.position)
+    if (is_output || owners_[index]->store || block.before.size == 0) continue;
+    if (const trace::Content now = record(index, writer, queue); now.position != block.before.position)
       results.after[index] = now;
   }
   return writer.store(results);

@@ -19,6 +19,14 @@ struct Use {
   Region host = {};  // for memory that has no store
 };
 
+// What a block held when it was read after a command. That is true until the driver runs any other command, since a
+// kernel may stray into memory that it was not given.
+struct Reading {
+  std::uint64_t storage;
+  std::uint64_t offset;
+  trace::Content content;
+};
+
 class Job {
  public:
   trace::Command command;
@@ -31,12 +39,12 @@ class Job {
   std::function<void(bool has_succeeded)> when_run;
 
   // Both take their readings through a private queue of the device. What cannot be read becomes an obstacle.
-  trace::Content record_before(trace::Writer& writer, const Queue& queue);
-  trace::Content record_after(trace::Writer& writer, const Queue& queue) const;
+  trace::Content record_before(trace::Writer& writer, const Queue& queue, const std::vector<Reading>& latest);
+  trace::Content record_after(trace::Writer& writer, const Queue& queue, std::vector<Reading>& readings) const;
 
  private:
   void lay_out_blocks();
-  std::string read(std::size_t block, const Queue& queue) const;
+  trace::Content record(std::size_t block, trace::Writer& writer, const Queue& queue) const;
 
   std::vector<const Use*> owners_;  // by block: one of the uses that lie in it
 };

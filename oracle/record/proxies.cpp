@@ -101,6 +101,7 @@ Memory::Memory(cl_mem real, Ref<Context> context, Ref<Memory> made_from)
                    .image = view.image},
       real);
   store->hides_from_host = (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) != 0;
+  store->is_out_of_reach = (flags & CL_MEM_USE_HOST_PTR) == 0;
 }
 
 }  // namespace refcl::record

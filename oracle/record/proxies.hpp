@@ -92,6 +92,7 @@ struct Store final : RefCounted {
   trace::Block block;  // all of it; numbered when a command first uses it
   const cl_mem real;   // kept alive by whoever has the store; null for SVM
   bool hides_from_host = false;
+  bool is_out_of_reach = false;  // the application has never had a pointer to its bytes
   std::list<std::shared_ptr<Mapping>> mappings;
   std::optional<Usm> usm;
 };

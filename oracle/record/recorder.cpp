@@ -177,9 +177,11 @@ cl_int Recorder::run(Pending& pending, const std::function<cl_int()>& start) {
   const bool is_traced = job != nullptr && job->command.type != 0 && !is_terminated;
   if (is_traced) {
     write([&](trace::Writer& writer) {
-      writer.add(trace::Start{.command = job->record_before(writer, queue), .unordered = node.clock.pass(recorded_)});
+      writer.add(trace::Start{.command = job->record_before(writer, queue, readings_),
+                              .unordered = node.clock.pass(recorded_)});
     });
   }
+  readings_.clear();
   if (const cl_int code = start(); code != CL_SUCCESS) {
     if (is_traced) write([](trace::Writer& writer) { writer.add(trace::Finish{.outcome = refused}); });
     return code;
@@ -197,7 +199,7 @@ cl_int Recorder::run(Pending& pending, const std::function<cl_int()>& start) {
     write([&](trace::Writer& writer) {
       try {
         check(status);
-        writer.add(trace::Finish{.results = job->record_after(writer, queue)});
+        writer.add(trace::Finish{.results = job->record_after(writer, queue, readings_)});
       } catch (const Error& error) {
         writer.add(trace::Finish{.outcome = failed, .error = 0U - static_cast<std::uint32_t>(error.code())});
       }

@@ -85,6 +85,7 @@ class Recorder {
   std::condition_variable node_done_;
   Clock host_;
   std::uint64_t recorded_ = 0;
+  std::vector<Reading> readings_;  // after the latest command
   std::once_flag has_begun_;
   std::optional<trace::Writer> writer_;
   std::atomic<bool> is_writing_ = false;

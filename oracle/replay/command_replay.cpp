@@ -30,6 +30,12 @@ Owned<cl_mem> make_image(cl_context context, cl_mem_flags flags, const trace::Im
 
 }  // namespace
 
+Owned<cl_mem> make_memory(cl_context context, const Block& block, const char* bytes) {
+  const cl_mem_flags flags = (block.flags & kKernelAccess) | (bytes != nullptr ? CL_MEM_COPY_HOST_PTR : 0);
+  if (block.kind == Block::Kind::image) return make_image(context, flags, block.image, bytes, nullptr, 0);
+  return REFCL_CREATE(MemObject, clCreateBuffer, context, flags, block.size, const_cast<char*>(bytes));
+}
+
 Side::Side(const Operand& operand) : region(operand.box.extent) {
   if (operand.kind != Operand::Kind::memory) return;
   const bool is_image = operand.image.type != 0;
@@ -52,21 +58,27 @@ CommandReplay::CommandReplay(const ReplayDevice& replay_device, const trace::Com
     relocate(bytes, true);
     ENQUEUE(clEnqueueSVMMemcpy, CL_TRUE, handle_of(index), bytes.data(), bytes.size());
   }
-  for (const Operand& operand : command.operands) views_.push_back(make_view(operand));
-  if (!command.is_launch()) return;
-  kernel_ = REFCL_CREATE(Kernel, clCreateKernel, program, command.launch.kernel.c_str());
+  make_operands(program);
+}
+
+CommandReplay::CommandReplay(const ReplayDevice& replay_device, const trace::Command& command, cl_program program,
+                             const std::vector<Owned<cl_mem>>& memory)
+    : device_(replay_device), command_(command), blocks_(memory.begin(), memory.end()) {
+  make_operands(program);
+}
+
+void CommandReplay::make_operands(cl_program program) {
+  for (const Operand& operand : command_.operands) views_.push_back(make_view(operand));
+  if (!command_.is_launch()) return;
+  kernel_ = REFCL_CREATE(Kernel, clCreateKernel, program, command_.launch.kernel.c_str());
   set_arguments();
 }
 
 std::shared_ptr<void> CommandReplay::make_block(const Block& block, const std::string& bytes) const {
   cl_context context = device_.context();
   const cl_mem_flags access = block.flags & kKernelAccess;
-  if (block.kind == Block::Kind::image)
-    return make_image(context, access | CL_MEM_COPY_HOST_PTR, block.image, bytes.data(), nullptr, 0);
-  if (block.kind == Block::Kind::buffer) {
-    return REFCL_CREATE(MemObject, clCreateBuffer, context, access | CL_MEM_COPY_HOST_PTR, bytes.size(),
-                        const_cast<char*>(bytes.data()));
-  }
+  if (block.kind == Block::Kind::image || block.kind == Block::Kind::buffer)
+    return make_memory(context, block, bytes.data());
   if (block.kind == Block::Kind::host) {
     const auto copy = std::make_shared<std::string>(bytes);
     return {copy, copy->data()};
@@ -157,13 +169,14 @@ std::vector<Parameter> CommandReplay::parameters() const {
   return parameters;
 }
 
-void CommandReplay::run(const Sizes& local) {
+Owned<cl_event> CommandReplay::run(const Sizes& local) {
+  Owned<cl_event> owner;
   if (command_.is_launch()) {
     const trace::Launch& launch = command_.launch;
     cl_event event = nullptr;
     REFCL_CALL(clEnqueueNDRangeKernel, device_.queue(), kernel(), launch.dimensions, launch.offset.data(),
                launch.global.data(), local[0] != 0 ? local.data() : nullptr, 0, nullptr, &event);
-    const Owned<cl_event> owner(event, clReleaseEvent);
+    owner.reset(event, clReleaseEvent);
     const cl_int waited = clWaitForEvents(1, &event);
     const auto status = value_from<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
     require_success(status < 0 ? status : waited, "the launch");
@@ -173,6 +186,7 @@ void CommandReplay::run(const Sizes& local) {
     transfer();
   }
   REFCL_CALL(clFinish, device_.queue());
+  return owner;
 }
 
 char* CommandReplay::address_of(const Operand& operand) const {

@@ -14,11 +14,18 @@ struct Side {
   trace::Sizes region = {};
 };
 
+// A buffer or an image for the block. Without `bytes`, it has no contents.
+Owned<cl_mem> make_memory(cl_context context, const trace::Block& block, const char* bytes);
+
 class CommandReplay {
  public:
   // Makes the command's memory, with the bytes of `before`. `program` is null for a transfer.
   CommandReplay(const ReplayDevice& replay_device, const trace::Command& command, cl_program program,
                 const trace::Snapshot& before);
+
+  // A launch without SVM, on memory that is there already.
+  CommandReplay(const ReplayDevice& replay_device, const trace::Command& command, cl_program program,
+                const std::vector<Owned<cl_mem>>& memory);
 
   // A cl_mem, or the address of SVM or of the host's memory.
   void* handle_of(std::size_t block) const { return blocks_[block].get(); }
@@ -27,8 +34,8 @@ class CommandReplay {
   // As far as the driver tells.
   std::vector<Parameter> parameters() const;
 
-  // `local` stands in for the launch's own local size.
-  void run(const trace::Sizes& local);
+  // `local` stands in for the launch's own local size. Returns a launch's event.
+  Owned<cl_event> run(const trace::Sizes& local);
 
   trace::Snapshot results() const;
 
@@ -36,6 +43,7 @@ class CommandReplay {
   std::shared_ptr<void> make_block(const trace::Block& block, const std::string& bytes) const;
   Owned<cl_mem> make_view(const trace::Operand& operand) const;
   void relocate(std::string& bytes, bool is_inward) const;
+  void make_operands(cl_program program);
   void set_arguments();
   void transfer();
   void transfer_through_mapping();

@@ -61,9 +61,9 @@ std::optional<Difference> find_difference(const Output& output, std::string_view
   const ElementType& type = output.type;
   Difference difference = {.output = output};
   Painter painter(output, difference.picture);
-  for (std::uint64_t index = 0; index < output.count(); ++index) {
+  for (std::uint64_t index = 0; (index = type.next_difference(expected, found, index)) < output.count(); ++index) {
     Difference::Element element = {index, type.bits_at(expected, index), type.bits_at(found, index)};
-    if (element.expected == element.found || output.is_padding(index)) continue;
+    if (output.is_padding(index)) continue;
     const std::uint64_t a = type.rank(element.expected);
     const std::uint64_t b = type.rank(element.found);
     element.distance =

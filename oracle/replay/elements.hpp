@@ -1,6 +1,7 @@
 // The scalars that results are compared as.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -34,6 +35,20 @@ struct ElementType {
 
   void set_bits_at(std::string& bytes, std::size_t index, std::uint64_t bits) const {
     std::memcpy(&bytes[index * size], &bits, size);
+  }
+
+  // The first element from `index` on that is not the same in both, or else the number of whole elements.
+  std::size_t next_difference(std::string_view one, std::string_view other, std::size_t index) const {
+    constexpr std::size_t kStretch = 256;
+    const unsigned shift = std::countr_zero(size);
+    const std::size_t count = one.size() >> shift;
+    while (index < count && bits_at(one, index) == bits_at(other, index)) {
+      std::size_t at = ++index << shift;
+      while (at % kStretch == 0 && at + kStretch <= one.size() && std::memcmp(&one[at], &other[at], kStretch) == 0)
+        at += kStretch;
+      index = at >> shift;
+    }
+    return index;
   }
 
   // Numbers the values in ascending order, so that neighbours are one ULP apart. The NaNs are at both ends.

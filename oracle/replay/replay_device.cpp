@@ -1,10 +1,13 @@
 #include "oracle/replay/replay_device.hpp"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 #include <sstream>
 
 #include "oracle/trace/options.hpp"
 #include "support/error.hpp"
+#include "support/guarded.hpp"
 #include "support/queries.hpp"
 
 namespace refcl::oracle {
@@ -46,33 +49,62 @@ void require_success(cl_int code, std::string_view function) {
   if (code != CL_SUCCESS) throw Obstacle(fmt::format("{} failed with {}", function, error_name(code)));
 }
 
-ReplayDevice::ReplayDevice(cl_device_id device, bool imitates)
+struct ReplayDevice::Programs {
+  struct Entry {
+    std::mutex building;
+    std::shared_ptr<Executable> executable;
+    std::string obstacle;
+  };
+
+  Guarded<std::map<trace::Content, std::shared_ptr<Entry>>> shared;
+  // By process and build.
+  Guarded<std::map<std::pair<std::uint64_t, std::uint64_t>, std::shared_ptr<Executable>>> with_variables;
+};
+
+ReplayDevice::ReplayDevice(cl_device_id device, bool imitates, cl_command_queue_properties queue_properties)
     : device_(device),
       imitates_(imitates),
       context_(REFCL_CREATE(Context, clCreateContext, nullptr, 1, &device, nullptr, nullptr)),
-      queue_(REFCL_CREATE(CommandQueue, clCreateCommandQueue, context(), device, 0)) {}
+      queue_(REFCL_CREATE(CommandQueue, clCreateCommandQueue, context(), device, queue_properties)),
+      programs_(std::make_shared<Programs>()) {}
+
+ReplayDevice ReplayDevice::with_own_queue() const {
+  ReplayDevice other = *this;
+  other.queue_ = REFCL_CREATE(CommandQueue, clCreateCommandQueue, context(), device_, 0);
+  return other;
+}
 
 std::shared_ptr<Executable> ReplayDevice::executable(const trace::Reader& reader, const trace::Step& step) {
   const trace::Launch& launch = step.command.launch;
+  const auto entry = programs_->shared.with_lock([&](auto& entries) {
+    if (const auto known = entries.find(launch.program); known != entries.end()) return known->second;
+    if (entries.size() == kMostPrograms) entries.erase(entries.begin());  // the one that came first in the trace
+    return entries[launch.program] = std::make_shared<Programs::Entry>();
+  });
+  const std::scoped_lock lock(entry->building);
   const std::pair build_key(step.process, launch.build);
-  if (const auto known = with_variables_.find(build_key); known != with_variables_.end()) return known->second;
-  if (!shared_.contains(launch.program)) {
-    Entry entry;
+  if (auto own = programs_->with_variables.with_lock(
+          [&](auto& builds) { return builds.contains(build_key) ? builds[build_key] : nullptr; }))
+    return own;
+  if (!entry->executable && entry->obstacle.empty()) {
     try {
-      entry.executable = std::make_shared<Executable>(build(reader.program(launch), step.device));
-      if (entry.executable->has_variables) return with_variables_[build_key] = entry.executable;
+      auto built = std::make_shared<Executable>(build(reader.program(launch), step.device));
+      if (built->has_variables) {
+        return programs_->with_variables.with_lock(
+            [&](auto& builds) { return builds.try_emplace(build_key, built).first->second; });
+      }
+      entry->executable = std::move(built);
     } catch (const Obstacle& obstacle) {
-      entry.obstacle = obstacle.what();
+      entry->obstacle = obstacle.what();
     }
-    if (shared_.size() == kMostPrograms) shared_.erase(shared_.begin());  // the one that came first in the trace
-    shared_[launch.program] = std::move(entry);
   }
-  const Entry& entry = shared_[launch.program];
-  if (!entry.executable) throw Obstacle(entry.obstacle);
-  return entry.executable;
+  if (!entry->executable) throw Obstacle(entry->obstacle);
+  return entry->executable;
 }
 
-void ReplayDevice::forget(const trace::Step& step) { with_variables_.erase({step.process, step.command.launch.build}); }
+void ReplayDevice::forget(const trace::Step& step) {
+  programs_->with_variables.with_lock([&](auto& builds) { builds.erase({step.process, step.command.launch.build}); });
+}
 
 Executable ReplayDevice::build(const trace::Program& program, const trace::Device& recorded) const {
   // A device without `double` takes every constant for a `float`.

@@ -1,7 +1,6 @@
 // A device of any driver, with the programs of a trace built for it. All failures are trace::Obstacle.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,13 +32,16 @@ struct Executable {
   trace::Program recipe;       // as it was built here
   std::string note;            // what is different from the recorded build, if that matters
   bool has_variables = false;  // at program scope, which a trace does not hold
-  std::uint64_t launches = 0;
+  std::uint64_t launches = 0;  // counted only if it has any
 };
 
 class ReplayDevice {
  public:
   // With `imitates`, a source sees the macros that the recorded driver predefined, if it builds with them.
-  ReplayDevice(cl_device_id device, bool imitates);
+  ReplayDevice(cl_device_id device, bool imitates, cl_command_queue_properties queue_properties = 0);
+
+  // For another thread: the same context and programs, with a queue of its own.
+  ReplayDevice with_own_queue() const;
 
   cl_device_id handle() const { return device_; }
   cl_context context() const { return context_.get(); }
@@ -51,10 +53,7 @@ class ReplayDevice {
   void forget(const trace::Step& step);
 
  private:
-  struct Entry {
-    std::shared_ptr<Executable> executable;
-    std::string obstacle;
-  };
+  struct Programs;
 
   Executable build(const trace::Program& program, const trace::Device& recorded) const;
   Owned<cl_program> build_as_it_is(const trace::Program& program) const;
@@ -64,10 +63,8 @@ class ReplayDevice {
   cl_device_id device_;
   const bool imitates_;
   const Owned<cl_context> context_;
-  const Owned<cl_command_queue> queue_;
-  std::map<trace::Content, Entry> shared_;
-  std::map<std::pair<std::uint64_t, std::uint64_t>, std::shared_ptr<Executable>>
-      with_variables_;  // by process and build
+  Owned<cl_command_queue> queue_;
+  const std::shared_ptr<Programs> programs_;
 };
 
 }  // namespace refcl::oracle

@@ -32,7 +32,7 @@ std::string Totals::shortfall() const {
     return fmt::format("the application launched no kernel, after {} returned {}", refusal->function,
                        error_name(static_cast<cl_int>(0U - refusal->error)));
   }
-  if (commands == 0) return "the trace has no command; record a run that enqueues some";
+  if (commands == 0) return left_out != 0 ? "" : "the trace has no command; record a run that enqueues some";
   if (commands == of(Verdict::not_judged)) return "nothing was judged; the warnings say why";
   return launches != 0 && launches == launches_not_judged ? "no launch was judged; the warnings say why" : "";
 }
@@ -51,6 +51,9 @@ std::string Totals::counts() const {
 std::string Totals::conclusion() const {
   std::vector<std::string> gaps;
   if (!caveat.empty()) gaps.push_back(caveat);
+  if (left_out != 0 && early_end.empty())
+    gaps.push_back(fmt::format("only {} of the trace's {} {} chosen", commands, counted(commands + left_out, "command"),
+                               commands == 1 ? "was" : "were"));
   if (launches_not_judged != 0) {
     gaps.push_back(
         fmt::format("{} of {} launch{} could not be judged", launches_not_judged, launches, launches == 1 ? "" : "es"));
@@ -78,11 +81,15 @@ std::string Totals::conclusion() const {
   return fmt::format("{}{}", first_fault() ? "" : "no verdict: ", fmt::join(parts, "; "));
 }
 
-ReportFile::ReportFile(std::string path) : path_(std::move(path)), file_(path_) { write(""); }
+ReportFile::ReportFile(std::string path, std::string_view option)
+    : path_(std::move(path)), option_(option), file_(path_) {
+  write("");
+}
 
 void ReportFile::write(std::string_view text) {
   if (!(file_ << text << std::flush))
-    throw UsageError("cannot write the report '{}': {}; name another file with --report", path_, std::strerror(errno));
+    throw UsageError("cannot write the report '{}': {}; name another file with {}", path_, std::strerror(errno),
+                     option_);
 }
 
 std::vector<std::string> details_of(const Difference& difference) {

@@ -24,7 +24,8 @@ struct Totals {
   std::set<std::string> drivers;
   std::optional<std::uint64_t> cut;       // as trace::Reader::cut
   std::optional<trace::Refusal> refusal;  // as trace::Reader::refusal
-  std::string caveat;  // what went wrong outside the commands, such as "the application exited with status 3"
+  std::string caveat;          // what went wrong outside the commands, such as "the application exited with status 3"
+  std::uint64_t left_out = 0;  // the commands that --only or --shard did not take
   bool has_run_out_of_memory = false;
   std::string early_end;  // why the judging stopped, such as "the judging was interrupted"
 
@@ -54,18 +55,20 @@ class Report {
 // Written through at once, so that a crash loses nothing. Throws UsageError.
 class ReportFile {
  public:
-  explicit ReportFile(std::string path);
+  explicit ReportFile(std::string path, std::string_view option = "--report");
   void write(std::string_view text);
 
  private:
   const std::string path_;
+  const std::string_view option_;
   std::ofstream file_;
 };
 
 // To standard error. `trace` is the trace's name, or empty if it is not kept.
 std::unique_ptr<Report> text_report(const std::string& trace);
 std::unique_ptr<Report> json_lines_report(const std::string& path);
-std::unique_ptr<Report> html_report(const std::string& path, const std::string& trace);
+std::unique_ptr<Report> html_report(const std::string& path, const std::string& trace, const trace::Reader& reader);
+std::unique_ptr<Report> junit_report(const std::string& path, const std::string& suite, bool is_strict);
 
 // All but its message, as lines without control characters.
 std::vector<std::string> details_of(const Judgement& judgement);

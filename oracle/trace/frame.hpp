@@ -1,8 +1,10 @@
 // The outer layer of the file, which the writer and the reader share: a header, and then frames.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #define XXH_INLINE_ALL
@@ -18,6 +20,10 @@ inline constexpr std::size_t kFileHeaderSize = kMagic.size() + sizeof kVersion;
 inline constexpr std::size_t kChunkSize = std::size_t{64} << 10;
 
 constexpr std::uint64_t chunks_in(std::uint64_t size) { return size / kChunkSize + (size % kChunkSize != 0 ? 1 : 0); }
+
+inline std::span<char> chunk_in(std::span<char> bytes, std::size_t index) {
+  return bytes.subspan(index * kChunkSize, std::min(kChunkSize, bytes.size() - index * kChunkSize));
+}
 
 enum class FrameKind : std::uint32_t { none, chunk, process, start, finish, release, refusal, opening, closing };
 

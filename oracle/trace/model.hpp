@@ -154,6 +154,10 @@ struct Launch {
   std::uint64_t sub_group_size = 0;  // 0 if unknown
 
   REFCL_TRACE_FIELDS(program, build, kernel, dimensions, offset, global, local, max_group_size, sub_group_size)
+
+  std::uint64_t work_items() const {
+    return global[0] * (dimensions > 1 ? global[1] : 1) * (dimensions > 2 ? global[2] : 1);
+  }
 };
 
 // All but a launch have two operands: a source and a target. A fill's source is a value. A map is a transfer to the
@@ -169,6 +173,11 @@ struct Command {
 
   REFCL_TRACE_FIELDS(type, device, obstacle, blocks, operands, map_flags, launch)
 
+  std::uint64_t bytes() const {
+    std::uint64_t total = 0;
+    for (const Block& block : blocks) total += block.size;
+    return total;
+  }
   bool is_launch() const { return type == CL_COMMAND_NDRANGE_KERNEL; }
   bool is_map() const {
     return type == CL_COMMAND_MAP_BUFFER || type == CL_COMMAND_MAP_IMAGE || type == CL_COMMAND_SVM_MAP;

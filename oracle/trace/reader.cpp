@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 
@@ -98,33 +99,51 @@ std::string Reader::stored_payload(const Frame& frame) const {
   return stored;
 }
 
-std::string Reader::payload(const Frame& frame) const {
-  std::string stored = stored_payload(frame);
-  if (stored.size() == frame.header.size) return stored;
-  std::string bytes(frame.header.size, '\0');
-  if (ZSTD_decompress(bytes.data(), bytes.size(), stored.data(), stored.size()) != bytes.size())
+void Reader::unpack(const Frame& frame, char* to) const {
+  const std::string stored = stored_payload(frame);
+  const std::size_t size = frame.header.size;
+  if (stored.size() == size) {
+    stored.copy(to, size);
+    return;
+  }
+  // Making one takes longer than most frames do.
+  thread_local std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> decompressor(nullptr, ZSTD_freeDCtx);
+  if (!decompressor) decompressor.reset(ZSTD_createDCtx());
+  if (!decompressor) throw std::bad_alloc();
+  if (ZSTD_decompressDCtx(decompressor.get(), to, size, stored.data(), stored.size()) != size)
     damaged_at(frame.position, "a frame cannot be decompressed");
+}
+
+std::string Reader::payload(const Frame& frame) const {
+  std::string bytes(frame.header.size, '\0');
+  unpack(frame, bytes.data());
   return bytes;
+}
+
+void Reader::load_chunk(std::uint64_t position, std::span<char> to) const {
+  const std::optional<Frame> frame = frame_at(position);
+  if (!frame || frame->header.kind != FrameKind::chunk || frame->header.size != to.size())
+    damaged_at(position, "the data that a record refers to is not there");
+  unpack(*frame, to.data());
+}
+
+std::vector<std::uint64_t> Reader::chunks_of(const Content& content) const {
+  std::vector<std::uint64_t> positions(chunks_in(content.size), content.position);
+  if (positions.size() > 1) {
+    const std::string list = load({positions.size() * sizeof positions[0], content.position}, content.size);
+    std::memcpy(positions.data(), list.data(), list.size());
+  }
+  if (std::ranges::count(positions, 0) != 0) damaged_at(0, "the data that a record refers to is not there");
+  return positions;
 }
 
 std::string Reader::load(const Content& content, std::uint64_t limit) const {
   if (content.size > limit)
     throw Damage(fmt::format("it has a record of {} bytes, where at most {} can be", content.size, limit));
-  if (content.size == 0) return {};
-  if (content.size <= kChunkSize) {
-    const std::optional<Frame> frame = frame_at(content.position);
-    if (!frame || frame->header.kind != FrameKind::chunk || frame->header.size != content.size)
-      damaged_at(content.position, "the data that a record refers to is not there");
-    return payload(*frame);
-  }
-  std::uint64_t position = 0;
-  const std::string list = load({chunks_in(content.size) * sizeof position, content.position}, limit);
-  std::string bytes;
-  bytes.reserve(content.size);
-  for (std::size_t at = 0; at < list.size(); at += sizeof position) {
-    std::memcpy(&position, &list[at], sizeof position);
-    bytes += load({std::min<std::uint64_t>(kChunkSize, content.size - bytes.size()), position}, limit);
-  }
+  const std::vector<std::uint64_t> positions = chunks_of(content);
+  std::string bytes(content.size, '\0');
+  for (std::size_t index = 0; index < positions.size(); ++index)
+    load_chunk(positions[index], chunk_in(std::span(bytes), index));
   return bytes;
 }
 

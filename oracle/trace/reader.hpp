@@ -1,9 +1,11 @@
 // Reads a trace, one command at a time. The file is untrusted: each function throws Damage for what is wrong with it.
+// Other threads may load contents while one goes on to the next command.
 #pragma once
 
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -55,6 +57,10 @@ class Reader {
   Snapshot before(const Step& step) const;
   Snapshot after(const Step& step) const;
 
+  // For one who wants a part of a block. Chunks with one position have the same bytes, and none is at 0.
+  std::vector<std::uint64_t> chunks_of(const Content& content) const;
+  void load_chunk(std::uint64_t position, std::span<char> to) const;
+
  private:
   using Read = std::function<void(std::uint64_t position, void* to, std::size_t size)>;
   struct Frame;
@@ -63,6 +69,7 @@ class Reader {
 
   std::optional<Frame> frame_at(std::uint64_t position) const;
   std::string stored_payload(const Frame& frame) const;
+  void unpack(const Frame& frame, char* to) const;
   std::string payload(const Frame& frame) const;
   std::string load(const Content& content, std::uint64_t limit) const;
   Step make_step(const Start& start, const Finish* finish);

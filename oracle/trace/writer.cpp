@@ -15,6 +15,8 @@ namespace {
 // Chunks are remembered in two generations of this many, which is 8 MiB of memory and up to 8 GiB of data.
 constexpr std::size_t kGeneration = std::size_t{1} << 16;
 
+constexpr std::uint64_t kPieceSize = 128 * kChunkSize;
+
 // Returns where the bytes end. A file takes less than all only when it has no room for more.
 std::uint64_t write_whole(OutputFile& file, std::string_view bytes) {
   const int descriptor = file.descriptor();
@@ -48,13 +50,31 @@ Writer::Writer(const std::string& path, int flags)
 Writer::Writer(const std::string& path) : Writer(path, O_APPEND) { process_ = append(FrameKind::process, {}); }
 
 Content Writer::store(std::string_view bytes) {
-  if (bytes.empty()) return {};
-  if (bytes.size() <= kChunkSize) return {bytes.size(), store_chunk(bytes)};
   std::vector<std::uint64_t> positions;
+  store_chunks(bytes, positions);
+  return store_list(bytes.size(), positions);
+}
+
+Content Writer::store(std::uint64_t size, const Fetch& fetch) {
+  std::vector<std::uint64_t> positions;
+  std::string piece;
+  for (std::uint64_t at = 0; at < size; at += kPieceSize) {
+    piece.resize(std::min(kPieceSize, size - at));
+    fetch(at, piece);
+    store_chunks(piece, positions);
+  }
+  return store_list(size, positions);
+}
+
+void Writer::store_chunks(std::string_view bytes, std::vector<std::uint64_t>& positions) {
   for (std::size_t at = 0; at < bytes.size(); at += kChunkSize)
     positions.push_back(store_chunk(bytes.substr(at, kChunkSize)));
+}
+
+Content Writer::store_list(std::uint64_t size, const std::vector<std::uint64_t>& positions) {
+  if (positions.size() <= 1) return {size, positions.empty() ? 0 : positions.front()};
   const std::string_view list(reinterpret_cast<const char*>(positions.data()), positions.size() * sizeof positions[0]);
-  return {bytes.size(), store(list).position};
+  return {size, store(list).position};
 }
 
 void Writer::add(Start start) {

@@ -3,9 +3,11 @@
 // Nothing is buffered: each frame is one write, so a crash loses none that came before it.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -34,6 +36,10 @@ class Writer {
   Content store(std::string_view bytes);
   Content store(const Structure auto& structure) { return store(encode(structure)); }
 
+  // The same for bytes that are elsewhere. They are fetched in pieces that stay in the processor's cache.
+  using Fetch = std::function<void(std::uint64_t offset, std::span<char> to)>;
+  Content store(std::uint64_t size, const Fetch& fetch);
+
   // These fill in the process.
   void add(Start start);
   void add(Finish finish);
@@ -44,6 +50,8 @@ class Writer {
  private:
   Writer(const std::string& path, int flags);
 
+  void store_chunks(std::string_view bytes, std::vector<std::uint64_t>& positions);
+  Content store_list(std::uint64_t size, const std::vector<std::uint64_t>& positions);
   std::uint64_t store_chunk(std::string_view bytes);
   std::uint64_t append(FrameKind kind, std::string_view payload);
 

@@ -380,5 +380,57 @@ def streams(times, mebibytes):
         change(queue, (size // 8,), (64,), memory).wait()
 
 
+def slices(start="filled", mistake=""):
+    """Launches 0 to 7 each change 64 KiB of a buffer of 16 MiB. Launch 8 sums a slice, and 9 reads the sums."""
+    program = build("""
+        kernel void slice(global int* volume, int z, int races) {
+          volume[z * 16384 + get_global_id(0)] = z + 1;
+          if (races != 0 && volume[z * 16384 + get_global_id(0) / 2] == -1) volume[0] = 0;
+        }
+        kernel void sum(global int* sums, global const int* volume, int z) {
+          if (volume[z * 16384 + get_global_id(0)] > 0) sums[get_global_id(0)] += 1;
+        }
+        """)
+    volume = blank(16 << 20) if start == "blank" else buffer(random.integers(1, 9, 4 << 20, np.int32))
+    sums, one_slice = buffer(np.zeros(16384, np.int32)), program.slice
+    for z in range(8):
+        one_slice(queue, (16384,), (64,), volume, np.int32(z), np.int32(mistake == "race" and z == 5))
+    program.sum(queue, (16384,), (64,), sums, volume, np.int32(8 if mistake == "unwritten" else 7))
+    read(sums)
+
+
+def changes_its_memory_between_launches():
+    """Through the pointer that the buffer was made from, which works on a CPU."""
+    numbers = np.ones(1 << 12, np.int32)
+    memory = cl.Buffer(context, FLAGS.USE_HOST_PTR, hostbuf=numbers)
+    double = build("kernel void k(global int* data) { data[get_global_id(0)] *= 2; }").k
+    double(queue, numbers.shape, None, memory).wait()
+    numbers[7] = 100
+    double(queue, numbers.shape, None, memory).wait()
+    assert numbers[7] == 200
+
+
+def copies_blank_bytes():
+    """Command 2 takes the values from a buffer that had them, and 3 uses it."""
+    memory = blank(256)
+    program = build("kernel void k(global int* data) { if (data[get_global_id(0)] > 5) data[get_global_id(0)] = 0; }")
+    cl.enqueue_copy(queue, memory, np.ones(64, np.int32))
+    program.k(queue, (64,), None, memory)
+    cl.enqueue_copy(queue, memory, blank(256))
+    program.k(queue, (64,), None, memory).wait()
+
+
+def takes_turns(times):
+    """Two kernels, in turn."""
+    program = build("""
+        kernel void up(global int* data) { data[get_global_id(0)] += 2; }
+        kernel void down(global int* data) { data[get_global_id(0)] -= 1; }
+        """)
+    memory, kernels = buffer(np.zeros(4, np.int32)), (program.up, program.down)
+    for turn in range(int(times)):
+        kernels[turn % 2](queue, (4,), (2,), memory)
+    queue.finish()
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])

@@ -215,6 +215,28 @@ def test_the_page_has_the_commands_in_order_and_a_picture():
     assert ("path", {"class": "unexplained", "d": "M48 3h16v1h-16z"}) in page.tags
 
 
+def test_the_page_has_the_kernels_source_and_the_shape_of_its_launch():
+    record("kernel", "out[i + 4 * get_global_id(1)] = a[i];", "float", "", "4x8", REPLACE="a[i]=>b[i]")
+    refcl("compare", "--report", "page.html", "app.trace")
+    page = Page(Path("page.html").read_text())
+    assert "Global size 4 \u00d7 512, local size 4 \u00d7 8" in page.text
+    kernel, program = page.text.split("Programs")
+    assert "    4    out[i + 4 * get_global_id(1)] = a[i];" in kernel
+    assert "Pair" not in kernel
+    assert "    1  typedef struct { int tag; float value; } Pair;" in program
+    links = {attributes["href"] for _, attributes in page.tags if "href" in attributes}
+    assert links == {"#" + attributes["id"] for _, attributes in page.tags if "id" in attributes}
+
+
+def test_the_page_of_a_long_trace_is_short_and_still_shows_a_late_fault():
+    record("takes_turns", "4000", REPLACE="-= 1=>-= data[get_global_id(0)] > 1990 ? 0 : 1")
+    assert refcl("compare", "--report", "page.html", "app.trace").returncode == 66
+    page = Page(Path("page.html").read_text())
+    assert sum("row" in attributes.get("class", "") for _, attributes in page.tags) < 600
+    assert ("a", {"class": "driver-differs", "href": "#command-3979"}) in page.tags
+    assert "500\u20133978" in page.text
+
+
 def test_the_applications_text_stays_text():
     markup = "</pre><script>alert(1)</script><b>"
     record("kernel", f"out[i] = a[i + 1]; // {markup}\x1b[2J")

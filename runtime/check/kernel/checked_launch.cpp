@@ -190,6 +190,18 @@ void CheckedLaunch::hand_over(LaunchMarks& marks) const {
   }
 }
 
+void CheckedLaunch::tell_writers(const LaunchMarks& marks, const Footprint& footprint) {
+  for (auto& [owner, history] : histories_) {
+    const auto touched =
+        std::ranges::find(footprint, owner, [](const Touched& one) -> const void* { return one.storage.get(); });
+    if (touched == footprint.end()) continue;
+    history.for_each_record([&](std::size_t begin, std::size_t end, Record record) {
+      if (operation_of(record) == Operation::write)
+        marks.note_writer(*touched->storage, begin, end, format.actor(record).group, format.item(record));
+    });
+  }
+}
+
 void CheckedLaunch::report() {
   const Incidents incidents = [&] {
     const std::scoped_lock lock(mutex_);
@@ -220,6 +232,7 @@ Footprint CheckedLaunch::finish(LaunchMarks* marks) {
   };
   for (Subject& subject : subjects_) add_touched(subject);
   for (auto& [storage, subject] : found_) add_touched(subject);
+  if (marks != nullptr && marks->note_writer) tell_writers(*marks, footprint);
   histories_.clear();
   if (kinds.has(FindingKind::image_misuse)) report_images_beside_their_buffers(*this, footprint, sink_);
   if (kinds.has(FindingKind::aliasing) && report_restrict_overlaps(*this, footprint, arguments, sink_))

@@ -112,6 +112,7 @@ class CheckedLaunch {
   void add_mark_shadow(Subject& subject, const void* owner, std::size_t size);
   void add_unfinished_words();
   void hand_over(LaunchMarks& marks) const;
+  void tell_writers(const LaunchMarks& marks, const Footprint& footprint);
   bool may_be_written(const Storage& storage) const;
   AccessHistory* history_of(const void* owner, std::uint64_t address, std::size_t size);
 

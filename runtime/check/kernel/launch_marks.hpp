@@ -1,6 +1,7 @@
 // What a launch tells about the freedom that other drivers have, beyond the marks of single bytes (byte_states.hpp).
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -28,6 +29,10 @@ struct LaunchMarks {
 
   std::map<const Storage*, abi::check::Marks> steering;
   std::vector<Explained> explained;
+
+  // If set, it is told who last wrote each stretch of a storage without an atomic operation.
+  std::function<void(const Storage&, std::size_t begin, std::size_t end, std::uint64_t group, std::uint32_t item)>
+      note_writer;
 };
 
 }  // namespace refcl::check

@@ -61,12 +61,17 @@ Footprint KernelChecker::run(KernelCommand& command, Workers& workers, std::uint
 
 Footprint KernelChecker::run_exactly(KernelCommand& command, Workers& workers, std::uint64_t order_seed,
                                      LaunchMarks* marks) {
-  kernel::CheckedLaunch launch(command, *command.code()->check_tables(), kinds_, sink_, listener_);
-  const CheckedCode code(launch);
   abi::Launch ordered = command.running_launch();
   if (order_seed != 0) ordered.order_seed = order_seed;
+  return run_exactly(command, ordered, workers, marks);
+}
+
+Footprint KernelChecker::run_exactly(KernelCommand& command, const abi::Launch& plan, Workers& workers,
+                                     LaunchMarks* marks) {
+  kernel::CheckedLaunch launch(command, *command.code()->check_tables(), kinds_, sink_, listener_);
+  const CheckedCode code(launch);
   try {
-    run_kernel(workers, code, ordered);
+    run_kernel(workers, code, plan);
   } catch (const FailedAssertion&) {
     launch.report();  // which may be why it failed
     throw;

@@ -25,6 +25,9 @@ class KernelChecker {
   Footprint run_exactly(KernelCommand& command, Workers& workers, std::uint64_t order_seed = 0,
                         LaunchMarks* marks = nullptr);
 
+  // The same with the work-items in the groups of `plan`, which the command's code must be fit for.
+  Footprint run_exactly(KernelCommand& command, const abi::Launch& plan, Workers& workers, LaunchMarks* marks);
+
   // Regions are of addresses within their storage. A null `from` is the host's memory, which counts as initialized.
   void mark_initialized(Storage& storage, const Region& region);
   void copy_initialization(Storage* from, const Region& from_region, Storage& to, const Region& to_region);

@@ -1,0 +1,179 @@
+"""The ways in which `refcl compare` saves work change no verdict, and the options that choose and show the work."""
+
+import os
+import pty
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from oracle_command import REFCL, compare, record, refcl, verdicts
+
+UNDEFINED = "application-undefined"
+CHAOS = """
+    float x = a[i] / 3.1f;
+    for (int step = 0; step < (i % 97 == 5 ? 2000 : 0); ++step) x = 3.9f * x - 3.9f * x * x;
+    out[i] = {};"""
+
+
+@pytest.mark.parametrize("start", ["filled", "blank"])
+def test_launches_on_parts_of_a_large_buffer_are_the_same(start):
+    record("slices", start)
+    assert compare() == []
+
+
+def test_a_launch_adds_about_what_it_changes_to_the_trace():
+    record("slices", "blank")
+    assert Path("app.trace").stat().st_size < 9 * (64 << 10)
+
+
+@pytest.mark.parametrize("byte", [5 * 65536 + 3, (16 << 20) - 1], ids=["in a slice", "in none"])
+def test_one_wrong_bit_in_a_large_buffer_is_found(byte):
+    record("slices", FLIP=f"slice:{8 * byte + 6}")
+    findings = compare()
+    assert verdicts(findings) == dict.fromkeys(range(8), "driver-differs")
+    assert {finding["differences"][0]["first"]["index"] for finding in findings} == {byte // 4}
+
+
+@pytest.mark.parametrize("jobs", ["1", "3"])
+def test_one_wrong_launch_among_right_ones_on_a_large_buffer_is_found(jobs):
+    record("slices", REPLACE="= z + 1=>= z + 1 + (z == 6 && get_global_id(0) == 9)")
+    assert verdicts(compare("--jobs", jobs)) == {6: "driver-differs"}
+
+
+def test_a_launch_that_the_driver_leaves_out_is_found():
+    record("slices", REPLACE="volume[z=>if (z != 6) volume[z")
+    assert verdicts(compare()) == {6: "driver-differs"}
+
+
+@pytest.mark.parametrize(("mistake", "command", "kind"), [("race", 5, "data-race"), ("unwritten", 8, "uninitialized")])
+def test_a_bug_with_the_same_results_on_a_large_buffer_is_found(mistake, command, kind):
+    record("slices", "blank" if mistake == "unwritten" else "filled", mistake)
+    findings = compare()
+    assert verdicts(findings) == {command: UNDEFINED}
+    assert findings[0]["findings"][0]["kind"] == kind
+
+
+def test_memory_that_the_host_can_change_is_read_again_before_a_launch():
+    record("changes_its_memory_between_launches")
+    assert compare() == []
+
+
+@pytest.mark.parametrize(
+    ("result", "local"), [("x", "16"), ("x", ""), ("x + 0 * get_local_id(0)", "16")], ids=["items", "any size", "groups"]
+)
+def test_experiments_on_a_few_work_items_neither_blame_chaos_nor_miss_a_fault(result, local):
+    kernel = ("kernel", CHAOS.format(result), "float", "", local)
+    record(*kernel, PRELUDE="#pragma OPENCL FP_CONTRACT OFF")
+    assert verdicts(compare()) == {0: "allowed-difference"}
+    record(*kernel, REPLACE="a[i] / 3.1f=>a[i] * (i % 97 == 5 ? 1 / 3.1f : 0) + (i % 97 == 5 ? 0 : a[i] / 3.1f)")
+    assert "driver-differs" not in refcl("compare", "app.trace").stderr
+    record(*kernel, PRELUDE="#pragma OPENCL FP_CONTRACT OFF", FLIP=f"k:{32 * 1000 + 20}")
+    (difference,) = compare()[0]["differences"]
+    assert (difference["unexplained"], difference["not_judged"], difference["first"]["index"]) == (1, 0, 1000)
+
+
+SCENES = {
+    "a fault": (["pipeline"], {"SKIP_GROUP": "add"}, {3: "driver-differs"}),
+    "a race between commands": (["two_queues", "none"], {}, {1: UNDEFINED}),
+    "bytes that a launch left blank": (["slices", "blank", "unwritten"], {}, {8: UNDEFINED}),
+    "bytes that become blank again": (["copies_blank_bytes"], {}, {3: UNDEFINED}),
+    "a program's variable": (["with_a_variable"], {}, {}),
+}
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_jobs_and_shards_give_the_verdicts_of_one_job(scene):
+    application, faults, expected = SCENES[scene]
+    record(*application, **faults)
+    whole = compare("--jobs", "1")
+    assert verdicts(whole) == expected
+    assert compare("--jobs", "8") == whole
+    assert [finding for shard in range(1, 6) for finding in compare("--shard", f"{shard}/5")] == whole
+
+
+def test_shards_take_each_command_once():
+    record("takes_turns", "30", FLIP="up:0")
+    shards = [verdicts(compare("--shard", f"{shard}/3")) for shard in (1, 2, 3)]
+    assert [list(shard) for shard in shards] == [list(range(first, first + 10, 2)) for first in (0, 10, 20)]
+
+
+@pytest.mark.parametrize(
+    ("only", "commands"),
+    [(["add"], [3]), (["*[nv]*"], [2, 4]), (["3:5"], [3, 4]), ([":3"], [2]), (["4:"], [4]), (["2", "wave"], [2, 4])],
+)
+def test_only_takes_kernels_and_commands(only, commands):
+    record("pipeline", PRELUDE="#define get_global_id(d) (get_global_id(d) / 2)\n#define sin cos")
+    options = [word for one in only for word in ("--only", one)]
+    assert list(verdicts(compare(*options))) == commands
+    replayed = refcl("replay", *options, "app.trace").stderr
+    assert [index for index in range(6) if f"command {index}, " in replayed] == commands
+
+
+def test_a_part_of_a_trace_is_no_all_clear():
+    record("pipeline", SKIP_GROUP="add")
+    result = refcl("compare", "--only", "count", "app.trace")
+    assert result.returncode == 0
+    assert "only 1 of the trace's 6 commands was chosen" in result.stderr
+    assert "found no fault" not in result.stderr
+
+
+def test_only_starts_from_the_variables_that_earlier_launches_left():
+    record("with_a_variable")
+    assert compare("--only", "2") == []
+    assert refcl("replay", "--strict", "--only", "2", "app.trace").returncode == 0
+
+
+@pytest.mark.parametrize("command", ["compare", "replay"])
+def test_only_refuses_what_names_nothing(command):
+    record("pipeline")
+    for only, reason in ("blur", "names no command"), ("6:", "names no command"), ("3:3", "A:B"), ("", "needs"):
+        result = refcl(command, "--only", only, "app.trace")
+        assert (result.returncode, reason in result.stderr) == (2, True), result.stderr
+
+
+def outcomes_in(path):
+    return {case.get("name"): [child.tag for child in case] for case in ElementTree.parse(path).iter("testcase")}
+
+
+def test_junit_has_a_test_for_each_kernel():
+    record("pipeline", SKIP_GROUP="add")
+    assert refcl("compare", "--junit", "results.xml", "app.trace").returncode == 66
+    passed = ["clEnqueueWriteBuffer", "clEnqueueReadBuffer", "kernel 'count'", "kernel 'wave'"]
+    assert outcomes_in("results.xml") == {"kernel 'add'": ["failure"]} | {name: [] for name in passed}
+    assert "command 3" in next(ElementTree.parse("results.xml").iter("failure")).get("message")
+
+
+def test_junit_does_not_pass_a_trace_that_is_cut_short():
+    record("pipeline")
+    Path("cut.trace").write_bytes(Path("app.trace").read_bytes()[:-1])
+    assert refcl("compare", "--junit", "results.xml", "cut.trace").returncode == 2
+    assert outcomes_in("results.xml")["the whole trace"] == ["error"]
+    assert refcl("compare", "--junit", "app.trace", "app.trace").returncode == 2
+
+
+@pytest.mark.parametrize("command", ["compare", "replay"])
+def test_a_terminal_gets_a_bar_that_is_erased_before_each_message(command):
+    record("pipeline", SKIP_GROUP="add")
+    assert "\r" not in refcl(command, "app.trace").stderr
+    ours, theirs = pty.openpty()
+    subprocess.run([REFCL, command, "app.trace"], stderr=theirs, env=os.environ | {"TERM": "xterm"}, check=False)
+    os.write(theirs, b"END")
+    shown = b""
+    while not shown.endswith(b"END"):
+        shown += os.read(ours, 1 << 16)
+    assert b" 0 of 6 commands" in shown
+    lines = [line.rpartition(b"\r")[2].removeprefix(b"\x1b[K") for line in shown.split(b"\r\n")]
+    assert all(line.startswith((b"refcl: ", b"  ")) for line in lines[:-1])
+    assert lines[-1] == b"END"
+
+
+def test_time_lists_each_kernel_with_its_launches():
+    record("takes_turns", "5")
+    result = refcl("replay", "--time", "app.trace")
+    assert result.returncode == 0
+    rows = {row[-1]: [float(number) for number in row[:-1]] for row in map(str.split, result.stdout.splitlines()[1:])}
+    assert {name: row[0] for name, row in rows.items()} == {"up": 3, "down": 2, "(all)": 5}
+    assert rows["(all)"][1] == pytest.approx(rows["up"][1] + rows["down"][1], abs=0.002)
+    assert all(total >= longest >= median >= 0 for _, total, median, longest in rows.values())
+    assert refcl("replay", "app.trace").stdout == ""
