@@ -12,11 +12,11 @@ refcl_add_library(refcl_description
 target_compile_definitions(refcl_description PRIVATE REFCL_VERSION="${PROJECT_VERSION}")
 
 add_executable(refcl-command
-  main.cpp check.cpp compare.cpp conform.cpp cover.cpp extract.cpp profile.cpp record.cpp replay.cpp run.cpp shake.cpp
-  check/ctest_names.cpp check/finding_display.cpp check/merged_findings.cpp check/sarif.cpp conform/cases.cpp
+  main.cpp check.cpp compare.cpp conform.cpp cover.cpp extract.cpp profile.cpp record.cpp reduce.cpp replay.cpp run.cpp
+  shake.cpp check/ctest_names.cpp check/finding_display.cpp check/merged_findings.cpp check/sarif.cpp conform/cases.cpp
   conform/results.cpp cover/merged_coverage.cpp cover/reports.cpp oracle/judging.cpp oracle/recording.cpp
-  support/application.cpp support/outputs.cpp)
-target_link_libraries(refcl-command PRIVATE refcl_cli_support refcl_description refcl_trace CLI11::CLI11)
+  reduce/result_folder.cpp reduce/trial.cpp support/application.cpp support/outputs.cpp)
+target_link_libraries(refcl-command PRIVATE refcl_cli_support refcl_description refcl_reduce refcl_trace CLI11::CLI11)
 target_compile_definitions(refcl-command PRIVATE REFCL_VERSION="${PROJECT_VERSION}")
 target_compile_options(refcl-command PRIVATE -O0)  # optimizing CLI11 takes long and gains nothing
 set_target_properties(refcl-command PROPERTIES OUTPUT_NAME refcl RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

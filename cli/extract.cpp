@@ -1,7 +1,6 @@
 // `refcl extract`: writes one command of a trace as a stand-alone C program.
 #include "cli/oracle/judging.hpp"
 #include "support/exit_status.hpp"
-#include "support/words.hpp"
 
 namespace refcl::cli {
 namespace {
@@ -24,9 +23,7 @@ struct Options {
 int extract(const Options& options) {
   if (options.command.empty() || options.folder.empty())
     throw UsageError("extract needs a trace, a command's number and a folder; try 'refcl extract TRACE 0 -o DIR'");
-  std::uint64_t index = 0;
-  if (!parse_number(options.command, index))
-    throw UsageError("'{}' is not a command's number; 'refcl compare' gives those", options.command);
+  const std::uint64_t index = command_number(options.command);
   options.judge.require_usable();
   return options.judge.run(
       {.trace = options.trace, .shown_as = options.trace, .command = index, .folder = options.folder});

@@ -88,9 +88,10 @@ int dispatch(int argc, char** argv) {
   // For the build, which installs what they print.
   const CLI::Option* wants_manual = command.add_flag("--print-manual-page")->group("");
   const CLI::Option* wants_completion = command.add_flag("--print-bash-completion")->group("");
-  const std::vector<Subcommand> subcommands{
-      add_run(command),     add_check(command),  add_shake(command),  add_cover(command),   add_conform(command),
-      add_profile(command), add_record(command), add_replay(command), add_compare(command), add_extract(command)};
+  const std::vector<Subcommand> subcommands{add_run(command),     add_check(command),   add_shake(command),
+                                            add_cover(command),   add_conform(command), add_profile(command),
+                                            add_record(command),  add_replay(command),  add_compare(command),
+                                            add_extract(command), add_reduce(command)};
 
   // An application's arguments never reach the parser, which gives a meaning to some, such as "[a,b]".
   char** const tail = std::find(argv, argv + argc, std::string_view("--"));

@@ -41,15 +41,17 @@ refcl_add_library(refcl_compiler_support
   SOURCES support/allocation.cpp support/deep_stack.cpp support/llvm_setup.cpp
   USES refcl_llvm refcl_support)
 target_link_options(refcl_compiler_support INTERFACE LINKER:--wrap=_ZN4llvm15allocate_bufferEmm,--wrap=_Znwm)
-foreach(folder cache ir library builtins/math spirv frontend sources coverage debug instrument vectorize passes jit)
+foreach(folder cache ir library builtins/math spirv frontend sources coverage debug instrument vectorize passes jit
+               outline)
   add_subdirectory(${folder})
 endforeach()
 
 refcl_add_module(refcl-compiler
-  EXPORTS refcl_compiler __jit_debug_descriptor __jit_debug_register_code
+  EXPORTS refcl_compiler refcl_outline __jit_debug_descriptor __jit_debug_register_code
   SOURCES entry/compiler.cpp entry/inspector.cpp
   USES refcl_frontend refcl_jit refcl_sources)
-target_link_options(refcl-compiler PRIVATE LINKER:--wrap=__cxa_atexit)
+target_link_libraries(refcl-compiler PRIVATE refcl_outline)
+target_link_options(refcl-compiler PRIVATE LINKER:--wrap=__cxa_atexit,--undefined=refcl_outline)
 # LLVM's archives come with debug information in a form that makes Valgrind give up.
 target_link_options(refcl-compiler PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)
 # Every process that builds a program pays for loading this library, and LLVM's tables hold 150,000 pointers.

@@ -19,19 +19,26 @@ namespace {
 constexpr std::array<std::string_view, 4> kSettingsThatCount = {"REFCL_THREADS", "REFCL_CACHE", "REFCL_TARGET",
                                                                 "REFCL_SUPPRESSIONS"};
 
-Variables variables_for_judge() {
-  Variables variables = Variables::inherited();
-  for (const Setting& setting : setting_table()) {
-    if (std::ranges::count(kSettingsThatCount, setting.variable) == 0) variables.set(setting.variable, "");
-  }
-  return variables;
-}
-
 std::string judge_program() try { return installed_file(kJudgeProgram); } catch (const UsageError& error) {
   throw UsageError("{}, or record here with 'refcl record' and take the trace to a whole installation", error.what());
 }
 
 }  // namespace
+
+Variables variables_for_judge() {
+  Variables variables = Variables::inherited();
+  for (const Setting& setting : setting_table()) {
+    if (std::ranges::count(kSettingsThatCount, setting.variable) == 0) variables.set(setting.variable, "");
+  }
+  variables.unset(kCheckJournalVariable);  // its calls are not the application's
+  return variables;
+}
+
+std::uint64_t command_number(const std::string& text) {
+  std::uint64_t index = 0;
+  if (!parse_number(text, index)) throw UsageError("'{}' is not a command's number; 'refcl compare' gives those", text);
+  return index;
+}
 
 void add_only_option(CLI::App& parser, std::string& only) {
   const auto take = [&only](const std::vector<std::string>& options) {
@@ -67,14 +74,17 @@ void JudgeOptions::require_usable() const {
   if (!settings_are_right(variables_for_judge())) throw UsageError("nothing was run; mend or unset those variables");
 }
 
-int JudgeOptions::run(oracle::JudgeRequest request) const {
+std::vector<std::string> JudgeOptions::words(oracle::JudgeRequest request) const {
   std::tie(request.ulps, request.absolute, request.relative) = std::tie(ulps, absolute, relative);
   std::vector<std::string> words = request.words();
   words.insert(words.begin(), judge_program());
+  return words;
+}
+
+int JudgeOptions::run(const oracle::JudgeRequest& request) const {
   Variables variables = variables_for_judge();
-  variables.unset(kCheckJournalVariable);  // its calls are not the application's
   Journal journal(variables, kOracleJournalVariable);
-  const Finished finished = run_in_foreground(words, variables, {time_limit(timeout)});
+  const Finished finished = run_in_foreground(words(request), variables, {time_limit(timeout)});
   throw_if_interrupted();
   if (finished.cause == Finished::Cause::exit) return finished.code;
   if (finished.cause == Finished::Cause::time_limit) {

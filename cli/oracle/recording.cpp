@@ -53,15 +53,19 @@ Seconds time_limit(double seconds) {
   return seconds == 0 ? kNoLimit : Seconds(seconds);
 }
 
+void select_recorder(Variables& variables, const std::string& library, const std::string& trace) {
+  variables.set(record::kDriverVariable, library);
+  variables.set(record::kTraceVariable, fs::absolute(trace).string());
+  select_driver(variables, installed_file(kRecorderFile));
+}
+
 Recording record_application(const std::vector<std::string>& words, const std::string& driver, const std::string& trace,
                              double seconds) {
   const Seconds limit = time_limit(seconds);
   Variables variables = Variables::inherited();
   if (!variables.get(record::kTraceVariable).empty())
     throw UsageError("this process is being recorded already; use one 'refcl record' around all of it");
-  variables.set(record::kDriverVariable, find_drivers({driver}).front().library);
-  variables.set(record::kTraceVariable, fs::absolute(trace).string());
-  select_driver(variables, installed_file(kRecorderFile));
+  select_recorder(variables, find_drivers({driver}).front().library, trace);
   for (const auto& [name, value] : kCacheSwitches) {
     if (variables.get(name).empty()) variables.set(name, value);
   }

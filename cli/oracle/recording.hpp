@@ -18,6 +18,9 @@ struct Recording {
 Recording record_application(const std::vector<std::string>& words, const std::string& driver, const std::string& trace,
                              double seconds);
 
+// Puts the recorder between a process and the driver's library. The trace must be started before the process is.
+void select_recorder(Variables& variables, const std::string& library, const std::string& trace);
+
 // From a --timeout, which may be 0. Throws UsageError.
 Seconds time_limit(double seconds);
 

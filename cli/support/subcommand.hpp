@@ -24,5 +24,6 @@ Subcommand add_record(CLI::App& command);
 Subcommand add_replay(CLI::App& command);
 Subcommand add_compare(CLI::App& command);
 Subcommand add_extract(CLI::App& command);
+Subcommand add_reduce(CLI::App& command);
 
 }  // namespace refcl::cli

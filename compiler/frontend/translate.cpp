@@ -122,10 +122,17 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Dialect& dialec
   return invocation;
 }
 
-Translation run_clang(llvm::LLVMContext& context, const Dialect& dialect, llvm::IntrusiveRefCntPtr<FileSystem> files,
-                      Dependencies& dependencies, llvm::raw_ostream& messages) {
+}  // namespace
+
+void run_clang(clang::FrontendAction& action, const Dialect& dialect, std::string_view source,
+               std::span<const SourceFile> headers, Dependencies& dependencies, llvm::raw_ostream& messages) {
+  auto files = llvm::makeIntrusiveRefCnt<FileSystem>(dependencies);
+  files->add(kSourceName, source);
+  for (const SourceFile& file : dialect.files) files->add(file.name, file.text);
+  for (const SourceFile& file : headers) files->add(file.name, file.text);
+
   const std::shared_ptr<clang::CompilerInvocation> invocation = make_invocation(dialect, messages);
-  if (!invocation) return {};
+  if (!invocation) return;
   BoundedPrinter printer(messages, invocation->getDiagnosticOpts());
   clang::CompilerInstance clang(invocation);
   clang.setVirtualFileSystem(std::move(files));
@@ -133,15 +140,10 @@ Translation run_clang(llvm::LLVMContext& context, const Dialect& dialect, llvm::
   // `#pragma GCC dependency` compares the ages of files, which are not among the dependencies.
   clang.getDiagnostics().setSeverity(clang::diag::pp_out_of_date_dependency, clang::diag::Severity::Ignored, {});
 
-  Translation result;
-  TranslateAction action(context, dependencies, result);
-  if (!clang.createTarget() || !action.BeginSourceFile(clang, clang.getFrontendOpts().Inputs.front())) return {};
+  if (!clang.createTarget() || !action.BeginSourceFile(clang, clang.getFrontendOpts().Inputs.front())) return;
   if (llvm::Error error = action.Execute()) messages << llvm::toString(std::move(error)) << '\n';
   action.EndSourceFile();
-  return result;
 }
-
-}  // namespace
 
 Translation translate(llvm::LLVMContext& context, const Dialect& dialect, std::string_view source,
                       std::span<const SourceFile> headers, Dependencies& dependencies, Log& log) {
@@ -150,14 +152,11 @@ Translation translate(llvm::LLVMContext& context, const Dialect& dialect, std::s
     log.error("the source is larger than " + std::to_string(kMaxSourceSize >> 20) + " MiB");
     return {};
   }
-  auto files = llvm::makeIntrusiveRefCnt<FileSystem>(dependencies);
-  files->add(kSourceName, source);
-  for (const SourceFile& file : dialect.files) files->add(file.name, file.text);
-  for (const SourceFile& file : headers) files->add(file.name, file.text);
-
   std::string messages;
   llvm::raw_string_ostream stream(messages);
-  Translation result = run_clang(context, dialect, std::move(files), dependencies, stream);
+  Translation result;
+  TranslateAction action(context, dependencies, result);
+  run_clang(action, dialect, source, headers, dependencies, stream);
   log.append(messages, /*has_errors=*/!result.ir);
   return result;
 }

@@ -10,9 +10,14 @@
 #include "compiler/frontend/dialect.hpp"
 #include "compiler/frontend/log.hpp"
 
+namespace clang {
+class FrontendAction;
+}  // namespace clang
+
 namespace llvm {
 class LLVMContext;
 class Module;
+class raw_ostream;
 }  // namespace llvm
 
 namespace refcl::compiler {
@@ -22,7 +27,9 @@ struct Translation {
   std::vector<SourceFile> sources;   // the program's, and each file that it included
 };
 
-// Call it on a deep stack.
+// Call these on a deep stack.
+void run_clang(clang::FrontendAction& action, const Dialect& dialect, std::string_view source,
+               std::span<const SourceFile> headers, Dependencies& dependencies, llvm::raw_ostream& messages);
 Translation translate(llvm::LLVMContext& context, const Dialect& dialect, std::string_view source,
                       std::span<const SourceFile> headers, Dependencies& dependencies, Log& log);
 

@@ -114,6 +114,7 @@ void quote_source(std::optional<check::SourceLocation>& location, const trace::P
 
 struct Findings final : check::FindingSink {
   void report(const std::string& site, check::Finding finding) override {
+    ++count;
     const unsigned line = finding.location ? finding.location->line : 0;
     if (finding.severity != check::Severity::error && !can_explain_a_difference(finding)) return;
     if (environment().settings.suppressions.covers(finding)) {
@@ -124,6 +125,7 @@ struct Findings final : check::FindingSink {
   }
 
   Guarded<std::map<std::pair<unsigned, std::string>, check::Finding>> by_place;
+  std::atomic<std::uint64_t> count = 0;
   std::atomic<bool> has_suppressed_error = false;
 };
 
@@ -250,6 +252,7 @@ Outcome Reference::check_launch(const Case& subject, ReplayDevice& replay_device
   });
   if (found.has_suppressed_error) outcome.writers = {};  // its work-items may depend on each other
 
+  outcome.reports = found.count;
   outcome.after = replay.results();
   for (std::size_t block = 0; block < storages.size(); ++block) {
     const Storage& storage = *storages[block];

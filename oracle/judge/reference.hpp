@@ -47,6 +47,7 @@ struct Outcome {
   std::vector<check::Finding> findings;      // the errors
   std::vector<Warning> warnings;             // those that can explain a difference
   std::vector<check::Finding> unset_stores;  // warnings of stored values that nothing has set
+  std::uint64_t reports = 0;                 // all that the checker has found, suppressed or not
   trace::Snapshot marks;                     // for each byte; empty for a block without any
   std::vector<abi::check::Marks> steering;   // by block: the marks of what decided where it was written
   std::vector<Parameter> parameters;

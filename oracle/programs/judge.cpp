@@ -1,4 +1,4 @@
-// refcl-judge: the work of `refcl compare` and `refcl extract`, in a program that has the driver built in.
+// refcl-judge: the work of `refcl compare`, `extract` and `reduce`, in a program that has the driver built in.
 // It takes the arguments that judge_request.hpp names.
 #include <fcntl.h>
 #include <unistd.h>
@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "oracle/judge/jobs.hpp"
+#include "oracle/judge/surveying.hpp"
 #include "oracle/programs/judge_request.hpp"
 #include "oracle/replay/progress.hpp"
 #include "oracle/report/c_program.hpp"
@@ -151,6 +152,10 @@ int run(const JudgeRequest& request) try {
   // What the kernels print was printed when they were recorded.
   dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
   trace::Reader reader = trace::Reader::of_file(request.trace);
+  if (!request.survey.empty()) {
+    ReportFile(request.survey).write(survey(reader, trace::step_at(reader, 0)).encode());
+    return kSuccess;
+  }
   return request.folder.empty() ? compare(reader, request) : extract(reader, request);
 } catch (const trace::Damage& damage) {
   throw UsageError("{}", trace::explain(damage, request.shown_as.empty() ? request.trace : request.shown_as));

@@ -32,6 +32,9 @@ struct JudgeRequest {
   std::uint64_t command = 0;
   std::string folder = {};
 
+  // For `refcl reduce`: the file for the Survey of the first command.
+  std::string survey = {};
+
   std::vector<std::string> words() const {
     std::vector<std::string> words;
     for_each_field(
@@ -70,6 +73,7 @@ struct JudgeRequest {
     visit("caveat", request.caveat);
     visit("command", request.command);
     visit("folder", request.folder);
+    visit("survey", request.survey);
   }
 
   template <class Value>

@@ -8,7 +8,7 @@ set_target_properties(newer_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT
 
 refcl_add_gtest(trace_tests SOURCES includes_test.cpp trace_test.cpp USES refcl_trace)
 
-foreach(name loaders long_traces recording statuses verdicts proof)
+foreach(name loaders long_traces recording reduce statuses verdicts proof)
   refcl_register_test(oracle_${name} ${CMAKE_COMMAND} -E env BUILD_FOLDER=${PROJECT_BINARY_DIR}
                       /usr/bin/python3 -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
 endforeach()

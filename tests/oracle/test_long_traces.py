@@ -60,7 +60,9 @@ def test_memory_that_the_host_can_change_is_read_again_before_a_launch():
 
 
 @pytest.mark.parametrize(
-    ("result", "local"), [("x", "16"), ("x", ""), ("x + 0 * get_local_id(0)", "16")], ids=["items", "any size", "groups"]
+    ("result", "local"),
+    [("x", "16"), ("x", ""), ("x + 0 * get_local_id(0)", "16")],
+    ids=["items", "any size", "groups"],
 )
 def test_experiments_on_a_few_work_items_neither_blame_chaos_nor_miss_a_fault(result, local):
     kernel = ("kernel", CHAOS.format(result), "float", "", local)

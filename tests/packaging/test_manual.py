@@ -83,7 +83,9 @@ class User:
         assert lines
         for line in lines:
             result = self.types(OTHER_DRIVERS.sub("--driver refcl", briefly(line)))
-            assert result.returncode == 0 or ("--fail" in line and "failed with" in result.stderr), (line, result)
+            # refcl stands in for the reader's driver, and has no fault to reduce.
+            refusal = "failed with" if "--fail" in line else "its verdict is same" if "refcl reduce" in line else None
+            assert result.returncode == 0 or (refusal and refusal in result.stderr), (line, result)
 
 
 def briefly(line):
