@@ -113,8 +113,8 @@ KernelObject generate_kernel(const Device& device, const Excerpts& program, std:
   object.uses_program_variables = llvm::any_of(compilation.module().globals(), [](const auto& variable) {
     return variable.isDeclarationForLinker() && variable.isConstantUsed();
   });
-  if (device.checks.any() && specialization.form == Specialization::Form::quick &&
-      is_too_long_to_optimize(compilation.module()))
+  if (specialization.is_unoptimized || (device.checks.any() && specialization.form == Specialization::Form::quick &&
+      is_too_long_to_optimize(compilation.module())))
     compilation.machine().setOptLevel(llvm::CodeGenOptLevel::None);
   object.bytes = compilation.emit_object();
   return object;

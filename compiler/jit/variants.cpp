@@ -44,6 +44,13 @@ bool is_large(const Kernel& kernel, const abi::Launch& launch, unsigned factor) 
   return items_in(launch) >= factor * kLargeLaunch || (!kernel.max_steps && launch.data_size >= factor * kLargeData);
 }
 
+// The judge spends most of its time on generating code, which runs once with marks, and some dozen times if varied.
+bool is_brief_in_judge(const Device& device, const Kernel& kernel, const abi::Launch& launch) {
+  constexpr unsigned kFactorForMarks = 16;
+  if (device.checks.marks) return !is_large(kernel, launch, kFactorForMarks);
+  return device.generation.variation != Variation::none && !is_large(kernel, launch, 1);
+}
+
 std::uint64_t work_in(const Kernel& kernel, const abi::Launch& launch) {
   if (is_large(kernel, launch, 1) || launch.data_size >= kScreenedData) return kScreenedWork;
   return items_in(launch) * (kernel.max_steps ? 1 : kWeightOfLoops);
@@ -95,6 +102,7 @@ Specialization Variants::fastest(const Device& device, const Kernel& kernel, con
 }
 
 Specialization Variants::choose(const Device& device, const Kernel& kernel, const abi::Launch& launch) const {
+  if (is_brief_in_judge(device, kernel, launch) && variant_for({}) == nullptr) return {.is_unoptimized = true};
   if (must_be_quick(device, kernel, launch) || device.checks.keeps_state()) return {};
   const bool has_exact = variant_for(fast_for(device, launch, true, kernel.sees_its_group)) != nullptr;
   return has_exact || is_worth_effort(device, kernel, launch, 1) ? fastest(device, kernel, launch) : Specialization();
