@@ -29,7 +29,7 @@ struct Specialization {
   bool has_small_ids = false;               // all ids and sizes are under kSmallIdLimit
   bool has_apart_buffers = false;           // as in abi::Launch
   bool screens = false;                     // as Checks::screens
-  bool is_unoptimized = false;  // the machine code of a quick form: twice as soon made, and somewhat slower
+  bool is_unoptimized = false;              // the machine code of a quick form: twice as soon made, and somewhat slower
 };
 
 // The sum of two such numbers still fits an int.

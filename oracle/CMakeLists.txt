@@ -12,10 +12,11 @@ refcl_add_library(refcl_reduce SOURCES reduce/candidate.cpp reduce/reduction.cpp
 add_executable(refcl-judge
   judge/comparison.cpp judge/devices.cpp judge/envelope.cpp judge/error_bounds.cpp judge/evidence.cpp
   judge/experiments.cpp judge/focus.cpp judge/history.cpp judge/interleaving.cpp judge/invariants.cpp
-  judge/investigation.cpp judge/jobs.cpp judge/judge.cpp judge/layouts.cpp judge/orders.cpp judge/plan.cpp
-  judge/ranges.cpp judge/reference.cpp judge/rounding.cpp judge/runs.cpp judge/screening.cpp judge/surveying.cpp
-  judge/table.cpp judge/variation.cpp programs/judge.cpp report/c_program.cpp report/html.cpp report/json_lines.cpp
-  report/junit.cpp report/report.cpp report/source_listing.cpp report/text.cpp $<TARGET_OBJECTS:refcl-driver>)
+  judge/investigation.cpp judge/jobs.cpp judge/judge.cpp judge/layouts.cpp judge/mirror.cpp judge/orders.cpp
+  judge/plan.cpp judge/ranges.cpp judge/reference.cpp judge/rounding.cpp judge/runs.cpp judge/screening.cpp
+  judge/surveying.cpp judge/table.cpp judge/variation.cpp programs/judge.cpp report/c_program.cpp report/html.cpp
+  report/json_lines.cpp report/junit.cpp report/report.cpp report/source_listing.cpp report/text.cpp
+  $<TARGET_OBJECTS:refcl-driver>)
 target_link_libraries(refcl-judge PRIVATE refcl_reduce refcl_replay refcl_startup)
 target_link_options(refcl-judge PRIVATE LINKER:--export-dynamic-symbol=refcl_vary_*)
 add_dependencies(refcl-judge refcl-compiler refcl-workers)

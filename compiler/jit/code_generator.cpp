@@ -114,7 +114,7 @@ KernelObject generate_kernel(const Device& device, const Excerpts& program, std:
     return variable.isDeclarationForLinker() && variable.isConstantUsed();
   });
   if (specialization.is_unoptimized || (device.checks.any() && specialization.form == Specialization::Form::quick &&
-      is_too_long_to_optimize(compilation.module())))
+                                        is_too_long_to_optimize(compilation.module())))
     compilation.machine().setOptLevel(llvm::CodeGenOptLevel::None);
   object.bytes = compilation.emit_object();
   return object;

@@ -23,6 +23,16 @@ Runs meaningless_bytes(const trace::Command& command, std::size_t index, const U
   return usage.blank | mapped_bytes(block, true);
 }
 
+std::vector<Output> outputs_in_windows(const Case& subject, const Outcome& outcome) {
+  std::vector<Output> outputs = outputs_of(subject.step.command, outcome.parameters);
+  if (subject.windows.empty()) return outputs;
+  for (Output& output : outputs) {
+    const auto [begin, end] = subject.windows[output.block].bytes;
+    output = part_of(output, begin, end);
+  }
+  return outputs;
+}
+
 Runs padding_in(std::string_view marks) {
   Runs padding;
   for (std::size_t at = 0; at < marks.size(); ++at) {
@@ -52,7 +62,7 @@ Comparison::Comparison(const Case& subject, const Outcome& outcome, const Tolera
     : outcome_(outcome),
       tolerance_(subject.step.command.is_launch() ? tolerance : Tolerance()),
       is_exhaustive_(is_exhaustive),
-      outputs_(outputs_of(subject.step.command, outcome.parameters)),
+      outputs_(outputs_in_windows(subject, outcome)),
       recorded_(subject.after) {
   bool is_same = true;
   for (std::size_t block = 0; block < recorded_.size(); ++block) {

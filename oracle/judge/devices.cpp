@@ -89,7 +89,7 @@ ReplayDevice& Devices::get(Purpose purpose, std::uint64_t sub_group_size) {
 }
 
 void Devices::launch(const ReplayDevice& device, CommandReplay& replay, const trace::Sizes& local, const Run& run) {
-  shared().runs.with_lock([&](auto& runs) { runs[device.queue()] = &run; });
+  shared().runs.with_lock([&](auto& runs) { runs.insert_or_assign(device.queue(), &run); });
   replay.run(local);
 }
 

@@ -29,12 +29,14 @@ trace::Snapshot with_bytes_of(const trace::Snapshot& from, const std::vector<Run
 
 }  // namespace
 
-Experiments::Experiments(Reference& reference, const Case& subject, const Outcome& outcome, bool may_narrow)
+Experiments::Experiments(Reference& reference, const Case& subject, const Outcome& outcome, bool may_narrow,
+                         std::uint64_t most)
     : reference_(reference),
       subject_(subject),
       outcome_(outcome),
       limits_(subject.step.command, outcome.executable->recipe),
-      may_narrow_(may_narrow) {
+      may_narrow_(may_narrow),
+      most_(most) {
   Variation unfused = kUnfused;
   unfused.limits = limits_;
   Trial first = reference_.run(subject_, outcome_, {.variation = unfused, .layout = outcome_.layout});

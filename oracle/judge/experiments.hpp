@@ -8,7 +8,7 @@ namespace refcl::oracle {
 class Experiments {
  public:
   // Makes the first run, which shows the freedoms that the kernel has. The arguments must outlive it.
-  Experiments(Reference& reference, const Case& subject, const Outcome& outcome, bool may_narrow);
+  Experiments(Reference& reference, const Case& subject, const Outcome& outcome, bool may_narrow, std::uint64_t most);
 
   const Observations& kernel() const { return kernel_; }
   const Limits& limits() const { return limits_; }
@@ -32,6 +32,7 @@ class Experiments {
   std::vector<Order> orders() const;
 
   std::uint64_t count() const { return count_; }
+  bool is_spent() const { return count_ >= most_; }
   bool has_left_a_range() const { return has_left_a_range_; }
 
  private:
@@ -44,6 +45,7 @@ class Experiments {
   std::optional<Order> usual_order_;
   std::optional<Focus> focus_;
   bool may_narrow_;
+  const std::uint64_t most_;
   std::uint64_t count_ = 1;
   bool has_left_a_range_ = false;
 };

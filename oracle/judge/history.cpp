@@ -59,6 +59,10 @@ Runs carried(const Runs& bytes, const trace::Box& from, const trace::Box& to) {
 
 }  // namespace
 
+bool has_blanks(const std::vector<Usage>& usage) {
+  return std::ranges::any_of(usage, [](const Usage& block) { return !block.blank.empty(); });
+}
+
 std::vector<Usage> usage_of_transfer(const trace::Command& command, const std::vector<Runs>& blank) {
   std::vector<Usage> usage(blank.size());
   for (std::size_t index = 0; index < blank.size(); ++index) usage[index].blank = blank[index];

@@ -18,6 +18,8 @@ struct Usage {
   Runs blank;  // afterwards: bytes without a value, since nothing has written them
 };
 
+bool has_blanks(const std::vector<Usage>& usage);
+
 // That of a transfer, which needs no run to be known.
 std::vector<Usage> usage_of_transfer(const trace::Command& command, const std::vector<Runs>& blank);
 

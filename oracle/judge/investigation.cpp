@@ -103,7 +103,8 @@ std::optional<Investigation> study(Reference& reference, const Case& subject, co
   if (command.type == CL_COMMAND_FILL_IMAGE) allow_rounded_colour(comparison, outcome);
   if (!command.is_launch() || !inquiry.may_experiment || !comparison.needs_explanation()) return comparison.conclude();
 
-  Experiments experiments(reference, subject, outcome, may_narrow);
+  Experiments experiments(reference, subject, outcome, may_narrow, inquiry.most_experiments.value_or(UINT64_MAX));
+  if (inquiry.most_experiments && experiments.has(Operation::atomic)) return comparison.conclude();
   experiment(experiments, comparison, subject, outcome);
   excuse_marked(comparison, outcome, abi::check::kUndefined,
                 outcome.warnings.empty() ? Excuse::suppressed : Excuse::undefined);
@@ -143,7 +144,8 @@ std::uint64_t Investigation::not_judged() const {
 }
 
 Investigation investigate(Reference& reference, const Case& subject, const Outcome& outcome, const Inquiry& inquiry) {
-  std::optional<Investigation> narrowed = study(reference, subject, outcome, inquiry, !inquiry.is_exhaustive);
+  std::optional<Investigation> narrowed =
+      study(reference, subject, outcome, inquiry, !inquiry.is_exhaustive && !inquiry.most_experiments);
   return *(narrowed ? std::move(narrowed) : study(reference, subject, outcome, inquiry, false));
 }
 

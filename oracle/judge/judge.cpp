@@ -148,15 +148,17 @@ bool Judge::has_variables(const trace::Step& step) try {
   return false;
 }
 
-Examination Judge::examine(const trace::Step& step, const std::vector<Runs>& blank, bool may_experiment) {
+Examination Judge::examine(const trace::Step& step, const std::vector<Runs>& blank, bool wants_verdict) {
   const auto start = std::chrono::steady_clock::now();
   const std::uint64_t shortages = Devices::shortages();
   Examination examination = begin_examination(step);
   try {
-    if (std::optional<std::vector<Usage>> usage = screening_.confirm(reader_, step, blank)) {
-      examination.usage = *std::move(usage);
+    if (std::optional<Screening::Result> screened = screening_.confirm(step, blank)) {
+      examination.usage = std::move(screened->usage);
+      examination.judgement.differences = screened->investigation.differences;
+      conclude_from(screened->investigation, {}, examination.judgement);
     } else {
-      examine({reader_, step, reader_.before(step), reader_.after(step), blank}, may_experiment, examination, nullptr);
+      examine({reader_, step, reader_.before(step), reader_.after(step), blank}, wants_verdict, examination, nullptr);
     }
   } catch (const Obstacle& obstacle) {
     conclude(examination.judgement, Verdict::not_judged, fmt::format("cannot be judged: {}", obstacle.what()));
@@ -174,7 +176,7 @@ Examination Judge::reproduce(const trace::Step& step, const std::vector<Runs>& b
   return examination;
 }
 
-void Judge::examine(const Case& subject, bool may_experiment, Examination& examination, Reproducer* reproducer) {
+void Judge::examine(const Case& subject, bool wants_verdict, Examination& examination, Reproducer* reproducer) {
   const auto start = std::chrono::steady_clock::now();
   const trace::Step& step = subject.step;
   const std::string trouble = step.outcome == trace::Step::Outcome::complete ? ""
@@ -185,17 +187,17 @@ void Judge::examine(const Case& subject, bool may_experiment, Examination& exami
   if (has_changed_source(subject))
     throw Obstacle("the application changed or freed its source meanwhile; 'refcl check' says where");
   Outcome outcome = reference_.check(subject);
+  const auto checked = std::chrono::steady_clock::now();
   const Layout first_layout = outcome.layout;
   const bool is_repeatable = !outcome.executable || outcome.executable->launches <= 1;
   if (reproducer != nullptr && !is_repeatable)
     throw Obstacle("it starts from what earlier launches left in its program's variables, which a trace does not hold");
-  may_experiment &= reproducer != nullptr || (outcome.findings.empty() && trouble.empty() && is_repeatable);
+  const bool needs_experiments = wants_verdict || has_blanks(outcome.usage);
+  const bool may_experiment =
+      reproducer != nullptr || (needs_experiments && outcome.findings.empty() && trouble.empty() && is_repeatable);
   const Investigation investigation =
       investigate_layouts(reference_, subject, outcome, {tolerance_, may_experiment, reproducer != nullptr});
-  if (step.command.is_launch()) {
-    records_.add_full_check(step.command.launch, outcome, std::chrono::steady_clock::now() - start,
-                            outcome.findings.empty() && outcome.after == subject.after);
-  }
+  if (step.command.is_launch()) records_.add_full_check(step.command.launch, outcome, checked - start);
   if (!differs_in_unset_stores(subject, outcome)) outcome.unset_stores.clear();
   forget_blank_bytes(investigation, outcome);
   if (reproducer != nullptr) {

@@ -60,21 +60,21 @@ class Judge {
   // Whether it is a launch of a program with variables. Each of those must be examined once, and in its turn.
   bool has_variables(const trace::Step& step);
 
-  // Without experiments, only the usage is of any worth.
-  Examination examine(const trace::Step& step, const std::vector<Runs>& blank, bool may_experiment = true);
+  // Unless the verdict is wanted, only the usage is of any worth.
+  Examination examine(const trace::Step& step, const std::vector<Runs>& blank, bool wants_verdict = true);
 
   // The judgement is left for the caller to fill in. Throws trace::Obstacle.
   Examination reproduce(const trace::Step& step, const std::vector<Runs>& blank, Reproducer& reproducer);
 
  private:
-  void examine(const Case& subject, bool may_experiment, Examination& examination, Reproducer* reproducer);
+  void examine(const Case& subject, bool wants_verdict, Examination& examination, Reproducer* reproducer);
 
   const trace::Reader& reader_;
   const Tolerance tolerance_;
   KernelRecords& records_;
   Devices devices_;
   Reference reference_{devices_};
-  Screening screening_{devices_, records_};
+  Screening screening_{reader_, devices_, records_, tolerance_};
 };
 
 }  // namespace refcl::oracle

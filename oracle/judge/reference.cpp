@@ -166,6 +166,18 @@ trace::Sizes first_local_size(const trace::Launch& launch, const compiler::Kerne
                                            : kernel.required_group_size.value_or(launch.local);
 }
 
+std::vector<Parameter> parameters_of(const compiler::Kernel& kernel) {
+  std::vector<Parameter> parameters;
+  parameters.reserve(kernel.arguments.size());
+  for (const compiler::Argument& argument : kernel.arguments)
+    parameters.push_back({argument.name, argument.base_type_name});
+  return parameters;
+}
+
+std::string bytes_in(const Storage& storage, Runs::Run stretch) {
+  return {reinterpret_cast<const char*>(storage.data()) + stretch.begin, stretch.end - stretch.begin};
+}
+
 Usage usage_of(const Storage& storage, const check::Footprint& footprint, const Runs& blank) {
   Usage usage;
   for (const check::Touched& touched : footprint) {
@@ -227,8 +239,7 @@ Outcome Reference::check_launch(const Case& subject, ReplayDevice& replay_device
     mark_written(storage, Runs(0, storage.size()) - subject.blank[index]);
   }
   const compiler::Kernel& kernel = kernel_of(replay);
-  for (const compiler::Argument& argument : kernel.arguments)
-    outcome.parameters.push_back({argument.name, argument.base_type_name});
+  outcome.parameters = parameters_of(kernel);
   outcome.may_choose_groups = may_choose_groups(command.launch, kernel);
   outcome.needs_uniform_groups = kernel.needs_uniform_groups;
   outcome.layout = layout.value_or(Layout{first_local_size(command.launch, kernel), command.launch.sub_group_size});
@@ -286,7 +297,13 @@ Trial Reference::run(const Case& subject, const Outcome& outcome, const Experime
       is_relaxed(outcome.executable->recipe) ? Purpose::vary_relaxed : Purpose::vary, experiment.layout.sub_group_size);
   const std::shared_ptr<Executable> executable = replay_device.executable(subject.reader, subject.step);
   replay_device.forget(subject.step);
-  CommandReplay replay(replay_device, command, executable->program.get(), subject.before);
+  std::vector<Owned<cl_mem>> copies;
+  copies.reserve(subject.windows.size());
+  for (const Window& window : subject.windows)
+    copies.push_back(window.before->copy(replay_device.context(), command.blocks[copies.size()]));
+  cl_program program = executable->program.get();
+  CommandReplay replay = copies.empty() ? CommandReplay(replay_device, command, program, subject.before)
+                                        : CommandReplay(replay_device, command, program, copies);
   VariedRun varied = {experiment.variation};
   varied.variation.max_sub_group_size = experiment.layout.max_sub_group_size;
   Findings found;
@@ -311,7 +328,11 @@ Trial Reference::run(const Case& subject, const Outcome& outcome, const Experime
     single_items.group_count = single_items.global_size;
     checker.run_exactly(launch, single_items, varied_workers, nullptr);
   });
-  return {replay.results(), varied.observations(),
+  trace::Snapshot results = copies.empty() ? replay.results() : trace::Snapshot();
+  for (std::size_t block = 0; block < copies.size(); ++block)
+    results.push_back(
+        bytes_in(*storage_of(replay_device, command.blocks[block], copies[block].get()), subject.windows[block].bytes));
+  return {std::move(results), varied.observations(),
           found.by_place.with_lock([](const auto& known) { return !known.empty(); }),
           offers_of(operands, replay_device, command, replay)};
 }

@@ -8,10 +8,17 @@
 #include "oracle/judge/focus.hpp"
 #include "oracle/judge/history.hpp"
 #include "oracle/judge/interleaving.hpp"
+#include "oracle/judge/mirror.hpp"
 #include "oracle/judge/variation.hpp"
 #include "runtime/check/footprint/footprint.hpp"
 
 namespace refcl::oracle {
+
+// The stretch of a block outside which the driver and refcl have left all as it was.
+struct Window {
+  Runs::Run bytes;
+  const SharedMirror* before;  // all of the block
+};
 
 // A command with all that it starts from.
 struct Case {
@@ -20,6 +27,8 @@ struct Case {
   trace::Snapshot before;
   trace::Snapshot after;    // on the driver; empty for a block that was not read
   std::vector<Runs> blank;  // by block
+  // By block, if there are any. Then `before` is empty, and all results and offsets are within the windows.
+  std::vector<Window> windows = {};
 };
 
 // How the work-items of a launch are cut into groups, and those into sub-groups.
@@ -83,6 +92,10 @@ struct Trial {
 
 // The local size of a launch's first run.
 trace::Sizes first_local_size(const trace::Launch& launch, const compiler::Kernel& kernel);
+
+std::vector<Parameter> parameters_of(const compiler::Kernel& kernel);
+
+std::string bytes_in(const Storage& storage, Runs::Run stretch);
 
 // What a checked launch has done with a storage, of which `blank` had no value before.
 Usage usage_of(const Storage& storage, const check::Footprint& footprint, const Runs& blank);

@@ -93,6 +93,7 @@ class Series {
  private:
   void run(const Variation& variation, Sample sample, std::optional<Freedom> freedom = std::nullopt) {
     if (sample.kind == doubtful ? !comparison_.needs_proof() : !comparison_.needs_explanation()) return;
+    if (experiments_.is_spent()) return;
     narrow();
     Trial trial = experiments_.run(variation);
     if (!trial.observations.is_abandoned) {
@@ -178,7 +179,7 @@ class Series {
 
   // A NaN spreads through arithmetic, and the others through comparisons and conversions.
   void try_results_out_of_range() {
-    if (!comparison_.needs_proof()) return;
+    if (!comparison_.needs_proof() || experiments_.is_spent()) return;
     Trial usual = experiments_.run({});
     for (const double result : {double{NAN}, 0.0, 0x1p60, -0x1p60}) {
       Trial trial = experiments_.run({.operations = inexact_, .out_of_range = result});

@@ -1,7 +1,6 @@
 #include "oracle/judge/screening.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <set>
 
 #include "oracle/trace/frame.hpp"
@@ -11,7 +10,6 @@ namespace refcl::oracle {
 namespace {
 
 using trace::Block;
-using trace::kChunkSize;
 
 // Each of these earns back the time that screened code takes to generate.
 constexpr std::uint64_t kManyItems = 1 << 20;
@@ -23,13 +21,20 @@ constexpr std::uint64_t kIdleLaunches = 2;
 
 constexpr std::size_t kMostKernels = 1 << 16;
 
-// Also those that are suppressed, after which a footprint may lack bytes.
-struct ErrorWatch final : check::FindingSink {
+// Experiments that are worth making before the full check, whose marks and writers let it make them on a few
+// work-items. There is no limit if the launch changes so small a share of its memory that the full check would cost
+// more.
+constexpr std::uint64_t kMostExperiments = 16;
+constexpr std::uint64_t kSmallShare = 16;
+
+// It takes those that are suppressed too, since a footprint may lack bytes after an error.
+struct FindingWatch final : check::FindingSink {
   void report(const std::string& /*site*/, check::Finding finding) override {
-    if (finding.severity == check::Severity::error) has_error = true;
+    (finding.severity == check::Severity::error ? has_error : has_warning) = true;
   }
 
   std::atomic<bool> has_error = false;
+  std::atomic<bool> has_warning = false;
 };
 
 bool can_be_screened(const trace::Step& step) {
@@ -47,22 +52,24 @@ bool can_be_screened(const trace::Step& step) {
   return step.outcome == trace::Step::Outcome::complete;
 }
 
-std::span<char> bytes_of(const Storage& storage) { return {reinterpret_cast<char*>(storage.data()), storage.size()}; }
+// An image is not cut, and nor is a vector.
+Runs::Run window_around(const Runs& chunks, const trace::Command& command, std::size_t block) {
+  constexpr std::uint64_t kWidestType = 128;
+  if (chunks.empty()) return {0, 0};
+  const bool is_uncuttable = std::ranges::any_of(command.operands, [&](const trace::Operand& operand) {
+    return operand.kind == trace::Operand::Kind::memory && operand.block == block &&
+           (operand.image.type != 0 || operand.offset % kWidestType != 0);
+  });
+  return is_uncuttable ? Runs::Run{0, command.blocks[block].size}
+                       : Runs::Run{chunks.runs().front().begin, chunks.runs().back().end};
+}
 
-// `held` has the position of what each chunk holds, or 0. It is kept up to date.
-bool holds(const Storage& storage, std::vector<std::uint64_t>& held, const trace::Reader& reader,
-           const trace::Content& content) {
-  const std::vector<std::uint64_t> wanted = reader.chunks_of(content);
-  std::string recorded;
-  for (std::size_t index = 0; index < wanted.size(); ++index) {
-    if (held[index] == wanted[index]) continue;
-    const std::span<char> own = trace::chunk_in(bytes_of(storage), index);
-    recorded.resize(own.size());
-    reader.load_chunk(wanted[index], recorded);
-    if (std::memcmp(own.data(), recorded.data(), own.size()) != 0) return false;
-    held[index] = wanted[index];
-  }
-  return true;
+std::string recorded_bytes(const trace::Reader& reader, const trace::Content& content, Runs::Run window) {
+  const std::vector<std::uint64_t> chunks = reader.chunks_of(content);
+  std::string bytes(window.end - window.begin, '\0');
+  for (std::size_t index = 0; index < trace::chunks_in(bytes.size()); ++index)
+    reader.load_chunk(chunks[window.begin / trace::kChunkSize + index], trace::chunk_in(bytes, index));
+  return bytes;
 }
 
 }  // namespace
@@ -74,19 +81,29 @@ KernelRecords::Record KernelRecords::of(const trace::Launch& launch) const {
   });
 }
 
-void KernelRecords::add_full_check(const trace::Launch& launch, const Outcome& outcome,
-                                   std::chrono::duration<double> time, bool is_same) {
+void KernelRecords::change(const trace::Launch& launch, const std::function<void(Record&)>& action) {
   records_.with_lock([&](auto& records) {
     if (records.size() == kMostKernels) records.clear();
-    Record& record = records[{launch.program, launch.kernel}];
+    action(records[{launch.program, launch.kernel}]);
+  });
+}
+
+void KernelRecords::add_full_check(const trace::Launch& launch, const Outcome& outcome,
+                                   std::chrono::duration<double> time) {
+  change(launch, [&](Record& record) {
     if (record.full_checks++ != 0) record.time += time;
-    record.was_same = is_same;
     record.is_steered |= std::ranges::any_of(outcome.steering, [](auto marks) { return marks != 0; });
   });
 }
 
-std::optional<std::vector<Usage>> Screening::confirm(const trace::Reader& reader, const trace::Step& step,
-                                                     const std::vector<Runs>& blank) {
+void KernelRecords::add_screening(const trace::Launch& launch, bool was_in_vain) {
+  change(launch, [&](Record& record) {
+    ++record.screenings;
+    record.vain_screenings += was_in_vain ? 1 : 0;
+  });
+}
+
+std::optional<Screening::Result> Screening::confirm(const trace::Step& step, const std::vector<Runs>& blank) {
   if (!can_be_screened(step)) return std::nullopt;
   ++launches_;
   std::erase_if(residents_, [&](const auto& entry) { return entry.second.last_use + kIdleLaunches + 1 < launches_; });
@@ -94,76 +111,111 @@ std::optional<std::vector<Usage>> Screening::confirm(const trace::Reader& reader
   const KernelRecords::Record record = records_.of(launch);
   const bool is_costly =
       launch.work_items() >= kManyItems || step.command.bytes() >= kManyBytes || record.time >= kLongTime;
-  if (!record.was_same || !is_costly) return std::nullopt;
+  const bool is_hopeless = record.vain_screenings > (record.screenings + record.full_checks / 8) / 2 + 1;
+  if (!is_costly || is_hopeless) return std::nullopt;
 
-  std::optional<std::vector<Usage>> usage;
+  std::optional<Result> result;
+  const std::uint64_t shortages = Devices::shortages();
   try {
-    usage = run(devices_.get(Devices::Purpose::screen, launch.sub_group_size), reader, step, blank);
-  } catch (const trace::Obstacle&) {  // NOLINT(bugprone-empty-catch): the full check meets it too, and tells
-  }
-  if (!usage) {
+    result = run(step, blank);
+  } catch (const trace::Obstacle&) {  // the full check meets it too, and tells
     residents_.clear();
-    return std::nullopt;
   }
+  if (Devices::shortages() != shortages) result.reset();
   // Only marks show whether the driver may have left other bytes blank.
-  const bool leaves_blanks = std::ranges::any_of(*usage, [](const Usage& block) { return !block.blank.empty(); });
-  return leaves_blanks && (record.full_checks == 0 || record.is_steered) ? std::nullopt : std::move(usage);
+  const bool needs_marks = result && has_blanks(result->usage);
+  if (needs_marks && record.full_checks == 0) return std::nullopt;
+  if (needs_marks && record.is_steered) result.reset();
+  records_.add_screening(launch, !result);
+  return result;
 }
 
-std::optional<std::vector<Usage>> Screening::run(ReplayDevice& device, const trace::Reader& reader,
-                                                 const trace::Step& step, const std::vector<Runs>& blank) {
-  const std::shared_ptr<Executable> executable = device.executable(reader, step);
-  if (executable->has_variables) return std::nullopt;
+std::optional<Screening::Result> Screening::run(const trace::Step& step, const std::vector<Runs>& blank) {
+  const trace::Launch& launch = step.command.launch;
+  ReplayDevice& device = devices_.get(Devices::Purpose::screen, launch.sub_group_size);
+  Outcome outcome = {.executable = device.executable(reader_, step)};
+  if (outcome.executable->has_variables) return std::nullopt;
   std::vector<Resident*> residents;
   std::vector<Owned<cl_mem>> memory;
   memory.reserve(blank.size());
   for (std::size_t index = 0; index < blank.size(); ++index)
-    memory.push_back(residents.emplace_back(&load(device, reader, step, index, blank[index]))->memory);
+    memory.push_back(residents.emplace_back(&load(device, step, index, blank[index]))->memory);
 
-  CommandReplay replay(device, step.command, executable->program.get(), memory);
-  ErrorWatch watch;
+  // Until its footprint is known, nobody knows what the memory holds.
+  std::map<Key, Resident> kept = std::exchange(residents_, {});
+  CommandReplay replay(device, step.command, outcome.executable->program.get(), memory);
+  outcome.layout = {first_local_size(launch, kernel_of(replay)), launch.sub_group_size};
+  FindingWatch watch;
   check::Footprint footprint;
-  Devices::launch(device, replay, first_local_size(step.command.launch, kernel_of(replay)),
-                  [&](KernelCommand& launch, Workers& workers) {
-                    footprint = check::KernelChecker(FindingKinds::all(), watch).run(launch, workers);
-                  });
+  Devices::launch(device, replay, outcome.layout.local, [&](KernelCommand& command, Workers& workers) {
+    footprint = check::KernelChecker(FindingKinds::all(), watch).run(command, workers);
+  });
   if (watch.has_error) return std::nullopt;
 
-  std::vector<Usage> usage;
+  std::vector<Runs> changed;
+  bool is_same = true;
   for (std::size_t index = 0; index < residents.size(); ++index) {
     Resident& resident = *residents[index];
-    const Usage& used = usage.emplace_back(usage_of(*resident.storage, footprint, blank[index]));
-    const Runs changed = used.written | used.atomic;
-    for (const auto [begin, end] : changed.runs())
-      std::fill_n(&resident.chunks[begin / kChunkSize], trace::chunks_in(end) - begin / kChunkSize, 0);
-    if (!holds(*resident.storage, resident.chunks, reader, step.after[index])) return std::nullopt;
+    const Usage& usage = outcome.usage.emplace_back(usage_of(*resident.storage, footprint, blank[index]));
+    const Runs written = resident.mirror.note_changes(usage.written | usage.atomic);
+    const Runs differing = resident.mirror.differences_from(reader_, step.after[index]);
+    changed.push_back(written | differing);
+    is_same &= differing.empty();
     // Between commands, a byte has all of a value or none.
-    mark_written(*resident.storage, changed - used.blank);
-    resident.blank = used.blank;
+    mark_written(*resident.storage, (usage.written | usage.atomic) - usage.blank);
+    resident.blank = usage.blank;
   }
-  return usage;
+  residents_ = std::move(kept);
+
+  Result result = {outcome.usage};
+  if (is_same) return result;
+  if (watch.has_warning) return std::nullopt;
+  outcome.parameters = parameters_of(kernel_of(replay));
+  result.investigation = explain(step, residents, changed, std::move(outcome));
+  return result.investigation.allows_all() ? std::optional(std::move(result)) : std::nullopt;
 }
 
-Screening::Resident& Screening::load(const ReplayDevice& device, const trace::Reader& reader, const trace::Step& step,
-                                     std::size_t index, const Runs& blank) {
+Screening::Resident& Screening::load(const ReplayDevice& device, const trace::Step& step, std::size_t index,
+                                     const Runs& blank) {
   const Block& block = step.command.blocks[index];
   Resident& resident = residents_[{device.handle(), step.process, block.storage, block.offset, block.size}];
   if (!resident.memory || !(blank - resident.blank).empty()) {
-    resident = {.memory = make_memory(device.context(), block, nullptr),
-                .chunks = std::vector<std::uint64_t>(trace::chunks_in(block.size)),
-                .blank = Runs(0, block.size)};
-    resident.storage = storage_of(device, block, resident.memory.get());
-    if (resident.storage->size() != block.size) throw trace::Obstacle("its memory has another layout here");
+    const Owned<cl_mem> memory = make_memory(device.context(), block, 0, nullptr);
+    const Ref<Storage> storage = storage_of(device, block, memory.get());
+    if (storage->size() != block.size) throw trace::Obstacle("its memory has another layout here");
+    resident = {memory, storage, Mirror({reinterpret_cast<char*>(storage->data()), block.size}), Runs(0, block.size)};
   }
   resident.last_use = launches_;
   mark_written(*resident.storage, std::exchange(resident.blank, blank) - blank);
-  const std::vector<std::uint64_t> wanted = reader.chunks_of(block.before);
-  for (std::size_t chunk = 0; chunk < wanted.size(); ++chunk) {
-    if (resident.chunks[chunk] == wanted[chunk]) continue;
-    reader.load_chunk(wanted[chunk], trace::chunk_in(bytes_of(*resident.storage), chunk));
-    resident.chunks[chunk] = wanted[chunk];
-  }
+  resident.mirror.load(reader_, block.before);
   return resident;
+}
+
+// `changed` has the chunks of each block that refcl or the driver has written.
+Investigation Screening::explain(const trace::Step& step, const std::vector<Resident*>& residents,
+                                 const std::vector<Runs>& changed, Outcome outcome) {
+  const trace::Command& command = step.command;
+  Case subject = {reader_, step, {}, {}, {}};
+  std::uint64_t bytes = 0;
+  for (std::size_t index = 0; index < residents.size(); ++index) {
+    Resident& resident = *residents[index];
+    if (!resident.for_experiments)
+      resident.for_experiments = std::make_unique<SharedMirror>(command.blocks[index].size);
+    resident.for_experiments->load(reader_, command.blocks[index].before);
+    const Runs::Run window = window_around(changed[index], command, index);
+    subject.windows.push_back({window, resident.for_experiments.get()});
+    subject.after.push_back(recorded_bytes(reader_, step.after[index], window));
+    bytes += outcome.after.emplace_back(bytes_in(*resident.storage, window)).size();
+    Usage& usage = outcome.usage[index];
+    for (Runs* runs : {&usage.read, &usage.written, &usage.atomic, &usage.blank})
+      *runs = (*runs & Runs(window.begin, window.end)).moved_by(-window.begin);
+  }
+  outcome.marks.resize(residents.size());
+  outcome.steering.resize(residents.size());
+  const bool is_small = bytes <= command.bytes() / kSmallShare && command.launch.work_items() < kManyItems;
+  Reference reference(devices_);
+  return investigate(reference, subject, outcome,
+                     {.tolerance = tolerance_, .most_experiments = is_small ? UINT64_MAX : kMostExperiments});
 }
 
 }  // namespace refcl::oracle

@@ -1,11 +1,11 @@
-// The short way to the verdict `same`, for launches that cost much: vector code under the checker's screen, on memory
-// that is kept from one launch to the next. Only the chunks that change are loaded and compared. At any doubt, the
-// launch is judged in full.
+// The short way to the verdicts `same` and `allowed-difference`, for launches that cost much: vector code under the
+// checker's screen, on memory that is kept from one launch to the next. Only the chunks that change are loaded and
+// compared. At any doubt, the launch is judged in full.
 #pragma once
 
 #include <chrono>
 
-#include "oracle/judge/reference.hpp"
+#include "oracle/judge/investigation.hpp"
 #include "support/guarded.hpp"
 
 namespace refcl::oracle {
@@ -16,45 +16,55 @@ class KernelRecords {
   struct Record {
     std::uint64_t full_checks = 0;
     std::chrono::duration<double> time = {};  // of those but the first, which also compiles the kernel
-    bool was_same = true;                     // the latest launch
     bool is_steered = false;                  // another driver may write other bytes than refcl
+    std::uint64_t screenings = 0;
+    std::uint64_t vain_screenings = 0;
   };
 
   Record of(const trace::Launch& launch) const;
-  void add_full_check(const trace::Launch& launch, const Outcome& outcome, std::chrono::duration<double> time,
-                      bool is_same);
+  void add_full_check(const trace::Launch& launch, const Outcome& outcome, std::chrono::duration<double> time);
+  void add_screening(const trace::Launch& launch, bool was_in_vain);
 
  private:
+  void change(const trace::Launch& launch, const std::function<void(Record&)>& action);
+
   Guarded<std::map<std::pair<trace::Content, std::string>, Record>> records_;
 };
 
 // One job's.
 class Screening {
  public:
-  Screening(Devices& devices, const KernelRecords& records) : devices_(devices), records_(records) {}
+  struct Result {
+    std::vector<Usage> usage;
+    Investigation investigation = {};  // it allows all
+  };
 
-  // What the launch does with each block, if it has no error and gives the very bits of the driver.
-  std::optional<std::vector<Usage>> confirm(const trace::Reader& reader, const trace::Step& step,
-                                            const std::vector<Runs>& blank);
+  Screening(const trace::Reader& reader, Devices& devices, KernelRecords& records, const Tolerance& tolerance)
+      : reader_(reader), devices_(devices), records_(records), tolerance_(tolerance) {}
+
+  std::optional<Result> confirm(const trace::Step& step, const std::vector<Runs>& blank);
 
  private:
   struct Resident {
     Owned<cl_mem> memory;
     Ref<Storage> storage;
-    std::vector<std::uint64_t> chunks;  // the position in the trace of what each holds, or 0
+    Mirror mirror;
     Runs blank;
+    std::unique_ptr<SharedMirror> for_experiments = nullptr;
     std::uint64_t last_use = 0;
   };
   // The device, the process, and the block's storage, offset and size.
   using Key = std::tuple<cl_device_id, std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t>;
 
-  std::optional<std::vector<Usage>> run(ReplayDevice& device, const trace::Reader& reader, const trace::Step& step,
-                                        const std::vector<Runs>& blank);
-  Resident& load(const ReplayDevice& device, const trace::Reader& reader, const trace::Step& step, std::size_t index,
-                 const Runs& blank);
+  std::optional<Result> run(const trace::Step& step, const std::vector<Runs>& blank);
+  Resident& load(const ReplayDevice& device, const trace::Step& step, std::size_t index, const Runs& blank);
+  Investigation explain(const trace::Step& step, const std::vector<Resident*>& residents,
+                        const std::vector<Runs>& changed, Outcome outcome);
 
+  const trace::Reader& reader_;
   Devices& devices_;
-  const KernelRecords& records_;
+  KernelRecords& records_;
+  const Tolerance tolerance_;
   std::map<Key, Resident> residents_;
   std::uint64_t launches_ = 0;
 };

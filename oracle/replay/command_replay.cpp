@@ -30,8 +30,8 @@ Owned<cl_mem> make_image(cl_context context, cl_mem_flags flags, const trace::Im
 
 }  // namespace
 
-Owned<cl_mem> make_memory(cl_context context, const Block& block, const char* bytes) {
-  const cl_mem_flags flags = (block.flags & kKernelAccess) | (bytes != nullptr ? CL_MEM_COPY_HOST_PTR : 0);
+Owned<cl_mem> make_memory(cl_context context, const Block& block, cl_mem_flags host_flag, const char* bytes) {
+  const cl_mem_flags flags = (block.flags & kKernelAccess) | host_flag;
   if (block.kind == Block::Kind::image) return make_image(context, flags, block.image, bytes, nullptr, 0);
   return REFCL_CREATE(MemObject, clCreateBuffer, context, flags, block.size, const_cast<char*>(bytes));
 }
@@ -78,7 +78,7 @@ std::shared_ptr<void> CommandReplay::make_block(const Block& block, const std::s
   cl_context context = device_.context();
   const cl_mem_flags access = block.flags & kKernelAccess;
   if (block.kind == Block::Kind::image || block.kind == Block::Kind::buffer)
-    return make_memory(context, block, bytes.data());
+    return make_memory(context, block, CL_MEM_COPY_HOST_PTR, bytes.data());
   if (block.kind == Block::Kind::host) {
     const auto copy = std::make_shared<std::string>(bytes);
     return {copy, copy->data()};

@@ -14,8 +14,8 @@ struct Side {
   trace::Sizes region = {};
 };
 
-// A buffer or an image for the block. Without `bytes`, it has no contents.
-Owned<cl_mem> make_memory(cl_context context, const trace::Block& block, const char* bytes);
+// A buffer or an image for the block. `host_flag` says what `bytes` is for, and is 0 if that is null.
+Owned<cl_mem> make_memory(cl_context context, const trace::Block& block, cl_mem_flags host_flag, const char* bytes);
 
 class CommandReplay {
  public:

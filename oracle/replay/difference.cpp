@@ -59,10 +59,10 @@ std::optional<Difference> find_difference(const Output& output, std::string_view
                                           const std::function<Standing(std::uint64_t index)>& standing_of) {
   if (expected == found) return std::nullopt;
   const ElementType& type = output.type;
-  Difference difference = {.output = output};
-  Painter painter(output, difference.picture);
+  Difference difference = {.output = output.whole ? *output.whole : output};
+  Painter painter(difference.output, difference.picture);
   for (std::uint64_t index = 0; (index = type.next_difference(expected, found, index)) < output.count(); ++index) {
-    Difference::Element element = {index, type.bits_at(expected, index), type.bits_at(found, index)};
+    Difference::Element element = {output.skipped + index, type.bits_at(expected, index), type.bits_at(found, index)};
     if (output.is_padding(index)) continue;
     const std::uint64_t a = type.rank(element.expected);
     const std::uint64_t b = type.rank(element.found);
@@ -70,9 +70,9 @@ std::optional<Difference> find_difference(const Output& output, std::string_view
         type.is_nan(element.expected) && type.is_nan(element.found) ? 0 : std::max(a, b) - std::min(a, b);
     const Standing standing = standing_of(index);
     const Standing gravest = difference.standing();
-    painter.paint(index, standing == Standing::allowed      ? Cell::explained
-                         : standing == Standing::not_judged ? Cell::not_judged
-                                                            : Cell::unexplained);
+    painter.paint(element.index, standing == Standing::allowed      ? Cell::explained
+                                 : standing == Standing::not_judged ? Cell::not_judged
+                                                                    : Cell::unexplained);
     if (++difference.count == 1 || standing > gravest) difference.first = difference.worst = element;
     if (standing >= gravest && element.distance > difference.worst.distance) difference.worst = element;
     ++difference.by_standing[static_cast<std::size_t>(standing)];

@@ -32,11 +32,6 @@ std::uint64_t ElementType::bits_of(long double value) const {
                    : std::bit_cast<std::uint64_t>(static_cast<double>(value));
 }
 
-bool ElementType::is_nan(std::uint64_t bits) const {
-  const std::uint64_t infinity = size == 2 ? 0x7c00 : size == 4 ? 0x7f800000 : 0x7ff0000000000000;
-  return is_real() && (bits & ~sign()) > infinity;
-}
-
 std::string ElementType::text(std::uint64_t bits) const {
   if (kind == Kind::unsigned_integer) return std::to_string(bits);
   if (kind == Kind::signed_integer) return std::to_string(static_cast<std::int64_t>(value(bits)));

@@ -65,7 +65,10 @@ struct ElementType {
   long double value(std::uint64_t bits) const;
   // Of the value that is nearest.
   std::uint64_t bits_of(long double value) const;
-  bool is_nan(std::uint64_t bits) const;
+  bool is_nan(std::uint64_t bits) const {
+    const std::uint64_t infinity = size == 2 ? 0x7c00 : size == 4 ? 0x7f800000 : 0x7ff0000000000000;
+    return is_real() && (bits & ~sign()) > infinity;
+  }
 
   // With the digits that tell it from its neighbours.
   std::string text(std::uint64_t bits) const;

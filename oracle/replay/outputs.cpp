@@ -96,6 +96,16 @@ std::string Output::place(std::uint64_t index) const {
                      first_index + static_cast<std::int64_t>(index));
 }
 
+Output part_of(const Output& output, std::uint64_t begin, std::uint64_t end) {
+  const std::uint64_t first = std::clamp(output.offset, begin, end);
+  Output part = output;
+  part.offset = first - begin;
+  part.size = std::clamp(output.offset + output.size, begin, end) - first;
+  part.whole = std::make_shared<Output>(output);
+  part.skipped = (first - std::min(first, output.offset)) / output.type.size;
+  return part;
+}
+
 std::vector<Output> outputs_of(const trace::Command& command, const std::vector<Parameter>& parameters) {
   std::vector<Output> outputs;
   for (unsigned index = 0; index < command.operands.size(); ++index) {

@@ -1,6 +1,7 @@
 // Names a command's memory as the application knows it, and gives each part a type.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,6 +31,10 @@ struct Output {
   trace::Image image;
   std::uint64_t row_length = 0;  // in elements, if it seems to have rows
 
+  // If only a stretch of the block is compared: the output that this is a part of, and its elements before that.
+  std::shared_ptr<const Output> whole = nullptr;
+  std::uint64_t skipped = 0;
+
   std::uint64_t count() const { return size / type.size; }
   bool is_padding(std::uint64_t index) const { return lanes == 3 && image.type == 0 && index % 4 == 3; }
   std::string_view in(const std::vector<std::string>& blocks) const {
@@ -42,5 +47,8 @@ struct Output {
 
 // Together they cover each block. `parameters` may be empty.
 std::vector<Output> outputs_of(const trace::Command& command, const std::vector<Parameter>& parameters);
+
+// The part that lies in a stretch of its block, with its offset counted from there. The stretch cuts no vector.
+Output part_of(const Output& output, std::uint64_t begin, std::uint64_t end);
 
 }  // namespace refcl::oracle

@@ -399,6 +399,17 @@ def slices(start="filled", mistake=""):
     read(sums)
 
 
+def waves():
+    """Launches 0 to 3 each put inexact values in 64 KiB of a buffer of 16 MiB."""
+    wave = build("""kernel void wave(global float* volume, int z) {
+                      volume[(z + 2) * 16384 + get_global_id(0)] = sin(0.001f * get_global_id(0) + 0.5f);
+                    }""").wave
+    volume = buffer(np.zeros(4 << 20, np.float32))
+    for z in range(4):
+        wave(queue, (16384,), (64,), volume, np.int32(z))
+    queue.finish()
+
+
 def changes_its_memory_between_launches():
     """Through the pointer that the buffer was made from, which works on a CPU."""
     numbers = np.ones(1 << 12, np.int32)

@@ -41,6 +41,24 @@ def test_one_wrong_launch_among_right_ones_on_a_large_buffer_is_found(jobs):
     assert verdicts(compare("--jobs", jobs)) == {6: "driver-differs"}
 
 
+def test_differences_in_a_part_of_a_large_buffer_are_told_of_all_of_it():
+    record("waves", PRELUDE="#define sin(x) nextafter(sin(x), get_global_id(0) >= 5 && z != 1 ? 2.0f : sin(x))")
+    findings = compare()
+    assert verdicts(findings) == dict.fromkeys([0, 2, 3], "allowed-difference")
+    for finding in findings:
+        (difference,) = finding["differences"]
+        assert (difference["elements"], difference["count"]) == (4 << 20, 16384 - 5)
+        assert difference["first"]["index"] == (finding["command"] + 2) * 16384 + 5
+
+
+@pytest.mark.parametrize("element", [4 * 16384 + 9, 100 * 16384], ids=["in a slice", "in none"])
+def test_allowed_differences_in_a_large_buffer_hide_no_wrong_one(element):
+    record("waves", PRELUDE="#define sin(x) nextafter(sin(x), 2.0f)", FLIP=f"wave:{32 * element + 25}")
+    findings = compare()
+    assert verdicts(findings) == dict.fromkeys(range(4), "driver-differs")
+    assert {finding["differences"][0]["first"]["index"] for finding in findings} == {element}
+
+
 def test_a_launch_that_the_driver_leaves_out_is_found():
     record("slices", REPLACE="volume[z=>if (z != 6) volume[z")
     assert verdicts(compare()) == {6: "driver-differs"}
