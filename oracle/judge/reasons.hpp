@@ -59,7 +59,7 @@ inline constexpr auto kExcuseTexts = std::to_array<std::string_view>({
     "",
     "with a value that the kernel leaves undefined",
     "with an undefined value whose finding is suppressed",
-    "with a value that is unspecified, as one that comes from an address is",
+    "with a value that is unspecified, such as an address, or the active work-items before a break",
     "from an argument outside the range in which relaxed maths or a native_ function must be right",
     "whose value depends on the order of atomics in a way that refcl cannot test",
     "whose value no legal run gave, but rounding errors might",
