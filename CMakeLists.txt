@@ -7,7 +7,7 @@ include(cmake/Targets.cmake)
 
 option(BUILD_TESTING "Build the tests" ON)
 
-foreach(folder support compiler runtime icd oracle/trace conformance cli examples bench)
+foreach(folder support compiler runtime icd oracle/trace oracle/reduce conformance cli examples bench)
   add_subdirectory(${folder})
 endforeach()
 

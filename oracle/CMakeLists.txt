@@ -6,8 +6,6 @@ refcl_add_library(refcl_replay
 add_executable(refcl-replay programs/replay.cpp)
 target_link_libraries(refcl-replay PRIVATE refcl_replay OpenCL::OpenCL)
 
-refcl_add_library(refcl_reduce SOURCES reduce/candidate.cpp reduce/reduction.cpp reduce/survey.cpp USES refcl_trace)
-
 # The judge has the driver built in, to reach the checker and to make devices for its experiments.
 add_executable(refcl-judge
   judge/comparison.cpp judge/devices.cpp judge/envelope.cpp judge/error_bounds.cpp judge/evidence.cpp

@@ -1,0 +1,1 @@
+refcl_add_library(refcl_reduce SOURCES candidate.cpp reduction.cpp survey.cpp USES refcl_trace)
