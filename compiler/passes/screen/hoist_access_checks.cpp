@@ -9,12 +9,12 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "compiler/ir/screen_calls.hpp"
 #include "compiler/passes/screen/passes.hpp"
+#include "compiler/vectorize/instructions.hpp"
 
 namespace refcl::compiler::passes {
 namespace {
@@ -24,13 +24,10 @@ using llvm::CallInst;
 using Accesses = llvm::SmallVector<CallInst*>;
 using Assumptions = llvm::SmallVector<const llvm::SCEVPredicate*>;
 
-bool is_real_call(const llvm::Instruction& instruction) {
-  return llvm::isa<CallInst>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction);
-}
-
 // Whether it may be a barrier, or may make an access that this pass does not see.
 bool is_opaque(const llvm::Instruction& instruction) {
-  if (!is_real_call(instruction) || screen::is_access(instruction) || screen::is_test(instruction)) return false;
+  if (!vectorize::is_real_call(instruction) || screen::is_access(instruction) || screen::is_test(instruction))
+    return false;
   const llvm::Function* callee = llvm::cast<CallInst>(instruction).getCalledFunction();
   if (callee->isDeclaration()) return instruction.mayWriteToMemory();
   return llvm::any_of(llvm::instructions(*callee), is_opaque) ||

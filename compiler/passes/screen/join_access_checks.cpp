@@ -1,12 +1,12 @@
 // Unrolled code and the members of structures give rows of accesses at equal distances. The first checks them all.
 #include <llvm/ADT/MapVector.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include <set>
 
 #include "compiler/ir/screen_calls.hpp"
 #include "compiler/passes/screen/passes.hpp"
+#include "compiler/vectorize/instructions.hpp"
 
 namespace refcl::compiler::passes {
 namespace {
@@ -69,9 +69,9 @@ struct Streak {
 class Joiner {
  public:
   void visit(llvm::Instruction& instruction) {
-    const bool is_call = llvm::isa<CallInst>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction);
     if (screen::is_access(instruction)) return add(llvm::cast<CallInst>(instruction));
-    if (instruction.isTerminator() || (is_call && !screen::is_test(instruction))) end_all();
+    if (instruction.isTerminator() || (vectorize::is_real_call(instruction) && !screen::is_test(instruction)))
+      end_all();
   }
 
  private:

@@ -1,11 +1,10 @@
 // A work-item that uses the same bytes in the same way again, with no barrier in between, learns nothing new
 // (Flanagan and Freund, "RedCard", 2013).
-#include <llvm/IR/IntrinsicInst.h>
-
 #include <set>
 
 #include "compiler/ir/screen_calls.hpp"
 #include "compiler/passes/screen/passes.hpp"
+#include "compiler/vectorize/instructions.hpp"
 
 namespace refcl::compiler::passes {
 namespace {
@@ -13,11 +12,10 @@ namespace {
 class Stretch {
  public:
   void visit(llvm::Instruction& instruction) {
-    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (instruction.isTerminator()) return end_before(instruction);
-    if (call == nullptr || llvm::isa<llvm::IntrinsicInst>(call)) return;
-    if (screen::is_test(*call) || screen::is_access(*call)) return visit_check(*call);
-    end_before(instruction);
+    if (screen::is_test(instruction) || screen::is_access(instruction))
+      return visit_check(llvm::cast<llvm::CallInst>(instruction));
+    if (vectorize::is_real_call(instruction)) end_before(instruction);
   }
 
  private:

@@ -125,13 +125,10 @@ void KernelCommand::capture_indirect_access(const Kernel::IndirectAccess& access
 }
 
 const void* KernelCommand::pointer_without_target(std::size_t index) const {
-  using Kind = compiler::Argument::Kind;
   const compiler::Argument& argument = info().arguments[index];
   const void* pointer = nullptr;
-  if ((argument.kind == Kind::global_pointer || argument.kind == Kind::constant_pointer) && !targets_[index].memory &&
-      !targets_[index].svm) {
+  if (argument.is_buffer() && !targets_[index].memory && !targets_[index].svm)
     std::memcpy(static_cast<void*>(&pointer), arguments_.data() + argument.offset, sizeof pointer);
-  }
   return pointer;
 }
 
