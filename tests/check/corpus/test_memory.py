@@ -13,9 +13,10 @@ def growth(result):
 
 
 # The last three quarters have 45,000 commands, so this allows under 50 bytes for each.
+# Screened code may be generated among them. If the cache had the exact code, that would load the code generator too.
 @pytest.mark.parametrize("scenario", ["in_order", "out_of_order", "never_waited_for"])
 def test_memory_does_not_grow_with_the_number_of_commands(tmp_path, scenario):
-    result = check(tmp_path, f"many_commands_{scenario}", "twin", 12_000, options=["--strict"])
+    result = check(tmp_path, f"many_commands_{scenario}", "twin", 12_000, options=["--strict", "--cache", "off"])
     assert growth(result) < 2 * KIBIBYTES_IN_A_MEBIBYTE
 
 
