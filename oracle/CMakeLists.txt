@@ -9,7 +9,8 @@ target_link_libraries(refcl-replay PRIVATE refcl_replay OpenCL::OpenCL)
 # The judge has the driver built in, to reach the checker and to make devices for its experiments.
 add_executable(refcl-judge
   judge/comparison.cpp judge/devices.cpp judge/envelope.cpp judge/error_bounds.cpp judge/evidence.cpp
-  judge/experiments.cpp judge/focus.cpp judge/history.cpp judge/interleaving.cpp judge/invariants.cpp
+  judge/experiments.cpp judge/focus.cpp judge/groups_in_turn.cpp judge/history.cpp judge/interleaving.cpp
+  judge/invariants.cpp
   judge/investigation.cpp judge/jobs.cpp judge/judge.cpp judge/layouts.cpp judge/mirror.cpp judge/orders.cpp
   judge/plan.cpp judge/ranges.cpp judge/reference.cpp judge/rounding.cpp judge/runs.cpp judge/screening.cpp
   judge/surveying.cpp judge/table.cpp judge/variation.cpp programs/judge.cpp report/c_program.cpp report/html.cpp

@@ -46,25 +46,40 @@ ReplayDevice make_device(Purpose purpose, std::uint64_t sub_group_size) {
   return {static_cast<cl_device_id>(device.hand_out()), true};
 }
 
+// The driver's threads may still finish a command of a job that has ended.
+using Shortages = std::shared_ptr<std::atomic<std::uint64_t>>;
+
+const Shortages& own_shortages() {
+  thread_local const Shortages shortages = std::make_shared<Shortages::element_type>();
+  return shortages;
+}
+
 class Shared final : Observer {
  public:
+  struct Owner {
+    Shortages shortages;
+    const Devices::Run* run = nullptr;  // of its latest launch
+  };
+
   Shared() { add_observer(*this); }
 
   Guarded<std::map<std::pair<Purpose, std::uint64_t>, ReplayDevice>> devices;
-  Guarded<std::map<const void*, const Devices::Run*>> runs;  // by queue: that of its latest launch
-  std::atomic<std::uint64_t> shortages = 0;
+  Guarded<std::map<const void*, Owner>> owners;  // by queue
 
  private:
+  Owner owner_of(CommandEvent& event) {
+    return owners.with_lock([&](const auto& known) { return known.at(event.queue()->handle()); });
+  }
+
   bool run_launch(CommandEvent& event, KernelCommand& command, Workers& workers) override {
-    (*runs.with_lock([&](const auto& known) { return known.at(event.queue()->handle()); }))(command, workers);
+    (*owner_of(event).run)(command, workers);
     return true;
   }
-  void call_failed(std::string_view /*function*/, const Failure& failure) override { note_outcome(failure.code); }
-  void finishing(CommandEvent& /*event*/, const Command* /*command*/, cl_int status) override { note_outcome(status); }
-
-  void note_outcome(cl_int code) {
-    if (code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES || code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
-      ++shortages;
+  void call_failed(std::string_view /*function*/, const Failure& failure) override {
+    if (is_shortage(failure.code)) ++*own_shortages();
+  }
+  void finishing(CommandEvent& event, const Command* /*command*/, cl_int status) override {
+    if (is_shortage(status)) ++*owner_of(event).shortages;
   }
 };
 
@@ -75,21 +90,26 @@ Shared& shared() {
 
 }  // namespace
 
-Devices::Devices() { shared(); }
+Devices::Devices() {
+  shared();
+  own_shortages();  // while there is memory for it
+}
 
 ReplayDevice& Devices::get(Purpose purpose, std::uint64_t sub_group_size) {
   const std::pair key(purpose, sub_group_size);
   if (!devices_.contains(key)) {
     shared().devices.with_lock([&](auto& all) {
       if (!all.contains(key)) all.emplace(key, make_device(purpose, sub_group_size));
-      devices_.emplace(key, all.at(key).with_own_queue());
+      const ReplayDevice own = all.at(key).with_own_queue();
+      shared().owners.with_lock([&](auto& owners) { owners[own.queue()] = {own_shortages()}; });
+      devices_.emplace(key, own);
     });
   }
   return devices_.at(key);
 }
 
 void Devices::launch(const ReplayDevice& device, CommandReplay& replay, const trace::Sizes& local, const Run& run) {
-  shared().runs.with_lock([&](auto& runs) { runs.insert_or_assign(device.queue(), &run); });
+  shared().owners.with_lock([&](auto& owners) { owners.at(device.queue()).run = &run; });
   replay.run(local);
 }
 
@@ -98,7 +118,7 @@ unsigned Devices::threads() {
   return Platform::instance().threads();
 }
 
-std::uint64_t Devices::shortages() { return shared().shortages; }
+std::uint64_t Devices::shortages() { return *own_shortages(); }
 
 const compiler::Kernel& kernel_of(const CommandReplay& replay) {
   return static_cast<Kernel&>(*Lookup::find(replay.kernel(), Kind::kernel).object).info();

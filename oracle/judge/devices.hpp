@@ -28,7 +28,7 @@ class Devices {
 
   static unsigned threads();
 
-  // How often memory or threads have run out in this process. What was found meanwhile may be wrong.
+  // How often memory or threads have run out for the calling job. What it found meanwhile may be wrong.
   static std::uint64_t shortages();
 
  private:

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/check/kernel/actor.hpp"
+
 namespace refcl::oracle {
 namespace {
 
@@ -9,21 +11,13 @@ constexpr std::size_t kMostWrites = std::size_t{4} << 20;
 
 }  // namespace
 
-std::uint64_t Writers::global_linear_id(std::uint64_t group, std::uint64_t item) const {
-  std::uint64_t id = 0;
-  std::uint64_t stride = 1;
-  for (std::size_t d = 0; d < 3; ++d) {
-    const std::uint64_t first = group % launch_.group_count[d] * launch_.local_size[d];
-    const std::uint64_t size = std::min(launch_.local_size[d], launch_.global_size[d] - first);
-    id += (first + item % size) * stride;
-    stride *= launch_.global_size[d];
-    group /= launch_.group_count[d];
-    item /= size;
-  }
-  return id;
+std::uint64_t Writers::global_linear_id(std::uint64_t group, std::uint32_t item) const {
+  check::kernel::Id id = check::kernel::global_id(launch_, {group, item});
+  for (std::size_t dimension = 0; dimension < id.size(); ++dimension) id[dimension] -= launch_.global_offset[dimension];
+  return (id[2] * launch_.global_size[1] + id[1]) * launch_.global_size[0] + id[0];
 }
 
-void Writers::add(std::size_t block, std::uint64_t begin, std::uint64_t end, std::uint64_t group, std::uint64_t item) {
+void Writers::add(std::size_t block, std::uint64_t begin, std::uint64_t end, std::uint64_t group, std::uint32_t item) {
   if (is_full_) return;
   const std::uint64_t unit = is_by_item_ ? global_linear_id(group, item) : group;
   if (Write* last = writes_.empty() ? nullptr : &writes_.back();

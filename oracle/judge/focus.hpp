@@ -24,7 +24,7 @@ class Writers {
   Writers() = default;
   Writers(const abi::Launch& launch, bool is_by_item) : launch_(launch), is_by_item_(is_by_item) {}
 
-  void add(std::size_t block, std::uint64_t begin, std::uint64_t end, std::uint64_t group, std::uint64_t item);
+  void add(std::size_t block, std::uint64_t begin, std::uint64_t end, std::uint64_t group, std::uint32_t item);
 
   std::uint64_t units_in_launch() const;
 
@@ -38,7 +38,7 @@ class Writers {
     std::uint64_t unit;
   };
 
-  std::uint64_t global_linear_id(std::uint64_t group, std::uint64_t item) const;
+  std::uint64_t global_linear_id(std::uint64_t group, std::uint32_t item) const;
 
   abi::Launch launch_ = {};
   bool is_by_item_ = false;

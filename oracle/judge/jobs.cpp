@@ -35,15 +35,14 @@ void Jobs::work(const std::function<void(const Judgement&)>& report) try {
   Judge judge(reader_, tolerance_, records_);
   std::unique_lock lock(mutex_);
   for (read_ahead(); !failure_ && !tasks_.empty(); read_ahead()) {
-    if (Task& first = tasks_.front(); first.state == Task::State::examined && !is_concluding_) {
-      is_concluding_ = true;
+    if (Task& first = tasks_.front(); first.state == Task::State::examined || first.state == Task::State::put_off) {
+      first.state = first.examination ? Task::State::concluding : Task::State::running;
       lock.unlock();
       const bool is_news = conclude(judge, first, report);
       lock.lock();
       if (is_news) forecast_.add(first.step, first.examination->usage);
       forecast_.forget(first.step.releases);
       tasks_.pop_front();
-      is_concluding_ = false;
     } else if (Task* task = next_to_start()) {
       task->state = Task::State::running;
       running_bytes_ += task->step.command.bytes();
@@ -51,7 +50,7 @@ void Jobs::work(const std::function<void(const Judgement&)>& report) try {
       examine_early(judge, *task);
       lock.lock();
       running_bytes_ -= task->step.command.bytes();
-      task->state = Task::State::examined;
+      task->state = task->examination ? Task::State::examined : Task::State::put_off;
       if (task->examination) forecast_.add(task->step, task->examination->usage);
     } else {
       changed_.wait(lock);
@@ -80,7 +79,7 @@ void Jobs::read_ahead() try {
 Jobs::Task* Jobs::next_to_start() {
   std::set<StorageId> in_flux;
   for (Task& task : tasks_) {
-    if (task.state == Task::State::examined && task.examination) continue;
+    if (task.state == Task::State::examined || task.state == Task::State::concluding) continue;
     const std::vector<trace::Block>& blocks = task.step.command.blocks;
     if (task.state == Task::State::waiting) {
       if (running_bytes_ != 0 && running_bytes_ + task.step.command.bytes() > most_bytes_) return nullptr;
@@ -97,15 +96,14 @@ Jobs::Task* Jobs::next_to_start() {
   return nullptr;
 }
 
-// What is thrown here is thrown again in the command's turn.
+// A command gets another try in its turn if this throws or runs short, which the other jobs may have caused.
 void Jobs::examine_early(Judge& judge, Task& task) try {
   const trace::Step& step = task.step;
   const bool may_run = plan_.wants(step) || plan_.needs_variables_of(step) || plan_.needs_usage_of(step, task.blank);
   const std::uint64_t shortages = Devices::shortages();
   if (may_run && judge.has_variables(step)) return;
   Examination examination = examine(judge, step, task.blank);
-  examination.has_met_shortage = Devices::shortages() != shortages;
-  task.examination = std::move(examination);
+  if (Devices::shortages() == shortages) task.examination = std::move(examination);
 } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
 }
 

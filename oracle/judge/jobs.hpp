@@ -28,12 +28,13 @@ class Jobs {
 
  private:
   struct Task {
-    enum class State { waiting, running, examined };
+    // One that is put off is examined in its turn. Only its job touches the examination of one that is under way.
+    enum class State { waiting, running, put_off, examined, concluding };
 
     trace::Step step;
     State state = State::waiting;
     std::vector<Runs> blank = {};
-    std::optional<Examination> examination = {};  // none if it must wait for its turn
+    std::optional<Examination> examination = {};
   };
 
   void work(const std::function<void(const Judgement&)>& report);
@@ -55,7 +56,6 @@ class Jobs {
   std::deque<Task> tasks_;
   BlankBytes forecast_;
   std::uint64_t running_bytes_ = 0;
-  bool is_concluding_ = false;
   bool is_at_end_ = false;
   std::exception_ptr damage_;   // that ended the reading
   std::exception_ptr failure_;  // that ends all jobs

@@ -1,5 +1,7 @@
 #include "oracle/judge/plan.hpp"
 
+#include <algorithm>
+
 namespace refcl::oracle {
 namespace {
 
@@ -17,7 +19,30 @@ bool for_each_step(trace::Reader reader, const std::function<void(const trace::S
   return false;
 }
 
+template <class Key>
+bool comes_later(const std::map<Key, std::uint64_t>& last_uses, const Key& key, const trace::Step& step) {
+  const auto known = last_uses.find(key);
+  return known != last_uses.end() && known->second > step.index;
+}
+
 }  // namespace
+
+struct Plan::Outline {
+  Outline(const trace::Step& step, bool is_wanted)
+      : index(step.index), is_wanted(is_wanted), is_unordered(!step.unordered.empty()) {
+    for (const trace::Block& block : step.command.blocks) {
+      if (block.kind != trace::Block::Kind::host)
+        storages.emplace_back(StorageId(step.process, block.storage), block.began_blank);
+    }
+    if (step.command.is_launch()) build.emplace(step.process, step.command.launch.build);
+  }
+
+  std::uint64_t index;
+  bool is_wanted;
+  bool is_unordered;
+  std::vector<std::pair<StorageId, bool>> storages;  // and whether each began blank
+  std::optional<BuildId> build;
+};
 
 // A shard is one stretch of the trace. So it compiles few kernels, and needs few launches of the other shards.
 Plan::Plan(const trace::Reader& reader, trace::Only only, std::uint64_t shard, std::uint64_t shards)
@@ -27,32 +52,42 @@ Plan::Plan(const trace::Reader& reader, trace::Only only, std::uint64_t shard, s
     ++commands_;
     has_launch_ |= step.command.is_launch();
     if (!only_.takes(step.index, step.command)) return;
-    ++named_;
     total += weight_of(step.command);
   });
-  if (named_ == commands_ && shards == 1) {
+  if (only_.takes_all() && shards == 1) {
     wanted_ = commands_;
     return;
   }
   double passed = 0;
+  std::vector<Outline> outlines;
   for_each_step(reader, [&](const trace::Step& step) {
-    if (!only_.takes(step.index, step.command)) return;
-    const double middle = passed + weight_of(step.command) / 2;
-    passed += weight_of(step.command);
-    if (std::min(static_cast<std::uint64_t>(middle / total * static_cast<double>(shards)) + 1, shards) != shard) return;
-    if (wanted_++ == 0) first_ = step.index;
-    last_ = step.index;
-    note_needs(step);
+    bool is_wanted = only_.takes(step.index, step.command);
+    if (is_wanted) {
+      const double middle = passed + weight_of(step.command) / 2;
+      passed += weight_of(step.command);
+      is_wanted =
+          std::min(static_cast<std::uint64_t>(middle / total * static_cast<double>(shards)) + 1, shards) == shard;
+    }
+    if (is_wanted && wanted_++ == 0) first_ = step.index;
+    if (is_wanted) last_ = step.index;
+    outlines.emplace_back(step, is_wanted);
   });
+  for (; !outlines.empty(); outlines.pop_back()) note_needs(outlines.back());
 }
 
-void Plan::note_needs(const trace::Step& step) {
-  for (const trace::Block& block : step.command.blocks) {
-    Uses& uses = storages_[{step.process, block.storage}];
-    uses.last = step.index;
-    if (!step.unordered.empty()) uses.last_unordered = step.index;
+// Backwards, since what a command needs, those that need it do too.
+void Plan::note_needs(const Outline& outline) {
+  bool passes_on = outline.is_wanted;
+  bool may_race = false;
+  for (const auto& [storage, began_blank] : outline.storages) {
+    passes_on |= last_blank_uses_.contains(storage);
+    may_race |= last_unordered_uses_.contains(storage);
   }
-  if (step.command.is_launch()) builds_[{step.process, step.command.launch.build}] = step.index;
+  for (const auto& [storage, began_blank] : outline.storages) {
+    if (passes_on && began_blank) last_blank_uses_.try_emplace(storage, outline.index);
+    if (outline.is_wanted && outline.is_unordered) last_unordered_uses_.try_emplace(storage, outline.index);
+  }
+  if (outline.build && (passes_on || may_race)) last_launches_.try_emplace(*outline.build, outline.index);
 }
 
 bool Plan::wants(const trace::Step& step) const {
@@ -60,18 +95,16 @@ bool Plan::wants(const trace::Step& step) const {
 }
 
 bool Plan::needs_usage_of(const trace::Step& step, const std::vector<Runs>& blank) const {
-  for (std::size_t index = 0; index < blank.size(); ++index) {
-    const auto known = storages_.find({step.process, step.command.blocks[index].storage});
-    if (known == storages_.end()) continue;
-    const auto [last, last_unordered] = known->second;
-    if ((last > step.index && !blank[index].empty()) || last_unordered > step.index) return true;
-  }
-  return false;
+  const bool meets_blanks = !std::ranges::all_of(blank, &Runs::empty);
+  return std::ranges::any_of(step.command.blocks, [&](const trace::Block& block) {
+    const StorageId storage(step.process, block.storage);
+    return (meets_blanks && comes_later(last_blank_uses_, storage, step)) ||
+           comes_later(last_unordered_uses_, storage, step);
+  });
 }
 
 bool Plan::needs_variables_of(const trace::Step& step) const {
-  const auto known = builds_.find({step.process, step.command.launch.build});
-  return known != builds_.end() && known->second > step.index;
+  return comes_later(last_launches_, {step.process, step.command.launch.build}, step);
 }
 
 }  // namespace refcl::oracle

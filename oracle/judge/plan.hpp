@@ -14,37 +14,34 @@ class Plan {
   bool is_sound() const { return is_sound_; }
   std::uint64_t commands() const { return commands_; }
   bool has_launch() const { return has_launch_; }
-  std::uint64_t named() const { return named_; }    // by --only
-  std::uint64_t wanted() const { return wanted_; }  // of those, in this shard
+  std::uint64_t wanted() const { return wanted_; }  // by --only, in this shard
 
   bool wants(const trace::Step& step) const;
   // Whether the step or a later one is wanted, or the trace is yet to be refused.
   bool reaches(const trace::Step& step) const { return !is_sound_ || (wanted_ != 0 && step.index <= last_); }
 
-  // Of a launch that is not wanted: whether a wanted command depends on the bytes that it uses or leaves blank, or has
-  // the same build of a program, whose variables it may change.
+  // Of a launch that is not wanted: whether a wanted command depends on the bytes that it uses or leaves blank, or on
+  // what it may leave in its program's variables. It may depend on them by way of other commands.
   bool needs_usage_of(const trace::Step& step, const std::vector<Runs>& blank) const;
   bool needs_variables_of(const trace::Step& step) const;
 
  private:
-  // The last wanted command that uses a storage, and the last that may race on it.
-  struct Uses {
-    std::uint64_t last = 0;
-    std::uint64_t last_unordered = 0;
-  };
+  struct Outline;
+  using BuildId = std::pair<std::uint64_t, std::uint64_t>;  // its process, and its number there
 
-  void note_needs(const trace::Step& step);
+  void note_needs(const Outline& outline);
 
   const trace::Only only_;
   bool is_sound_ = true;
   bool has_launch_ = false;
   std::uint64_t commands_ = 0;
-  std::uint64_t named_ = 0;
   std::uint64_t wanted_ = 0;
   std::uint64_t first_ = 0;
   std::uint64_t last_ = UINT64_MAX;
-  std::map<StorageId, Uses> storages_;
-  std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> builds_;  // the last wanted launch of each
+  // The last command that needs to know a storage's blank bytes, that may race on it, and that may run a build.
+  std::map<StorageId, std::uint64_t> last_blank_uses_;
+  std::map<StorageId, std::uint64_t> last_unordered_uses_;
+  std::map<BuildId, std::uint64_t> last_launches_;
 };
 
 }  // namespace refcl::oracle

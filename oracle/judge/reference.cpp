@@ -4,11 +4,14 @@
 #include <cstring>
 
 #include "compiler/abi/check.hpp"
+#include "oracle/judge/groups_in_turn.hpp"
 #include "oracle/trace/includes.hpp"
 #include "runtime/check/kernel/byte_states.hpp"
 #include "runtime/check/kernel/launch_marks.hpp"
 #include "runtime/check/launch/kernel_checker.hpp"
+#include "runtime/check/screen/atomic_updates.hpp"
 #include "runtime/profile/profile_text.hpp"
+#include "support/findings/demangle.hpp"
 #include "support/guarded.hpp"
 #include "support/settings/settings.hpp"
 
@@ -117,6 +120,7 @@ struct Findings final : check::FindingSink {
     ++count;
     const unsigned line = finding.location ? finding.location->line : 0;
     if (finding.severity != check::Severity::error && !can_explain_a_difference(finding)) return;
+    check::demangle_names(finding);
     if (environment().settings.suppressions.covers(finding)) {
       if (finding.severity == check::Severity::error) has_suppressed_error = true;
       return;
@@ -258,8 +262,11 @@ Outcome Reference::check_launch(const Case& subject, ReplayDevice& replay_device
   VariedRun varied = {{.max_sub_group_size = outcome.layout.max_sub_group_size}};
   Devices::launch(replay_device, replay, outcome.layout.local, [&](KernelCommand& launch, Workers& workers) {
     outcome.writers = Writers(launch.launch(), !kernel.sees_its_group);
-    VariedWorkers varied_workers(workers, varied);
+    const bool has_atomics = launch.code() != nullptr && check::screen::has_atomics(launch);
+    GroupsInTurn in_turn(Devices::threads());
+    VariedWorkers varied_workers(has_atomics ? in_turn : workers, varied);
     footprint = check::KernelChecker(FindingKinds::all(), found).run(launch, varied_workers, 0, &marks);
+    outcome.runs_in_turn = has_atomics && !in_turn.has_overlapped();
   });
   if (found.has_suppressed_error) outcome.writers = {};  // its work-items may depend on each other
 
@@ -318,7 +325,8 @@ Trial Reference::run(const Case& subject, const Outcome& outcome, const Experime
       operands = interleaving.take_operands();
       return;
     }
-    VariedWorkers varied_workers(workers, varied, experiment.focus);
+    GroupsInTurn in_turn(Devices::threads());
+    VariedWorkers varied_workers(outcome.runs_in_turn ? in_turn : workers, varied, experiment.focus);
     if (experiment.focus == nullptr || !experiment.focus->is_by_item) {
       checker.run(launch, varied_workers);
       return;

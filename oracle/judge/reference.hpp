@@ -64,12 +64,13 @@ struct Outcome {
   Layout layout;                           // as it was run
   bool may_choose_groups = false;          // the driver chose the local size, and the kernel looks at it
   bool needs_uniform_groups = true;
-  Writers writers;  // of the bytes that differ from the driver's, and of their neighbours
+  bool runs_in_turn = false;  // it has atomics, and no group seems to wait for a later one
+  Writers writers;            // of the bytes that differ from the driver's, and of their neighbours
 };
 
 struct Experiment {
   Variation variation;
-  std::optional<Order> order = std::nullopt;  // without one, all workers run it
+  std::optional<Order> order = std::nullopt;  // without one, it runs as its check did
   Layout layout;
   const Focus* focus = nullptr;  // with one, the results mean something only in its bytes
 };

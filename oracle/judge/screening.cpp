@@ -5,6 +5,7 @@
 
 #include "oracle/trace/frame.hpp"
 #include "runtime/check/launch/kernel_checker.hpp"
+#include "runtime/check/screen/atomic_updates.hpp"
 
 namespace refcl::oracle {
 namespace {
@@ -147,8 +148,10 @@ std::optional<Screening::Result> Screening::run(const trace::Step& step, const s
   outcome.layout = {first_local_size(launch, kernel_of(replay)), launch.sub_group_size};
   FindingWatch watch;
   check::Footprint footprint;
+  bool has_atomics = false;
   Devices::launch(device, replay, outcome.layout.local, [&](KernelCommand& command, Workers& workers) {
     footprint = check::KernelChecker(FindingKinds::all(), watch).run(command, workers);
+    has_atomics = command.code() != nullptr && check::screen::has_atomics(command);
   });
   if (watch.has_error) return std::nullopt;
 
@@ -167,6 +170,8 @@ std::optional<Screening::Result> Screening::run(const trace::Step& step, const s
   }
   residents_ = std::move(kept);
 
+  // The driver may have written other blank bytes than refcl, even with the bits that they had.
+  if (has_blanks(outcome.usage) && (has_atomics || watch.has_warning)) return std::nullopt;
   Result result = {outcome.usage};
   if (is_same) return result;
   if (watch.has_warning) return std::nullopt;

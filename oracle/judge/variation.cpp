@@ -17,8 +17,17 @@ using abi::variation::Operation;
 using Bias = Variation::Bias;
 using Fusion = Variation::Fusion;
 
-// Threads count by themselves, and add to the shared counts this many at a time.
-constexpr std::uint32_t kBatch = 256;
+// What a thread has counted by itself, and has yet to add to its run's counts.
+thread_local std::uint64_t own_iterations = 0;
+thread_local std::uint64_t own_atomics = 0;
+
+// A thread looks at the limit after so many iterations.
+constexpr std::uint64_t kBatch = 256;
+
+void add_iterations(VariedRun& run) {
+  const std::uint64_t total = run.iterations += std::exchange(own_iterations, 0);
+  if (total > run.variation.most_iterations) run.is_abandoned = true;
+}
 
 const Variation& current() { return VariedRun::current->variation; }
 
@@ -98,6 +107,14 @@ double approximate(const ErrorBound& bound, std::uint32_t bits, std::uint32_t si
 
 }  // namespace
 
+VariedRun* VariedRun::enter(VariedRun* run) {
+  if (current != nullptr) {
+    add_iterations(*current);
+    current->atomics += std::exchange(own_atomics, 0);
+  }
+  return std::exchange(current, run);
+}
+
 }  // namespace refcl::oracle
 
 using namespace refcl::oracle;
@@ -133,16 +150,13 @@ double refcl_vary_real(Operation operation, std::uint32_t bits, std::uint32_t si
 refcl::abi::variation::OpenBits refcl_vary_open_bits() { return current().open_bits; }
 
 std::uint32_t refcl_vary_atomic(std::uint64_t address, std::uint64_t operand) {
-  thread_local std::uint32_t count = 0;
-  if (++count % kBatch == 0) VariedRun::current->atomics += kBatch;
+  ++own_atomics;
   return Interleaving::before_atomic(address, operand) ? 1 : 0;
 }
 
 std::uint32_t refcl_vary_loop() {
-  thread_local std::uint32_t count = 0;
   VariedRun& run = *VariedRun::current;
-  if (++count % kBatch == 0 && run.iterations.fetch_add(kBatch) > run.variation.most_iterations)
-    run.is_abandoned = true;
+  if (++own_iterations >= kBatch) add_iterations(run);
   return run.is_abandoned.load(std::memory_order_relaxed) ? 1 : 0;
 }
 

@@ -34,7 +34,7 @@ struct Variation {
   std::uint64_t most_iterations = UINT64_MAX;
 };
 
-// What a varied kernel has shown of itself. The counts are rough.
+// What a varied kernel has shown of itself.
 struct Observations {
   std::uint32_t operations = 0;  // that it has
   std::uint64_t iterations = 0;
@@ -45,11 +45,11 @@ struct Observations {
 
 // What the hooks of one launch go by, and what they note. It needs a device that compiler/abi/variation.hpp describes.
 struct VariedRun {
-  // While it lives, the kernels on this thread are a part of the run.
+  // While it lives, the kernels on this thread are a part of the run. The counts are whole once all scopes have ended.
   class Scope {
    public:
-    explicit Scope(VariedRun& run) : outer_(std::exchange(current, &run)) {}
-    ~Scope() { current = outer_; }
+    explicit Scope(VariedRun& run) : outer_(enter(&run)) {}
+    ~Scope() { enter(outer_); }
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
 
@@ -67,6 +67,10 @@ struct VariedRun {
   std::atomic<bool> is_abandoned = false;
   alignas(64) std::atomic<std::uint64_t> iterations = 0;  // away from what every hook reads
   std::atomic<std::uint64_t> atomics = 0;
+
+ private:
+  // Returns the run that the thread leaves.
+  static VariedRun* enter(VariedRun* run);
 };
 
 }  // namespace refcl::oracle

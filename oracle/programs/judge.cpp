@@ -100,9 +100,9 @@ std::vector<std::unique_ptr<Report>> open_reports(const trace::Reader& reader, c
 
 int compare(trace::Reader& reader, const JudgeRequest& request) {
   const std::string& name = request.shown_as;
-  const Plan plan(reader, trace::Only(request.only), request.shard, request.shards);
-  if (plan.is_sound() && plan.commands() != 0 && plan.named() == 0)
-    throw trace::names_nothing(request.only, plan.commands());
+  const trace::Only only(request.only);
+  only.require_each_in(reader);
+  const Plan plan(reader, only, request.shard, request.shards);
   Totals start = {.cut = reader.cut(), .caveat = request.caveat, .left_out = plan.commands() - plan.wanted()};
   if (start.caveat.empty() && reader.exit_status() != 0)
     start.caveat = fmt::format("the application exited with status {}", reader.exit_status());

@@ -35,14 +35,13 @@ struct Outlook {
       for (; const std::optional<trace::Step> step = reader.next(); ++commands) {
         if (!only.takes(step->index, step->command)) continue;
         ++wanted;
-        if (!only.takes_all()) last_launches[{step->process, step->command.launch.build}] = step->index;
+        if (!only.takes_all() && step->command.is_launch())
+          last_launches[{step->process, step->command.launch.build}] = step->index;
       }
-    } catch (const trace::Damage&) {
-      is_sound = false;
+    } catch (const trace::Damage&) {  // NOLINT(bugprone-empty-catch): the replay meets it too, and tells
     }
   }
 
-  bool is_sound = true;
   std::uint64_t commands = 0;
   std::uint64_t wanted = 0;
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> last_launches;  // that are wanted, of each build
@@ -77,7 +76,8 @@ std::vector<std::string> replay(ReplayDevice& replay_device, const trace::Reader
   const trace::Snapshot recorded = reader.after(step);
   trace::Snapshot results = replay.results();
   // The trace does not have the bytes around a mapping as they were before its unmap.
-  if (const trace::Operand& target = command.operands.back(); command.is_unmap() && !recorded[target.block].empty()) {
+  if (command.is_unmap() && !recorded[command.operands.back().block].empty()) {
+    const trace::Operand& target = command.operands.back();
     std::string bytes = recorded[target.block];
     copy(trace::region_of(target.box, results[target.block].data()), trace::region_of(target.box, bytes.data()));
     results[target.block] = std::move(bytes);
@@ -96,9 +96,8 @@ int replay_all(const Request& request) try {
   const auto& [platform, device, path, is_strict, is_timed, chosen] = request;
   trace::Reader reader = trace::Reader::of_file(path);
   const trace::Only only(chosen);
+  only.require_each_in(reader);
   const Outlook outlook(reader, only);
-  if (outlook.is_sound && outlook.commands != 0 && outlook.wanted == 0)
-    throw trace::names_nothing(chosen, outlook.commands);
   ReplayDevice replay_device(find_device(platform, device), false, is_timed ? CL_QUEUE_PROFILING_ENABLE : 0);
   KernelTimes times;
   Progress progress("replayed", outlook.wanted);

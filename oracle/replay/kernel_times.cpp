@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "oracle/replay/replay_device.hpp"
+#include "support/findings/demangle.hpp"
 #include "support/words.hpp"
 
 namespace refcl::oracle {
@@ -38,7 +39,7 @@ std::string KernelTimes::table() const {
   std::multimap<cl_ulong, std::string, std::greater<>> rows;
   std::vector<cl_ulong> all;
   for (const auto& [kernel, times] : nanoseconds_) {
-    rows.emplace(total_of(times), row(times, kernel));
+    rows.emplace(total_of(times), row(times, check::with_demangled_names(kernel)));
     all.insert(all.end(), times.begin(), times.end());
   }
   std::string text = "launches      total ms     median ms    longest ms  kernel\n";

@@ -45,8 +45,15 @@ trace::Program adapted(trace::Program program, bool with_macros, std::string_vie
 
 }  // namespace
 
+bool is_shortage(cl_int code) {
+  return code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES || code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
 void require_success(cl_int code, std::string_view function) {
-  if (code != CL_SUCCESS) throw Obstacle(fmt::format("{} failed with {}", function, error_name(code)));
+  if (code == CL_SUCCESS) return;
+  const std::string message = fmt::format("{} failed with {}", function, error_name(code));
+  if (is_shortage(code)) throw Shortage(message);
+  throw Obstacle(message);
 }
 
 struct ReplayDevice::Programs {
@@ -94,6 +101,8 @@ std::shared_ptr<Executable> ReplayDevice::executable(const trace::Reader& reader
             [&](auto& builds) { return builds.try_emplace(build_key, built).first->second; });
       }
       entry->executable = std::move(built);
+    } catch (const Shortage&) {
+      throw;
     } catch (const Obstacle& obstacle) {
       entry->obstacle = obstacle.what();
     }
@@ -126,6 +135,8 @@ Executable ReplayDevice::build(const trace::Program& program, const trace::Devic
           executable.note =
               "refcl cannot build the branches that the driver's predefined macros select, so it ran others";
         return executable;
+      } catch (const Shortage&) {
+        throw;
       } catch (const Obstacle& obstacle) {
         if (!first_obstacle) first_obstacle = obstacle;
       }
@@ -167,6 +178,8 @@ Owned<cl_program> ReplayDevice::create(const Unit& unit) const {
       return REFCL_CREATE(Program, clCreateProgramWithBinary, context(), 1, &device_, &size, &bytes, nullptr);
     if (text_from(clGetDeviceInfo, device_, CL_DEVICE_IL_VERSION).empty()) throw Obstacle("it takes no SPIR-V");
     return REFCL_CREATE(Program, clCreateProgramWithIL, context(), text, size);
+  } catch (const Shortage&) {
+    throw;
   } catch (const Obstacle&) {
     throw Obstacle(unit.form == Unit::Form::binary
                        ? "its program came from another driver's binary, and the trace has no source for it; turn off "
@@ -176,7 +189,7 @@ Owned<cl_program> ReplayDevice::create(const Unit& unit) const {
 }
 
 void ReplayDevice::require_built(cl_int code, cl_program program) const {
-  if (code == CL_SUCCESS) return;
+  if (code == CL_SUCCESS || is_shortage(code)) return require_success(code, "building its program");
   const std::string line = first_error(text_from(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG));
   throw Obstacle(fmt::format("its program does not build here: {}", line.empty() ? error_name(code) : line));
 }

@@ -13,6 +13,13 @@ namespace refcl::oracle {
 template <class Handle>
 using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
+// Memory or threads have run out, so another try may succeed.
+struct Shortage : trace::Obstacle {
+  using Obstacle::Obstacle;
+};
+
+bool is_shortage(cl_int code);
+
 void require_success(cl_int code, std::string_view function);
 
 // Calls a function whose last parameter is the place for its code.

@@ -15,7 +15,7 @@ constexpr std::uint64_t kDetailedOfName = 2;       // of each name, up to
 constexpr std::uint64_t kMostDetailed = 500;       // of one verdict
 constexpr std::uint64_t kMostRowsByName = 500;
 constexpr std::size_t kMostInTable = 1000;
-constexpr std::size_t kMostSourceBytes = 8 << 20;
+constexpr std::size_t kMostSourceBytes = 8 << 20;  // of single kernels, and again of programs
 
 // The summary is known last, so it is written last and placed first.
 constexpr std::string_view kHead = R"(<!DOCTYPE html>
@@ -199,20 +199,21 @@ class HtmlReport final : public Report {
     return std::nullopt;
   }
 
-  std::string launch_in_detail(const Judgement& judgement, bool with_source) const {
+  std::string launch_in_detail(const Judgement& judgement, bool with_source) {
     const trace::Launch& launch = judgement.launch;
     std::string html = fmt::format("<p>{}.", shape_of(launch));
     if (launch.program.size == 0) return html + "</p>";
     html += fmt::format(R"( Its source is in <a href="#program-{0}">program {0}</a>.</p>)",
                         programs_.at(launch.program).number);
     const std::optional<SourceListing> listing = with_source ? listing_of(launch.program) : std::nullopt;
-    if (const std::string source = listing ? listing->of_kernel(launch.kernel) : ""; !source.empty())
-      html += fmt::format("<details{}><summary>The kernel</summary>{}</details>",
-                          is_error(judgement.verdict) ? " open" : "", source);
-    return html;
+    const std::string source = listing ? listing->of_kernel(launch.kernel) : "";
+    if (source.empty() || bytes_of_kernels_ + source.size() > kMostSourceBytes) return html;
+    bytes_of_kernels_ += source.size();
+    return html + fmt::format("<details{}><summary>The kernel</summary>{}</details>",
+                              is_error(judgement.verdict) ? " open" : "", source);
   }
 
-  std::string in_detail(const Judgement& judgement, bool is_first_of_name) const {
+  std::string in_detail(const Judgement& judgement, bool is_first_of_name) {
     const bool is_open =
         is_error(judgement.verdict) ? is_first_of_name : detailed_[static_cast<std::size_t>(judgement.verdict)] == 1;
     std::string html = fmt::format(R"(<details id="command-{}" class="command {}"{}><summary class="row">{}</summary>)",
@@ -277,6 +278,7 @@ class HtmlReport final : public Report {
   const trace::Reader& reader_;
   std::optional<Stretch> stretch_;
   std::uint64_t rows_ = 0;
+  std::size_t bytes_of_kernels_ = 0;
   Counts detailed_ = {};
   std::map<std::string, Name> names_;
   std::map<trace::Content, Program> programs_;

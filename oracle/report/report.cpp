@@ -26,7 +26,8 @@ void Totals::add(const Judgement& judgement) {
 
 std::string Totals::shortfall() const {
   if (!early_end.empty()) return early_end;
-  if (has_run_out_of_memory) return "the judge ran out of memory or other resources; use a larger machine";
+  if (has_run_out_of_memory)
+    return "the judge ran out of memory or other resources; use fewer --jobs or a larger machine";
   if (cut) return "the trace is cut short";
   if (launches == 0 && refusal) {
     return fmt::format("the application launched no kernel, after {} returned {}", refusal->function,

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "oracle/report/report.hpp"
-#include "support/findings/demangle.hpp"
 #include "support/log.hpp"
 #include "support/shell_word.hpp"
 
@@ -33,7 +32,7 @@ class TextReport final : public Report {
         "{}: {} [{}]", is_error(verdict) ? "error" : "warning",
         verdict == Verdict::application_undefined ? brief(judgement) : judgement.message(), name_of(verdict)));
     for (const std::string& line : details_of(judgement)) text += "\n  " + line;
-    print_message(check::with_demangled_names(text));
+    print_message(text);
   }
 
   void finish(const Totals& totals) override {
@@ -53,7 +52,7 @@ class TextReport final : public Report {
                              : fmt::format("\n  for a reproducer: refcl extract {} {} -o DIR", shell_word(trace_),
                                            totals.first_driver_fault->index);
     }
-    print_message(check::with_demangled_names(text));
+    print_message(text);
   }
 
  private:

@@ -2,4 +2,4 @@
 find_library(REFCL_ZSTD libzstd.a REQUIRED)
 refcl_add_library(refcl_trace
   SOURCES geometry.cpp includes.cpp options.cpp reader.cpp selection.cpp spirv.cpp validate.cpp writer.cpp
-  USES refcl_storage ${REFCL_ZSTD})
+  USES refcl_findings refcl_storage ${REFCL_ZSTD})

@@ -16,16 +16,22 @@ class Only {
   // The options are separated by commas. Throws UsageError.
   explicit Only(std::string_view options);
 
-  bool takes_all() const { return ranges_.empty() && patterns_.empty(); }
+  bool takes_all() const { return entries_.empty(); }
   bool takes(std::uint64_t index, const Command& command) const;
 
- private:
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> ranges_;  // with both ends
-  std::vector<std::string> patterns_;
-};
+  // Throws UsageError if an option takes no command, unless the trace is empty or damaged.
+  void require_each_in(Reader reader) const;
 
-// For options that take none of a trace's commands.
-UsageError names_nothing(std::string_view options, std::uint64_t commands);
+ private:
+  struct Entry {
+    bool takes(std::uint64_t index, const Command& command) const;
+
+    std::string text;
+    std::optional<std::pair<std::uint64_t, std::uint64_t>> range;  // with both ends; without one, it is a pattern
+  };
+
+  std::vector<Entry> entries_;
+};
 
 // Throws UsageError if there is none with that number.
 Step step_at(Reader reader, std::uint64_t index);

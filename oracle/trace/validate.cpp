@@ -7,6 +7,7 @@
 
 #include "oracle/trace/error.hpp"
 #include "oracle/trace/geometry.hpp"
+#include "support/findings/demangle.hpp"
 
 namespace refcl::trace {
 namespace {
@@ -172,7 +173,7 @@ void validate(const Program& program) {
 }
 
 std::string name_of(const Command& command) {
-  if (command.is_launch()) return fmt::format("kernel '{}'", command.launch.kernel);
+  if (command.is_launch()) return fmt::format("kernel '{}'", check::with_demangled_names(command.launch.kernel));
   const auto* shape = std::ranges::find(kShapes, command.type, &Shape::type);
   return shape != kShapes.end() ? shape->function : fmt::format("a command of type {:#x}", command.type);
 }

@@ -49,4 +49,10 @@ std::string with_demangled_names(std::string_view text) {
   return result;
 }
 
+void demangle_names(Finding& finding) {
+  finding.kernel = with_demangled_names(finding.kernel);
+  finding.message = with_demangled_names(finding.message);
+  for (Note& note : finding.notes) note.text = with_demangled_names(note.text);
+}
+
 }  // namespace refcl::check

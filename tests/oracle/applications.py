@@ -431,6 +431,57 @@ def copies_blank_bytes():
     program.k(queue, (64,), None, memory).wait()
 
 
+def hands_on_blank_bytes():
+    """A launch leaves half of a buffer blank. That goes by a transfer and a launch to a buffer that 4 uses."""
+    program = build("""
+        kernel void set(global int* data) { data[get_global_id(0)] = 1; }
+        kernel void copy(global int* to, global const int* from) { to[get_global_id(0)] = from[get_global_id(0)]; }
+        kernel void use(global int* data) { if (data[get_global_id(0)] > 5) data[get_global_id(0)] = 0; }
+        """)
+    first, second, third = blank(256), blank(256), blank(256)
+    cl.enqueue_copy(queue, third, np.ones(64, np.int32))
+    program.set(queue, (32,), None, first)
+    cl.enqueue_copy(queue, second, first)
+    program.copy(queue, (64,), None, third, second)
+    program.use(queue, (64,), None, third).wait()
+
+
+def needs_too_much_in_between():
+    """Each even command needs more local memory than any device has, unless the driver replaces the size."""
+    program = build("""
+        kernel void greedy(global int* data) { volatile local int all[1 << 25]; all[get_local_id(0)] = data[0]; }
+        kernel void slow(global int* data) { for (int i = 0; i < 256; ++i) data[get_global_id(0)] ^= i; }
+        """)
+    memory, kernels = buffer(np.zeros(1024, np.int32)), (program.greedy, program.slow)
+    for turn in range(12):
+        kernels[turn % 2](queue, (1024,), (64,), memory)
+    queue.finish()
+
+
+def draws_tickets(times):
+    draw = build("""kernel void draw(global int* tickets, global int* next) {
+                      for (volatile int i = 0; i < 200; ++i) {}
+                      tickets[get_global_id(0)] = atomic_inc(next);
+                    }""").draw
+    for _ in range(int(times)):
+        draw(queue, (2048,), (8,), buffer(np.zeros(2048, np.int32)), buffer(np.zeros(1, np.int32)))
+    queue.finish()
+
+
+def waits_for_a_later_group():
+    source = """kernel void k(global int* flag) {
+                  if (get_group_id(0) == 1) atomic_xchg(flag, 1);
+                  while (atomic_or(flag, 0) == 0) {}
+                }"""
+    build(source).k(queue, (2,), (1,), buffer(np.zeros(1, np.int32))).wait()
+
+
+def named_by_cpp(body="out[get_global_id(0)] = 1;"):
+    """The kernel has the name that SYCL gives to the type ns::K<int*, 3>."""
+    program = build(f"kernel void _ZTSN2ns1KIPiLi3EEE(global int* out) {{ {body} }}")
+    program.all_kernels()[0](queue, (4,), (2,), buffer(np.zeros(4, np.int32))).wait()
+
+
 def takes_turns(times):
     """Two kernels, in turn."""
     program = build("""

@@ -1,5 +1,6 @@
 """The ways in which `refcl compare` saves work change no verdict, and the options that choose and show the work."""
 
+import html
 import os
 import pty
 import subprocess
@@ -98,6 +99,7 @@ SCENES = {
     "a race between commands": (["two_queues", "none"], {}, {1: UNDEFINED}),
     "bytes that a launch left blank": (["slices", "blank", "unwritten"], {}, {8: UNDEFINED}),
     "bytes that become blank again": (["copies_blank_bytes"], {}, {3: UNDEFINED}),
+    "blank bytes that come by way of other buffers": (["hands_on_blank_bytes"], {}, {4: UNDEFINED}),
     "a program's variable": (["with_a_variable"], {}, {}),
 }
 
@@ -110,6 +112,24 @@ def test_jobs_and_shards_give_the_verdicts_of_one_job(scene):
     assert verdicts(whole) == expected
     assert compare("--jobs", "8") == whole
     assert [finding for shard in range(1, 6) for finding in compare("--shard", f"{shard}/5")] == whole
+    assert [finding for command in expected for finding in compare("--only", str(command))] == whole
+
+
+def test_a_command_that_runs_out_of_memory_costs_no_other_its_verdict():
+    record("needs_too_much_in_between", REPLACE="1 << 25=>64", FLIP="slow:3")
+    expected = {command: ("not-judged", "driver-differs")[command % 2] for command in range(12)}
+    assert verdicts(compare("--jobs", "1")) == verdicts(compare("--jobs", "8")) == expected
+
+
+@pytest.mark.parametrize("jobs", ["1", "4"])
+def test_results_that_depend_on_the_order_of_atomics_do_not_depend_on_threads(jobs):
+    record("draws_tickets", "4", REFCL_THREADS=1)
+    assert compare("--jobs", jobs) == []
+
+
+def test_a_group_may_still_wait_for_a_later_one():
+    record("waits_for_a_later_group", REPLACE="get_group_id(0) == 1=>true")
+    assert compare() == []
 
 
 def test_shards_take_each_command_once():
@@ -147,7 +167,8 @@ def test_only_starts_from_the_variables_that_earlier_launches_left():
 @pytest.mark.parametrize("command", ["compare", "replay"])
 def test_only_refuses_what_names_nothing(command):
     record("pipeline")
-    for only, reason in ("blur", "names no command"), ("6:", "names no command"), ("3:3", "A:B"), ("", "needs"):
+    nothing = [(only, f"{only.split(',')[-1]} names no command") for only in ("blur", "6:", "add,wavy")]
+    for only, reason in *nothing, ("3:3", "A:B"), ("", "needs"):
         result = refcl(command, "--only", only, "app.trace")
         assert (result.returncode, reason in result.stderr) == (2, True), result.stderr
 
@@ -162,6 +183,15 @@ def test_junit_has_a_test_for_each_kernel():
     passed = ["clEnqueueWriteBuffer", "clEnqueueReadBuffer", "kernel 'count'", "kernel 'wave'"]
     assert outcomes_in("results.xml") == {"kernel 'add'": ["failure"]} | {name: [] for name in passed}
     assert "command 3" in next(ElementTree.parse("results.xml").iter("failure")).get("message")
+
+
+def test_the_applications_text_stays_text_in_junit():
+    markup = '</failure><x a="&amp;">]]>'
+    record("kernel", f"out[i] = a[i + 1]; // {markup}\x1b[2J\ufffe")
+    assert refcl("compare", "--junit", "results.xml", "app.trace").returncode == 66
+    (failure,) = ElementTree.parse("results.xml").iter("failure")
+    assert markup in failure.text
+    assert len(failure) == 0
 
 
 def test_junit_does_not_pass_a_trace_that_is_cut_short():
@@ -197,3 +227,25 @@ def test_time_lists_each_kernel_with_its_launches():
     assert rows["(all)"][1] == pytest.approx(rows["up"][1] + rows["down"][1], abs=0.002)
     assert all(total >= longest >= median >= 0 for _, total, median, longest in rows.values())
     assert refcl("replay", "app.trace").stdout == ""
+
+
+CPP_NAME = "ns::K<int*, 3>"
+
+
+def test_a_name_from_cpp_is_shown_and_chosen_as_the_programmer_wrote_it():
+    record("named_by_cpp", REPLACE="= 1=>= 2")
+    for only in CPP_NAME, "ns::K<*", "_ZTSN2ns*", f"0,{CPP_NAME},0:":
+        assert (
+            refcl("compare", "--only", only, "--report", "page.html", "--junit", "r.xml", "app.trace").returncode == 66
+        )
+    assert outcomes_in("r.xml") == {f"kernel '{CPP_NAME}'": ["failure"]}
+    assert "_ZTS" not in Path("r.xml").read_text()
+    assert f"<td>kernel '{CPP_NAME}'" in html.unescape(Path("page.html").read_text())
+    assert refcl("replay", "--time", "app.trace").stdout.splitlines()[1].endswith(CPP_NAME)
+
+
+def test_a_suppression_names_such_a_kernel_as_it_does_for_check():
+    record("named_by_cpp", "out[0] = 1 / (1 + get_global_id(0) / 9); out[1] = out[0];")
+    Path("known.txt").write_text("data-race kernel=ns::K*\n")
+    assert refcl("compare", "app.trace").returncode == 66
+    assert refcl("compare", "app.trace", REFCL_SUPPRESSIONS="known.txt").returncode == 0

@@ -137,9 +137,7 @@ bool Reporter::hide(State& state, const Finding& finding) const {
 Reporter::Site Reporter::write_first(State& state, Finding first) const {
   Site site = {std::move(first)};
   Finding& finding = site.finding;
-  finding.kernel = with_demangled_names(finding.kernel);
-  finding.message = with_demangled_names(finding.message);
-  for (Note& note : finding.notes) note.text = with_demangled_names(note.text);
+  demangle_names(finding);
   add_origin(finding);
   site.is_suppressed = hide(state, finding);
   if (site.is_suppressed) return site;
