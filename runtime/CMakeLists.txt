@@ -16,7 +16,7 @@ refcl_add_library(refcl_profile
 target_include_directories(refcl_profile SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 refcl_add_library(refcl_exec
-  SOURCES exec/bulk_bytes.cpp exec/dispatcher.cpp exec/engine.cpp exec/kernel_output.cpp
+  SOURCES exec/bulk_bytes.cpp exec/dispatcher.cpp exec/engine.cpp exec/kernel_output.cpp exec/prefaulter.cpp
           exec/modules.cpp exec/run_kernel.cpp exec/plain_workers.cpp exec/thread.cpp exec/worker_threads.cpp
   USES refcl_settings refcl_storage ${CMAKE_DL_LIBS})
 

@@ -3,13 +3,16 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <list>
 #include <mutex>
 
 #include "runtime/exec/modules.hpp"
+#include "runtime/exec/prefaulter.hpp"
 #include "runtime/object/object.hpp"
+#include "support/host.hpp"
 #include "support/immortal.hpp"
 
 namespace refcl {
@@ -55,6 +58,8 @@ bool can_use_arena(unsigned threads) {
   return !has_its_own;
 }
 
+std::uint64_t prefault_budget() { return std::min(host_share().memory / 16, std::uint64_t{1} << 30); }
+
 }  // namespace
 
 Engine& Engine::start(unsigned threads, Schedule* (*start_schedule)()) {
@@ -71,6 +76,7 @@ Engine& Engine::start(unsigned threads, Schedule* (*start_schedule)()) {
   if (engine.workers == nullptr) {
     engine.workers = can_use_arena(threads) ? start_arena_workers(threads) : start_plain_workers(threads);
   }
+  if (threads > 1 && engine.prefaulter == nullptr) engine.prefaulter = new Prefaulter(prefault_budget());
   // Other threads read the field, so it is not written again, not even with null.
   if (Schedule* started = engine.schedule == nullptr ? start_schedule() : nullptr) engine.schedule = started;
   engine.callbacks.start();

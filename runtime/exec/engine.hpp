@@ -6,6 +6,7 @@
 
 namespace refcl {
 
+class Prefaulter;
 class Schedule;
 
 struct Engine {
@@ -13,7 +14,8 @@ struct Engine {
   static Engine& start(unsigned threads, Schedule* (*start_schedule)());
 
   Workers* workers = nullptr;
-  Schedule* schedule = nullptr;  // null under `fast`
+  Prefaulter* prefaulter = nullptr;  // null if there is only one thread
+  Schedule* schedule = nullptr;      // null under `fast`
   unsigned threads = 0;
   Dispatcher callbacks{"refcl-callback"};
   // Native kernels are the application's code too, but they are commands: no callback waits behind one.

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "runtime/core/context/schedule.hpp"
+#include "runtime/exec/prefaulter.hpp"
 #include "support/error.hpp"
 
 namespace refcl {
@@ -66,6 +67,10 @@ Ref<Storage> Context::allocate_on_device(std::size_t size, std::size_t alignment
   return storage;
 }
 
+void Context::prefault(const Storage& storage) const {
+  if (engine().prefaulter != nullptr && !storage.is_borrowed()) engine().prefaulter->add(storage);
+}
+
 Ref<Storage> Context::allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment) {
   Ref<Storage> storage = allocate_on_device(size, alignment);
   auto& details = storage->attachments().get<SvmDetails>();
@@ -91,6 +96,7 @@ Ref<Storage> Context::allocate_usm(SvmKind kind, Device* device, cl_bitfield fla
 }
 
 void Context::add_svm(const Ref<Storage>& storage) {
+  prefault(*storage);
   svm_.add(storage);
   tell_observers(&Observer::svm_allocated, *storage);
 }

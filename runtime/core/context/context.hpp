@@ -51,6 +51,9 @@ class Context final : public ObjectWithDestructorCallbacks {
   // The same, counted against the memory of the device that has most.
   Ref<Storage> allocate_on_device(std::size_t size, std::size_t alignment = 1) const;
 
+  // For new storage that nothing is about to fill.
+  void prefault(const Storage& storage) const;
+
   Ref<Storage> allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment);
 
   // `device` may be null.

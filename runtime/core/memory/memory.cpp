@@ -23,6 +23,7 @@ Memory::Memory(const Ref<Context>& context, cl_mem_flags flags, std::size_t size
   const bool is_separate = context->choose_separate_memory();
   if ((flags & CL_MEM_USE_HOST_PTR) == 0) {
     storage_ = context->allocate_on_device(size);
+    if ((flags & CL_MEM_COPY_HOST_PTR) == 0) context->prefault(*storage_);
     if (is_separate) staging_ = context->allocate(size);
     data_ = storage_->data();
     host_data_ = is_separate ? staging_->data() : data_;
