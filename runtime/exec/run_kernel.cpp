@@ -140,32 +140,34 @@ void run_kernel(Workers& workers, const compiler::KernelCode& code, const abi::L
 }
 
 void run_serial_or_parallel(Workers& workers, const compiler::KernelCode& code, const abi::Launch& launch) {
-  constexpr std::uint64_t kLeastSharedNanoseconds = 10'000;
+  constexpr std::uint64_t kLeastSharedNanoseconds = 15'000;
   const std::uint64_t groups = groups_of(launch);
   if (groups == 1) return run_kernel_alone(code, launch);
   LastTiming timing(code, launch);
   GroupLoop loop(code, launch);
-  const auto run_timed = [&](std::uint64_t begin, std::uint64_t end) {
-    const std::uint64_t start = now_nanoseconds();
-    loop.run(begin, end);
-    timing.note(end - begin, now_nanoseconds() - start);
-  };
 
-  const std::uint64_t start = now_nanoseconds();
+  // The groups may differ in their work, so only the time that has passed can show that the guess was wrong.
   std::uint64_t done = 0;
-  while (done < groups && timing.suggests_under(groups - done, kLeastSharedNanoseconds)) {
-    const std::uint64_t end = std::min(groups, 4 * done + 1);  // each step tests the guess
-    run_timed(std::exchange(done, end), end);
+  std::uint64_t alone = 0;
+  if (timing.suggests_under(groups, kLeastSharedNanoseconds)) {
+    const std::uint64_t start = now_nanoseconds();
+    while (done < groups && alone < kLeastSharedNanoseconds) {
+      const std::uint64_t end = std::min(groups, 4 * done + 1);
+      loop.run(std::exchange(done, end), end);
+      alone = now_nanoseconds() - start;
+    }
   }
+  // The sum of the pieces leaves out the cost of sharing.
+  std::atomic<std::uint64_t> shared = 0;
   if (done < groups) {
     LoopOf rest([&](std::uint64_t begin, std::uint64_t end) {
-      begin == 0 ? run_timed(done, done + end) : loop.run(done + begin, done + end);
+      const std::uint64_t start = now_nanoseconds();
+      loop.run(done + begin, done + end);
+      shared.fetch_add(now_nanoseconds() - start, std::memory_order_relaxed);
     });
     workers.parallel_for(groups - done, rest);
   }
-  // One piece shows the timing without the cost of sharing, but the others may have had more to do.
-  if (const std::uint64_t time = now_nanoseconds() - start; time > 5 * kLeastSharedNanoseconds)
-    timing.note(groups, time);
+  timing.note(groups, alone + shared);
   loop.require_all_ran();
 }
 
