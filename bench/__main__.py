@@ -76,8 +76,8 @@ def choose_columns(arguments: argparse.Namespace) -> list[drivers.Column]:
 
 def choose_measures(arguments: argparse.Namespace) -> dict[str, list[Measure]]:
     build = arguments.build.resolve()
-    overheads, refcl = build / "bench/refcl-overheads", build / "bin/refcl"
-    groups = all_measures(Options(overheads, refcl, arguments.scale, arguments.duration, arguments.timeout))
+    programs = build / "bench/refcl-overheads", build / "bench/refcl-limits", build / "bin/refcl"
+    groups = all_measures(Options(*programs, arguments.scale, arguments.duration, arguments.timeout))
     chosen: set[str] = set()
     for pattern in arguments.patterns or [""]:
         matches = groups.get(pattern) or [m for g in groups.values() for m in g if fnmatchcase(m.name, f"*{pattern}*")]
@@ -87,7 +87,7 @@ def choose_measures(arguments: argparse.Namespace) -> dict[str, list[Measure]]:
     return {group: [measure for measure in measures if measure.name in chosen] for group, measures in groups.items()}
 
 
-def load(path: Path) -> tuple[list[drivers.Column], dict[str, Values]]:
+def load(path: Path) -> tuple[list[drivers.Column], dict[str, Values], dict[str, float]]:
     try:
         saved = json.loads(path.read_text())
         columns = [drivers.Column(name, {}, is_peer=name in drivers.PEER_PACKAGES) for name in saved["columns"]]
@@ -95,11 +95,12 @@ def load(path: Path) -> tuple[list[drivers.Column], dict[str, Values]]:
             name: [None if value is None else float(value) for value, _ in zip(values, columns, strict=True)]
             for name, values in saved["results"].items()
         }
+        limits = {name: float(seconds) for name, seconds in saved.get("limits", {}).items()}
     except OSError as error:
         raise drivers.SetUpError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, LookupError, TypeError, AttributeError):
         raise drivers.SetUpError(f"{path} is not a file that --json has saved") from None
-    return columns, results
+    return columns, results, limits
 
 
 def save(path: Path, text: str) -> None:
@@ -125,10 +126,10 @@ def main() -> int:
         return 0
 
     if arguments.load:
-        columns, saved = load(arguments.load)
+        columns, saved, limits = load(arguments.load)
         groups = {group: [m for m in measures if m.name in saved] for group, measures in groups.items()}
     else:
-        columns, saved = choose_columns(arguments), {}
+        columns, saved, limits = choose_columns(arguments), {}, {}
     if arguments.chart and not any(column.is_peer for column in columns):
         raise drivers.SetUpError("--chart needs the peers' columns")
 
@@ -137,11 +138,14 @@ def main() -> int:
     for group, measures in groups.items():
         for measure in measures:
             results[measure.name] = saved.get(measure.name) or [take(measure, column) for column in columns]
-            table.print_row(measure.name, measure.unit, results[measure.name])
+            if measure.take_limit and not arguments.load:
+                limits[measure.name] = measure.take_limit()
+            table.print_row(measure.name, measure.unit, results[measure.name], limits.get(measure.name))
         table.print_mean(group, [results[measure.name] for measure in measures])
 
     if arguments.json:
-        save(arguments.json, json.dumps({"columns": [column.name for column in columns], "results": results}, indent=1))
+        names = [column.name for column in columns]
+        save(arguments.json, json.dumps({"columns": names, "results": results, "limits": limits}, indent=1))
     if arguments.chart:
         ratios = {name: table.ratios(values)[0] for name, values in results.items()}
         save(arguments.chart, chart.draw({group: {m.name: ratios[m.name] for m in groups[group]} for group in groups}))

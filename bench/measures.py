@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bench import growth, video
+from bench import growth, limits, video
 from bench.cases import Case, clblast_cases, kernel_cases
 from bench.drivers import Column, MeasurementError
 from bench.workload import Problem, Workload
@@ -46,11 +46,14 @@ class Measure:
     unit: str
     # In seconds or bytes.
     take: Callable[[Column], float]
+    # The same for the machine without a driver, where that can be told.
+    take_limit: Callable[[], float] | None = None
 
 
 @dataclass(frozen=True)
 class Options:
     overheads_program: Path
+    limits_program: Path
     refcl_program: Path
     scale: float
     duration: float
@@ -74,6 +77,17 @@ def run_case(options: Options, method: str, duration: float, case: Case, column:
     if wrong := workload.count_wrong(output):
         raise MeasurementError(f"{wrong} of {output.size} elements are wrong")
     return float(seconds)
+
+
+def case_measure(options: Options, case: Case) -> Measure:
+    def take_limit() -> float:
+        workload = make_workload(case, options.scale)
+        return limits.least_time(options.limits_program, options.duration, case.name, workload)
+
+    take = functools.partial(run_case, options, "median_time", options.duration, case)
+    return Measure(
+        case.name, "ms", take, take_limit if case.name in limits.MEMORY_BOUND | limits.COMPUTE_BOUND else None
+    )
 
 
 def time_latency(options: Options, name: str, column: Column) -> float:
@@ -139,12 +153,11 @@ def growth_measures(options: Options, name: str) -> list[Measure]:
 def all_measures(options: Options) -> dict[str, list[Measure]]:
     """In groups, each of which gets a geometric mean."""
     bind = functools.partial
-    time_case = bind(run_case, options, "median_time", options.duration)
     kernels = {case.name: case for case in kernel_cases()}
     return {
-        "kernels": [Measure(name, "ms", bind(time_case, case)) for name, case in kernels.items()],
+        "kernels": [case_measure(options, case) for case in kernels.values()],
         "applications": [
-            *(Measure(case.name, "ms", bind(time_case, case)) for case in clblast_cases()),
+            *(case_measure(options, case) for case in clblast_cases()),
             *(
                 Measure(f"ffmpeg/{name}", "ms", bind(video.time_frame, name, options.scale, options.time_limit))
                 for name in video.FILTERS

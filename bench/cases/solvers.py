@@ -73,4 +73,10 @@ def sweep_rows(problem: Problem) -> Workload:
     )
 
 
-CASES = [product_in_place, gram_matrix, cell_forces, eliminate, factor_blocks, smooth, sweep_rows]
+def row_products(problem: Problem) -> Workload:
+    n = problem.size(1024, exponent=2) - 8
+    a, x = problem.reals(n, n), problem.reals(n)
+    return Workload([Launch("row_products", (512,), (128,), [np.zeros_like(x), a, x, np.uint32(n)])], a @ x, 1e-5)
+
+
+CASES = [product_in_place, gram_matrix, cell_forces, eliminate, factor_blocks, smooth, sweep_rows, row_products]

@@ -84,3 +84,12 @@ kernel void sweep_rows(global float* out, global const float* in, int n) {
   out[row * n] = in[row * n];
   for (int i = 1; i < n; ++i) out[row * n + i] = in[row * n + i] - 0.5f * out[row * n + i - 1];
 }
+
+// A fixed grid takes any number of rows, and its indices are unsigned.
+kernel void row_products(global float* out, global const float* a, global const float* x, uint n) {
+  for (uint row = get_global_id(0); row < n; row += get_global_size(0)) {
+    float sum = 0;
+    for (uint k = 0; k < n; ++k) sum += a[row * n + k] * x[k];
+    out[row] = sum;
+  }
+}

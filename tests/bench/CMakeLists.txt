@@ -1,5 +1,5 @@
 add_custom_target(refcl_bench_programs ALL)
-add_dependencies(refcl_bench_programs refcl-overheads)
+add_dependencies(refcl_bench_programs refcl-overheads refcl-limits)
 
 # The benchmark checks every result, so a small run of it tests the driver too. Its times are not looked at.
 refcl_register_test(bench ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_SOURCE_DIR} /usr/bin/python3 -B -P -m bench
