@@ -46,8 +46,8 @@ AccessPlan::AccessPlan(const llvm::Instruction& access, const Divergence& diverg
   const bool has_all_lanes = divergence.usually_has_all_lanes(divergence.tree().node_of(*access.getParent()));
   const bool suits_quads = has_quads && (is_store || address.is_varying() || address.stride != 0);
   form = suits_quads ? Form::quads : choose_form(simd, /*avoids_slow_gathers=*/has_all_lanes);
-  avoids_mask =
-      form == Form::contiguous && has_all_lanes && pointer->getType()->getPointerAddressSpace() == spir::kGlobal;
+  avoids_mask = (form == Form::contiguous || form == Form::strided) && has_all_lanes &&
+                pointer->getType()->getPointerAddressSpace() == spir::kGlobal;
 }
 
 AccessPlan::Form AccessPlan::choose_form(const Simd& simd, bool avoids_slow_gathers) const {
@@ -70,6 +70,7 @@ bool AccessPlan::can_gather(const Simd& simd) const {
 // Without mask registers, some processors take dozens of cycles for a masked store, whatever the mask.
 bool AccessPlan::takes_mask(const Simd& simd) const {
   if (form == Form::contiguous) return simd.has_mask_registers || (!is_store && can_gather(simd));
+  if (form == Form::strided) return simd.has_mask_registers;
   return form == Form::scalar || form == Form::gathered || form == Form::looped;
 }
 
@@ -82,6 +83,7 @@ AccessPlan AccessPlan::for_any_address(const Simd& simd) const {
 }
 
 AccessPlan AccessPlan::fallback(const Simd& simd) const {
+  if (form == Form::quads) return for_any_address(simd);
   AccessPlan plan = *this;
   if (form == Form::contiguous && !address.is_guarded() && word_size >= 4 && simd.has_gathers) return plan;
   plan.form = can_gather(simd) ? Form::gathered : Form::looped;

@@ -92,6 +92,29 @@ class RowAccess {
     return builder_.CreateAlignedLoad(llvm::FixedVectorType::get(plan_.word, words), address, kAnyAddress);
   }
 
+  // For `count` words of a strided access from the one at `first`, the lanes' bits or false in the gaps.
+  llvm::Value* spread_lanes(unsigned first, unsigned count) {
+    const unsigned stride = plan_.address.stride / plan_.word_size;
+    llvm::SmallVector<int> chosen;
+    for (unsigned place = first; place < first + count; ++place)
+      chosen.push_back(static_cast<int>(place % stride < plan_.words ? place / stride : width_));
+    llvm::Value* lanes = lanes_ != nullptr ? lanes_ : code_.splat(builder_.getTrue());
+    return builder_.CreateShuffleVector(lanes, code_.splat(builder_.getFalse()), chosen);
+  }
+
+  // Of an access in quads. An inactive lane gets a harmless one.
+  Leaves starts() {
+    llvm::Value* chosen = nullptr;
+    if (lanes_ != nullptr) {
+      llvm::Value* spare = builder_.CreateAddrSpaceCast(code_.buffer(0), pointer_->getType());
+      chosen = builder_.CreateSelect(lanes_, addresses(0), code_.splat(spare));
+    }
+    Leaves all;
+    for (unsigned lane = 0; lane < width_; ++lane)
+      all.push_back(chosen != nullptr ? builder_.CreateExtractElement(chosen, lane) : address(lane, 0));
+    return all;
+  }
+
   llvm::Value* load_word(unsigned word) {
     llvm::Type* type = code_.wide(plan_.word);
     llvm::Value* zero = llvm::Constant::getNullValue(type);
@@ -135,7 +158,12 @@ class RowAccess {
     for (unsigned first = 0; first < width_; first += chunk) {
       Leaves runs;
       for (unsigned run = 0; run < stride; ++run) {
-        runs.push_back(load_run(address(first, run * chunk - (run + 1 == stride ? overlap : 0)), chunk));
+        const unsigned start = first * stride + run * chunk - (run + 1 == stride ? overlap : 0);
+        llvm::Type* type = llvm::FixedVectorType::get(plan_.word, chunk);
+        runs.push_back(lanes_ == nullptr
+                           ? load_run(address(0, start), chunk)
+                           : builder_.CreateMaskedLoad(type, address(0, start), kAnyAddress, spread_lanes(start, chunk),
+                                                       llvm::Constant::getNullValue(type)));
       }
       llvm::Value* whole = concatenate(builder_, runs);
       for (unsigned word = 0; word < plan_.words; ++word) {
@@ -156,18 +184,17 @@ class RowAccess {
     llvm::Value* whole = concatenate(builder_, words);
     for (unsigned first = 0; first < width_ * stride; first += chunk) {
       llvm::SmallVector<int> chosen;
-      llvm::SmallVector<llvm::Constant*> is_written;
       for (unsigned place = first; place < first + chunk; ++place) {
         const unsigned word = place % stride;
         chosen.push_back(word < plan_.words ? static_cast<int>(word * width_ + place / stride) : llvm::PoisonMaskElem);
-        is_written.push_back(builder_.getInt1(word < plan_.words));
       }
       builder_.CreateMaskedStore(builder_.CreateShuffleVector(whole, chosen), address(0, first), kAnyAddress,
-                                 llvm::ConstantVector::get(is_written));
+                                 spread_lanes(first, chunk));
     }
   }
 
   Leaves load_quads() {
+    const Leaves places = starts();
     Leaves words;
     for (unsigned first = 0; first < plan_.words; first += 4) {
       const unsigned count = std::min(4U, plan_.words);
@@ -175,7 +202,7 @@ class RowAccess {
       for (unsigned turn = 0; turn < 4; ++turn) {
         Leaves quads;
         for (unsigned lane = turn; lane < width_; lane += 4) {
-          quads.push_back(builder_.CreateShuffleVector(load_run(address(lane, first), count),
+          quads.push_back(builder_.CreateShuffleVector(load_run(advance(places[lane], first * plan_.word_size), count),
                                                        llvm::createSequentialMask(0, count, 4 - count)));
         }
         vectors.push_back(concatenate(builder_, quads));
@@ -194,9 +221,11 @@ class RowAccess {
       vectors.resize(4, vectors.back());
       quads.push_back(transpose(builder_, vectors, width_));
     }
+    const Leaves places = starts();
     for (unsigned lane = 0; lane < width_; ++lane) {
       for (const auto [index, vectors] : llvm::enumerate(quads)) {
-        builder_.CreateAlignedStore(slice(builder_, vectors[lane % 4], lane / 4 * 4, count), address(lane, 4 * index),
+        builder_.CreateAlignedStore(slice(builder_, vectors[lane % 4], lane / 4 * 4, count),
+                                    advance(places[lane], static_cast<std::int64_t>(4 * index * plan_.word_size)),
                                     kAnyAddress);
       }
     }
@@ -257,7 +286,7 @@ Leaves emit_planned(WideCode& code, llvm::Instruction& access, const AccessPlan&
   const auto in_any_case = [&] { return emit_rows(code, access, plan.fallback(code.simd), true); };
   const auto otherwise = [&] {
     const AccessPlan general = plan.for_any_address(code.simd);
-    if (!plan.address.is_risky || general.takes_mask(code.simd)) return in_any_case();
+    if (!plan.address.is_risky || general.takes_mask(code.simd) || general.form == Form::quads) return in_any_case();
     return code.choose(code.all(code.mask), [&] { return emit_rows(code, access, general, false); }, in_any_case);
   };
   const auto with_any_lanes = [&] { return code.choose(condition, usually, otherwise); };

@@ -35,12 +35,12 @@ double cycles_in_one_register(const Structure& structure, const Simd& simd, cons
 }
 
 std::optional<Choice> choose_tile(const Structure& structure, const Request& request, const Sides& sides,
-                                  double scalar_cycles, std::uint64_t private_size) {
+                                  unsigned row_length, double scalar_cycles, std::uint64_t private_size) {
   const auto has_room = [&](const Tile& tile, const Cost& cost) {
     return private_size * tile.items() <= request.stack_budget && cost.size <= kLargestSize &&
            cost.forks <= kMostForks && cost.stack <= kLargestSpill;
   };
-  const CostModel model(structure, request.simd);
+  const CostModel model(structure, request.simd, row_length);
   const unsigned most_rows = std::min(sides[1].multiple, kMostRows);
   if (request.lanes != 0) {
     const unsigned width = std::clamp(llvm::bit_floor(request.lanes), kNarrowestTile, kLargestTile);

@@ -22,6 +22,6 @@ struct Choice {
 
 // Nothing if no tile is expected to beat `scalar_cycles`, or there is no room for one.
 std::optional<Choice> choose_tile(const Structure& structure, const Request& request, const Sides& sides,
-                                  double scalar_cycles, std::uint64_t private_size);
+                                  unsigned row_length, double scalar_cycles, std::uint64_t private_size);
 
 }  // namespace refcl::compiler::vectorize

@@ -4,7 +4,9 @@
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <cmath>
 
@@ -292,9 +294,41 @@ double waiting_for_lines(const llvm::Instruction& instruction, const Node& node,
   return kNewLine * std::max(1.0, (1 + lines) / 2);
 }
 
+bool is_local_id(const llvm::Value* value, const Divergence& divergence) {
+  while (llvm::isa<llvm::CastInst>(value)) value = llvm::cast<llvm::CastInst>(value)->getOperand(0);
+  const auto* sum = llvm::dyn_cast<llvm::AddOperator>(value);
+  return sum != nullptr && llvm::all_of(sum->operands(), llvm::IsaPred<llvm::Argument>) &&
+         divergence.shape(value).stride == 1;
+}
+
+// The part of a row's tiles that have lanes in the node, where a test such as `get_local_id(0) < 16` leads to it.
+double part_of_tiles(const Node& node, const Divergence& divergence, unsigned row_length) {
+  using namespace llvm::PatternMatch;
+  const llvm::BasicBlock* before = node.block->getSinglePredecessor();
+  llvm::CmpPredicate predicate;
+  llvm::Value* id = nullptr;
+  const llvm::APInt* bound = nullptr;
+  llvm::BasicBlock* if_true = nullptr;
+  if (row_length == 0 || before == nullptr ||
+      !match(before->getTerminator(),
+             m_Br(m_ICmp(predicate, m_Value(id), m_APInt(bound)), m_BasicBlock(if_true), m_BasicBlock())) ||
+      !is_local_id(id, divergence) || bound->getBitWidth() < 16) {
+    return 1;
+  }
+  llvm::ConstantRange entering = llvm::ConstantRange::makeExactICmpRegion(predicate, *bound);
+  if (if_true != node.block) entering = entering.inverse();
+  const unsigned width = divergence.tile().width;
+  const auto number = [&](unsigned value) { return llvm::APInt(bound->getBitWidth(), value); };
+  double entered = 0;
+  for (unsigned first = 0; first < row_length; first += width)
+    entered += entering.intersectWith({number(first), number(first + width)}).isEmptySet() ? 0 : 1;
+  return entered / llvm::divideCeil(row_length, width);
+}
+
 }  // namespace
 
-CostModel::CostModel(const Structure& structure, const Simd& simd) : structure_(structure), simd_(simd) {
+CostModel::CostModel(const Structure& structure, const Simd& simd, unsigned row_length)
+    : structure_(structure), simd_(simd), row_length_(row_length) {
   const llvm::Function& function = structure.function();
   const llvm::BranchProbabilityInfo odds(function, structure.loops());
   const llvm::BlockFrequencyInfo frequencies(function, odds, structure.loops());
@@ -338,7 +372,8 @@ Cost CostModel::of(const Tile& tile, Scenario scenario) const {
     } else if (node->dominator != nullptr) {
       const Node& before = *node->dominator;
       const double entries = frequencies_.lookup(before.is_loop() ? before.loop->getLoopPreheader() : before.block);
-      factor = excess[before.position] * std::clamp(entries / frequency, 1.0, tile.items() / 2.0);
+      factor = excess[before.position] * std::clamp(entries / frequency, 1.0, tile.items() / 2.0) *
+               part_of_tiles(*node, divergence, row_length_);
     } else if (node->parent != nullptr && divergence.is_coherent(*node->parent)) {
       factor = excess[node->parent->position];
     } else if (node->parent != nullptr) {
@@ -354,7 +389,7 @@ Cost CostModel::of(const Tile& tile, Scenario scenario) const {
       if (is_hoisted(instruction, *node, divergence)) continue;
       const double own = costs.work(instruction);
       // A loop over the active lanes runs as often in all as the work-items would by themselves.
-      work += (costs.runs_for_each_lane(instruction) ? own / factor : own) +
+      work += (costs.runs_for_each_lane(instruction) ? own / std::max(factor, 1.0) : own) +
               waiting_for_lines(instruction, *node, divergence);
       if (node->parent == nullptr && is_stream(instruction, divergence)) {
         cost.streaming += frequency * bits_handled(instruction) / 8 / kBytesInCycle;

@@ -18,7 +18,8 @@ enum class Scenario { typical, worst };
 
 class CostModel {
  public:
-  CostModel(const Structure& structure, const Simd& simd);
+  // `row_length` is the local size along the lanes, or 0 if it is not known.
+  CostModel(const Structure& structure, const Simd& simd, unsigned row_length = 0);
 
   Cost scalar() const;
   Cost of(const Tile& tile, Scenario scenario = Scenario::typical) const;
@@ -26,6 +27,7 @@ class CostModel {
  private:
   const Structure& structure_;
   const Simd& simd_;
+  const unsigned row_length_;
   llvm::DenseMap<const llvm::BasicBlock*, double> frequencies_;  // runs for each run of the function
 };
 

@@ -196,7 +196,8 @@ std::optional<Result> vectorize(llvm::Function& function, const Request& request
   request.scalarize(function);
   structure = Structure::of(function, ids_of(function));
   expose_strides(*structure);
-  const std::optional<Choice> choice = choose_tile(*structure, request, sides, scalar_cycles, private_size);
+  const std::optional<Choice> choice = choose_tile(
+      *structure, request, sides, request.groups.local_size[is_along_y ? 1 : 0], scalar_cycles, private_size);
   if (!choice) return std::nullopt;
 
   const Tile& tile = choice->tile;
