@@ -76,6 +76,7 @@ struct Kernel {
   bool requests_debugging = false;   // some part of its program was built with -g
   // A rough upper bound on the instructions of one work-item. There is none if it has a loop, or may block.
   std::optional<std::size_t> max_steps;
+  unsigned loop_depth = 0;  // of its deepest nest of loops, through calls too
 };
 
 inline bool is_debugged(const Device& device, const Kernel& kernel) {

@@ -28,6 +28,7 @@ struct Specialization {
   std::array<unsigned, 3> local_size = {};  // of every group, or zeros
   bool has_small_ids = false;               // all ids and sizes are under kSmallIdLimit
   bool has_apart_buffers = false;           // as in abi::Launch
+  bool has_small_buffers = false;           // likewise
   bool screens = false;                     // as Checks::screens
   bool is_unoptimized = false;              // the machine code of a quick form: twice as soon made, and somewhat slower
 };

@@ -41,6 +41,7 @@ struct Launch {
   std::uint64_t order_seed;
   std::uint64_t data_size;  // the bytes of the memory objects among the arguments, as a hint of how long it will take
   bool has_apart_buffers = false;  // no two global or constant pointers among the arguments are into one allocation
+  bool has_small_buffers = false;  // those pointers are into known allocations, of under 2 GiB in all
   const void* owner = nullptr;     // the runtime's own, to say after a crash whose launch it was
 };
 

@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/CycleInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -172,6 +173,7 @@ struct Use {
   llvm::SetVector<const llvm::GlobalVariable*> variables;
   bool calls_group_function = false;
   std::size_t steps = 0;
+  unsigned loop_depth = 0;
 
   // Those that Clang made, for strings and initializers, do not count.
   std::size_t size_of_variables(spir::AddressSpace space) const {
@@ -199,8 +201,13 @@ class Uses {
     if (const auto known = uses_.find(&function); known != uses_.end()) return known->second;
     Use use{.calls_group_function = function.isDeclaration() && shows_the_group(function),
             .steps = !function.isDeclaration() && has_loop(function) ? kUnbounded : 0};
+    llvm::CycleInfo loops;
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the analysis changes nothing
+    if (use.steps == kUnbounded) loops.compute(const_cast<llvm::Function&>(function));
     std::size_t deepest_call = 0;
     for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const unsigned depth = loops.getCycleDepth(instruction.getParent());
+      use.loop_depth = std::max(use.loop_depth, depth);
       use.add_variables_in(instruction);
       if (!costs_nothing(instruction)) use.steps = llvm::SaturatingAdd(use.steps, std::size_t{1});
       if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
@@ -209,6 +216,7 @@ class Uses {
       } else if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
         const Use& callee = of(*call->getCalledFunction());
         deepest_call = std::max(deepest_call, callee.private_size);
+        use.loop_depth = std::max(use.loop_depth, depth + callee.loop_depth);
         use.variables.insert_range(callee.variables);
         use.calls_group_function |= callee.calls_group_function;
         use.steps = llvm::SaturatingAdd(
@@ -257,6 +265,7 @@ std::vector<Kernel> describe_kernels(const llvm::Module& ir) {
         .constant_size = use.size_of_variables(spir::kConstant),
         .requests_debugging = ir.getModuleFlag(kDebuggingFlag) != nullptr,
         .max_steps = use.steps != kUnbounded ? std::optional(use.steps) : std::nullopt,
+        .loop_depth = use.loop_depth,
     });
     for (const llvm::Argument& parameter : function.args()) {
       const Argument& argument = kernel.arguments.emplace_back(describe_argument(parameter, kernel.arguments_size));

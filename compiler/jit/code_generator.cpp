@@ -61,6 +61,7 @@ class Compilation {
   llvm::TargetMachine& machine() { return *machine_; }
 
   std::string emit_object() {
+    passes::lower_half_fma(*module_);
     passes::keep_loads_masked(*module_, machine());
     passes::split_long_blocks(*module_);
     // A fault of the passes is better found here than as a crash in the application's process.

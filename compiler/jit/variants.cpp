@@ -19,10 +19,11 @@ constexpr std::uint64_t kLargeLaunch = 4096;
 constexpr std::uint64_t kLargeData = 256 << 10;
 constexpr unsigned kFactorForAutotuning = 16;
 
-// A checked kernel gets screened code for a large launch, or once its launches add up to this many work-items. Loops
-// make each count for more.
-constexpr std::uint64_t kScreenedWork = 16 * kLargeLaunch;
-constexpr std::uint64_t kWeightOfLoops = 16;
+// A kernel also gets fast code, or screened code if it is checked, once its launches add up to this many work-items.
+// Each level of loops makes them count for more.
+constexpr std::uint64_t kMuchWork = 16 * kLargeLaunch;
+constexpr unsigned kBitsOfALoop = 4;
+constexpr unsigned kDeepestLoop = 3;
 // Exact code needs states for every byte of a buffer that it may write. Setting this many takes as long as compiling.
 constexpr std::uint64_t kScreenedData = 8 << 20;
 
@@ -52,14 +53,21 @@ bool is_brief_in_judge(const Device& device, const Kernel& kernel, const abi::La
 }
 
 std::uint64_t work_in(const Kernel& kernel, const abi::Launch& launch) {
-  if (is_large(kernel, launch, 1) || launch.data_size >= kScreenedData) return kScreenedWork;
-  return items_in(launch) * (kernel.max_steps ? 1 : kWeightOfLoops);
+  const unsigned depth = std::clamp(kernel.loop_depth, kernel.max_steps ? 0U : 1U, kDeepestLoop);
+  return std::min(items_in(launch), kFactorForAutotuning * kMuchWork) << (kBitsOfALoop * depth);
+}
+
+// A large launch that is unchecked says nothing of the small ones, which may need code for another shape.
+std::uint64_t counted_work_in(const Device& device, const Kernel& kernel, const abi::Launch& launch) {
+  if (!device.checks.needs_shadows()) return is_large(kernel, launch, 1) ? 0 : work_in(kernel, launch);
+  return is_large(kernel, launch, 1) || launch.data_size >= kScreenedData ? kMuchWork : work_in(kernel, launch);
 }
 
 Specialization fast_for(const Device& device, const abi::Launch& launch, bool is_exact, bool fixes_size) {
   Specialization fast{.form = device.generation.tiering == Tiering::scalar_at_once ? Form::scalar : Form::vector,
                       .has_small_ids = launch.items_in_group() < kSmallIdLimit,
                       .has_apart_buffers = launch.has_apart_buffers,
+                      .has_small_buffers = launch.has_small_buffers,
                       .screens = device.checks.keeps_state()};
   for (int dimension = 0; dimension < (is_exact ? 2 : 1); ++dimension) {
     const std::uint64_t size = launch.local_size[dimension];
@@ -85,12 +93,16 @@ Variants::Variant* Variants::variant_for(const Specialization& specialization) c
   return variant;
 }
 
+// The work is counted at the enqueue, since many launches may be waiting before the first has been timed.
+bool Variants::is_much_used(unsigned factor) const {
+  const Variant* quick = variant_for({});
+  return work_.load(std::memory_order_relaxed) >= factor * kMuchWork || (quick != nullptr && quick->code->is_hot());
+}
+
 // Whether a launch has shown, or is likely, to earn back the time that fast code takes to generate.
 bool Variants::is_worth_effort(const Device& device, const Kernel& kernel, const abi::Launch& launch,
                                unsigned factor) const {
-  if (device.generation.tiering != Tiering::adaptive || is_large(kernel, launch, factor)) return true;
-  const Variant* quick = variant_for({});
-  return quick != nullptr && quick->code->is_hot();
+  return device.generation.tiering != Tiering::adaptive || is_large(kernel, launch, factor) || is_much_used(factor);
 }
 
 // The code that the launch gets if it is worth the effort.
@@ -108,17 +120,13 @@ Specialization Variants::choose(const Device& device, const Kernel& kernel, cons
   return has_exact || is_worth_effort(device, kernel, launch, 1) ? fastest(device, kernel, launch) : Specialization();
 }
 
-// The work is counted at the enqueue, since many launches may be waiting before the first has been timed.
 std::optional<Specialization> Variants::choose_screened(const Device& device, const Kernel& kernel,
                                                         const abi::Launch& launch) const {
   if (must_be_quick(device, kernel, launch) || !device.checks.needs_shadows() || device.checks.marks ||
       launch.items_in_group() > abi::screen::kLargestGroup) {
     return std::nullopt;
   }
-  const Variant* quick = variant_for({});
-  const bool is_worth_it = device.generation.tiering != Tiering::adaptive ||
-                           checked_work_.load(std::memory_order_relaxed) >= kScreenedWork ||
-                           (quick != nullptr && quick->code->is_hot());
+  const bool is_worth_it = device.generation.tiering != Tiering::adaptive || is_much_used(1);
   return is_worth_it ? std::optional(fastest(device, kernel, launch)) : std::nullopt;
 }
 
@@ -128,7 +136,10 @@ bool Variants::needs_autotuning(const LoadedKernel& code, const Device& device, 
 }
 
 std::optional<LaunchCode> Variants::find(const Device& device, const Kernel& kernel, const abi::Launch& launch) const {
-  if (device.checks.needs_shadows()) checked_work_.fetch_add(work_in(kernel, launch), std::memory_order_relaxed);
+  if (work_.load(std::memory_order_relaxed) < kFactorForAutotuning * kMuchWork) {
+    if (const std::uint64_t work = counted_work_in(device, kernel, launch))
+      work_.fetch_add(work, std::memory_order_relaxed);
+  }
   const Variant* variant = variant_for(choose(device, kernel, launch));
   if (variant == nullptr) return std::nullopt;
   if (!variant->is_autotuned.load(std::memory_order_acquire) &&

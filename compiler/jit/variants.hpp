@@ -41,6 +41,7 @@ class Variants {
   std::optional<Specialization> choose_screened(const Device& device, const Kernel& kernel,
                                                 const abi::Launch& launch) const;
   Specialization fastest(const Device& device, const Kernel& kernel, const abi::Launch& launch) const;
+  bool is_much_used(unsigned factor) const;
   bool is_worth_effort(const Device& device, const Kernel& kernel, const abi::Launch& launch, unsigned factor) const;
   bool needs_autotuning(const LoadedKernel& code, const Device& device, const Kernel& kernel,
                         const abi::Launch& launch) const;
@@ -50,7 +51,7 @@ class Variants {
   std::mutex mutex_;
   std::unique_ptr<Variant> owner_;
   std::atomic<Variant*> newest_ = nullptr;
-  mutable std::atomic<std::uint64_t> checked_work_ = 0;  // of the launches so far, as `work_in` counts it
+  mutable std::atomic<std::uint64_t> work_ = 0;  // of the launches so far, as `counted_work_in` has it
 };
 
 }  // namespace refcl::compiler::jit

@@ -29,10 +29,11 @@ namespace {
 
 using Form = Specialization::Form;
 
-std::vector<std::uint64_t> apart_buffers(const Kernel& kernel, const Specialization& specialization) {
+// Their offsets among the arguments, or none.
+std::vector<std::uint64_t> buffers_if(bool condition, const Kernel& kernel) {
   std::vector<std::uint64_t> offsets;
   for (const Argument& argument : kernel.arguments) {
-    if (specialization.has_apart_buffers && argument.is_buffer()) offsets.push_back(argument.offset);
+    if (condition && argument.is_buffer()) offsets.push_back(argument.offset);
   }
   return offsets;
 }
@@ -148,7 +149,8 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
                            const Device& device, const Specialization& specialization, llvm::TargetMachine& machine) {
   LoweredKernel lowered;
   abi::KernelLayout& layout = lowered.layout;
-  Optimizer optimizer(machine, specialization.form != Form::quick, apart_buffers(kernel, specialization));
+  Optimizer optimizer(machine, specialization.form != Form::quick,
+                      buffers_if(specialization.has_apart_buffers, kernel));
 
   if (device.checks.any()) instrument::mark_program(module);
   llvm::Function& function = gather(module, kernel, device);
@@ -178,6 +180,8 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
     specialize(item, specialization);
   }
   optimize_functions(item, groups, device.checks.any(), optimizer);
+  if (groups.form != Form::quick && !device.checks.any() && has_loop(item))
+    widen_walks(item, buffers_if(groups.has_small_buffers, kernel), optimizer.analyses());
   if (specialization.screens && lowered.check_tables)
     lowered.check_tables->uses = object_uses(module, *lowered.check_tables, kernel);
 

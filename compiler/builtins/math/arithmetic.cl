@@ -23,15 +23,7 @@ FOR_ALL_SIZES(HALF_RSQRT)
 
 #define FMA(N, T, ...) \
   BUILTIN T##N fma(T##N a, T##N b, T##N c) { return __builtin_elementwise_fma(a, b, c); }
-FOR_ALL_SIZES(FMA, float)
-FOR_ALL_SIZES(FMA, double)
-
-// Through float, this would round twice. In double the sum is inexact only if the product is far below half a ULP of c.
-#define HALF_FMA(N, ...)                                                                            \
-  BUILTIN half##N fma(half##N a, half##N b, half##N c) {                                            \
-    return CAST_TO(half, N, CAST_TO(double, N, a) * CAST_TO(double, N, b) + CAST_TO(double, N, c)); \
-  }
-FOR_ALL_SIZES(HALF_FMA)
+FOR_GENTYPES(FMA)
 
 #define MAD(N, T, ...) \
   BUILTIN T##N mad(T##N a, T##N b, T##N c) { return fma(a, b, c); }

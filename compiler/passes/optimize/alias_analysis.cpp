@@ -30,13 +30,14 @@ KernelAliases::Result::Result(const llvm::Function& function, llvm::ArrayRef<std
     : arguments_(argument_block(function)), apart_buffers_(apart_buffers) {}
 
 // What a redirected access finds at its dummy address is never used.
-std::optional<std::uint64_t> KernelAliases::Result::buffer_of(const llvm::Value* pointer) const {
+std::optional<std::uint64_t> buffer_of(const llvm::Value* pointer, const llvm::Value* arguments,
+                                       llvm::ArrayRef<std::uint64_t> buffers) {
   llvm::SmallVector<const llvm::Value*> origins;
   llvm::getUnderlyingObjects(pointer, origins);
   llvm::erase_if(origins, is_dummy);
   const std::optional<std::uint64_t> offset =
-      origins.size() == 1 ? offset_of_field(origins.front(), arguments_) : std::nullopt;
-  return offset && llvm::is_contained(apart_buffers_, *offset) ? offset : std::nullopt;
+      origins.size() == 1 ? offset_of_field(origins.front(), arguments) : std::nullopt;
+  return offset && llvm::is_contained(buffers, *offset) ? offset : std::nullopt;
 }
 
 llvm::AliasResult KernelAliases::Result::alias(const llvm::MemoryLocation& one, const llvm::MemoryLocation& other,
@@ -44,8 +45,8 @@ llvm::AliasResult KernelAliases::Result::alias(const llvm::MemoryLocation& one, 
   if (is_local_and_global(one.Ptr, other.Ptr) || is_local_and_global(other.Ptr, one.Ptr))
     return llvm::AliasResult::NoAlias;
   if (arguments_ == nullptr || apart_buffers_.size() < 2) return llvm::AliasResult::MayAlias;
-  const std::optional<std::uint64_t> first = buffer_of(one.Ptr);
-  const std::optional<std::uint64_t> second = first ? buffer_of(other.Ptr) : std::nullopt;
+  const std::optional<std::uint64_t> first = buffer_of(one.Ptr, arguments_, apart_buffers_);
+  const std::optional<std::uint64_t> second = first ? buffer_of(other.Ptr, arguments_, apart_buffers_) : std::nullopt;
   return second && second != first ? llvm::AliasResult::NoAlias : llvm::AliasResult::MayAlias;
 }
 

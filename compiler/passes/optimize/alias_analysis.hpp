@@ -9,6 +9,11 @@
 
 namespace refcl::compiler::passes {
 
+// Which of the buffers the pointer is surely into. They are given by their offsets in `arguments`, which is the
+// function's pointer to abi::Launch::arguments.
+std::optional<std::uint64_t> buffer_of(const llvm::Value* pointer, const llvm::Value* arguments,
+                                       llvm::ArrayRef<std::uint64_t> buffers);
+
 class KernelAliases : public llvm::AnalysisInfoMixin<KernelAliases> {
  public:
   class Result : public llvm::AAResultBase {
@@ -24,8 +29,6 @@ class KernelAliases : public llvm::AnalysisInfoMixin<KernelAliases> {
     }
 
    private:
-    std::optional<std::uint64_t> buffer_of(const llvm::Value* pointer) const;
-
     const llvm::Value* arguments_;  // null in a function that does not get them
     llvm::ArrayRef<std::uint64_t> apart_buffers_;
   };

@@ -64,14 +64,9 @@ void saturate_conversion(llvm::Instruction& conversion, bool is_signed) {
   replace(conversion, result);
 }
 
-// Halves go through double, where the first of the two roundings cannot change the second; through float it can.
 void fuse(llvm::IntrinsicInst& call) {
   llvm::IRBuilder<> builder(&call);
-  llvm::Type* type = call.getType();
-  llvm::Type* wide = type->getScalarType()->isHalfTy() ? type->getWithNewType(builder.getDoubleTy()) : type;
-  llvm::SmallVector<llvm::Value*, 3> operands;
-  for (llvm::Value* operand : call.args()) operands.push_back(builder.CreateFPExt(operand, wide));
-  replace(call, builder.CreateFPTrunc(builder.CreateIntrinsic(llvm::Intrinsic::fma, {wide}, operands), type));
+  replace(call, builder.CreateFMA(call.getArgOperand(0), call.getArgOperand(1), call.getArgOperand(2)));
 }
 
 void define_call(llvm::IntrinsicInst& call) {

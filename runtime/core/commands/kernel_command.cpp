@@ -49,7 +49,10 @@ KernelCommand::KernelCommand(const Kernel& kernel, const Device& device, const N
   capture_arguments(kernel, device);
   launch_.order_seed = context_.draw().value_or(0);
   launch_.owner = this;
-  launch_.has_apart_buffers = has_apart_buffers(kernel);
+  if (!has_pointer_without_target()) {
+    launch_.has_apart_buffers = has_apart_buffers();
+    launch_.has_small_buffers = launch_.data_size < std::uint64_t{1} << 31;
+  }
   launch_.arguments = arguments_.data();
   if (std::ranges::count(launch_.group_count, 0) == 0) choose_code(range, device, grouping);
   is_brief_ = !device.for_compiler().checks.any() &&
@@ -132,12 +135,17 @@ const void* KernelCommand::pointer_without_target(std::size_t index) const {
   return pointer;
 }
 
+bool KernelCommand::has_pointer_without_target() const {
+  for (std::size_t index = 0; index < targets_.size(); ++index) {
+    if (pointer_without_target(index) != nullptr) return true;
+  }
+  return false;
+}
+
 // Nearly every kernel is allowed indirect access to system memory, so only an argument that points there counts.
 bool KernelCommand::may_meet_host() const {
   if (indirect_kinds_.has(SvmKind::host_usm) || indirect_kinds_.has(SvmKind::shared_usm)) return true;
-  for (std::size_t index = 0; has_system_svm_ && index < targets_.size(); ++index) {
-    if (pointer_without_target(index) != nullptr) return true;
-  }
+  if (has_system_svm_ && has_pointer_without_target()) return true;
   return std::ranges::any_of(effects(), [](const Effect& effect) {
     return (svm_flags_of(*effect.operand.storage()) & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
   });
@@ -162,7 +170,7 @@ const void* KernelCommand::capture_memory(const Kernel& kernel, std::size_t inde
 }
 
 // Buffers on the host's memory can overlap without sharing a storage.
-bool KernelCommand::has_apart_buffers(const Kernel& kernel) const {
+bool KernelCommand::has_apart_buffers() const {
   const auto storage_of = [&](std::size_t index) -> const Storage* {
     const Target& target = targets_[index];
     return !info().arguments[index].is_buffer() ? nullptr
@@ -171,7 +179,6 @@ bool KernelCommand::has_apart_buffers(const Kernel& kernel) const {
   };
   for (std::size_t second = 0; second < targets_.size(); ++second) {
     const Storage* one = storage_of(second);
-    if (one == nullptr && std::holds_alternative<Kernel::Pointer>(kernel.bindings()[second])) return false;
     for (std::size_t first = 0; first < second && one != nullptr; ++first) {
       const Storage* other = storage_of(first);
       if (other != nullptr && std::less()(one->data(), other->data() + other->size()) &&

@@ -50,7 +50,8 @@ class KernelCommand final : public Command {
   void capture_pointer(std::size_t index, const Kernel::Pointer& pointer, const Device& device);
   void capture_indirect_access(const Kernel::IndirectAccess& access);
   const void* capture_memory(const Kernel& kernel, std::size_t index, const Device& device);
-  bool has_apart_buffers(const Kernel& kernel) const;
+  bool has_pointer_without_target() const;
+  bool has_apart_buffers() const;
 
   Context& context_;  // which the command's event keeps alive
   const Kernel::Instance instance_;

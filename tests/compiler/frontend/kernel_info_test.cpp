@@ -107,6 +107,15 @@ TEST(KernelInfo, StepsHaveABoundOnlyWithoutLoopsAndOutput) {
   EXPECT_GT(kernel_that_calls("int large[100000] = {0}; *p = large[*p]").max_steps.value(), 10'000U);
 }
 
+TEST(KernelInfo, LoopsNestThroughCalls) {
+  EXPECT_EQ(kernel_that_calls("*p = 1").loop_depth, 0U);
+  EXPECT_EQ(kernel_that_calls("while (p[0]) {} while (p[1]) {}").loop_depth, 1U);
+  EXPECT_EQ(first_kernel("void f(global int* p) { while (p[0]) while (p[1]) {} }"
+                         "kernel void k(global int* p) { f(p); while (p[2]) f(p); }")
+                .loop_depth,
+            3U);
+}
+
 TEST(KernelInfo, GroupsMayBeNonUniformFromVersion2) {
   EXPECT_TRUE(first_kernel("kernel void k() {}").needs_uniform_groups);
   EXPECT_FALSE(first_kernel("kernel void k() {}", "-cl-std=CL2.0").needs_uniform_groups);

@@ -119,6 +119,7 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"inline_calls", [&] { inline_calls(*item, optimizer, false); }},
       {"bind_work_item", [&] { bind_work_item(*item, kSubGroupSize); }},
       {"narrow_sums", [&] { narrow_sums(*item); }},
+      {"widen_walks", [&] { widen_walks(*item, {0}, optimizer.analyses()); }},
       {"specialize", [&] { specialize(*item, {.local_size = {16, 4, 1}, .has_small_ids = true}); }},
       {"optimize", [&] { optimizer.optimize(*item); }},
       {"optimize_with_apart_buffers", [&] { Optimizer(*machine, true, {0, 8}).optimize(*item); }},

@@ -36,7 +36,8 @@ struct Stage {
 };
 
 Specialization optimized(Specialization::Form form, bool screens = false) {
-  return {.form = form, .has_small_ids = true, .has_apart_buffers = true, .screens = screens};
+  return {
+      .form = form, .has_small_ids = true, .has_apart_buffers = true, .has_small_buffers = true, .screens = screens};
 }
 
 void set_group_size(Specialization& form, unsigned x, unsigned y) {

@@ -140,6 +140,51 @@ TEST(Lanes, StridedStoresLeaveTheGapsAlone) {
   }
 }
 
+// The last active lane's last byte is the last before a gap.
+TEST(Lanes, InactiveLanesTouchNothingOfAStridedAccess) {
+  constexpr int kActive = kItems - 5;
+  for (const auto& [type, size] : {std::pair{"char", 1}, {"short", 2}, {"int", 4}, {"int2", 8}, {"int4", 16}}) {
+    for (const int stride : {1, 2, 3, 4}) {
+      const Program program(std::string("typedef ") + type + " T;\n#define STRIDE " + std::to_string(stride) + R"(
+        kernel void k(long address, global const int* takes_part) {
+          int i = get_global_id(0);
+          if (takes_part[i]) ((global T*)address)[STRIDE * i] ^= (T)-1;
+        })");
+      const std::vector<int> takes_part = tabulate(kItems, [](int i) -> int { return i < kActive && i % 7 != 2; });
+      const size_t bytes = static_cast<size_t>((kActive - 1) * stride + 1) * size;
+      const ZerosBeforeAGap memory(bytes);
+      program.run("k", {{kItems}}, memory.address(), takes_part);
+      const auto* found = static_cast<const uchar*>(memory.data());
+      EXPECT_EQ(std::vector(found, found + bytes),
+                tabulate(bytes,
+                         [&](int byte) -> uchar {
+                           return byte / size % stride == 0 && takes_part[byte / size / stride] != 0 ? 255 : 0;
+                         }))
+          << type << ", stride " << stride;
+    }
+  }
+}
+
+TEST(Lanes, WalksWithUnsignedIndices) {
+  const Program program(R"(
+    kernel void k(global int* out, global const int* in, uint n) {
+      uint row = get_global_id(0) * n, sum = 0;
+      for (uint j = 1; j <= n; ++j) sum += 3 * in[row + j - 1] - j * in[row + n - j];
+      out[get_global_id(0)] = sum;
+    })");
+  for (const int n : {1, 4, 11}) {
+    std::vector<int> out(kItems);
+    program.run("k", {{kItems}}, out, counting(kItems * n), n);
+    EXPECT_EQ(out, tabulate(kItems,
+                            [&](int i) {
+                              int sum = 0;
+                              for (int j = 1; j <= n; ++j) sum += 3 * (i * n + j - 1) - j * (i * n + n - j);
+                              return sum;
+                            }))
+        << n;
+  }
+}
+
 TEST(Lanes, AddressesThatAreConsecutiveInY) {
   const Program program(R"(
     kernel void k(global int* out, global const int* in, int n) {

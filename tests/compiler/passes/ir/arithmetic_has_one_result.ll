@@ -29,8 +29,7 @@ define float @contract(float %a) {
 }
 
 ; CHECK-LABEL: @contract_halves(
-; CHECK: [[WIDE:%.*]] = call double @llvm.fma.f64
-; CHECK: fptrunc double [[WIDE]] to half
+; CHECK: call half @llvm.fma.f16
 define half @contract_halves(half %a) {
   %result = call half @llvm.fmuladd.f16(half %a, half %a, half %a)
   ret half %result
