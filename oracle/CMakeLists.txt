@@ -12,8 +12,9 @@ add_executable(refcl-judge
   judge/experiments.cpp judge/focus.cpp judge/groups_in_turn.cpp judge/history.cpp judge/interleaving.cpp
   judge/invariants.cpp
   judge/investigation.cpp judge/jobs.cpp judge/judge.cpp judge/layouts.cpp judge/mirror.cpp judge/orders.cpp
-  judge/plan.cpp judge/ranges.cpp judge/reference.cpp judge/rounding.cpp judge/runs.cpp judge/screening.cpp
-  judge/surveying.cpp judge/table.cpp judge/variation.cpp programs/judge.cpp report/c_program.cpp report/html.cpp
+  judge/plan.cpp judge/ranges.cpp judge/reference.cpp judge/repeats.cpp judge/rounding.cpp judge/runs.cpp
+  judge/screening.cpp judge/surveying.cpp judge/table.cpp judge/variation.cpp programs/judge.cpp
+  report/c_program.cpp report/html.cpp
   report/json_lines.cpp report/junit.cpp report/report.cpp report/source_listing.cpp report/text.cpp
   $<TARGET_OBJECTS:refcl-driver>)
 target_link_libraries(refcl-judge PRIVATE refcl_reduce refcl_replay refcl_startup)

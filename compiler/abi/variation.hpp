@@ -57,6 +57,11 @@ enum class Family : std::uint32_t {
   pow,
 };
 
+// Vector code calls these three once for a tile of work-items, the last two in their forms for tiles.
+inline constexpr const char* kBeginHook = "refcl_vary_begin";
+inline constexpr const char* kRealHook = "refcl_vary_real";
+inline constexpr const char* kLoopHook = "refcl_vary_loop";
+
 // What refcl_vary_open_bits may ask for.
 enum class OpenBits : std::uint32_t { as_refcl, other_sign, all_set };
 
@@ -65,13 +70,21 @@ enum class OpenBits : std::uint32_t { as_refcl, other_sign, all_set };
 // Only the program that has such devices defines these.
 extern "C" {
 
-// As each work-item starts, with a bit for each operation that the kernel has.
+// As each work-item or tile starts, with a bit for each operation that the kernel has.
 [[gnu::weak, gnu::visibility("default")]] void refcl_vary_begin(std::uint32_t operations);
 
 // The caller rounds what this returns to its type, which has `bits` bits. `site` numbers the places in the kernel.
 [[gnu::weak, gnu::visibility("default")]] double refcl_vary_real(refcl::abi::variation::Operation operation,
                                                                  std::uint32_t bits, std::uint32_t site, double result,
                                                                  double a, double b, double c);
+
+// The same for a tile of `count` work-items, of which `active` has a bit for each that runs. The results are changed in
+// place, and mean nothing for the others.
+[[gnu::weak, gnu::visibility("default")]] void refcl_vary_real_in_tile(refcl::abi::variation::Operation operation,
+                                                                       std::uint32_t bits, std::uint32_t site,
+                                                                       std::uint32_t count, std::uint64_t active,
+                                                                       double* results, const double* a,
+                                                                       const double* b, const double* c);
 
 [[gnu::weak, gnu::visibility("default")]] refcl::abi::variation::OpenBits refcl_vary_open_bits();
 
@@ -81,6 +94,7 @@ extern "C" {
 
 // Before each iteration of a loop, which a varied value may keep from ending. Unless this is 0, the function returns.
 [[gnu::weak, gnu::visibility("default")]] std::uint32_t refcl_vary_loop();
+[[gnu::weak, gnu::visibility("default")]] std::uint32_t refcl_vary_loop_in_tile(std::uint64_t active);
 
 // The result of get_max_sub_group_size, given refcl's own.
 [[gnu::weak, gnu::visibility("default")]] std::uint32_t refcl_vary_max_sub_group_size(std::uint32_t size);

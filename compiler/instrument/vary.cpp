@@ -89,7 +89,7 @@ void limit_loops(VariationHooks& hooks, llvm::Function& function) {
     if (!is_header.contains(block)) continue;
     llvm::Instruction* first = &*block->getFirstInsertionPt();
     builder.SetInsertPoint(first);
-    llvm::Value* gives_up = builder.CreateIsNotNull(hooks.call("refcl_vary_loop", builder.getInt32Ty()));
+    llvm::Value* gives_up = builder.CreateIsNotNull(hooks.call_apart(abi::variation::kLoopHook, builder.getInt32Ty()));
     llvm::Instruction* end = llvm::SplitBlockAndInsertIfThen(gives_up, first, /*Unreachable=*/true);
     builder.SetInsertPoint(end);
     llvm::Type* result = function.getReturnType();
@@ -112,7 +112,7 @@ void vary(llvm::Function& kernel, Variation variation) {
   }
   hooks.builder.SetInsertPoint(kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   hooks.builder.SetCurrentDebugLocation({});
-  hooks.call("refcl_vary_begin", hooks.builder.getVoidTy(), {hooks.builder.getInt32(hooks.operations)});
+  hooks.call(abi::variation::kBeginHook, hooks.builder.getVoidTy(), {hooks.builder.getInt32(hooks.operations)});
 }
 
 }  // namespace refcl::compiler::instrument

@@ -88,8 +88,8 @@ class Varier {
     Value* site = builder_.getInt32(++sites_);
     Value* varied = result;
     for (unsigned lane = 0; lane < lanes_of(result); ++lane) {
-      Value* value = hooks_.call(
-          "refcl_vary_real", builder_.getDoubleTy(),
+      Value* value = hooks_.call_apart(
+          abi::variation::kRealHook, builder_.getDoubleTy(),
           {builder_.getInt32(static_cast<std::uint32_t>(operation)), builder_.getInt32(type->getScalarSizeInBits()),
            site, wide(result, lane), wide(a, lane), wide(b, lane), wide(c, lane)});
       value = builder_.CreateFPTrunc(value, type);

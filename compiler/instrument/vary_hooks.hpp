@@ -21,6 +21,16 @@ struct VariationHooks {
                               arguments);
   }
 
+  // Of a hook that cannot reach the kernel's memory. It keeps its constants, so that a tile can share the call.
+  llvm::CallInst* call_apart(llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments = {}) {
+    llvm::CallInst* made = call(name, result, arguments);
+    llvm::Function& hook = *made->getCalledFunction();
+    hook.setOnlyAccessesInaccessibleMemory();
+    hook.setDoesNotThrow();
+    hook.addFnAttr(llvm::Attribute::NoMerge);
+    return made;
+  }
+
   void place_after(llvm::Instruction& instruction) {
     builder.SetInsertPoint(instruction.getNextNode());
     builder.SetCurrentDebugLocation(instruction.getDebugLoc());

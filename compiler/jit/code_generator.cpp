@@ -96,8 +96,14 @@ class Compilation {
 
 // Checks add several blocks for each access, and LLVM's analysis of live values takes the product of the blocks and the
 // values. Without optimization its time is linear, and such code spends most of its own in the checker anyway.
-bool is_too_long_to_optimize(const llvm::Module& module) {
+// Likewise for the judge's calls, of which an unrolled loop has thousands.
+bool is_too_long_to_optimize(const llvm::Module& module, const Device& device, Specialization::Form form) {
   constexpr std::size_t kMostBlocks = 1000;
+  const bool is_quick = form == Specialization::Form::quick;
+  const unsigned most_varied_instructions = is_quick ? 4000 : 20000;
+  if (device.generation.variation != Variation::none && module.getInstructionCount() > most_varied_instructions)
+    return true;
+  if (!device.checks.any() || !is_quick) return false;
   return llvm::any_of(module, [](const llvm::Function& function) { return function.size() > kMostBlocks; });
 }
 
@@ -114,8 +120,7 @@ KernelObject generate_kernel(const Device& device, const Excerpts& program, std:
   object.uses_program_variables = llvm::any_of(compilation.module().globals(), [](const auto& variable) {
     return variable.isDeclarationForLinker() && variable.isConstantUsed();
   });
-  if (specialization.is_unoptimized || (device.checks.any() && specialization.form == Specialization::Form::quick &&
-                                        is_too_long_to_optimize(compilation.module())))
+  if (specialization.is_unoptimized || is_too_long_to_optimize(compilation.module(), device, specialization.form))
     compilation.machine().setOptLevel(llvm::CodeGenOptLevel::None);
   object.bytes = compilation.emit_object();
   return object;

@@ -67,6 +67,7 @@ Symbols list_symbols() {
       REFCL_FOR_SCREEN_HOOKS(SCREEN_HOOK)
       ENTRY(refcl_vary_begin) ENTRY(refcl_vary_real) ENTRY(refcl_vary_open_bits) ENTRY(refcl_vary_atomic)
       ENTRY(refcl_vary_loop) ENTRY(refcl_vary_max_sub_group_size)
+      ENTRY(refcl_vary_real_in_tile) ENTRY(refcl_vary_loop_in_tile)
   };
   // clang-format on
 }

@@ -46,9 +46,11 @@ bool is_large(const Kernel& kernel, const abi::Launch& launch, unsigned factor) 
 }
 
 // The judge spends most of its time on generating code, which runs once with marks, and some dozen times if varied.
+// Where every launch is screened, exact code seldom runs at all.
 bool is_brief_in_judge(const Device& device, const Kernel& kernel, const abi::Launch& launch) {
   constexpr unsigned kFactorForMarks = 16;
   if (device.checks.marks) return !is_large(kernel, launch, kFactorForMarks);
+  if (device.generation.tiering == Tiering::vector_at_once) return device.checks.needs_shadows();
   return device.generation.variation != Variation::none && !is_large(kernel, launch, 1);
 }
 

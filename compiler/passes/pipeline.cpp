@@ -105,7 +105,7 @@ void optimize_functions(llvm::Function& item, const Specialization& groups, bool
     }
     const bool has_fast_checks = is_checked && groups.form != Form::quick;
     if (has_fast_checks && has_loop(function)) optimizer.drop_implied_tests(function);
-    optimizer.optimize(function);
+    groups.is_unoptimized ? optimizer.optimize_lightly(function) : optimizer.optimize(function);
     if (has_fast_checks && !groups.screens) optimize_bounds_checks(function, optimizer);
     if (groups.screens) {
       merge_checks(function);

@@ -14,6 +14,7 @@
 #include "compiler/ir/spir.hpp"
 #include "compiler/vectorize/access_plan.hpp"
 #include "compiler/vectorize/instructions.hpp"
+#include "compiler/vectorize/variation_hooks.hpp"
 #include "compiler/vectorize/wide_code.hpp"
 
 namespace refcl::compiler::vectorize {
@@ -117,6 +118,7 @@ double scalar_work(const llvm::Instruction& instruction, const Simd& simd) {
   if (only_renames(instruction) || is_addressing(instruction)) return 0;
   if (screen::is_test(instruction)) return 1;
   if (screen::is_access(instruction) || screen::is_arrival(instruction)) return kScreenCall;
+  if (is_tile_hook(instruction) && !is_uniform_hook(instruction)) return kScreenCall;
   if (is_real_call(instruction)) return kCall;
   if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
     return instruction.getOperand(0)->getType()->getPointerAddressSpace() == spir::kLocal ? 3 : kAtomic;
@@ -144,6 +146,7 @@ class TileCost {
     }
     if (has_vector_form(instruction, divergence_)) return rows * operation(instruction) * kIssueRate / simd_.units;
     if (is_tile_check(instruction, divergence_)) return check(instruction);
+    if (is_tile_hook(instruction)) return kScreenCall + 2 * tile_.items();
     if (can_combine_atomics(instruction, divergence_)) return 2 * kAtomic + tile_.items() / 2.0;
     return rows * tile_.width * (kLaneLoop + scalar_work(instruction, simd_));
   }
@@ -159,7 +162,8 @@ class TileCost {
 
   bool runs_for_each_lane(const llvm::Instruction& instruction) const {
     return divergence_.shape(&instruction).is_varying() && (is_real_call(instruction) || instruction.isAtomic()) &&
-           !can_combine_atomics(instruction, divergence_) && !is_tile_check(instruction, divergence_);
+           !can_combine_atomics(instruction, divergence_) && !is_tile_check(instruction, divergence_) &&
+           !is_tile_hook(instruction);
   }
 
   bool forks(const llvm::Instruction& instruction, const Node& node) const {

@@ -18,6 +18,7 @@
 
 #include "compiler/ir/sub_group_intrinsics.hpp"
 #include "compiler/vectorize/instructions.hpp"
+#include "compiler/vectorize/variation_hooks.hpp"
 #include "compiler/vectorize/wide_code.hpp"
 
 namespace refcl::compiler::vectorize {
@@ -246,6 +247,8 @@ class Linearizer {
       code_.define_base(instruction, 0, copy);
     } else if (is_sub_group_intrinsic(instruction)) {
       widen_sub_group_intrinsic(code_, instruction);
+    } else if (is_tile_hook(instruction)) {
+      widen_hook(code_, instruction);
     } else if (!shape.is_varying()) {
       for (unsigned row = 0; row < code_.rows(shape); ++row) emit_base(code_, instruction, row);
     } else if (has_vector_form(instruction, divergence_)) {

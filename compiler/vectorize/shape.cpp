@@ -8,6 +8,7 @@
 
 #include "compiler/ir/sub_group_intrinsics.hpp"
 #include "compiler/vectorize/instructions.hpp"
+#include "compiler/vectorize/variation_hooks.hpp"
 
 namespace refcl::compiler::vectorize {
 namespace {
@@ -210,6 +211,7 @@ Shape infer_shape(const llvm::Instruction& instruction, ShapeOf shape_of, const 
   }
   if (tile.is_sub_group && is_sub_group_intrinsic(instruction) && is_same_in_sub_group(instruction, shape_of, tile))
     return {};
+  if (is_uniform_hook(instruction)) return {};
   if (acts_for_each_item(instruction) || llvm::isa<llvm::AllocaInst>(instruction)) return Shape::varying(tile.rows > 1);
 
   Shape shape;

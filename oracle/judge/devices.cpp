@@ -9,6 +9,7 @@
 #include "runtime/profile/profile_text.hpp"
 #include "support/guarded.hpp"
 #include "support/immortal.hpp"
+#include "support/settings/settings.hpp"
 
 namespace refcl::oracle {
 namespace {
@@ -40,9 +41,14 @@ ReplayDevice make_device(Purpose purpose, std::uint64_t sub_group_size) {
   }
   compiler::Checks checks = compiler_checks(kinds);
   checks.marks = purpose <= Purpose::check_layout;
-  const auto variation = std::array{none, layout, none, standard, relaxed}[static_cast<std::size_t>(purpose)];
-  const auto tiering = purpose == Purpose::screen ? compiler::Tiering::vector_at_once : compiler::Tiering::quick_only;
-  Device& device = Platform::instance().add_device(roomy_profile(sub_group_size), checks, variation, tiering);
+  const auto variation =
+      std::array{none, layout, none, standard, relaxed, standard, relaxed}[static_cast<std::size_t>(purpose)];
+  const bool is_vector_code = purpose == Purpose::screen || purpose >= Purpose::vary_in_tiles;
+  const auto tiering = is_vector_code ? compiler::Tiering::vector_at_once : compiler::Tiering::quick_only;
+  const unsigned lanes = environment().settings.lanes;
+  const unsigned tile_width = purpose >= Purpose::vary_in_tiles && lanes > 3 ? lanes : 0;
+  Device& device =
+      Platform::instance().add_device(roomy_profile(sub_group_size), checks, variation, tiering, tile_width);
   return {static_cast<cl_device_id>(device.hand_out()), true};
 }
 

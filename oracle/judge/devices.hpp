@@ -14,7 +14,7 @@ inline constexpr std::uint64_t kLargestGroup = 8192;
 // One job's view of them. All jobs share the programs and their code.
 class Devices {
  public:
-  enum class Purpose { check, check_layout, screen, vary, vary_relaxed };
+  enum class Purpose { check, check_layout, screen, vary, vary_relaxed, vary_in_tiles, vary_relaxed_in_tiles };
 
   // The first comes before any other OpenCL object.
   Devices();

@@ -31,10 +31,7 @@ Envelope::Envelope(ElementType type, bool is_guess, std::string_view reference, 
       above_(reference) {}
 
 void Envelope::add(std::string_view bytes, Sample sample) {
-  if (sample.kind == Sample::Kind::legal) {
-    legal_.add(bytes, sample.is_random);
-    return note_neighbours(bytes);
-  }
+  if (sample.kind == Sample::Kind::legal) return legal_.add(bytes, sample.is_random);
   if (sample.kind == Sample::Kind::magnified) {
     if (!magnified_) magnified_.emplace(type_, is_guess_, reference_);
     return magnified_->add(bytes, false);
@@ -46,18 +43,15 @@ void Envelope::add(std::string_view bytes, Sample sample) {
   doubtful_->add(bytes, sample.is_random);
 }
 
-void Envelope::note_neighbours(std::string_view bytes) {
-  for (std::uint64_t index = 0, end = count(); (index = type_.next_difference(bytes, reference_, index)) < end;
-       ++index) {
-    const std::uint64_t bits = type_.bits_at(bytes, index);
-    if (type_.is_nan(bits)) continue;
-    const std::uint64_t rank = type_.rank(bits);
-    const std::uint64_t found = type_.rank(type_.bits_at(found_, index));
-    const std::uint64_t below = type_.rank(type_.bits_at(below_, index));
-    const std::uint64_t above = type_.rank(type_.bits_at(above_, index));
-    if (rank <= found && (below > found || rank > below)) type_.set_bits_at(below_, index, bits);
-    if (rank >= found && (above < found || rank < above)) type_.set_bits_at(above_, index, bits);
-  }
+void Envelope::note_neighbour(std::string_view bytes, std::uint64_t index) {
+  const std::uint64_t bits = type_.bits_at(bytes, index);
+  if (type_.is_nan(bits)) return;
+  const std::uint64_t rank = type_.rank(bits);
+  const std::uint64_t found = type_.rank(type_.bits_at(found_, index));
+  const std::uint64_t below = type_.rank(type_.bits_at(below_, index));
+  const std::uint64_t above = type_.rank(type_.bits_at(above_, index));
+  if (rank <= found && (below > found || rank > below)) type_.set_bits_at(below_, index, bits);
+  if (rank >= found && (above < found || rank < above)) type_.set_bits_at(above_, index, bits);
 }
 
 bool Envelope::is_narrow(Span span) const {

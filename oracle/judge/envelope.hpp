@@ -32,10 +32,12 @@ class Envelope {
            const Tolerance& tolerance);
 
   const ElementType& type() const { return type_; }
-  std::uint64_t count() const { return found_.size() / type_.size; }
+  std::uint64_t count() const { return found_.size() >> std::countr_zero(type_.size); }
 
   // Legal samples come first.
   void add(std::string_view bytes, Sample sample);
+  // After each legal one, for the elements of which is_allowed is still to be asked.
+  void note_neighbour(std::string_view bytes, std::uint64_t index);
 
   const Ranges& legal() const { return legal_; }
   const Ranges& widest() const { return doubtful_ ? *doubtful_ : legal_; }
@@ -52,7 +54,6 @@ class Envelope {
   long double distance(std::uint64_t index) const { return legal_.distance(index, type_.bits_at(found_, index)); }
 
  private:
-  void note_neighbours(std::string_view bytes);
   bool is_narrow(Span span) const;
   bool follows_errors(std::uint64_t index) const;
   Span tolerated(Span span) const;

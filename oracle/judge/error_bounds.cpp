@@ -1,7 +1,6 @@
 #include "oracle/judge/error_bounds.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -28,16 +27,8 @@ constexpr double kTolerableError = 0x1p-7;
 // The instructions that GPUs have for sine and cosine take about this much.
 constexpr double kLargestAngle = 100 * pi;
 
-double binade(double value) { return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & 0x7ff0000000000000); }
-
 // As if `float` had the range of `double`.
 double single_ulp(double value) { return binade(value) * 0x1p-23; }
-
-// The table's domain for a division. Within it, no order of two or three factors overflows or underflows.
-bool is_moderate(double value, std::uint32_t bits) {
-  const double limit = bits == 64 ? 0x1p510 : 0x1p62;
-  return value == 0 || (std::abs(value) <= limit && std::abs(value) * limit >= 1);
-}
 
 ErrorBound without_bound(ErrorBound bound, double result) {
   bound.tolerable = std::max(16 * bound.allowed, kTolerableError * std::abs(result));
@@ -162,19 +153,12 @@ Limits::Limits(const trace::Command& command, const trace::Program& program)
   }
 }
 
-double ulp(double value, std::uint32_t bits) {
-  if (bits == 16) return std::max(binade(value) * 0x1p-10, 0x1p-24);
-  return bits == 32 ? std::max(binade(value) * 0x1p-23, 0x1p-149) : std::max(binade(value) * 0x1p-52, 0x1p-1074);
-}
-
 ErrorBound error_bound(const Limits& limits, Operation operation, std::uint32_t bits, double result, double a, double b,
                        double c) {
   const double size = std::abs(result);
   const auto family = [&] { return static_cast<Family>(static_cast<std::uint32_t>(a)); };
   switch (operation) {
-    case Operation::reordered:
-      return {.allowed = ulp(std::max(size, std::abs(a)), bits),
-              .is_out_of_range = !std::isfinite(result) || !is_moderate(b, bits) || !is_moderate(c, bits)};
+    case Operation::reordered: return reordered_bound(bits, result, a, b, c);
     case Operation::division: {
       if (!limits.is_relaxed) return {.allowed = limits.divides_exactly && bits == 32 ? 0 : a * ulp(size, bits)};
       const ErrorBound bound = {.allowed = a * std::max(single_ulp(size), ulp(size, bits)),

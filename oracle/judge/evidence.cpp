@@ -40,6 +40,12 @@ double values_admitted(const Envelope& envelope, std::uint64_t word, bool is_of_
   return values;
 }
 
+// The elements of another type that share bytes with an element.
+Runs::Run elements_over(std::uint64_t index, const ElementType& type, const ElementType& other) {
+  const int shift = std::countr_zero(other.size);
+  return {index * type.size >> shift, (((index + 1) * type.size - 1) >> shift) + 1};
+}
+
 }  // namespace
 
 Evidence::Evidence(Output output, std::string_view reference, std::string_view found, const Tolerance& tolerance)
@@ -71,12 +77,19 @@ bool Evidence::holds(Test test, std::uint64_t index, bool is_of_legal_runs) cons
     });
   };
   return std::ranges::any_of(envelopes_, [&](const Envelope& envelope) {
-    const unsigned own_size = envelope.type().size;
-    for (std::uint64_t own = index * size / own_size; own * own_size < (index + 1) * size; ++own) {
+    const auto [first, end] = elements_over(index, output_.type, envelope.type());
+    for (std::uint64_t own = first; own < end; ++own) {
       if (own >= envelope.count() || !(envelope.*test)(own)) return false;
     }
     return !output_.is_opaque || is_likely(envelope);
   });
+}
+
+void Evidence::note_neighbours(std::string_view bytes, std::uint64_t index) {
+  for (Envelope& envelope : envelopes_) {
+    const auto [first, end] = elements_over(index, output_.type, envelope.type());
+    for (std::uint64_t own = first; own < std::min(end, envelope.count()); ++own) envelope.note_neighbour(bytes, own);
+  }
 }
 
 void Evidence::add(std::string_view bytes, Sample sample, std::optional<Freedom> freedom) {
@@ -87,7 +100,11 @@ void Evidence::add(std::string_view bytes, Sample sample, std::optional<Freedom>
     const std::uint64_t index = differing_[at];
     if (type.bits_at(bytes, index) != type.bits_at(reference_, index)) movers_[at] |= bit(*freedom);
   }
-  std::erase_if(unexplained_, [&](std::uint64_t index) { return holds(&Envelope::is_allowed, index, true); });
+  std::erase_if(unexplained_, [&](std::uint64_t index) {
+    if (!output_.is_opaque && type.bits_at(bytes, index) == type.bits_at(reference_, index)) return false;
+    if (sample.kind == Sample::Kind::legal) note_neighbours(bytes, index);
+    return holds(&Envelope::is_allowed, index, true);
+  });
 }
 
 void Evidence::excuse(std::uint64_t index, Excuse excuse) {

@@ -50,6 +50,7 @@ class Evidence {
 
   // Whether the test holds for an element's bytes when they are read as a type that they may well have.
   bool holds(Test test, std::uint64_t index, bool is_of_legal_runs) const;
+  void note_neighbours(std::string_view bytes, std::uint64_t index);
 
   const Output output_;
   const std::string_view reference_;

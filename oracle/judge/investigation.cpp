@@ -104,7 +104,6 @@ std::optional<Investigation> study(Reference& reference, const Case& subject, co
   if (!command.is_launch() || !inquiry.may_experiment || !comparison.needs_explanation()) return comparison.conclude();
 
   Experiments experiments(reference, subject, outcome, may_narrow, inquiry.most_experiments.value_or(UINT64_MAX));
-  if (inquiry.most_experiments && experiments.has(Operation::atomic)) return comparison.conclude();
   experiment(experiments, comparison, subject, outcome);
   excuse_marked(comparison, outcome, abi::check::kUndefined,
                 outcome.warnings.empty() ? Excuse::suppressed : Excuse::undefined);

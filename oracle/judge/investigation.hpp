@@ -45,7 +45,7 @@ struct Inquiry {
   Tolerance tolerance;
   bool may_experiment = true;
   bool is_exhaustive = false;  // all outputs get all experiments, and an expectation
-  // If it is set, the outcome has no marks, and the answer counts only if it allows all.
+  // If it is set, the outcome has no marks and no atomics, and the answer counts only if it allows all.
   std::optional<std::uint64_t> most_experiments = std::nullopt;
   // By block: the bytes that an untried layout may change. Empty if there is none.
   std::vector<Runs> open_to_layout = {};

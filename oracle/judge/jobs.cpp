@@ -107,8 +107,14 @@ void Jobs::examine_early(Judge& judge, Task& task) try {
 } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
 }
 
-Examination Jobs::examine(Judge& judge, const trace::Step& step, const std::vector<Runs>& blank) const {
-  if (plan_.wants(step)) return judge.examine(step, blank);
+Examination Jobs::examine(Judge& judge, const trace::Step& step, const std::vector<Runs>& blank) {
+  if (plan_.wants(step)) {
+    if (judge.has_variables(step)) return judge.examine(step, blank);
+    if (std::optional<Examination> repeated = repeats_.find(step, blank)) return *std::move(repeated);
+    Examination examination = judge.examine(step, blank);
+    repeats_.add(step, blank, examination);
+    return examination;
+  }
   const trace::Command& command = step.command;
   if (command.obstacle.empty() && !command.is_launch()) return {.usage = usage_of_transfer(command, blank)};
   if (plan_.needs_usage_of(step, blank) || (plan_.needs_variables_of(step) && judge.has_variables(step)))

@@ -12,6 +12,7 @@
 
 #include "oracle/judge/judge.hpp"
 #include "oracle/judge/plan.hpp"
+#include "oracle/judge/repeats.hpp"
 
 namespace refcl::oracle {
 
@@ -41,7 +42,7 @@ class Jobs {
   void read_ahead();
   Task* next_to_start();
   void examine_early(Judge& judge, Task& task);
-  Examination examine(Judge& judge, const trace::Step& step, const std::vector<Runs>& blank) const;
+  Examination examine(Judge& judge, const trace::Step& step, const std::vector<Runs>& blank);
   bool conclude(Judge& judge, Task& task, const std::function<void(const Judgement&)>& report);
 
   trace::Reader& reader_;
@@ -49,6 +50,7 @@ class Jobs {
   const Tolerance tolerance_;
   const std::uint64_t most_bytes_;  // of the commands that are examined at once
   KernelRecords records_;
+  Repeats repeats_;
   History history_;  // for the job that is concluding
 
   std::mutex mutex_;

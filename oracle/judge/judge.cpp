@@ -177,7 +177,6 @@ Examination Judge::reproduce(const trace::Step& step, const std::vector<Runs>& b
 }
 
 void Judge::examine(const Case& subject, bool wants_verdict, Examination& examination, Reproducer* reproducer) {
-  const auto start = std::chrono::steady_clock::now();
   const trace::Step& step = subject.step;
   const std::string trouble = step.outcome == trace::Step::Outcome::complete ? ""
                               : step.outcome == trace::Step::Outcome::failed
@@ -187,7 +186,6 @@ void Judge::examine(const Case& subject, bool wants_verdict, Examination& examin
   if (has_changed_source(subject))
     throw Obstacle("the application changed or freed its source meanwhile; 'refcl check' says where");
   Outcome outcome = reference_.check(subject);
-  const auto checked = std::chrono::steady_clock::now();
   const Layout first_layout = outcome.layout;
   const bool is_repeatable = !outcome.executable || outcome.executable->launches <= 1;
   if (reproducer != nullptr && !is_repeatable)
@@ -197,7 +195,7 @@ void Judge::examine(const Case& subject, bool wants_verdict, Examination& examin
       reproducer != nullptr || (needs_experiments && outcome.findings.empty() && trouble.empty() && is_repeatable);
   const Investigation investigation =
       investigate_layouts(reference_, subject, outcome, {tolerance_, may_experiment, reproducer != nullptr});
-  if (step.command.is_launch()) records_.add_full_check(step.command.launch, outcome, checked - start);
+  if (step.command.is_launch()) records_.add_full_check(step.command.launch, outcome);
   if (!differs_in_unset_stores(subject, outcome)) outcome.unset_stores.clear();
   forget_blank_bytes(investigation, outcome);
   if (reproducer != nullptr) {

@@ -74,7 +74,7 @@ class Judge {
   KernelRecords& records_;
   Devices devices_;
   Reference reference_{devices_};
-  Screening screening_{reader_, devices_, records_, tolerance_};
+  Screening screening_{reader_, devices_, reference_, records_, tolerance_};
 };
 
 }  // namespace refcl::oracle

@@ -27,13 +27,15 @@ bool Ranges::counts_as_nan(std::uint64_t bits) const {
 }
 
 void Ranges::add(std::string_view bytes, bool is_random) {
+  const bool keeps_outliers = is_random && random_samples_ >= kSamplesBeforeOutliersCount;
   Outliers outliers;
   for (std::uint64_t index = 0; (index = type_.next_difference(bytes, reference_, index)) < has_been_nan_.size();
        ++index) {
     const std::uint64_t bits = type_.bits_at(bytes, index);
-    if (contains(index, bits)) continue;
+    const Span old = span(index);
+    if (type_.is_nan(bits) ? contains(index, bits) : old.contains(type_.rank(bits))) continue;
     ++outliers.count;
-    if (is_random && !contains(index, bits, true)) {
+    if (keeps_outliers && !contains(index, bits, true)) {
       ++outliers.far_count;
       outliers.distance = std::max(outliers.distance, distance(index, bits));
     }
@@ -41,21 +43,15 @@ void Ranges::add(std::string_view bytes, bool is_random) {
       if (counts_as_nan(bits)) has_been_nan_[index] = true;
       continue;
     }
-    const Span old = span(index);
     if (type_.rank(bits) < old.low) type_.set_bits_at(lowest_, index, bits);
     if (type_.rank(bits) > old.high) type_.set_bits_at(highest_, index, bits);
   }
   if (!is_random) return;
   is_sampled_ |= outliers.count != 0;
-  if (++random_samples_ <= kSamplesBeforeOutliersCount) return;
+  ++random_samples_;
+  if (!keeps_outliers) return;
   latest_.push_back(outliers);
   if (latest_.size() > kLatestSamples) latest_.pop_front();
-}
-
-Span Ranges::span(std::uint64_t index) const {
-  const std::uint64_t low = type_.bits_at(lowest_, index);
-  if (type_.is_nan(low)) return {type_.highest_rank(), 0};
-  return {type_.rank(low), type_.rank(type_.bits_at(highest_, index))};
 }
 
 Span Ranges::span_with_margin(std::uint64_t index) const {

@@ -33,7 +33,11 @@ class Ranges {
   void add(std::string_view bytes, bool is_random);
 
   // A NaN lies in no span. An element that has had no other value has an empty one.
-  Span span(std::uint64_t index) const;
+  Span span(std::uint64_t index) const {
+    const std::uint64_t low = type_.bits_at(lowest_, index);
+    if (type_.is_nan(low)) return {type_.highest_rank(), 0};
+    return {type_.rank(low), type_.rank(type_.bits_at(highest_, index))};
+  }
   // With half of its width on each side, and at least one step.
   Span span_with_margin(std::uint64_t index) const;
   long double width(std::uint64_t index) const;

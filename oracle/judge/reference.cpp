@@ -5,6 +5,7 @@
 
 #include "compiler/abi/check.hpp"
 #include "oracle/judge/groups_in_turn.hpp"
+#include "oracle/judge/varied_workers.hpp"
 #include "oracle/trace/includes.hpp"
 #include "runtime/check/kernel/byte_states.hpp"
 #include "runtime/check/kernel/launch_marks.hpp"
@@ -19,6 +20,10 @@ namespace refcl::oracle {
 namespace {
 
 using Purpose = Devices::Purpose;
+
+// Experiments get vector code once they have taken this long, which is about twice what generating it does.
+constexpr std::chrono::milliseconds kTimeOfVectorizing(300);
+constexpr std::size_t kMostTimedKernels = 1 << 12;
 
 // A kernel may count on the driver's limit.
 trace::Sizes likely_local_size(const trace::Launch& launch) {
@@ -133,34 +138,16 @@ struct Findings final : check::FindingSink {
   std::atomic<bool> has_suppressed_error = false;
 };
 
-// Passes on the groups of a launch, or those of a focus, as parts of a varied run.
-class VariedWorkers final : public Workers {
- public:
-  VariedWorkers(Workers& workers, VariedRun& run, const Focus* focus = nullptr)
-      : workers_(workers), run_(run), focus_(focus), scope_(run) {}
-
-  void submit(Task& task) override { workers_.submit(task); }
-
-  void parallel_for(std::uint64_t count, Loop& loop) override {
-    LoopOf varied([&](std::uint64_t begin, std::uint64_t end) {
-      const VariedRun::Scope scope(run_);
-      if (focus_ == nullptr) return loop.run(begin, end);
-      for (; begin < end; ++begin) {
-        if (const std::uint64_t unit = focus_->units[begin]; unit < count) loop.run(unit, unit + 1);
-      }
-    });
-    workers_.parallel_for(focus_ != nullptr ? focus_->units.size() : count, varied);
-  }
-
- private:
-  Workers& workers_;
-  VariedRun& run_;
-  const Focus* const focus_;
-  const VariedRun::Scope scope_;  // a single group runs on the calling thread
-};
-
 bool may_choose_groups(const trace::Launch& launch, const compiler::Kernel& kernel) {
   return launch.local[0] == 0 && kernel.sees_its_group && !kernel.required_group_size;
+}
+
+// Vector code gives the bits of scalar code, but has no order of work-items, runs none singly, and lets no results
+// meet.
+bool may_run_in_tiles(const Outcome& outcome, const Experiment& experiment) {
+  return !outcome.has_atomics && !experiment.order && !experiment.variation.is_lenient &&
+         (experiment.focus == nullptr || !experiment.focus->is_by_item) && experiment.layout == outcome.layout &&
+         !outcome.has_suppressed_error;
 }
 
 }  // namespace
@@ -262,13 +249,15 @@ Outcome Reference::check_launch(const Case& subject, ReplayDevice& replay_device
   VariedRun varied = {{.max_sub_group_size = outcome.layout.max_sub_group_size}};
   Devices::launch(replay_device, replay, outcome.layout.local, [&](KernelCommand& launch, Workers& workers) {
     outcome.writers = Writers(launch.launch(), !kernel.sees_its_group);
-    const bool has_atomics = launch.code() != nullptr && check::screen::has_atomics(launch);
+    outcome.has_atomics = launch.code() != nullptr && check::screen::has_atomics(launch);
     GroupsInTurn in_turn(Devices::threads());
-    VariedWorkers varied_workers(has_atomics ? in_turn : workers, varied);
+    VariedWorkers varied_workers(outcome.has_atomics ? in_turn : workers, varied);
     footprint = check::KernelChecker(FindingKinds::all(), found).run(launch, varied_workers, 0, &marks);
-    outcome.runs_in_turn = has_atomics && !in_turn.has_overlapped();
+    outcome.runs_in_turn = outcome.has_atomics && !in_turn.has_overlapped();
   });
-  if (found.has_suppressed_error) outcome.writers = {};  // its work-items may depend on each other
+  outcome.time = varied.time();
+  outcome.has_suppressed_error = found.has_suppressed_error;
+  if (outcome.has_suppressed_error) outcome.writers = {};
 
   outcome.reports = found.count;
   outcome.after = replay.results();
@@ -298,10 +287,23 @@ bool Reference::has_variables(const trace::Reader& reader, const trace::Step& st
   return devices_.get(Purpose::check, step.command.launch.sub_group_size).executable(reader, step)->has_variables;
 }
 
+Purpose Reference::purpose_for(const Case& subject, const Outcome& outcome, const Experiment& experiment) {
+  const trace::Launch& launch = subject.step.command.launch;
+  if (scalar_times_.size() > kMostTimedKernels) scalar_times_.clear();
+  // For tests, _REFCL_LANES is 1 for scalar code, and from 3 up for vector code.
+  const unsigned lanes = environment().settings.lanes;
+  const bool is_worth_it =
+      lanes != 0 ? lanes >= 3 : scalar_times_[{launch.program, launch.kernel}] + outcome.time >= kTimeOfVectorizing;
+  const bool uses_tiles = is_worth_it && may_run_in_tiles(outcome, experiment);
+  if (is_relaxed(outcome.executable->recipe))
+    return uses_tiles ? Purpose::vary_relaxed_in_tiles : Purpose::vary_relaxed;
+  return uses_tiles ? Purpose::vary_in_tiles : Purpose::vary;
+}
+
 Trial Reference::run(const Case& subject, const Outcome& outcome, const Experiment& experiment) {
   const trace::Command& command = subject.step.command;
-  ReplayDevice& replay_device = devices_.get(
-      is_relaxed(outcome.executable->recipe) ? Purpose::vary_relaxed : Purpose::vary, experiment.layout.sub_group_size);
+  ReplayDevice& replay_device =
+      devices_.get(purpose_for(subject, outcome, experiment), experiment.layout.sub_group_size);
   const std::shared_ptr<Executable> executable = replay_device.executable(subject.reader, subject.step);
   replay_device.forget(subject.step);
   std::vector<Owned<cl_mem>> copies;
@@ -336,6 +338,8 @@ Trial Reference::run(const Case& subject, const Outcome& outcome, const Experime
     single_items.group_count = single_items.global_size;
     checker.run_exactly(launch, single_items, varied_workers, nullptr);
   });
+  if (may_run_in_tiles(outcome, experiment))
+    scalar_times_[{command.launch.program, command.launch.kernel}] += varied.time();
   trace::Snapshot results = copies.empty() ? replay.results() : trace::Snapshot();
   for (std::size_t block = 0; block < copies.size(); ++block)
     results.push_back(

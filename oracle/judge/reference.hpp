@@ -1,6 +1,7 @@
 // Runs a trace's commands on the refcl that is built into this program: with the checker, or as an experiment.
 #pragma once
 
+#include <chrono>
 #include <optional>
 
 #include "compiler/abi/marks.hpp"
@@ -64,8 +65,11 @@ struct Outcome {
   Layout layout;                           // as it was run
   bool may_choose_groups = false;          // the driver chose the local size, and the kernel looks at it
   bool needs_uniform_groups = true;
-  bool runs_in_turn = false;  // it has atomics, and no group seems to wait for a later one
-  Writers writers;            // of the bytes that differ from the driver's, and of their neighbours
+  bool has_suppressed_error = false;  // so its work-items may depend on each other
+  bool has_atomics = false;
+  bool runs_in_turn = false;                // it has atomics, and no group seems to wait for a later one
+  std::chrono::duration<double> time = {};  // of the processors for the exact checker, or an estimate of that
+  Writers writers;                          // of the bytes that differ from the driver's, and of their neighbours
 };
 
 struct Experiment {
@@ -122,8 +126,11 @@ class Reference {
 
  private:
   Outcome check_launch(const Case& subject, ReplayDevice& replay_device, const std::optional<Layout>& layout);
+  Devices::Purpose purpose_for(const Case& subject, const Outcome& outcome, const Experiment& experiment);
 
   Devices& devices_;
+  // What each kernel's experiments have taken that vector code could have run.
+  std::map<std::pair<trace::Content, std::string>, std::chrono::duration<double>> scalar_times_;
 };
 
 }  // namespace refcl::oracle

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "oracle/judge/varied_workers.hpp"
 #include "oracle/trace/frame.hpp"
 #include "runtime/check/launch/kernel_checker.hpp"
 #include "runtime/check/screen/atomic_updates.hpp"
@@ -13,7 +14,7 @@ namespace {
 using trace::Block;
 
 // Each of these earns back the time that screened code takes to generate.
-constexpr std::uint64_t kManyItems = 1 << 20;
+constexpr std::uint64_t kManyItems = 1 << 16;
 constexpr std::uint64_t kManyBytes = 16 << 20;
 constexpr std::chrono::milliseconds kLongTime(200);
 
@@ -27,6 +28,10 @@ constexpr std::size_t kMostKernels = 1 << 16;
 // more.
 constexpr std::uint64_t kMostExperiments = 16;
 constexpr std::uint64_t kSmallShare = 16;
+constexpr std::uint64_t kItemsToNarrow = 1 << 20;
+
+// In time, roughly.
+constexpr int kExactOverScreened = 4;
 
 // It takes those that are suppressed too, since a footprint may lack bytes after an error.
 struct FindingWatch final : check::FindingSink {
@@ -89,10 +94,11 @@ void KernelRecords::change(const trace::Launch& launch, const std::function<void
   });
 }
 
-void KernelRecords::add_full_check(const trace::Launch& launch, const Outcome& outcome,
-                                   std::chrono::duration<double> time) {
+void KernelRecords::add_full_check(const trace::Launch& launch, const Outcome& outcome) {
   change(launch, [&](Record& record) {
-    if (record.full_checks++ != 0) record.time += time;
+    ++record.full_checks;
+    record.time += outcome.time;
+    record.has_error = !outcome.findings.empty() || outcome.has_suppressed_error;
     record.is_steered |= std::ranges::any_of(outcome.steering, [](auto marks) { return marks != 0; });
   });
 }
@@ -113,7 +119,7 @@ std::optional<Screening::Result> Screening::confirm(const trace::Step& step, con
   const bool is_costly =
       launch.work_items() >= kManyItems || step.command.bytes() >= kManyBytes || record.time >= kLongTime;
   const bool is_hopeless = record.vain_screenings > (record.screenings + record.full_checks / 8) / 2 + 1;
-  if (!is_costly || is_hopeless) return std::nullopt;
+  if (!is_costly || is_hopeless || record.has_error) return std::nullopt;
 
   std::optional<Result> result;
   const std::uint64_t shortages = Devices::shortages();
@@ -148,12 +154,14 @@ std::optional<Screening::Result> Screening::run(const trace::Step& step, const s
   outcome.layout = {first_local_size(launch, kernel_of(replay)), launch.sub_group_size};
   FindingWatch watch;
   check::Footprint footprint;
-  bool has_atomics = false;
+  VariedRun timed = {};
   Devices::launch(device, replay, outcome.layout.local, [&](KernelCommand& command, Workers& workers) {
-    footprint = check::KernelChecker(FindingKinds::all(), watch).run(command, workers);
-    has_atomics = command.code() != nullptr && check::screen::has_atomics(command);
+    VariedWorkers timed_workers(workers, timed);
+    footprint = check::KernelChecker(FindingKinds::all(), watch).run(command, timed_workers);
+    outcome.has_atomics = command.code() != nullptr && check::screen::has_atomics(command);
   });
   if (watch.has_error) return std::nullopt;
+  outcome.time = timed.time() * kExactOverScreened;
 
   std::vector<Runs> changed;
   bool is_same = true;
@@ -171,10 +179,10 @@ std::optional<Screening::Result> Screening::run(const trace::Step& step, const s
   residents_ = std::move(kept);
 
   // The driver may have written other blank bytes than refcl, even with the bits that they had.
-  if (has_blanks(outcome.usage) && (has_atomics || watch.has_warning)) return std::nullopt;
+  if (has_blanks(outcome.usage) && (outcome.has_atomics || watch.has_warning)) return std::nullopt;
   Result result = {outcome.usage};
   if (is_same) return result;
-  if (watch.has_warning) return std::nullopt;
+  if (watch.has_warning || outcome.has_atomics) return std::nullopt;
   outcome.parameters = parameters_of(kernel_of(replay));
   result.investigation = explain(step, residents, changed, std::move(outcome));
   return result.investigation.allows_all() ? std::optional(std::move(result)) : std::nullopt;
@@ -217,9 +225,8 @@ Investigation Screening::explain(const trace::Step& step, const std::vector<Resi
   }
   outcome.marks.resize(residents.size());
   outcome.steering.resize(residents.size());
-  const bool is_small = bytes <= command.bytes() / kSmallShare && command.launch.work_items() < kManyItems;
-  Reference reference(devices_);
-  return investigate(reference, subject, outcome,
+  const bool is_small = bytes <= command.bytes() / kSmallShare && command.launch.work_items() < kItemsToNarrow;
+  return investigate(reference_, subject, outcome,
                      {.tolerance = tolerance_, .most_experiments = is_small ? UINT64_MAX : kMostExperiments});
 }
 

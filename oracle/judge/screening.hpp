@@ -15,14 +15,15 @@ class KernelRecords {
  public:
   struct Record {
     std::uint64_t full_checks = 0;
-    std::chrono::duration<double> time = {};  // of those but the first, which also compiles the kernel
+    std::chrono::duration<double> time = {};  // of those
     bool is_steered = false;                  // another driver may write other bytes than refcl
+    bool has_error = false;                   // at the latest
     std::uint64_t screenings = 0;
     std::uint64_t vain_screenings = 0;
   };
 
   Record of(const trace::Launch& launch) const;
-  void add_full_check(const trace::Launch& launch, const Outcome& outcome, std::chrono::duration<double> time);
+  void add_full_check(const trace::Launch& launch, const Outcome& outcome);
   void add_screening(const trace::Launch& launch, bool was_in_vain);
 
  private:
@@ -39,8 +40,9 @@ class Screening {
     Investigation investigation = {};  // it allows all
   };
 
-  Screening(const trace::Reader& reader, Devices& devices, KernelRecords& records, const Tolerance& tolerance)
-      : reader_(reader), devices_(devices), records_(records), tolerance_(tolerance) {}
+  Screening(const trace::Reader& reader, Devices& devices, Reference& reference, KernelRecords& records,
+            const Tolerance& tolerance)
+      : reader_(reader), devices_(devices), reference_(reference), records_(records), tolerance_(tolerance) {}
 
   std::optional<Result> confirm(const trace::Step& step, const std::vector<Runs>& blank);
 
@@ -63,6 +65,7 @@ class Screening {
 
   const trace::Reader& reader_;
   Devices& devices_;
+  Reference& reference_;
   KernelRecords& records_;
   const Tolerance tolerance_;
   std::map<Key, Resident> residents_;

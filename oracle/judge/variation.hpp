@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -58,6 +59,8 @@ struct VariedRun {
   };
 
   Observations observations() const { return {operations, iterations, atomics, has_left_a_range, is_abandoned}; }
+  // Of the processors, so it is the same on a busy machine.
+  std::chrono::nanoseconds time() const { return std::chrono::nanoseconds(nanoseconds); }
 
   static inline constinit thread_local VariedRun* current = nullptr;
 
@@ -67,6 +70,7 @@ struct VariedRun {
   std::atomic<bool> is_abandoned = false;
   alignas(64) std::atomic<std::uint64_t> iterations = 0;  // away from what every hook reads
   std::atomic<std::uint64_t> atomics = 0;
+  std::atomic<std::int64_t> nanoseconds = 0;
 
  private:
   // Returns the run that the thread leaves.

@@ -34,7 +34,13 @@ struct ElementType {
   }
 
   void set_bits_at(std::string& bytes, std::size_t index, std::uint64_t bits) const {
-    std::memcpy(&bytes[index * size], &bits, size);
+    char* at = &bytes[index * size];
+    switch (size) {
+      case 1: std::memcpy(at, &bits, 1); break;
+      case 2: std::memcpy(at, &bits, 2); break;
+      case 4: std::memcpy(at, &bits, 4); break;
+      default: std::memcpy(at, &bits, 8);
+    }
   }
 
   // The first element from `index` on that is not the same in both, or else the number of whole elements.

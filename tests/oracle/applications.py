@@ -431,6 +431,16 @@ def copies_blank_bytes():
     program.k(queue, (64,), None, memory).wait()
 
 
+def sets_again():
+    """Each even command clears the buffer, and each odd one is the same launch."""
+    source = "kernel void k(global int* data) { data[0] = 1; /* strays */ }"
+    launch, memory = build(source, ["-cl-std=CL3.0"]).k, buffer(np.zeros(1, np.int32))
+    for _ in range(5):
+        cl.enqueue_copy(queue, memory, np.zeros(1, np.int32))
+        launch(queue, (1,), None, memory)
+    queue.finish()
+
+
 def hands_on_blank_bytes():
     """A launch leaves half of a buffer blank. That goes by a transfer and a launch to a buffer that 4 uses."""
     program = build("""

@@ -27,9 +27,9 @@ def record(*application, trace="app.trace", **faults):
     assert result.returncode == 0, result.stderr
 
 
-def compare(*options, trace="app.trace", status_without_errors=0):
+def compare(*options, trace="app.trace", status_without_errors=0, **variables):
     """Returns the findings, after checking the exit status against them."""
-    result = refcl("compare", "--report", "findings.jsonl", *options, trace)
+    result = refcl("compare", "--report", "findings.jsonl", *options, trace, **variables)
     findings = [json.loads(line) for line in Path("findings.jsonl").read_text().splitlines()]
     has_error = any(each["severity"] == "error" for each in findings)
     assert result.returncode == (66 if has_error else status_without_errors), result.stderr

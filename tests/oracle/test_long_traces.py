@@ -94,6 +94,50 @@ def test_experiments_on_a_few_work_items_neither_blame_chaos_nor_miss_a_fault(re
     assert (difference["unexplained"], difference["not_judged"], difference["first"]["index"]) == (1, 0, 1000)
 
 
+UNFUSED = "#pragma OPENCL FP_CONTRACT OFF"
+VARIED = {
+    "loops that part": (
+        "float x = b[i]; for (int n = 0; n < i % 9; ++n) x = x * 0.7f + a[i]; out[i] = x;",
+        "",
+        UNFUSED,
+    ),
+    "relaxed": ("out[i] = a[i] * b[i] + a[i] / b[i] - (i % 3 ? b[i] * 3.3f : 0);", "-cl-fast-relaxed-math", UNFUSED),
+    "doubles": ("double p = a[i] / 3.0; out[i] = p * p + b[i] / 7.0;", "", UNFUSED),
+    "functions": (
+        "out[i] = i % 5 ? sin(a[i]) * b[i] : native_log(a[i] - 1);",
+        "",
+        "#define sin(x) (sin(x) * 1.0000002f)",
+    ),
+    "a barrier": (
+        "local float t[16]; t[i % 16] = a[i] * b[i] + 1; barrier(CLK_LOCAL_MEM_FENCE); out[i] = t[15 - i % 16] * a[i] - 2;",
+        "",
+        UNFUSED,
+    ),
+    "a loop that errors prolong": (
+        "float x = a[i]; while (sqrt(x) > sqrt(a[i] + n[0]) * 1.00001f) {} out[i] = x * b[i] + 1;",
+        "",
+        UNFUSED,
+    ),
+}
+
+
+@pytest.mark.parametrize("kernel", VARIED)
+def test_experiments_in_vector_code_find_what_those_in_scalar_code_do(kernel):
+    body, options, prelude = VARIED[kernel]
+    for faults, verdict in ({}, "allowed-difference"), ({"FLIP": f"k:{32 * 1001 + 29}"}, "driver-differs"):
+        record("kernel", body, "double" if kernel == "doubles" else "float", options, PRELUDE=prelude, **faults)
+        scalar = compare(_REFCL_LANES=1)
+        assert verdicts(scalar) == {0: verdict}
+        assert compare(_REFCL_LANES=3) == compare(_REFCL_LANES=8) == scalar
+
+
+def test_a_launch_that_is_repeated_shares_a_verdict_only_if_its_results_repeat_too():
+    record("takes_turns", "8", REPLACE="+= 2=>+= 1")
+    assert verdicts(compare()) == dict.fromkeys(range(0, 8, 2), "driver-differs")
+    record("sets_again", REPLACE="/* strays */=>global static int calls; data[0] += ++calls == 3;")
+    assert verdicts(compare()) == {5: "driver-differs"}
+
+
 SCENES = {
     "a fault": (["pipeline"], {"SKIP_GROUP": "add"}, {3: "driver-differs"}),
     "a race between commands": (["two_queues", "none"], {}, {1: UNDEFINED}),

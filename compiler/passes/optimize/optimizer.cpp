@@ -120,6 +120,11 @@ void Optimizer::optimize(llvm::Function& function) {
   runner_->run(function, kFinish);
 }
 
+void Optimizer::optimize_lightly(llvm::Function& function) {
+  runner_->run(function, kSimplify);
+  runner_->run(function, kFinish);
+}
+
 llvm::FunctionAnalysisManager& Optimizer::analyses() { return runner_->analyses(); }
 
 void Optimizer::scalarize(llvm::Function& function) { runner_->run(function, kScalarize); }

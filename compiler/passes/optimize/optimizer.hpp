@@ -32,6 +32,9 @@ class Optimizer {
   // The work on one work-item's code. Barriers are still calls here, which nothing is moved across.
   void optimize(llvm::Function& function);
 
+  // The same without the work on loops, for code that runs briefly.
+  void optimize_lightly(llvm::Function& function);
+
   // Turns operations on vector types into operations on their components. Accesses stay whole.
   void scalarize(llvm::Function& function);
 

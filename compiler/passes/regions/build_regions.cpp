@@ -44,7 +44,7 @@ class RegionBuilder {
  private:
   llvm::Function& finish(llvm::Function& function) {
     lower_local_atomics(function);
-    optimizer_.optimize_item_loop(function);
+    if (!request_.groups.is_unoptimized) optimizer_.optimize_item_loop(function);
     remove_traps(function);
     return function;
   }
