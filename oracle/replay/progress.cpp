@@ -66,6 +66,7 @@ void Progress::out_of_the_way(const std::function<void()>& print) {
 void Progress::stop() {
   out_of_the_way([&] { is_stopped_ = true; });
   stopped_.notify_all();
+  if (ticker_.joinable()) ticker_.join();
 }
 
 }  // namespace refcl::oracle

@@ -125,7 +125,8 @@ Device& Platform::add_device(Profile profile, compiler::Checks checks, compiler:
                                            .tile_width = tile_width,
                                            .variation = variation,
                                            .debugging = compiler::Debugging::never};
-  version_ = std::max(version_, profile.version);
+  // Every call reads it, and the judge adds devices of one version while its other jobs make calls.
+  if (profile.version > version_) version_ = profile.version;  // NOLINT(readability-use-std-min-max)
   return *devices_.emplace_back(
       make_ref<Device>(std::move(profile), static_cast<unsigned>(devices_.size()), checks, generation).leak());
 }
