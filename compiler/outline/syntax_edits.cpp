@@ -56,7 +56,27 @@ class Finder {
     }
     if (function == nullptr || !function->doesThisDeclarationHaveABody()) return;
     if (is_kernel) visit_parameters(*function);
+    if (!is_kernel && is_needed) helpers_.push_back(function);
     visit(body_ = function->getBody());
+  }
+
+  // After all visits. A parameter that a helper function does not use goes together with its arguments.
+  void add_unused_parameters() {
+    for (const clang::FunctionDecl* helper : helpers_) {
+      for (unsigned index = 0; index < helper->getNumParams(); ++index) {
+        if (helper->getParamDecl(index)->isReferenced()) continue;
+        std::vector<std::optional<Edit::Part>> parts;
+        for (const clang::FunctionDecl* declaration : helper->redecls())
+          parts.push_back(in_list(declaration->parameters(), index));
+        for (const clang::CallExpr* call : calls_) {
+          if (call->getDirectCallee()->getCanonicalDecl() == helper->getCanonicalDecl())
+            parts.push_back(in_list(llvm::ArrayRef(call->getArgs(), call->getNumArgs()), index));
+        }
+        if (llvm::any_of(parts, [](const auto& part) { return !part; })) continue;
+        Edit& edit = edits_.emplace_back(Edit{Kind::unused, {}});
+        for (const auto& part : parts) edit.parts.push_back(*part);
+      }
+    }
   }
 
  private:
@@ -74,22 +94,28 @@ class Finder {
     return text.starts_with('{') ? text.substr(1, text.rfind('}') - 1) : text;
   }
 
-  // One of a list, with a comma. `next` is where the second starts.
-  std::optional<Edit::Part> in_list(const clang::Decl* previous, const clang::Decl& own, clang::SourceLocation start,
+  // One of a list, with a comma. `previous` is the end of the one before, if any, and `next` is where the second
+  // starts.
+  std::optional<Edit::Part> in_list(clang::SourceLocation previous, clang::SourceRange own,
                                     clang::SourceLocation next) const {
-    const auto whole = file_.part({previous != nullptr ? previous->getEndLoc() : start, own.getEndLoc()});
-    const auto neighbour = file_.part(previous != nullptr ? previous->getEndLoc() : next);
+    const auto whole = file_.part({previous.isValid() ? previous : own.getBegin(), own.getEnd()});
+    const auto neighbour = file_.part(previous.isValid() ? previous : next);
     if (!whole || !neighbour) return std::nullopt;
-    return previous != nullptr ? Edit::Part{neighbour->end, whole->end} : Edit::Part{whole->begin, neighbour->begin};
+    return previous.isValid() ? Edit::Part{neighbour->end, whole->end} : Edit::Part{whole->begin, neighbour->begin};
+  }
+
+  // Of parameters or arguments.
+  std::optional<Edit::Part> in_list(const auto& list, unsigned index) const {
+    if (list.size() == 1) return file_.part(list[0]->getSourceRange());
+    return in_list(index != 0 ? list[index - 1]->getEndLoc() : clang::SourceLocation(), list[index]->getSourceRange(),
+                   list[1]->getBeginLoc());
   }
 
   void visit_parameters(const clang::FunctionDecl& kernel) {
     const auto parameters = kernel.parameters();
     for (unsigned index = 0; index < parameters.size() && parameters.size() > 1; ++index) {
-      const clang::ParmVarDecl& own = *parameters[index];
-      const auto part =
-          in_list(index != 0 ? parameters[index - 1] : nullptr, own, own.getBeginLoc(), parameters[1]->getBeginLoc());
-      if (part && !own.isReferenced()) edits_.push_back({Kind::parameter, {*part}, index});
+      const auto part = in_list(parameters, index);
+      if (part && !parameters[index]->isReferenced()) edits_.push_back({Kind::parameter, {*part}, index});
     }
   }
 
@@ -101,8 +127,8 @@ class Finder {
       const auto* variable = dyn_cast<clang::VarDecl>(all[index]);
       if (variable == nullptr) continue;
       if (!is_unused && !variable->isReferenced() && all.size() > 1)
-        add(Kind::unused,
-            in_list(index != 0 ? all[index - 1] : nullptr, *variable, variable->getLocation(), all[1]->getLocation()));
+        add(Kind::unused, in_list(index != 0 ? all[index - 1]->getEndLoc() : clang::SourceLocation(),
+                                  {variable->getLocation(), variable->getEndLoc()}, all[1]->getLocation()));
       if (const clang::Expr* value = variable->getInit();
           value != nullptr && is_number(variable->getType()) && !is_literal(*value))
         add(Kind::initializer, file_.part(value->getSourceRange()), "0");
@@ -149,6 +175,8 @@ class Finder {
     if (statement == nullptr) return;
     if (const auto* declarations = dyn_cast<clang::DeclStmt>(statement)) visit_declarations(*declarations);
     if (const auto* expression = dyn_cast<clang::Expr>(statement)) visit_expression(*expression);
+    if (const auto* call = dyn_cast<clang::CallExpr>(statement); call != nullptr && call->getDirectCallee() != nullptr)
+      calls_.push_back(call);
     visit_control(*statement);
     for (const clang::Stmt* child : statement->children()) {
       if (isa<clang::CompoundStmt>(statement) && !isa<clang::DeclStmt>(child)) {
@@ -164,6 +192,8 @@ class Finder {
   const MainFile file_;
   const std::string_view kernel_;
   std::vector<Edit>& edits_;
+  std::vector<const clang::FunctionDecl*> helpers_;
+  std::vector<const clang::CallExpr*> calls_;
   const clang::Stmt* body_ = nullptr;  // of the function that is being visited
 };
 
@@ -172,6 +202,7 @@ class Finder {
 void add_syntax_edits(const clang::ASTContext& context, std::string_view kernel, std::vector<Edit>& edits) {
   Finder finder(context, kernel, edits);
   for (const clang::Decl* declaration : context.getTranslationUnitDecl()->decls()) finder.visit(*declaration);
+  finder.add_unused_parameters();
 }
 
 }  // namespace refcl::compiler::outline
