@@ -7,7 +7,7 @@ include(cmake/Targets.cmake)
 
 option(BUILD_TESTING "Build the tests" ON)
 
-foreach(folder support compiler runtime icd oracle/trace oracle/reduce conformance cli examples bench)
+foreach(folder support compiler runtime icd oracle/trace oracle/reduce oracle/fuzz conformance cli examples bench)
   add_subdirectory(${folder})
 endforeach()
 
@@ -15,7 +15,7 @@ endforeach()
 if(NOT REFCL_SANITIZE)
   add_subdirectory(oracle/record)
   add_subdirectory(oracle)
-  add_dependencies(refcl-command refcl-judge refcl-recorder refcl-replay)
+  add_dependencies(refcl-command refcl-fuzz refcl-judge refcl-recorder refcl-replay)
 endif()
 add_subdirectory(packaging)
 

@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 
 refcl_add_library(refcl_cli_support
   SOURCES support/driver.cpp support/executable.cpp support/installation.cpp support/interruption.cpp
-          support/journal.cpp support/junit.cpp support/process.cpp support/shard.cpp
+          support/journal.cpp support/junit.cpp support/own_time.cpp support/process.cpp support/shard.cpp
           support/text.cpp support/variables.cpp
   USES refcl_profile)
 
@@ -12,11 +12,13 @@ refcl_add_library(refcl_description
 target_compile_definitions(refcl_description PRIVATE REFCL_VERSION="${PROJECT_VERSION}")
 
 add_executable(refcl-command
-  main.cpp check.cpp compare.cpp conform.cpp cover.cpp extract.cpp profile.cpp record.cpp reduce.cpp replay.cpp run.cpp
-  shake.cpp check/ctest_names.cpp check/finding_display.cpp check/merged_findings.cpp check/sarif.cpp conform/cases.cpp
-  conform/results.cpp cover/merged_coverage.cpp cover/reports.cpp oracle/judging.cpp oracle/recording.cpp
-  reduce/result_folder.cpp reduce/trial.cpp support/application.cpp support/outputs.cpp)
-target_link_libraries(refcl-command PRIVATE refcl_cli_support refcl_description refcl_reduce refcl_trace CLI11::CLI11)
+  main.cpp check.cpp compare.cpp conform.cpp cover.cpp extract.cpp fuzz.cpp profile.cpp record.cpp reduce.cpp replay.cpp
+  run.cpp shake.cpp check/ctest_names.cpp check/finding_display.cpp check/merged_findings.cpp check/sarif.cpp
+  conform/cases.cpp conform/results.cpp cover/merged_coverage.cpp cover/reports.cpp fuzz/faults.cpp fuzz/host_hunt.cpp
+  fuzz/kernel_hunt.cpp oracle/judging.cpp oracle/recording.cpp reduce/reducer.cpp reduce/result_folder.cpp
+  reduce/scratch_folder.cpp reduce/symptom.cpp reduce/trial.cpp support/application.cpp support/outputs.cpp)
+target_link_libraries(refcl-command PRIVATE refcl_cli_support refcl_description refcl_random_graphs refcl_random_kernels
+                                            refcl_reduce refcl_trace CLI11::CLI11)
 target_compile_definitions(refcl-command PRIVATE REFCL_VERSION="${PROJECT_VERSION}")
 target_compile_options(refcl-command PRIVATE -O0)  # optimizing CLI11 takes long and gains nothing
 set_target_properties(refcl-command PROPERTIES OUTPUT_NAME refcl RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

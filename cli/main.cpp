@@ -22,6 +22,7 @@ constexpr const char* kExamples = R"(Examples:
   refcl cover -o kernels.info -- ./app   find which lines of its kernels run
   refcl profile --driver nvidia          print a device as a profile for --device
   refcl compare --driver pocl -- ./app   find its first wrong command there, and whose fault it is
+  refcl fuzz --driver pocl -o faults     hunt for its faults with random programs
   refcl conform                          run the behaviour cases on refcl
   refcl conform --driver refcl --driver pocl callbacks
                                          compare two drivers on some of them
@@ -91,7 +92,7 @@ int dispatch(int argc, char** argv) {
   const std::vector<Subcommand> subcommands{add_run(command),     add_check(command),   add_shake(command),
                                             add_cover(command),   add_conform(command), add_profile(command),
                                             add_record(command),  add_replay(command),  add_compare(command),
-                                            add_extract(command), add_reduce(command)};
+                                            add_extract(command), add_reduce(command),  add_fuzz(command)};
 
   // An application's arguments never reach the parser, which gives a meaning to some, such as "[a,b]".
   char** const tail = std::find(argv, argv + argc, std::string_view("--"));

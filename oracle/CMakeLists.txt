@@ -6,6 +6,9 @@ refcl_add_library(refcl_replay
 add_executable(refcl-replay programs/replay.cpp)
 target_link_libraries(refcl-replay PRIVATE refcl_replay OpenCL::OpenCL)
 
+add_executable(refcl-fuzz programs/fuzz.cpp)
+target_link_libraries(refcl-fuzz PRIVATE refcl_graph_player)
+
 # The judge has the driver built in, to reach the checker and to make devices for its experiments.
 add_executable(refcl-judge
   judge/comparison.cpp judge/devices.cpp judge/envelope.cpp judge/error_bounds.cpp judge/evidence.cpp
@@ -25,5 +28,6 @@ set(prologue ${CMAKE_CURRENT_SOURCE_DIR}/report/prologue.c)
 set_source_files_properties(report/c_program.cpp PROPERTIES OBJECT_DEPENDS ${prologue}
                                                             COMPILE_DEFINITIONS PROLOGUE_FILE="${prologue}")
 
-set_target_properties(refcl-replay refcl-judge PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-install(TARGETS refcl-replay refcl-judge RUNTIME DESTINATION ${REFCL_LIBRARY_FOLDER})
+set_target_properties(refcl-fuzz refcl-judge refcl-replay PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+install(TARGETS refcl-fuzz refcl-judge refcl-replay RUNTIME DESTINATION ${REFCL_LIBRARY_FOLDER})

@@ -12,6 +12,7 @@ constexpr std::string_view kPlatformsProgram = "refcl-platforms";
 constexpr std::string_view kRecorderFile = "librefcl-recorder.so";
 constexpr std::string_view kReplayProgram = "refcl-replay";
 constexpr std::string_view kJudgeProgram = "refcl-judge";
+constexpr std::string_view kFuzzProgram = "refcl-fuzz";
 constexpr std::string_view kDescribeProgram = "refcl-describe";
 constexpr std::string_view kGdbScript = "../../share/refcl/refcl-gdb.py";
 

@@ -17,6 +17,7 @@
 
 #include "cli/support/executable.hpp"
 #include "cli/support/interruption.hpp"
+#include "cli/support/own_time.hpp"
 #include "support/exit_status.hpp"
 #include "support/log.hpp"
 
@@ -135,7 +136,9 @@ Finished run_process(const std::vector<std::string>& words, const Variables& var
 
   const std::future<void> ended = std::async(std::launch::async, await_end, child);
   bool in_time = false;
-  while (!in_time && interruption() == 0 && !limit.is_over(Clock::now() - started))
+  OwnTime own_time(child, limit.least_turn);
+  while (!in_time && interruption() == 0 &&
+         !limit.is_over(limit.is_own_time ? own_time.so_far() : Clock::now() - started))
     in_time = ended.wait_for(kPollInterval) == std::future_status::ready;
   const Seconds duration = Clock::now() - started;
   kill(-child, SIGKILL);

@@ -34,6 +34,9 @@ struct TimeLimit {
   Seconds seconds = kNoLimit;
   // Asked again and again after that, with the time since then. While it says yes, the program goes on.
   std::function<bool(Seconds overdue)> grace_period = {};
+  // For run_process: leave out the time in which the program waits for a processor or a disk.
+  bool is_own_time = false;
+  Seconds least_turn = {};  // see OwnTime
 };
 
 // Runs a program with no input until it ends or the limit is reached. Nothing in its process group outlives the call,

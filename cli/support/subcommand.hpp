@@ -25,5 +25,6 @@ Subcommand add_replay(CLI::App& command);
 Subcommand add_compare(CLI::App& command);
 Subcommand add_extract(CLI::App& command);
 Subcommand add_reduce(CLI::App& command);
+Subcommand add_fuzz(CLI::App& command);
 
 }  // namespace refcl::cli

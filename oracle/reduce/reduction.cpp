@@ -22,7 +22,7 @@ std::optional<std::size_t> Reduction::take_first(std::size_t count, const std::f
       batch.push_back(std::move(candidate));
       numbers.push_back(next);
     }
-    std::optional<Success> success = try_(batch, survey_);
+    std::optional<Success> success = try_(batch);
     for (std::size_t index = 0; index < (success ? success->index + 1 : batch.size()); ++index)
       tried_.insert(batch[index].hash());
     if (!success) continue;

@@ -16,7 +16,7 @@ class Reduction {
     Survey survey;
   };
   // Returns the first candidate that may follow the best, and still shows the fault. It may throw to end the search.
-  using Try = std::function<std::optional<Success>(std::span<const Candidate>, const Survey& of_best)>;
+  using Try = std::function<std::optional<Success>(std::span<const Candidate>)>;
 
   // At most `jobs` candidates are tried at once. Their number does not change the result.
   Reduction(Candidate start, Survey survey, unsigned jobs, Try attempt)

@@ -54,6 +54,16 @@ def test_only_the_fault_is_left():
     assert sorted(path.name for path in Path("out").iterdir()) == ["command.c", "kernel.cl"]
 
 
+def test_a_helper_function_loses_its_unused_parameters():
+    faults = {"PRELUDE": "#define clz(x) (clz(x) + (__func__[0] == 'h'))"}
+    body = """uint helper(float first, uint value, global int* last);
+        out[i] = helper(a[i], n[i], n); }
+        uint helper(float first, uint value, global int* last) { return clz(value);"""
+    record("kernel", body, "uint", **faults)
+    kernel = reduced(**faults)
+    assert ("helper(" in kernel, "first" in kernel, "last" in kernel) == (True, False, False)
+
+
 def test_a_step_into_undefined_behaviour_is_not_taken():
     # This driver's local memory starts with other bytes than refcl's, so a kernel without the store differs too.
     faults = {"PRELUDE": "#define clz(x) 5", "REFCL_SCHEDULE": "random:3"}
@@ -69,6 +79,19 @@ def test_a_fault_in_a_later_work_item_is_kept():
     faults = {"PRELUDE": "#define popcount(x) (popcount(x) + (get_global_id(0) == 1500))"}
     record("kernel", "out[i] = popcount(i);", "int", **faults)
     assert "global size 1, local size 1, offset 1500" in reduced(**faults)
+
+
+@pytest.mark.parametrize(
+    ("faults", "symptom"),
+    [({"ABORT_ON": "rotate("}, "crash: "), ({"PRELUDE": "#define rotate(x, by) missing(x)"}, "refused build: ")],
+)
+def test_a_crash_or_a_refused_build_is_reduced_too(faults, symptom):
+    record("kernel", CLUTTER, "uint")
+    result = reduce(**faults)
+    assert (result.returncode, symptom in result.stderr) == (0, True), result.stderr
+    kernel = Path("out/kernel.cl").read_text()
+    assert "rotate(" in kernel
+    assert len(kernel.splitlines()) <= 7
 
 
 @pytest.mark.parametrize(

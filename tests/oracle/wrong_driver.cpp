@@ -6,16 +6,21 @@
 //   CRASH=KERNEL         dies in its launch
 //   PRELUDE=TEXT         goes before every source, to change what a built-in or an operator does
 //   REPLACE=OLD=>NEW     compiles NEW where a source first has OLD
+//   ABORT_ON=TEXT        fails an assertion when it is given a source that has the text
+//   HANG_ON=TEXT         never returns from there
+//   DEAF_BARRIERS=1      never runs a callback of a barrier's event
 //   LOCAL_SIZE=N         is what it chooses for a launch of one dimension that leaves the choice to it
 //   SUB_GROUP_SIZE=N     is what it reports as a kernel's largest, whatever the true one is
 //   TEXT_BINARIES=1      takes a source for a binary, as no other driver does
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <map>
 #include <string>
@@ -85,6 +90,14 @@ cl_program create_program(cl_context context, cl_uint count, const char** string
     if (const size_t at = source.find(replacement.substr(0, arrow)); at != std::string::npos)
       source.replace(at, arrow, replacement.substr(arrow + 2));
   }
+  const auto has = [&](const char* name) {
+    return !variable(name).empty() && source.find(variable(name)) != std::string::npos;
+  };
+  if (has("ABORT_ON")) {
+    std::fprintf(stderr, "compiler.cpp:%zu: Assertion 'is_simple(source)' failed\n", source.size());
+    std::abort();
+  }
+  if (has("HANG_ON")) pause();
   const char* text = source.c_str();
   return real.clCreateProgramWithSource(context, 1, &text, nullptr, code);
 }
@@ -93,6 +106,12 @@ cl_program create_from_text(cl_context context, cl_uint, const cl_device_id*, co
                             const unsigned char** binaries, cl_int* statuses, cl_int* code) {
   if (statuses != nullptr) *statuses = CL_SUCCESS;
   return create_program(context, 1, reinterpret_cast<const char**>(binaries), sizes, code);
+}
+
+cl_int set_callback(cl_event event, cl_int status, void (*function)(cl_event, cl_int, void*), void* data) {
+  cl_command_type type = 0;
+  real.clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr);
+  return type == CL_COMMAND_BARRIER ? CL_SUCCESS : real.clSetEventCallback(event, status, function, data);
 }
 
 // All of refcl's handles lead to its one table, so the faults go into that.
@@ -110,6 +129,7 @@ void* open_and_spoil() {
   table->clEnqueueWriteBuffer = write_buffer;
   table->clCreateProgramWithSource = create_program;
   if (!variable("SUB_GROUP_SIZE").empty()) table->clGetKernelSubGroupInfo = tell_sub_group_size;
+  if (!variable("DEAF_BARRIERS").empty()) table->clSetEventCallback = set_callback;
   if (!variable("TEXT_BINARIES").empty()) table->clCreateProgramWithBinary = create_from_text;
   return library;
 }

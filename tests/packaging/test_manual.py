@@ -14,6 +14,7 @@ BUILD = Path(os.environ["BUILD_FOLDER"])
 ROOT = Path(__file__).parents[2]
 HOW_TO_PAGES = [
     *(f"guides/{name}" for name in ("install", "ci", "checking", "comparing", "schedules", "debugging", "coverage")),
+    "guides/fuzzing",
     *(f"reference/{name}" for name in ("commands", "profiles", "settings")),
 ]
 # test_packaging.py, .ci/run and tools/try_deb.sh try these, which build or need root.
@@ -89,7 +90,9 @@ class User:
 
 
 def briefly(line):
-    """Another test runs every behaviour case."""
+    """Other tests run every behaviour case, and many seeds."""
+    if "refcl fuzz" in line:
+        return re.sub(r" --seeds \S+", "", line).replace("refcl fuzz", "refcl fuzz --seeds 0:1")
     if "refcl conform" not in line or "--list" in line:
         return line
     return re.sub(r" --shard \S+", "", line).replace("refcl conform", "refcl conform --shard 1/100")

@@ -11,10 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from case import Buffer, Case
+from case import Case
 from execute import Outputs, execute, numpy_type
-from generate import LOCK_STEP, generate
-from pieces import shrink
+from generate import LOCK_STEP, generate, shrink
 from workers import Settings, Worker
 
 REFERENCE = ("REFCL_SCHEDULE=serial",)
@@ -46,8 +45,7 @@ def machine_targets() -> list[str]:
 
 def variant_for(seed: int, case: Case) -> Settings:
     """The gpu profile rightly refuses more than 9 constant buffers, one over 64 KiB, and Intel's functions."""
-    buffers = [argument for argument in case.arguments if isinstance(argument, Buffer)]
-    sizes = [b.count * numpy_type(b.scalar).itemsize for b in buffers if b.declared_as.startswith("constant")]
+    sizes = [a.count * numpy_type(a.scalar).itemsize for a in case.arguments if a.declared_as.startswith("constant")]
     fits = len(sizes) < 9 and max(sizes, default=0) <= 1 << 16 and "intel_sub_group_" not in case.source
     return tuple(word for word in VARIANTS[seed % len(VARIANTS)] if fits or word != "REFCL_DEVICE=gpu")
 
@@ -100,12 +98,12 @@ class Comparison:
     def shrink(self, case: Case, candidate: Settings) -> Case:
         """A smaller case that fails under the same settings, and with the same first word."""
 
-        def symptoms(text: str) -> dict[Settings, str]:
-            failures = self.failures(replace(case, text=text), [candidate])
+        def symptoms(variant: Case) -> dict[Settings, str]:
+            failures = self.failures(variant, [candidate])
             return {settings: verdict.partition(":")[0] for settings, verdict in failures.items()}
 
-        original = symptoms(case.text)
-        return replace(case, text=shrink(case.text, lambda text: symptoms(text) == original)) if original else case
+        original = symptoms(case)
+        return shrink(case, lambda simpler: symptoms(simpler) == original) if original else case
 
     def close(self) -> None:
         for worker in self.workers.values():
@@ -164,7 +162,7 @@ def main() -> int:
     for seed in arguments.seeds:
         case = generate(seed)
         if arguments.source:
-            case = replace(case, text=arguments.source.read_text().partition("\n// ")[0])
+            case = replace(case, text=arguments.source.read_text().partition("\n// ")[0], marked="")
         if arguments.show:
             print(case)
         elif arguments.here:

@@ -6,39 +6,21 @@ import mmap
 
 import numpy as np
 import pyopencl as cl
-from case import Buffer, Case, Image, Local, Value
-from value_types import BITS, Type
+from case import Argument, Case
 
 CHANNEL_TYPES = {"float": "FLOAT", "half": "HALF_FLOAT", "uchar": "UNORM_INT8", "short": "SIGNED_INT16"}
 CHANNEL_TYPES["uint"] = "UNSIGNED_INT32"
-# A prime, so that no index that is wrong by a power of two finds the same value.
-POOL_SIZE = 4099
+SCALARS = {"char": "i1", "short": "i2", "int": "i4", "long": "i8", "half": "f2", "float": "f4", "double": "f8"}
+SCALARS |= {"uchar": "u1", "ushort": "u2", "uint": "u4", "ulong": "u8"}
 
 Outputs = dict[str, np.ndarray]
 
 
 def numpy_type(scalar: str) -> np.dtype:
-    return np.dtype(f"{'f' if Type(scalar).is_real else 'u' if scalar[0] == 'u' else 'i'}{BITS[scalar] // 8}")
+    return np.dtype(SCALARS[scalar])
 
 
-@functools.cache
-def pool(scalar: str, with_extremes: bool) -> np.ndarray:
-    """The values that buffers are filled with."""
-    random, type = np.random.default_rng(BITS[scalar]), numpy_type(scalar)
-    if type.kind == "f":
-        limits = np.finfo(type)
-        values = random.normal(0, 4, POOL_SIZE).astype(type)
-        extremes = [0, -0.0, 1, -1, 0.5, 2.5, np.inf, -np.inf, np.nan, limits.max, limits.smallest_subnormal, 6e4]
-    else:
-        limits = np.iinfo(type)
-        values = np.frombuffer(random.bytes(POOL_SIZE * type.itemsize), type)
-        values = values >> random.integers(BITS[scalar] - 4, size=POOL_SIZE).astype(type)
-        extremes = [0, 1, limits.min, limits.max, ~type.type(0)]
-    extreme = random.choice(np.array(extremes, type), POOL_SIZE)
-    return np.where(random.random(POOL_SIZE) < 0.15 * with_extremes, extreme, values)
-
-
-def guarded_array(buffer: Buffer) -> np.ndarray:
+def guarded_array(buffer: Argument) -> np.ndarray:
     type, page = numpy_type(buffer.scalar), mmap.PAGESIZE
     size = buffer.count * type.itemsize
     usable = -(-size // page) * page
@@ -48,8 +30,7 @@ def guarded_array(buffer: Buffer) -> np.ndarray:
             raise OSError("mprotect failed")
     start = page + (usable - size) * buffer.ends_at_page
     array = memory[start : start + size].view(type)
-    values = pool(buffer.scalar, buffer.seed % 3 == 0)
-    array[:] = np.resize(np.roll(values, buffer.seed), buffer.count)
+    array[:] = np.resize(np.frombuffer(buffer.first_bytes, type), buffer.count)
     return array
 
 
@@ -65,9 +46,9 @@ def the_queue() -> cl.CommandQueue:
     return cl.CommandQueue(cl.Context(platform.get_devices()))
 
 
-def memory_object(context: cl.Context, buffer: Buffer) -> cl.MemoryObject:
+def memory_object(context: cl.Context, buffer: Argument) -> cl.MemoryObject:
     flags = cl.mem_flags.USE_HOST_PTR | (cl.mem_flags.READ_WRITE if buffer.is_output else cl.mem_flags.READ_ONLY)
-    if isinstance(buffer, Image):
+    if buffer.kind == "image":
         format = cl.ImageFormat(cl.channel_order.RGBA, getattr(cl.channel_type, CHANNEL_TYPES[buffer.scalar]))
         shape = (buffer.width, buffer.count // 4 // buffer.width)
         return cl.Image(context, flags, format, shape, hostbuf=guarded_array(buffer))
@@ -79,10 +60,10 @@ def execute(case: Case) -> Outputs:
     (kernel,) = cl.Program(queue.context, case.module or case.source).build(case.options, cache_dir=False).all_kernels()
     memory = {}
     for index, argument in enumerate(case.arguments):
-        if isinstance(argument, Value):
+        if argument.kind == "value":
             kernel.set_arg(index, numpy_type(argument.scalar).type(argument.value))
-        elif isinstance(argument, Local):
-            kernel.set_arg(index, cl.LocalMemory(argument.count * BITS[argument.scalar] // 8))
+        elif argument.kind == "local":
+            kernel.set_arg(index, cl.LocalMemory(argument.count * numpy_type(argument.scalar).itemsize))
         else:
             memory[argument] = memory_object(queue.context, argument)
             kernel.set_arg(index, memory[argument])
@@ -91,7 +72,7 @@ def execute(case: Case) -> Outputs:
     outputs = {}
     for buffer in filter(lambda buffer: buffer.is_output, memory):
         values = np.empty(buffer.count, numpy_type(buffer.scalar))
-        region = {"origin": (0, 0), "region": memory[buffer].shape} if isinstance(buffer, Image) else {}
+        region = {"origin": (0, 0), "region": memory[buffer].shape} if buffer.kind == "image" else {}
         cl.enqueue_copy(queue, values, memory[buffer], **region)
         outputs[buffer.name] = canonical_bits(values)
     return outputs

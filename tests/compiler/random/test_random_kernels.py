@@ -2,13 +2,13 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from case import PARAMETERS, Buffer, Case, Range
+from case import PARAMETERS, Argument, Case, Range
 from compare import Comparison
 from generate import generate
-from pieces import optional
 
 NATIVE = ("REFCL_TARGET=native",)
 
@@ -38,9 +38,14 @@ def test_a_seed_gives_one_kernel_in_every_process():
     assert compare("7:27", "--show") == (0, "".join(f"{generate(seed)}\n" for seed in range(7, 27)))
 
 
+def optional(text, instead=""):
+    """With the marks of oracle/fuzz/kernels/pieces.cpp."""
+    return f"\1{instead}\2{text}\3"
+
+
 def case_of(statements, ends_at_page=True):
     """For 64 work-items, with as many ints in `out`."""
-    out = Buffer("out", "global int*", "int", 64, True, 0, ends_at_page)
+    out = Argument("buffer", "out", "global int*", "int", 64, 0, True, 0, bytes(4), ends_at_page)
     text = f"kernel void k({PARAMETERS}) {{\nint i = get_global_id(0);\n{statements}\n}}"
     return Case(text, "-cl-std=CL3.0", Range((64,), (64,), (0,)), (out,))
 
@@ -55,9 +60,10 @@ def comparison():
 def test_a_race_differs_under_another_order_and_shrinks_to_its_cause(comparison):
     harmless = [optional(f"i ^= {k}; i ^= {k};") for k in range(3)]
     racy = optional(f"out[{optional('i / 16', '0')}] = {optional('i', '1')};")
-    case, shuffled = case_of("\n".join([*harmless, racy, *harmless])), ("REFCL_SCHEDULE=random:1",)
+    case, shuffled = case_of("out[i / 16] = i;"), ("REFCL_SCHEDULE=random:1",)
+    case = replace(case, marked=case_of("\n".join([*harmless, racy, *harmless])).text)
     assert comparison.failures(case, [shuffled])[shuffled].startswith("difference: out[")
-    assert comparison.shrink(case, shuffled).source == case_of("out[0] = i;").source
+    assert comparison.shrink(case, shuffled).source.split() == case_of("out[0] = i;").source.split()
 
 
 @pytest.mark.parametrize(("index", "ends_at_page"), [("i + 1", True), ("i - 1", False)])
