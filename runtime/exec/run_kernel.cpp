@@ -113,9 +113,9 @@ class LastTiming {
     nanoseconds_per_item_.store(static_cast<float>(nanoseconds + 1) / items_in(groups), std::memory_order_relaxed);
   }
 
-  bool suggests_under(std::uint64_t groups, std::uint64_t nanoseconds) const {
-    const float time = nanoseconds_per_item_.load(std::memory_order_relaxed) * items_in(groups);
-    return time > 0 && time < static_cast<float>(nanoseconds);
+  // 0 if there is no timing yet.
+  float nanoseconds_for(std::uint64_t groups) const {
+    return nanoseconds_per_item_.load(std::memory_order_relaxed) * items_in(groups);
   }
 
  private:
@@ -130,6 +130,15 @@ class LastTiming {
   const float items_in_group_;
 };
 
+// Handing out a piece takes a good part of a microsecond. Each thread still gets several, in case the guess is wrong.
+std::uint64_t groups_in_a_piece(std::uint64_t groups, float nanoseconds, unsigned threads) {
+  constexpr float kNanosecondsInAPiece = 4000;
+  constexpr float kFewestForAThread = 4;
+  if (nanoseconds == 0) return 1;
+  const float pieces = std::max(nanoseconds / kNanosecondsInAPiece, kFewestForAThread * static_cast<float>(threads));
+  return std::max<std::uint64_t>(1, static_cast<std::uint64_t>(static_cast<float>(groups) / pieces));
+}
+
 }  // namespace
 
 void run_kernel(Workers& workers, const compiler::KernelCode& code, const abi::Launch& launch) {
@@ -139,7 +148,8 @@ void run_kernel(Workers& workers, const compiler::KernelCode& code, const abi::L
   loop.require_all_ran();
 }
 
-void run_serial_or_parallel(Workers& workers, const compiler::KernelCode& code, const abi::Launch& launch) {
+void run_serial_or_parallel(Workers& workers, unsigned threads, const compiler::KernelCode& code,
+                            const abi::Launch& launch) {
   constexpr std::uint64_t kLeastSharedNanoseconds = 15'000;
   const std::uint64_t groups = groups_of(launch);
   if (groups == 1) return run_kernel_alone(code, launch);
@@ -149,7 +159,8 @@ void run_serial_or_parallel(Workers& workers, const compiler::KernelCode& code, 
   // The groups may differ in their work, so only the time that has passed can show that the guess was wrong.
   std::uint64_t done = 0;
   std::uint64_t alone = 0;
-  if (timing.suggests_under(groups, kLeastSharedNanoseconds)) {
+  const float guess = timing.nanoseconds_for(groups);
+  if (guess > 0 && guess < kLeastSharedNanoseconds) {
     const std::uint64_t start = now_nanoseconds();
     while (done < groups && alone < kLeastSharedNanoseconds) {
       const std::uint64_t end = std::min(groups, 4 * done + 1);
@@ -160,12 +171,13 @@ void run_serial_or_parallel(Workers& workers, const compiler::KernelCode& code, 
   // The sum of the pieces leaves out the cost of sharing.
   std::atomic<std::uint64_t> shared = 0;
   if (done < groups) {
+    const std::uint64_t grain = done == 0 ? groups_in_a_piece(groups, guess, threads) : 1;
     LoopOf rest([&](std::uint64_t begin, std::uint64_t end) {
       const std::uint64_t start = now_nanoseconds();
-      loop.run(done + begin, done + end);
+      loop.run(done + begin * grain, std::min(done + end * grain, groups));
       shared.fetch_add(now_nanoseconds() - start, std::memory_order_relaxed);
     });
-    workers.parallel_for(groups - done, rest);
+    workers.parallel_for((groups - done - 1) / grain + 1, rest);
   }
   timing.note(groups, alone + shared);
   loop.require_all_ran();

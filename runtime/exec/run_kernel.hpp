@@ -12,7 +12,8 @@ void run_kernel(Workers& workers, const compiler::KernelCode& code, const abi::L
 
 // The same, unless its last launch suggests that the calling thread would be done before help arrives. Help is then
 // called only if that proves wrong, so no group may wait for a later one.
-void run_serial_or_parallel(Workers& workers, const compiler::KernelCode& code, const abi::Launch& launch);
+void run_serial_or_parallel(Workers& workers, unsigned threads, const compiler::KernelCode& code,
+                            const abi::Launch& launch);
 
 // The same on the calling thread alone.
 void run_kernel_alone(const compiler::KernelCode& code, const abi::Launch& launch);

@@ -56,6 +56,9 @@ void keep_loads_masked(llvm::Module& module, const llvm::TargetMachine& machine)
 // Keeps the code generator's time in proportion to the length of straight-line code. It is the last pass.
 void split_long_blocks(llvm::Module& module);
 
+// Puts a test before the relaxed atomic updates that often change nothing.
+void skip_idle_atomics(llvm::Function& function);
+
 // Makes each multiply-add of halves from operations on floats, with one rounding.
 void lower_half_fma(llvm::Module& module);
 

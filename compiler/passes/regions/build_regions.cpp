@@ -44,6 +44,7 @@ class RegionBuilder {
  private:
   llvm::Function& finish(llvm::Function& function) {
     lower_local_atomics(function);
+    if (request_.groups.form != Form::quick) skip_idle_atomics(function);
     if (!request_.groups.is_unoptimized) optimizer_.optimize_item_loop(function);
     remove_traps(function);
     return function;

@@ -217,7 +217,7 @@ void KernelCommand::run(Workers& workers) {
       launch_.group_count[0] * launch_.group_count[1] * launch_.group_count[2] <= context_.engine().threads) {
     return run_kernel(workers, *code(), launch_);
   }
-  run_serial_or_parallel(workers, *code(), launch_);
+  run_serial_or_parallel(workers, context_.engine().threads, *code(), launch_);
 }
 
 }  // namespace refcl

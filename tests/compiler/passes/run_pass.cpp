@@ -131,6 +131,7 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"vectorize_if_faster", [&] { vectorize_tile(module, *machine, optimizer, 0); }},
       {"widen_masks", [&] { vectorize::widen_masks(*module.getFunction("tile"), vectorize::Simd(*machine)); }},
       {"lower_local_atomics", [&] { lower_local_atomics(*item); }},
+      {"skip_idle_atomics", [&] { skip_idle_atomics(*item); }},
       {"keep_loads_masked", [&] { keep_loads_masked(module, *machine); }},
       {"keep_loads_masked_avx512", [&] { keep_loads_masked(module, *jit::create_target_machine(4)); }},
       {"split_long_blocks", [&] { split_long_blocks(repeat_stores(module)); }},
