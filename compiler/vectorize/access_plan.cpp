@@ -43,14 +43,17 @@ AccessPlan::AccessPlan(const llvm::Instruction& access, const Divergence& diverg
   words = size / word_size;
   const bool is_leaf = word_size * 8 == leaf_bits && !type->isIntegerTy(1);
   word = is_leaf ? type->getScalarType() : llvm::Type::getIntNTy(access.getContext(), word_size * 8);
-  const bool has_all_lanes = divergence.usually_has_all_lanes(divergence.tree().node_of(*access.getParent()));
+  const Node& node = divergence.tree().node_of(*access.getParent());
+  const bool has_all_lanes = divergence.usually_has_all_lanes(node);
   // AVX-512 sorts a dense array of quads faster from whole registers.
   const bool is_array = simd.has_mask_registers && !address.is_varying() && !address.is_risky && size <= kQuadSize &&
                         address.stride >= std::int64_t(size) && address.stride <= kQuadSize && address.stride % 4 == 0;
   const bool suits_quads = has_quads && !is_array && (is_store || address.is_varying() || address.stride != 0);
   form = suits_quads ? Form::quads : choose_form(simd, /*avoids_slow_gathers=*/has_all_lanes);
-  avoids_mask = (form == Form::contiguous || form == Form::strided) && has_all_lanes &&
-                pointer->getType()->getPointerAddressSpace() == spir::kGlobal;
+  const bool is_stream = (form == Form::contiguous || form == Form::strided) && has_all_lanes &&
+                         pointer->getType()->getPointerAddressSpace() == spir::kGlobal;
+  avoids_mask = is_stream;
+  is_prefetched = is_stream && !is_store && address.stride > 0 && node.parent == nullptr;
 }
 
 AccessPlan::Form AccessPlan::choose_form(const Simd& simd, bool avoids_slow_gathers) const {

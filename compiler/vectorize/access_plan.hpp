@@ -34,6 +34,8 @@ struct AccessPlan {
   bool is_store;
   // A mask is seldom needed, and would be costly: on some processors a masked access makes no prefetcher run ahead.
   bool avoids_mask = false;
+  // Later work-items are likely to want the memory that follows.
+  bool is_prefetched = false;
   // Where the access has a likely address and an unlikely one, as a bounds check gives it, the plan is for the first.
   const llvm::SelectInst* redirection;
   llvm::Value* pointer;

@@ -318,11 +318,29 @@ llvm::Value* is_as_expected(WideCode& code, const llvm::SelectInst& redirection)
   return code.choose(by_ends, [&] { return Leaves{builder.getTrue()}; }, by_lanes).front();
 }
 
+// The processor follows only a few streams by itself, and each row of a work-group is one.
+void prefetch(WideCode& code, const AccessPlan& plan) {
+  constexpr std::int64_t kDistance = 256;
+  constexpr std::int64_t kLine = 64;
+  Builder& builder = code.builder;
+  for (unsigned row = 0; row < code.rows(plan.address); ++row) {
+    llvm::Value* first =
+        builder.CreateAddrSpaceCast(builder.CreateFreeze(code.base(plan.pointer, row)), builder.getPtrTy());
+    for (std::int64_t offset = 0; offset < plan.address.stride * code.tile.width; offset += kLine) {
+      builder.CreateIntrinsic(
+          llvm::Intrinsic::prefetch, {first->getType()},
+          {builder.CreatePtrAdd(first, builder.getInt64(kDistance + offset)),
+           /*write=*/builder.getInt32(0), /*locality=*/builder.getInt32(3), /*data=*/builder.getInt32(1)});
+    }
+  }
+}
+
 }  // namespace
 
 void widen_access(WideCode& code, llvm::Instruction& access) {
   const AccessPlan plan(access, code.divergence, code.simd);
   if (plan.form == Form::scalar) return emit_scalar(code, access);
+  if (plan.is_prefetched) prefetch(code, plan);
   const bool may_be_redirected = plan.redirection != nullptr && plan.form != Form::looped;
   define_rows(code, access,
               code.choose(

@@ -218,10 +218,15 @@ class TileCost {
       return 0;
     const double bits = bits_handled(instruction);
     const auto has_long = [](const llvm::Value* value) { return value->getType()->isIntegerTy(64); };
-    if (instruction.isIntDivRem() && has_long(&instruction)) return tile_.width * (3 + scalar_work(instruction, simd_));
+    if (instruction.isIntDivRem()) {
+      const bool has_reciprocal = divergence_.shape(instruction.getOperand(1)).is_same_in_row();
+      if (has_long(&instruction) && simd_.has_mask_registers)
+        return registers(bits) * (has_reciprocal ? 2 : 3) * kDivision;
+      if (has_long(&instruction)) return tile_.width * (3 + scalar_work(instruction, simd_));
+      if (has_reciprocal) return 8 * registers(bits);
+    }
     if (is_division(instruction))
       return kDivision * (instruction.isIntDivRem() ? 1.5 * registers(2 * bits) : registers(bits));
-    if (instruction.isIntDivRem()) return 8 * registers(bits);
     const bool converts_long =
         llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst, llvm::FPToSIInst, llvm::FPToUIInst>(instruction) &&
         (has_long(&instruction) || has_long(instruction.getOperand(0)));

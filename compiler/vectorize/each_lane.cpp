@@ -44,6 +44,10 @@ class LaneLoop {
 
   Leaves emit() {
     for (llvm::Value* operand : instruction_.operand_values()) spill(operand);
+    if (instruction_.use_empty()) {
+      loop([&](llvm::Value* lane) { repeat(instruction_, lane); });
+      return unused_results();
+    }
     std::vector<Column> results = columns_for(instruction_.getType());
     loop([&](llvm::Value* lane) {
       const Leaves values = take_apart(builder_, repeat(instruction_, lane));
@@ -57,6 +61,15 @@ class LaneLoop {
   }
 
  private:
+  Leaves unused_results() const {
+    Leaves leaves;
+    for (unsigned row = 0; row < code_.rows(shape_); ++row) {
+      for (llvm::Type* leaf : leaf_types(instruction_.getType()))
+        leaves.push_back(llvm::PoisonValue::get(code_.wide(leaf)));
+    }
+    return leaves;
+  }
+
   std::vector<Column> columns_for(llvm::Type* type) {
     std::vector<Column> columns;
     for (llvm::Type* leaf : leaf_types(type)) columns.emplace_back(code_, leaf, buffers_used_++);

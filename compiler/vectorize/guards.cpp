@@ -35,8 +35,10 @@ class Span {
     return builder_.CreateAnd(does_not_wrap(llvm::CmpInst::isSigned(predicate)), agree);
   }
 
-  // Whether the bits lie above all in which two lanes differ. Then the lowest is worth more than first ^ last.
+  // Whether the bits lie below the stride, or above all in which two lanes differ. Then the lowest of the latter is
+  // worth more than first ^ last.
   llvm::Value* keeps(llvm::Value* bits) const {
+    bits = builder_.CreateAnd(bits, builder_.CreateNot(number(bits_below_stride(stride_))));
     llvm::Value* below = builder_.CreateAnd(builder_.CreateNot(bits), builder_.CreateSub(bits, number(1)));
     return builder_.CreateICmpULE(builder_.CreateXor(first_, last_), below);
   }

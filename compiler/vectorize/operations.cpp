@@ -103,7 +103,7 @@ class Operation {
   }
 
   llvm::Value* one_leaf(llvm::Value* left, llvm::Value* right) {
-    if (instruction_.isIntDivRem()) return divide(left, right);
+    if (instruction_.isIntDivRem()) return divide(code_, instruction_, left, right);
     if (const auto* binary = llvm::dyn_cast<llvm::BinaryOperator>(&instruction_)) {
       return builder_.CreateBinOp(binary->getOpcode(), left, right);
     }
@@ -114,25 +114,6 @@ class Operation {
       return builder_.CreateCast(cast->getOpcode(), left, code_.wide(cast->getType()->getScalarType()));
     }
     return llvm::isa<llvm::FreezeInst>(instruction_) ? builder_.CreateFreeze(left) : builder_.CreateFNeg(left);
-  }
-
-  // x86 divides only scalar integers. A floating-point quotient with enough precision never rounds up to the next
-  // integer.
-  llvm::Value* divide(llvm::Value* dividend, llvm::Value* divisor) {
-    const auto operation = llvm::cast<llvm::BinaryOperator>(instruction_).getOpcode();
-    llvm::Type* type = dividend->getType();
-    if (llvm::isa<llvm::Constant>(divisor) || type->getScalarSizeInBits() > 32) {
-      return builder_.CreateBinOp(operation, dividend, harmless_divisor(builder_, instruction_, dividend, divisor));
-    }
-    const bool is_signed = operation == llvm::Instruction::SDiv || operation == llvm::Instruction::SRem;
-    llvm::Type* real = code_.wide(type->getScalarSizeInBits() > 16 ? builder_.getDoubleTy() : builder_.getFloatTy());
-    const auto to_real = is_signed ? llvm::Instruction::SIToFP : llvm::Instruction::UIToFP;
-    llvm::Value* exact =
-        builder_.CreateFDiv(builder_.CreateCast(to_real, dividend, real), builder_.CreateCast(to_real, divisor, real));
-    llvm::Value* quotient =
-        builder_.CreateCast(is_signed ? llvm::Instruction::FPToSI : llvm::Instruction::FPToUI, exact, type);
-    if (operation == llvm::Instruction::SDiv || operation == llvm::Instruction::UDiv) return quotient;
-    return builder_.CreateSub(dividend, builder_.CreateMul(quotient, divisor));
   }
 
   Leaves with_overflow(const llvm::WithOverflowInst& original) {

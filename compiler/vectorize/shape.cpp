@@ -142,7 +142,7 @@ class StrideRules {
   std::optional<Stride> guess(unsigned moving) const {
     const std::optional<std::int64_t> other = constant(operand(1 - moving));
     const std::uint64_t span = step(moving) * width_;
-    const std::uint64_t changing = llvm::PowerOf2Ceil(span) - 1;
+    const std::uint64_t changing = (llvm::PowerOf2Ceil(span) - 1) & ~bits_below_stride(stride(moving));
     const auto when = [&](bool is_likely, std::uint64_t value) {
       return is_likely ? std::optional(Stride{value, true, !other}) : std::nullopt;
     };

@@ -37,6 +37,9 @@ struct Shape {
   std::int64_t stride = 0;
 };
 
+// All lanes agree in these.
+constexpr std::uint64_t bits_below_stride(std::uint64_t stride) { return ~stride & (stride - 1); }
+
 using ShapeOf = llvm::function_ref<Shape(const llvm::Value*)>;
 
 // The shape of anything but a phi, from those of its operands.

@@ -83,6 +83,9 @@ class WideCode {
 bool has_vector_form(const llvm::Instruction& instruction, const Divergence& divergence);
 Leaves widen_operation(WideCode& code, llvm::Instruction& instruction, unsigned row);
 
+// division.cpp: one leaf of an integer division or remainder.
+llvm::Value* divide(WideCode& code, const llvm::Instruction& division, llvm::Value* dividend, llvm::Value* divisor);
+
 // guards.cpp: an instruction that is not varying, as a scalar.
 void emit_base(WideCode& code, llvm::Instruction& instruction, unsigned row);
 llvm::Value* harmless_divisor(Builder& builder, const llvm::Instruction& division, llvm::Value* dividend,

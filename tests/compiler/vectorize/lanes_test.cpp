@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <limits>
+#include <random>
 
 #include "tests/support/kernel_runner.hpp"
 #include "tests/support/zeros_before_a_gap.hpp"
@@ -53,6 +55,11 @@ TEST(Lanes, IndicesThatWrapWithinATile) {
   EXPECT_AS_ON_THE_HOST(in[i ^ n], 5);
   EXPECT_AS_ON_THE_HOST(in[i ^ n], 256);
   EXPECT_AS_ON_THE_HOST(in[i | n], 2);
+  EXPECT_AS_ON_THE_HOST(in[(2 * i + n) & 1022], 61);
+  EXPECT_AS_ON_THE_HOST(in[(3 * i + n) & 1022], 61);
+  EXPECT_AS_ON_THE_HOST(in[(2 * i + 5) ^ n], 1);
+  EXPECT_AS_ON_THE_HOST(in[(2 * i + 5) ^ n], 3);
+  EXPECT_AS_ON_THE_HOST(in[(4 * i + n) & ~1020], 7);
 }
 
 // A recurrence along each row, forwards or backwards, in which `in` may be `out`.
@@ -163,6 +170,44 @@ TEST(Lanes, InactiveLanesTouchNothingOfAStridedAccess) {
           << type << ", stride " << stride;
     }
   }
+}
+
+// Dividends lie at and beside the multiples of divisors of all sizes, where an inexact quotient would show.
+template <class T>
+void expect_exact_division(const std::string& type) {
+  const Program program("typedef " + type + R"( T;
+    kernel void k(global T* out, global const T* x, global const T* y, T same) {
+      int i = get_global_id(0);
+      vstore4((T __attribute__((ext_vector_type(4)))){x[i] / y[i], x[i] % y[i], x[i] / same, x[i] % 1000003}, i, out);
+    })");
+  std::mt19937_64 random(sizeof(T));  // NOLINT(*-random-generator-seed): the test must repeat
+  const auto any_size = [&] { return static_cast<T>(static_cast<T>(random()) >> (random() % (8 * sizeof(T)))); };
+  const auto divisor = [&] {
+    const T value = any_size();
+    return value == 0 || (std::is_signed_v<T> && value == T(-1)) ? std::numeric_limits<T>::max() : value;
+  };
+  for (const T same : {T{1}, T{3}, T{49}, T(-7), std::numeric_limits<T>::max(), divisor(), divisor(), divisor()}) {
+    const std::vector<T> y = tabulate(kItems, [&](int i) { return i % 2 == 0 ? same : divisor(); });
+    const std::vector<T> x = tabulate(kItems, [&](int i) {
+      const T near = i < 6 ? std::numeric_limits<T>::max() : i < 12 ? std::numeric_limits<T>::min() : any_size();
+      return static_cast<T>(static_cast<std::make_unsigned_t<T>>(near / y[i] * y[i]) + i % 3 - 1);
+    });
+    std::vector<T> out(4 * kItems);
+    program.run("k", {{kItems}}, out, x, y, same);
+    EXPECT_EQ(out, tabulate(out.size(),
+                            [&](int place) {
+                              const int i = place / 4;
+                              return std::array<T, 4>{x[i] / y[i], x[i] % y[i], x[i] / same, x[i] % 1000003}[place % 4];
+                            }))
+        << type << " by " << same;
+  }
+}
+
+TEST(Lanes, DivisionOfLargeNumbersIsExact) {
+  expect_exact_division<int>("int");
+  expect_exact_division<unsigned>("uint");
+  expect_exact_division<long>("long");
+  expect_exact_division<unsigned long>("ulong");
 }
 
 TEST(Lanes, WalksWithUnsignedIndices) {
