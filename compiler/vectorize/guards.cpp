@@ -30,6 +30,8 @@ class Span {
   }
 
   llvm::Value* is_on_one_side(Predicate predicate, llvm::Value* bound) const {
+    if (llvm::CmpInst::isEquality(predicate))
+      return builder_.CreateICmpUGT(builder_.CreateSub(bound, least()), builder_.CreateSub(greatest(), least()));
     llvm::Value* agree = builder_.CreateICmpEQ(builder_.CreateICmp(predicate, first_, bound),
                                                builder_.CreateICmp(predicate, last_, bound));
     return builder_.CreateAnd(does_not_wrap(llvm::CmpInst::isSigned(predicate)), agree);
@@ -70,12 +72,12 @@ bool is_disjoint(const llvm::Instruction& instruction) {
   return bits != nullptr && bits->isDisjoint();
 }
 
-// A selection has the stride of its expected side, unless both sides have the same.
+// A selection has the stride of its likely side, unless both sides have the same.
 llvm::Value* takes_expected_side(WideCode& code, llvm::SelectInst& selection, unsigned row) {
-  if (has_stride_either_way(selection, [&](const llvm::Value* value) { return code.shape(value); }))
-    return code.builder.getTrue();
+  const auto shape_of = [&](const llvm::Value* value) { return code.shape(value); };
+  if (has_stride_either_way(selection, shape_of)) return code.builder.getTrue();
   llvm::Value* condition = code.base(selection.getCondition(), row);
-  return expected_condition(selection).value_or(true) ? condition : code.builder.CreateNot(condition);
+  return likely_side(selection, shape_of).value_or(true) ? condition : code.builder.CreateNot(condition);
 }
 
 // What the instruction adds to its operands' conditions.

@@ -60,6 +60,7 @@ class StrideRules {
     if (!is_extreme && !llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::FreezeInst>(instruction_)) {
       return std::nullopt;
     }
+    if (llvm::isa<llvm::CastInst>(instruction_) && operand(0)->getType()->isIntegerTy(1)) return Stride{0};
     if (!can_have_stride(operand(0))) return std::nullopt;
     if (instruction_.getNumOperands() == 1) return of_cast();
     if (stride(0) == 0 && stride(1) == 0) return Stride{0};
@@ -92,12 +93,14 @@ class StrideRules {
     return Stride{total};
   }
 
-  // All lanes are on one side of a bound that is seldom crossed, as that of a buffer is.
+  // All lanes are on one side of a bound that is seldom crossed, as that of a buffer is, or the edge of a grid in
+  // `x == 0 ? here : here - 1`.
   std::optional<Stride> of_comparison(const llvm::ICmpInst& comparison) const {
-    const bool is_foreseen = llvm::any_of(comparison.users(), [](const llvm::User* user) {
-      return expected_condition(*llvm::cast<llvm::Instruction>(user)).has_value();
+    const bool is_foreseen = llvm::any_of(comparison.users(), [&](const llvm::User* user) {
+      if (expected_condition(*llvm::cast<llvm::Instruction>(user))) return comparison.isRelational();
+      return llvm::isa<llvm::SelectInst, llvm::ZExtInst, llvm::SExtInst>(user) && can_have_stride(user);
     });
-    if (!is_foreseen || !comparison.isRelational() || !operand(0)->getType()->isIntegerTy()) return std::nullopt;
+    if (!is_foreseen || !operand(0)->getType()->isIntegerTy()) return std::nullopt;
     const unsigned moving = stride(0) == 0 ? 1 : 0;
     if (!can_have_stride(operand(0)) || stride(1 - moving) != 0 || !has_short_span(moving)) return std::nullopt;
     return Stride{0, true};
@@ -105,7 +108,7 @@ class StrideRules {
 
   std::optional<Stride> of_selection() const {
     if (has_stride_either_way(instruction_, shape_of_)) return Stride{stride(1)};
-    const std::optional<bool> expected = expected_condition(instruction_);
+    const std::optional<bool> expected = likely_side(instruction_, shape_of_);
     return expected ? std::optional(Stride{stride(*expected ? 1 : 2), true}) : std::nullopt;
   }
 
@@ -238,8 +241,15 @@ Shape infer_shape(const llvm::Instruction& instruction, ShapeOf shape_of, const 
 }
 
 bool has_stride_either_way(const llvm::Instruction& selection, ShapeOf shape_of) {
-  return shape_of(selection.getOperand(0)).is_same_in_row() &&
+  return (shape_of(selection.getOperand(0)).is_same_in_row() || !expected_condition(selection)) &&
          shape_of(selection.getOperand(1)).stride == shape_of(selection.getOperand(2)).stride;
+}
+
+std::optional<bool> likely_side(const llvm::Instruction& selection, ShapeOf shape_of) {
+  if (const std::optional<bool> expected = expected_condition(selection)) return expected;
+  const auto moves = [&](unsigned side) { return shape_of(selection.getOperand(side)).stride != 0; };
+  return shape_of(selection.getOperand(0)).is_guarded() && moves(1) != moves(2) ? std::optional(moves(1))
+                                                                                : std::nullopt;
 }
 
 void note_shape(llvm::Instruction& instruction, const Shape& shape) {

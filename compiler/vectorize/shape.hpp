@@ -4,6 +4,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <cstdint>
+#include <optional>
 
 #include "compiler/vectorize/tile.hpp"
 
@@ -45,8 +46,10 @@ using ShapeOf = llvm::function_ref<Shape(const llvm::Value*)>;
 // The shape of anything but a phi, from those of its operands.
 Shape infer_shape(const llvm::Instruction& instruction, ShapeOf shape_of, const Tile& tile);
 
-// Whether the lanes of a row all take one side of the selection, and both sides have the same stride.
+// Of a selection whose condition is not varying: whether both sides have its stride, and if not, the condition for the
+// side that has.
 bool has_stride_either_way(const llvm::Instruction& selection, ShapeOf shape_of);
+std::optional<bool> likely_side(const llvm::Instruction& selection, ShapeOf shape_of);
 
 // States what no rule could find: the shape of a value that is loaded after a barrier, or of a whole tile's variable.
 void note_shape(llvm::Instruction& instruction, const Shape& shape);

@@ -62,6 +62,18 @@ TEST(Lanes, IndicesThatWrapWithinATile) {
   EXPECT_AS_ON_THE_HOST(in[(4 * i + n) & ~1020], 7);
 }
 
+TEST(Lanes, IndicesThatAreChosenAtAnEdge) {
+  for (const int edge : {0, 1, 63, 64, 1000}) {
+    EXPECT_AS_ON_THE_HOST(in[i == n ? i + 9 : i + 1], edge);
+    EXPECT_AS_ON_THE_HOST(in[i + (i != n)], edge);
+    EXPECT_AS_ON_THE_HOST(in[i == n ? 0 : i + 1], edge);
+    EXPECT_AS_ON_THE_HOST(in[i > n ? i - 1 : 7], edge);
+    EXPECT_AS_ON_THE_HOST(in[1000 - i == n ? 5 : 2 * i], edge);
+    EXPECT_AS_ON_THE_HOST(in[i % 100 == n ? i + 99 : i + 1], edge);
+    EXPECT_AS_ON_THE_HOST(in[(uchar)(i + 3) == (uchar)n ? 0 : i], edge);
+  }
+}
+
 // A recurrence along each row, forwards or backwards, in which `in` may be `out`.
 template <class T>
 void expect_rows_as_on_the_host(const std::string& type, int length, int step, const std::string& in) {
