@@ -79,4 +79,10 @@ def hash64(problem: Problem) -> Workload:
     return Workload([Launch("hash64", (n,), (256,), [np.zeros_like(h), np.int32(ROUNDS)])], h)
 
 
-CASES = [nbody, black_scholes, box_muller, tone_map, haversine, softplus, hash32, hash64]
+def lehmer(problem: Problem) -> Workload:
+    n = problem.size(1 << 16)
+    states = np.arange(1, n + 1) * pow(48271, ROUNDS, 2**31 - 1) % (2**31 - 1)
+    return Workload([Launch("lehmer", (n,), (256,), [np.zeros_like(states), np.int32(ROUNDS)])], states)
+
+
+CASES = [nbody, black_scholes, box_muller, tone_map, haversine, softplus, hash32, hash64, lehmer]

@@ -79,4 +79,22 @@ def row_products(problem: Problem) -> Workload:
     return Workload([Launch("row_products", (512,), (128,), [np.zeros_like(x), a, x, np.uint32(n)])], a @ x, 1e-5)
 
 
-CASES = [product_in_place, gram_matrix, cell_forces, eliminate, factor_blocks, smooth, sweep_rows, row_products]
+def diffuse(problem: Problem) -> Workload:
+    n = problem.size(1024, exponent=2)
+    grid = problem.reals(n, n)
+    wide = np.pad(grid, 1, mode="edge")
+    expected = grid / 2 + (wide[1:-1, :-2] + wide[1:-1, 2:] + wide[:-2, 1:-1] + wide[2:, 1:-1]) / 8
+    return Workload([Launch("diffuse", (n * n,), (256,), [np.zeros_like(grid), grid, np.int32(n)])], expected, 1e-6)
+
+
+CASES = [
+    product_in_place,
+    gram_matrix,
+    cell_forces,
+    eliminate,
+    factor_blocks,
+    smooth,
+    sweep_rows,
+    row_products,
+    diffuse,
+]

@@ -71,3 +71,10 @@ kernel void hash64(global ulong* out, int rounds) {
   for (int round = 0; round < rounds; round++) h = (h ^ (h >> 30)) * 0xbf58476d1ce4e5b9ul + round;
   out[get_global_id(0)] = h;
 }
+
+// Lehmer's generator, as simulations write it.
+kernel void lehmer(global long* out, int rounds) {
+  long state = get_global_id(0) + 1;
+  for (int round = 0; round < rounds; round++) state = state * 48271 % 2147483647;
+  out[get_global_id(0)] = state;
+}

@@ -93,3 +93,11 @@ kernel void row_products(global float* out, global const float* a, global const 
     out[row] = sum;
   }
 }
+
+// One dimension of ids covers a grid, whose edges repeat.
+kernel void diffuse(global float* out, global const float* in, int n) {
+  int here = get_global_id(0), x = here % n, y = here / n;
+  int left = x == 0 ? here : here - 1, right = x == n - 1 ? here : here + 1;
+  int above = y == 0 ? here : here - n, below = y == n - 1 ? here : here + n;
+  out[here] = 0.5f * in[here] + 0.125f * (in[left] + in[right] + in[above] + in[below]);
+}

@@ -1,7 +1,8 @@
-// Two rewritings of index arithmetic, after which the rules of shape.cpp see more.
+// Rewritings of index arithmetic, after which the rules of shape.cpp see more.
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/vectorize/structure.hpp"
 
@@ -61,6 +62,20 @@ void distribute_extensions(llvm::Function& function, const Divergence& divergenc
   }
 }
 
+// LLVM makes a saturating subtraction of `x == 0 ? 0 : x - 1`, which hides the clamp.
+void expose_clamps(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    if (call == nullptr || call->getIntrinsicID() != llvm::Intrinsic::usub_sat) continue;
+    auto* step = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(1));
+    if (step == nullptr || step->getBitWidth() < 32) continue;
+    llvm::IRBuilder<> builder(call);
+    llvm::Value* clamped = builder.CreateBinaryIntrinsic(llvm::Intrinsic::umax, call->getArgOperand(0), step);
+    call->replaceAllUsesWith(builder.CreateSub(clamped, step));
+    call->eraseFromParent();
+  }
+}
+
 // A phi cannot be guarded. But one that only counts on from a guarded start is that start plus a uniform counter.
 bool split_induction(llvm::PHINode& phi, const llvm::Loop& loop, const Divergence& divergence) {
   llvm::Value* start = phi.getIncomingValueForBlock(loop.getLoopPreheader());
@@ -98,6 +113,7 @@ bool split_inductions(const llvm::LoopInfo& loops, const Divergence& divergence)
 }  // namespace
 
 void expose_strides(const Structure& structure) {
+  expose_clamps(structure.function());
   distribute_extensions(structure.function(), structure.divergence(kSmallestTile));
   // An inner loop's start gets its shape only when the outer loop's counter has been split.
   constexpr unsigned kDeepestNest = 3;

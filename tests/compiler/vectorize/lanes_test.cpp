@@ -67,6 +67,7 @@ TEST(Lanes, IndicesThatAreChosenAtAnEdge) {
     EXPECT_AS_ON_THE_HOST(in[i == n ? i + 9 : i + 1], edge);
     EXPECT_AS_ON_THE_HOST(in[i + (i != n)], edge);
     EXPECT_AS_ON_THE_HOST(in[i == n ? 0 : i + 1], edge);
+    EXPECT_AS_ON_THE_HOST(in[i % (n + 1) == 0 ? 0 : i % (n + 1) - 1], edge);
     EXPECT_AS_ON_THE_HOST(in[i > n ? i - 1 : 7], edge);
     EXPECT_AS_ON_THE_HOST(in[1000 - i == n ? 5 : 2 * i], edge);
     EXPECT_AS_ON_THE_HOST(in[i % 100 == n ? i + 99 : i + 1], edge);
