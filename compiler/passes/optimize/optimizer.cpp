@@ -2,10 +2,14 @@
 #include "compiler/passes/optimize/optimizer.hpp"
 
 #include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <mutex>
 #include <stdexcept>
@@ -33,8 +37,9 @@ constexpr const char* kFinish = "adce,simplifycfg";
 constexpr const char* kScalarize = "scalarizer,early-cse,adce";
 constexpr const char* kItemLoop = "adce,simplifycfg,loop-mssa(licm),early-cse,adce,simplifycfg";
 constexpr const char* kHotLoops =
-    "instcombine<no-verify-fixpoint>,loop-mssa(licm,simple-loop-unswitch<nontrivial>),simplifycfg,loop(loop-rotate,"
-    "indvars),"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm,simple-loop-unswitch<nontrivial>),simplifycfg,"
+    "loop(loop-rotate,indvars)";
+constexpr const char* kVectorLoops =
     "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,loop-unroll<O2>,"
     "instcombine<no-verify-fixpoint>,loop-mssa(licm,loop-deletion),simplifycfg";
 
@@ -51,6 +56,24 @@ void forbid_sinking() {
     llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup("instcombine-code-sinking");
     if (option != nullptr) option->addOccurrence(0, option->ArgStr, "false");
   });
+}
+
+// Where a division under a condition is the same in all lanes, LLVM 22's loop vectorizer takes the result from the
+// first lane, even if that lane has skipped it.
+void keep_conditional_divisions_scalar(llvm::Function& function) {
+  const llvm::DominatorTree dominators(function);
+  const llvm::LoopInfo loops(dominators);
+  const auto may_trap = [](const llvm::Instruction& instruction) {
+    return instruction.isIntDivRem() && !llvm::isSafeToSpeculativelyExecute(&instruction);
+  };
+  for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    const llvm::BasicBlock* latch = loop->getLoopLatch();
+    const auto divides_sometimes = [&](const llvm::BasicBlock* block) {
+      return (latch == nullptr || !dominators.dominates(block, latch)) && llvm::any_of(*block, may_trap);
+    };
+    if (loop->isInnermost() && llvm::any_of(loop->blocks(), divides_sometimes))
+      llvm::addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
+  }
 }
 
 }  // namespace
@@ -132,7 +155,10 @@ void Optimizer::scalarize(llvm::Function& function) { runner_->run(function, kSc
 void Optimizer::optimize_item_loop(llvm::Function& function) { runner_->run(function, kItemLoop); }
 
 void Optimizer::optimize_loops(llvm::Function& function) {
-  if (function.getInstructionCount() <= kLargestHotFunction && has_loop(function)) runner_->run(function, kHotLoops);
+  if (function.getInstructionCount() > kLargestHotFunction || !has_loop(function)) return;
+  runner_->run(function, kHotLoops);
+  keep_conditional_divisions_scalar(function);
+  runner_->run(function, kVectorLoops);
 }
 
 }  // namespace refcl::compiler::passes

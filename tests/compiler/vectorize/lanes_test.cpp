@@ -75,6 +75,18 @@ TEST(Lanes, IndicesThatAreChosenAtAnEdge) {
   }
 }
 
+TEST(Lanes, ASharedRemainderThatTheFirstLaneSkips) {
+  const Program program(R"(
+    kernel void k(global int* out, global const int* in, uint m, uint n) {
+      int i = get_global_id(0), sum = 0;
+      if (in[i] % 4 != 0) sum = in[m % n] + in[(m + 1) % n] * in[i];
+      out[i] = sum;
+    })");
+  std::vector<int> out(kItems);
+  program.run("k", {{kItems}}, out, counting(kItems), 1000U, 7U);
+  EXPECT_EQ(out, tabulate(kItems, [](int i) { return i % 4 != 0 ? 1000 % 7 + 1001 % 7 * i : 0; }));
+}
+
 // A recurrence along each row, forwards or backwards, in which `in` may be `out`.
 template <class T>
 void expect_rows_as_on_the_host(const std::string& type, int length, int step, const std::string& in) {
