@@ -76,6 +76,20 @@ void expose_clamps(llvm::Function& function) {
   }
 }
 
+// DPC++'s loop over a rounded range counts with `more ? next : first`, and goes round only if `more`.
+void drop_choices_at_latches(const llvm::LoopInfo& loops) {
+  for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    const auto* branch = llvm::dyn_cast<llvm::BranchInst>(loop->getLoopLatch()->getTerminator());
+    if (branch == nullptr || branch->isUnconditional() || branch->getSuccessor(0) == branch->getSuccessor(1)) continue;
+    for (llvm::PHINode& phi : loop->getHeader()->phis()) {
+      auto* choice = llvm::dyn_cast<llvm::SelectInst>(phi.getIncomingValueForBlock(branch->getParent()));
+      if (choice == nullptr || choice->getCondition() != branch->getCondition()) continue;
+      phi.setIncomingValueForBlock(branch->getParent(),
+                                   choice->getOperand(branch->getSuccessor(0) == loop->getHeader() ? 1 : 2));
+    }
+  }
+}
+
 // A phi cannot be guarded. But one that only counts on from a guarded start is that start plus a uniform counter.
 bool split_induction(llvm::PHINode& phi, const llvm::Loop& loop, const Divergence& divergence) {
   llvm::Value* start = phi.getIncomingValueForBlock(loop.getLoopPreheader());
@@ -113,6 +127,7 @@ bool split_inductions(const llvm::LoopInfo& loops, const Divergence& divergence)
 }  // namespace
 
 void expose_strides(const Structure& structure) {
+  drop_choices_at_latches(structure.loops());
   expose_clamps(structure.function());
   distribute_extensions(structure.function(), structure.divergence(kSmallestTile));
   // An inner loop's start gets its shape only when the outer loop's counter has been split.
