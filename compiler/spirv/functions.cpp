@@ -6,6 +6,8 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include <unordered_set>
+
 namespace refcl::compiler::spirv {
 namespace {
 
@@ -36,6 +38,12 @@ void add_attributes(Reader& reader, llvm::Argument& parameter) {
   }
 }
 
+bool has_body(Instructions function) { return std::ranges::count(function, Op::OpLabel, &Instruction::op) != 0; }
+
+bool is_mere_import(const Reader& reader, Instructions function) {
+  return !has_body(function) && is_imported(reader, function.front().result);
+}
+
 void declare(Reader& reader, Instructions instructions) {
   const Instruction& head = instructions.front();
   reader.current = &head;
@@ -60,7 +68,7 @@ void declare(Reader& reader, Instructions instructions) {
   }
   reader.current = &head;
   require(first + count == function->arg_size(), "its type has more parameters");
-  name_symbol(reader, *function, head.result, std::ranges::count(instructions, Op::OpLabel, &Instruction::op) != 0);
+  name_symbol(reader, *function, head.result, has_body(instructions));
 }
 
 // Passes that order the waits of sub-groups take a loop to be a run of blocks, as it is in Clang's code.
@@ -315,6 +323,10 @@ bool is_annotation(const Reader& reader) {
 }
 
 void read_functions(Reader& reader, DebugInfo& debug, Instructions instructions) {
+  std::unordered_set<Id> called;
+  for (const Instruction& instruction : instructions) {
+    if (instruction.op == Op::OpFunctionCall && instruction.size() != 0) called.insert(instruction[0]);
+  }
   std::vector<Instructions> functions;
   while (!instructions.empty()) {
     reader.current = &instructions.front();
@@ -322,7 +334,9 @@ void read_functions(Reader& reader, DebugInfo& debug, Instructions instructions)
     if (reader.current->op == Op::OpFunction) {
       count += std::ranges::find(instructions, Op::OpFunctionEnd, &Instruction::op) - instructions.begin();
       require(count <= instructions.size(), "the function has no end");
-      declare(reader, functions.emplace_back(instructions.first(count)));
+      // A translator that replaces the calls of one of LLVM's intrinsics leaves its import behind.
+      if (called.contains(reader.current->result) || !is_mere_import(reader, instructions.first(count)))
+        declare(reader, functions.emplace_back(instructions.first(count)));
     } else {
       require(is_annotation(reader), "it must come before the first function");
     }

@@ -155,6 +155,7 @@ void remove_builtin_variables(Reader& reader);
 
 // Names and linkage of functions and variables. `is_defined` tells whether the module has a body or a value for it.
 void name_symbol(Reader& reader, llvm::GlobalObject& symbol, Id id, bool is_defined);
+bool is_imported(const Reader& reader, Id id);
 void name_kernel(llvm::Function& kernel, const std::string& name);
 void name_internal_symbols(Reader& reader);
 void read_variable(Reader& reader);  // at module scope

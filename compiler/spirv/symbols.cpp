@@ -68,6 +68,11 @@ llvm::Constant* initial_value(Reader& reader, const Type& type, unsigned space) 
 
 }  // namespace
 
+bool is_imported(const Reader& reader, Id id) {
+  const std::optional<Instruction> linkage = reader.binary.decoration(id, spv::Decoration::LinkageAttributes);
+  return linkage && static_cast<spv::LinkageType>((*linkage)[words_of(linkage->text(0))]) == spv::LinkageType::Import;
+}
+
 void name_symbol(Reader& reader, llvm::GlobalObject& symbol, Id id, bool is_defined) {
   const std::optional<Instruction> linkage = reader.binary.decoration(id, spv::Decoration::LinkageAttributes);
   const std::string name = linkage ? linkage->text(0) : reader.binary.name(id);
@@ -124,15 +129,14 @@ void read_variable(Reader& reader) {
   require(space != spir::kPrivate && space != spir::kGeneric,
           "a variable at module scope must be a built-in, or in CrossWorkgroup, UniformConstant or Workgroup storage");
 
-  const std::optional<Instruction> linkage = reader.binary.decoration(id, spv::Decoration::LinkageAttributes);
-  const bool is_imported =
-      linkage && static_cast<spv::LinkageType>((*linkage)[words_of(linkage->text(0))]) == spv::LinkageType::Import;
-  if (!is_imported) variable->setInitializer(initial_value(reader, type, space));
+  const bool is_defined = !is_imported(reader, id);
+  if (is_defined) variable->setInitializer(initial_value(reader, type, space));
   variable->setConstant(space == spir::kConstant ||
                         (space == spir::kGlobal && reader.is_decorated(spv::Decoration::Constant)));
   variable->setAlignment(declared_alignment(reader, id, type));
-  name_symbol(reader, *variable, id, !is_imported);
-  if (!linkage && variable->isConstant() && is_literal(reader.binary.name(id)))
+  name_symbol(reader, *variable, id, is_defined);
+  if (!reader.is_decorated(spv::Decoration::LinkageAttributes) && variable->isConstant() &&
+      is_literal(reader.binary.name(id)))
     variable->setLinkage(llvm::GlobalValue::PrivateLinkage);
   reader.define(variable);
 }

@@ -82,3 +82,17 @@ def test_hints_are_taken_by_a_device_that_does_not_list_them():
     head = 'OpCapability ExpectAssumeKHR; OpExtension "SPV_KHR_expect_assume"'
     module = module_of(OWN + "%r = OpExpectKHR %int %7u %1u; OpStore %at %r", "global_int", head=head)
     assert refcl(module, "run", "--device", "card.json").stdout == f"{[7] * 8}\n"
+
+
+@pytest.mark.parametrize("name", ["llvm.memmove.p4.p4.i64", "llvm.tanh.f64", "printf"])
+def test_an_import_that_nothing_calls_may_have_any_name_and_type(name):
+    sections = {
+        "notes": f'OpDecorate %left LinkageAttributes "{name}" Import',
+        "declarations": "%unary = OpTypeFunction %double %double",
+        "functions": "%left = OpFunction %double None %unary; %y = OpFunctionParameter %double; OpFunctionEnd",
+    }
+    assert refcl(module_of(OWN + "OpStore %at %7u", "global_int", **sections), "run").stdout == f"{[7] * 8}\n"
+    calling = module_of(
+        "%zero = OpConvertUToF %double %0u; %r = OpFunctionCall %double %left %zero", "global_int", **sections
+    )
+    assert f"'{name}'" in refcl(calling, "run").stdout
