@@ -95,7 +95,14 @@ struct ObjectUse {
   std::uint8_t cell_size = kLargestCell;  // divides each access's size and address
   std::uint8_t read_types = 0;            // a bit for each AccessType but `any`
   std::uint8_t written_types = 0;
+  bool is_written = false;  // atomically or not
   bool is_updated_atomically = false;
+};
+
+// A pointer within a structure that is an argument. To the screen, what it points to is like one more argument.
+struct MemberPointer {
+  std::uint32_t argument = 0;
+  std::uint64_t offset = 0;
 };
 
 struct Tables {
@@ -105,7 +112,8 @@ struct Tables {
   Position declaration;  // of the kernel
   std::vector<Site> sites;
   std::vector<Hazard> hazards;
-  std::vector<Variable> variables;      // their object ids follow the arguments'; the private ones are last
+  std::vector<MemberPointer> members;   // if the kernel is screened; their object ids follow the arguments'
+  std::vector<Variable> variables;      // their ids follow those; the private ones are last
   std::vector<bool> written_arguments;  // false only where the kernel certainly does not write through it
   std::vector<ObjectUse> uses;          // by object id, if the kernel is screened
   bool has_pointer_variables = false;   // which may point to objects that are in no table

@@ -20,6 +20,7 @@ namespace {
 using abi::check::Space;
 
 constexpr const char* kName = "refcl.name";
+constexpr std::size_t kMostMembers = 64;  // the screen compares each object with each other
 
 // Clang calls a function's variable "function.name", and the linker may add ".2". Literals have no name.
 llvm::StringRef source_name(const llvm::GlobalVariable& variable) {
@@ -78,9 +79,13 @@ void Catalog::mark(llvm::GlobalVariable& variable) {
   variable.setMetadata(kName, llvm::MDNode::get(context, llvm::MDString::get(context, source_name(variable))));
 }
 
-Catalog::Catalog(llvm::Function& kernel, const std::vector<SourceFile>& sources, std::vector<bool> written_arguments)
+Catalog::Catalog(llvm::Function& kernel, const std::vector<SourceFile>& sources, std::vector<bool> written_arguments,
+                 bool lists_members)
     : module_(*kernel.getParent()), text_(sources) {
   tables_.written_arguments = std::move(written_arguments);
+  for (const llvm::Argument& argument : kernel.args()) {
+    if (lists_members && argument.hasByValAttr()) add_members(argument.getArgNo(), argument.getParamByValType(), 0);
+  }
   const llvm::DISubprogram* declaration = declaration_of(kernel);
   tables_.declaration = declaration != nullptr && declaration->getFile() != nullptr
                             ? position_at(declaration->getFile(), declaration->getLine(), 1)
@@ -100,13 +105,36 @@ Catalog::Catalog(llvm::Function& kernel, const std::vector<SourceFile>& sources,
   }
 }
 
+void Catalog::add_members(std::uint32_t argument, llvm::Type* type, std::uint64_t offset) {
+  const llvm::DataLayout& types = module_.getDataLayout();
+  if (tables_.members.size() == kMostMembers || !holds_pointer(type)) return;
+  if (auto* structure = llvm::dyn_cast<llvm::StructType>(type)) {
+    for (const auto [index, member] : llvm::enumerate(structure->elements()))
+      add_members(argument, member, offset + types.getStructLayout(structure)->getElementOffset(index));
+  } else if (type->isArrayTy()) {
+    llvm::Type* element = type->getArrayElementType();
+    for (std::uint64_t index = 0; index < std::min<std::uint64_t>(type->getArrayNumElements(), kMostMembers); ++index)
+      add_members(argument, element, offset + index * types.getTypeAllocSize(element));
+  } else if (type->isPointerTy()) {
+    tables_.members.push_back({argument, offset});
+  }
+}
+
+llvm::SmallVector<std::pair<std::uint64_t, ObjectId>> Catalog::members_of(const llvm::Argument& argument) const {
+  llvm::SmallVector<std::pair<std::uint64_t, ObjectId>> found;
+  for (const auto [index, member] : llvm::enumerate(tables_.members)) {
+    if (member.argument == argument.getArgNo()) found.emplace_back(member.offset, first_member() + index);
+  }
+  return found;
+}
+
 ObjectId Catalog::add(abi::check::Variable variable, llvm::Type* type) {
   while (type->isArrayTy()) {
     type = type->getArrayElementType();
     variable.element_size = module_.getDataLayout().getTypeAllocSize(type);
   }
   tables_.variables.push_back(std::move(variable));
-  return abi::check::kFirstArgument + tables_.written_arguments.size() + tables_.variables.size() - 1;
+  return first_variable() + tables_.variables.size() - 1;
 }
 
 ObjectId Catalog::id_of(const llvm::GlobalVariable& variable) const {
@@ -116,8 +144,7 @@ ObjectId Catalog::id_of(const llvm::GlobalVariable& variable) const {
 llvm::Constant* Catalog::bare_objects() {
   if (bare_objects_ != nullptr) return bare_objects_;
   constexpr std::size_t kWords = sizeof(abi::check::Object) / sizeof(std::uint64_t);
-  std::vector<std::uint64_t> words(kWords *
-                                   (abi::check::kFirstArgument + tables_.written_arguments.size() + globals_.size()));
+  std::vector<std::uint64_t> words(kWords * (first_variable() + globals_.size()));
   for (std::size_t id = 0; id < words.size() / kWords; ++id)
     words[id * kWords + offsetof(abi::check::Object, id) / sizeof(std::uint64_t)] = id;
   llvm::Constant* contents = llvm::ConstantDataArray::get(module_.getContext(), words);

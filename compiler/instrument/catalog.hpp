@@ -20,7 +20,8 @@ class Catalog {
   // Keeps the name of one of the program's variables from the passes that rename it.
   static void mark(llvm::GlobalVariable& variable);
 
-  Catalog(llvm::Function& kernel, const std::vector<SourceFile>& sources, std::vector<bool> written_arguments);
+  Catalog(llvm::Function& kernel, const std::vector<SourceFile>& sources, std::vector<bool> written_arguments,
+          bool lists_members);
 
   // All but the position.
   static abi::check::Site describe(Operation operation, const llvm::Instruction& instruction);
@@ -30,6 +31,8 @@ class Catalog {
 
   // kUntracked for a variable of the built-in library's.
   ObjectId id_of(const llvm::GlobalVariable& variable) const;
+  // The offset and the id of each of abi::check::Tables::members that is in this argument of the kernel.
+  llvm::SmallVector<std::pair<std::uint64_t, ObjectId>> members_of(const llvm::Argument& argument) const;
   // For a screened kernel: a constant abi::check::Object for all that is not private, with nothing but its id.
   llvm::Constant* bare_objects();
   ObjectId add_private_variable(llvm::Type* type, std::uint64_t size, const llvm::Instruction* declaration);
@@ -39,6 +42,9 @@ class Catalog {
   abi::check::Tables finish(unsigned gap);
 
  private:
+  void add_members(std::uint32_t argument, llvm::Type* type, std::uint64_t offset);
+  ObjectId first_member() const { return abi::check::kFirstArgument + tables_.written_arguments.size(); }
+  ObjectId first_variable() const { return first_member() + tables_.members.size(); }
   ObjectId add(abi::check::Variable variable, llvm::Type* type);
   abi::check::Position position_of(const llvm::Instruction& instruction);
   abi::check::Position position_at(const llvm::DIFile* file, unsigned line, unsigned column);

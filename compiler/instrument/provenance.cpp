@@ -113,6 +113,7 @@ const Place& Provenance::describe(llvm::Value* source) {
     }
   } else if (llvm::Type* structure = llvm::cast<llvm::Argument>(source)->getParamByValType()) {
     place = describe_private(*source, structure, types.getTypeAllocSize(structure));
+    place.origins = origins_of_members(llvm::cast<llvm::Argument>(*source), types.getTypeAllocSize(structure));
   } else {
     const ObjectId id = abi::check::kFirstArgument + llvm::cast<llvm::Argument>(source)->getArgNo();
     place =
@@ -154,6 +155,23 @@ Place Provenance::describe_private(llvm::Value& source, llvm::Type* type, std::u
   }
   if (checks.initialization) fill_at_start(variable, size, 0);  // or the optimizer could delete the code that reads it
   return place;
+}
+
+// The screen cannot look an address up, so the pointers in an argument of the kernel start with objects of their own.
+llvm::Value* Provenance::origins_of_members(llvm::Argument& structure, std::uint64_t size) {
+  const auto members = frame_.catalog.members_of(structure);
+  if (members.empty()) return nullptr;
+  Builder builder = frame_.setup();
+  const std::uint64_t bytes = (size / kPointerSize + 1) * sizeof(Origin);
+  llvm::Value* origins = frame_.add_variable(bytes_type(builder, bytes), llvm::Align(alignof(Origin)));
+  builder.CreateMemSet(origins, builder.getInt8(0), bytes, llvm::Align(1));
+  for (const auto& [offset, id] : members) {
+    llvm::Value* origin = field(builder, origins, offset / kPointerSize * sizeof(Origin));
+    builder.CreateStore(
+        builder.CreateAlignedLoad(builder.getInt64Ty(), field(builder, &structure, offset), llvm::Align(1)), origin);
+    builder.CreateStore(listed_object(id), field(builder, origin, offsetof(Origin, object)));
+  }
+  return origins;
 }
 
 Place Provenance::read_object(Builder& builder, llvm::Value* object, unsigned space) const {

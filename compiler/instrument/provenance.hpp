@@ -56,6 +56,7 @@ class Provenance {
   llvm::Value* static_source(llvm::Value* root) const;
   const Place& describe(llvm::Value* source);
   Place describe_private(llvm::Value& variable, llvm::Type* type, std::uint64_t size);
+  llvm::Value* origins_of_members(llvm::Argument& structure, std::uint64_t size);
   Place read_object(Builder& builder, llvm::Value* object, unsigned space) const;
   llvm::Value* listed_object(ObjectId id);
   llvm::Value* make_object(llvm::Value* source);

@@ -52,7 +52,7 @@ class ScreenedLaunch final : public compiler::KernelCode {
     }
     const bool has_passed = !is_stopped_;
     Footprint footprint;
-    for (std::size_t index = 0; index < command_.targets().size(); ++index) {
+    for (std::size_t index = 0; index < objects_.targets().size(); ++index) {
       const ScreenedObject& object = objects_.all()[kFirstArgument + index];
       if (object.storage == nullptr) continue;
       Touched touched = touched_through(index);
@@ -96,11 +96,11 @@ class ScreenedLaunch final : public compiler::KernelCode {
     return all != nullptr ? all->bytes(objects_.all()[id].cell_shift) : ByteSet();
   }
 
-  Touched touched_through(std::size_t argument) {
-    const std::size_t id = kFirstArgument + argument;
+  Touched touched_through(std::size_t target) {
+    const std::size_t id = kFirstArgument + target;
     return {.storage = Ref(objects_.all()[id].storage),
-            .memory = command_.targets()[argument].memory,
-            .argument = kernel::name_of_argument(command_.info(), argument),
+            .memory = objects_.targets()[target].memory,
+            .argument = target < command_.targets().size() ? kernel::name_of_argument(command_.info(), target) : "",
             .read = bytes_of(id, Operation::read),
             .written = bytes_of(id, Operation::write),
             .atomic = bytes_of(id, Operation::atomic_write)};

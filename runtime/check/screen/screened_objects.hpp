@@ -12,7 +12,8 @@
 
 namespace refcl::check::screen {
 
-// An argument or a variable. Whatever the screen cannot follow has no bytes, so that an access stops the kernel.
+// An argument, what a pointer within one points to, or a variable. Whatever the screen cannot follow has no bytes, so
+// that an access stops the kernel.
 struct ScreenedObject {
   enum class Kind : std::uint8_t {
     constant,   // only its bounds are checked
@@ -50,14 +51,19 @@ class ScreenedObjects {
   // By object id.
   const std::vector<ScreenedObject>& all() const { return objects_; }
 
+  // Those of the arguments, and then of the tables' members.
+  const std::vector<KernelCommand::Target>& targets() const { return targets_; }
+
  private:
-  ScreenedObject describe_argument(std::size_t index);
+  const compiler::Argument* argument_of(std::size_t target) const;  // null for a member
+  ScreenedObject describe_target(std::size_t index);
   void relate(std::size_t first, std::size_t second);
   void add_shadows(std::size_t id);
 
   const KernelCommand& command_;
   const abi::check::Tables& tables_;
   const FindingKinds kinds_;
+  std::vector<KernelCommand::Target> targets_;
   std::vector<ScreenedObject> objects_;
   std::deque<WrittenStorage> written_;
   bool can_be_screened_ = true;

@@ -12,6 +12,9 @@ namespace refcl::check {
 // `words` ints, and `scratch` has two for each work-item. `out` has no values, `in` counts from 0 and `sums` is
 // cleared.
 struct Trial {
+  // With `usm_members`, one structure of the three pointers takes the place of the first three arguments.
+  enum class Memory { buffers, usm_arguments, usm_members };
+
   std::string source;
   std::array<std::size_t, 2> global_size = {256, 1};
   std::array<std::size_t, 2> local_size = {64, 1};
@@ -19,6 +22,7 @@ struct Trial {
   int n = 4;
   unsigned tile_width = 0;   // 0 for the cost model's choice, 1 for scalar code
   bool is_in_place = false;  // `out` is `in`
+  Memory memory = Memory::buffers;
 };
 
 struct Verdicts {

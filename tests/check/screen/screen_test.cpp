@@ -14,14 +14,23 @@ struct Case {
   bool is_in_place = false;
 };
 
-constexpr const char* kStart = R"(
+constexpr const char* kDeclarations = R"(
 typedef struct { int a; float b; } Pair;
 constant int table[4] = {1, 2, 3, 4};
 int first_of(int* p) { return p[0]; }
 Pair swapped(Pair p) { return (Pair){p.b, p.a}; }
-kernel void k(global int* out, global int* in, global int* sums, local int* scratch, int n) {
-  const int i = get_global_id(0), l = get_local_id(0), g = get_group_id(0);
+typedef struct { global int* out; struct { global int* others[2]; } inner; } Pointers;
 )";
+
+std::string source_of(const char* body, Trial::Memory memory = Trial::Memory::buffers) {
+  const char* head =
+      memory == Trial::Memory::usm_members
+          ? "kernel void k(Pointers all, local int* scratch, int n) {"
+            "global int *out = all.out, *in = all.inner.others[0], *sums = all.inner.others[1];"
+          : "kernel void k(global int* out, global int* in, global int* sums, local int* scratch, int n) {";
+  return std::string(kDeclarations) + head +
+         "const int i = get_global_id(0), l = get_local_id(0), g = get_group_id(0);" + body + '}';
+}
 
 constexpr std::array kCases = std::to_array<Case>({
     {"sum_in_memory", nullptr, "out[i] = 0; for (int j = 0; j < n; j++) out[i] += in[j * 256 + i];"},
@@ -101,14 +110,48 @@ class ScreenOn : public testing::TestWithParam<unsigned> {};
 TEST_P(ScreenOn, PassesExactlyTheKernelsWithoutAFinding) {
   for (const auto& [name, finding, body, is_in_place] : kCases) {
     SCOPED_TRACE(name);
-    const Verdicts verdicts = run_both_checkers(
-        {.source = std::string(kStart) + body + '}', .tile_width = GetParam(), .is_in_place = is_in_place});
+    const Verdicts verdicts =
+        run_both_checkers({.source = source_of(body), .tile_width = GetParam(), .is_in_place = is_in_place});
     EXPECT_EQ(verdicts.screen_passed, finding == nullptr);
     if (finding != nullptr) EXPECT_THAT(verdicts.findings, testing::Contains(finding));
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(TileWidths, ScreenOn, testing::Values(0, 1, 8));
+
+Verdicts run_on_usm(Trial::Memory memory, const char* body, bool is_in_place = false) {
+  return run_both_checkers({.source = source_of(body, memory), .is_in_place = is_in_place, .memory = memory});
+}
+
+TEST(Screen, FollowsThePointersInAStructureArgument) {
+  for (const auto& [name, finding, body, is_in_place] : kCases) {
+    SCOPED_TRACE(name);
+    const Verdicts verdicts = run_on_usm(Trial::Memory::usm_members, body, is_in_place);
+    EXPECT_EQ(verdicts.screen_passed, finding == nullptr && name != std::string_view("atomic_counter"));
+    if (finding != nullptr) EXPECT_THAT(verdicts.findings, testing::Contains(finding));
+  }
+}
+
+TEST(Screen, FollowsAMemberThatTheKernelChangesOrChooses) {
+  const auto passes = [](const char* body) { return run_on_usm(Trial::Memory::usm_members, body).screen_passed; };
+  EXPECT_TRUE(passes("all.out = sums + 768; all.out[i] = 1;"));
+  EXPECT_FALSE(passes("all.out = sums + 769; all.out[i] = 1;"));
+  EXPECT_TRUE(passes("((global int*)*(ulong*)&all.out)[i] = 1;"));
+  EXPECT_FALSE(passes("((global int*)*(ulong*)&all.out)[i + 769] = 1;"));
+  EXPECT_TRUE(passes("all.inner.others[i % 2][i] = 1;"));
+  EXPECT_FALSE(passes("all.inner.others[i % 2][i / 4] = i;"));
+  EXPECT_FALSE(passes("out[i + (sums - out)] = 1;"));
+}
+
+// Another launch may update the allocation without naming it. Restoring it after a doubt would undo those updates.
+TEST(Screen, LeavesAtomicUpdatesOfUsmToTheExactChecker) {
+  for (const Trial::Memory memory : {Trial::Memory::usm_arguments, Trial::Memory::usm_members}) {
+    EXPECT_TRUE(run_on_usm(memory, "sums[i] += 1;").screen_passed);
+    const Verdicts verdicts = run_on_usm(memory, "atomic_inc(sums);");
+    EXPECT_FALSE(verdicts.screen_passed);
+    EXPECT_THAT(verdicts.findings, testing::IsEmpty());
+  }
+}
 
 }  // namespace
 }  // namespace refcl::check
