@@ -13,6 +13,7 @@
 #include "compiler/instrument/frame.hpp"
 #include "compiler/instrument/hazards.hpp"
 #include "compiler/instrument/signatures.hpp"
+#include "compiler/instrument/simplification.hpp"
 #include "compiler/instrument/steps.hpp"
 
 namespace refcl::compiler::instrument {
@@ -67,19 +68,24 @@ abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFi
   copy_structure_arguments(program_functions(module), kernel);
   inline_body(kernel);
 
-  const auto functions = program_functions(module);
-  for (llvm::Function* function : functions) {
+  for (llvm::Function* function : program_functions(module)) {
     llvm::EliminateUnreachableBlocks(*function);
     expand_constant_addresses(module, *function);
     mark_subscripts(*function);
     if (checks.alignment) restore_alignments(*function);
     narrow_loads(*function);
+    load_pointers(*function);
     mark_escaping_variables(*function);
     promote_variables(*function);
+  }
+  const bool is_flattened = flatten_calls(kernel);
+  const auto functions = program_functions(module);
+  for (llvm::Function* function : functions) {
+    if (is_flattened) expand_constant_addresses(module, *function);
     if (checks.races || checks.initialization) mark_seed_reads(*function);
   }
 
-  Catalog catalog(kernel, sources, written_arguments(kernel));
+  Catalog catalog(kernel, sources, written_arguments(kernel), checks.screens);
   const bool has_lasting_objects = llvm::any_of(functions, [&](const llvm::Function* function) {
     return function != &kernel && may_pass_out_private_pointer(*function);
   });

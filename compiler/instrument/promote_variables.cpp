@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "compiler/instrument/frame.hpp"
+#include "compiler/instrument/simplification.hpp"
 #include "compiler/instrument/steps.hpp"
 #include "compiler/ir/lifetimes.hpp"
 
@@ -32,6 +33,20 @@ bool is_accessed_as_declared(const llvm::AllocaInst& variable) {
 
 }  // namespace
 
+void promote(llvm::Function& function, llvm::ArrayRef<llvm::AllocaInst*> variables) {
+  llvm::SmallVector<llvm::Instruction*> first_values;
+  for (llvm::AllocaInst* variable : variables) {
+    first_values.push_back(store_unwritten(*variable, *variable->getNextNode()));
+    for (llvm::Instruction* start : lifetime_starts(*variable))
+      first_values.push_back(store_unwritten(*variable, *start));
+  }
+  llvm::DominatorTree dominators(function);
+  llvm::PromoteMemToReg(variables, dominators);
+  for (llvm::Instruction* value : first_values) {
+    if (value->use_empty()) value->eraseFromParent();
+  }
+}
+
 void promote_variables(llvm::Function& function) {
   // One variable may hold the address of another, which is simple once the first is gone.
   for (bool has_more = true; has_more;) {
@@ -43,17 +58,7 @@ void promote_variables(llvm::Function& function) {
         variables.push_back(variable);
       }
     }
-    llvm::SmallVector<llvm::Instruction*> first_values;
-    for (llvm::AllocaInst* variable : variables) {
-      first_values.push_back(store_unwritten(*variable, *variable->getNextNode()));
-      for (llvm::Instruction* start : lifetime_starts(*variable))
-        first_values.push_back(store_unwritten(*variable, *start));
-    }
-    llvm::DominatorTree dominators(function);
-    llvm::PromoteMemToReg(variables, dominators);
-    for (llvm::Instruction* value : first_values) {
-      if (value->use_empty()) value->eraseFromParent();
-    }
+    promote(function, variables);
     has_more = !variables.empty();
   }
 }
