@@ -25,13 +25,27 @@ std::string to_depth(std::string_view name, int deepest) {
   return kept;
 }
 
+// For some sizes of range, DPC++ launches a kernel inside a template of its own, whose last argument is the kernel.
+std::string without_wrapper(std::string name) {
+  constexpr std::string_view kNamed = "sycl::_V1::detail::__pf_kernel_wrapper<";
+  constexpr std::string_view kBeforeLambda = ">, 1, ";  // after sycl::item, and with any number of dimensions
+  const std::size_t start = name.starts_with(kNamed) ? kNamed.size()
+                            : name.starts_with("sycl::_V1::detail::RoundedRangeKernel")
+                                ? std::min(name.find('>'), name.size()) + kBeforeLambda.size()
+                                : name.size();
+  if (start >= name.size() || !name.ends_with('>')) return name;
+  name = name.substr(start, name.size() - 1 - start);
+  if (name.ends_with(' ')) name.pop_back();
+  return name;
+}
+
 std::string demangled(const std::string& symbol) {
   constexpr std::string_view kTypeName = "typeinfo name for ";
   const std::unique_ptr<char, decltype(&std::free)> text(
       __cxxabiv1::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
   if (!text) return symbol;
   std::string name = text.get();
-  if (name.starts_with(kTypeName)) name.erase(0, kTypeName.size());
+  if (name.starts_with(kTypeName)) name = without_wrapper(name.substr(kTypeName.size()));
   for (int depth = 2; depth >= 0 && name.size() > kLongestName; --depth) name = to_depth(name, depth);
   return name;
 }

@@ -91,6 +91,8 @@ void Lifetimes::report_leaks() {
     const Ref<Object> object = Lookup::find(handle, *life.kind).object;
     if (object && object->is_held()) ++counts[{life.name(), life.created}];
   }
+  // A SYCL program has no say in when its runtime releases an object.
+  std::erase_if(counts, [](const auto& count) { return count.first.second->is_from_sycl(); });
   for (const auto& [end, life] : svm_by_end_) {
     if (life.released == nullptr) ++counts[{life.name(), life.created}];
   }

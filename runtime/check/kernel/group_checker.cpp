@@ -27,6 +27,12 @@ bool is_first_of_its_kind(const Incident& incident, const Incidents& earlier) {
   return is_first;
 }
 
+// In a hierarchical kernel, DPC++ has every work-item copy what the lambda captures to one variable in local memory.
+bool is_sycl_kernel_object(const Subject& subject) {
+  return subject.space == Space::local && subject.variable != nullptr &&
+         subject.variable->name.find("__SYCLKernel") != std::string::npos;
+}
+
 // For a debugger. Returns what is left to count.
 Incident report_now(CheckedLaunch& launch, Incident incident) {
   Incidents only;
@@ -289,6 +295,7 @@ std::uint32_t GroupChecker::write(Item item, SiteId site, ObjectId id, std::uint
 // The sides are put in an order that does not depend on which ran first: a plain access before an atomic one, and
 // otherwise the one further down in the source, since it is before that one that a barrier or a wait is missing.
 void GroupChecker::race(const Access& access, Record earlier, std::size_t offset, bool writes_same_value) {
+  if (writes_same_value && is_sycl_kernel_object(*accessed_->subject)) return;
   const auto side_of = [&](Record record) { return Side{launch_.format.site(record), launch_.format.actor(record)}; };
   const auto blame = [&](const Side& one) {
     const abi::check::Site& site = sites_[one.site];

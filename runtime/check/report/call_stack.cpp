@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <unwind.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
@@ -15,7 +16,7 @@
 namespace refcl::check {
 namespace {
 
-constexpr std::size_t kMaxAddresses = 32;  // the driver's own frames are among them
+constexpr std::size_t kMaxAddresses = 48;  // the driver's own frames are among them, and some 20 of SYCL's
 constexpr std::size_t kMaxFrames = 16;
 
 // The types in a C++ signature can fill a screen, and the frame's line says more.
@@ -86,6 +87,13 @@ Dl_info module_of(const void* address) {
   return info;
 }
 
+// Its templates are compiled into the application.
+bool is_of_sycl(const Frame& frame) {
+  const std::string library = std::filesystem::path(frame.module).filename();
+  return library.starts_with("libur_") || library.starts_with("libsycl.") ||
+         frame.function.starts_with("sycl::_V1::") || frame.file.find("/include/sycl/") != std::string::npos;
+}
+
 }  // namespace
 
 CallStack CallStack::capture() {
@@ -111,7 +119,23 @@ CallStack CallStack::capture_call(std::string_view function) {
   return stack;
 }
 
+// The frames of DPC++'s runtime are alike for all calls, and so many that they would leave no room for the others.
 std::vector<Frame> CallStack::frames() const {
+  std::vector<Frame> frames = all_frames();
+  const auto own = std::ranges::find_if_not(frames, is_of_sycl);
+  if (own != frames.end()) frames.erase(frames.begin(), own);
+  if (frames.empty()) return frames;
+  frames.front().calls = function_;
+  frames.front().test = test_;
+  return frames;
+}
+
+bool CallStack::is_from_sycl() const {
+  const std::vector<Frame> frames = all_frames();
+  return !frames.empty() && is_of_sycl(frames.front());
+}
+
+std::vector<Frame> CallStack::all_frames() const {
   const void* driver = module_of(reinterpret_cast<const void*>(&readable)).dli_fbase;
   const void* python = module_of(python_interpreter()).dli_fbase;
   std::vector<Frame> frames;
@@ -133,11 +157,9 @@ std::vector<Frame> CallStack::frames() const {
     for (Frame& frame : frames_at(reinterpret_cast<std::uintptr_t>(address) - 1, module))
       frames.push_back(std::move(frame));
     const std::string& function = frames.back().function;
-    if (function == "main" || function.ends_with("_Test::TestBody") || frames.size() >= kMaxFrames) break;
+    const auto own_count = static_cast<std::size_t>(frames.end() - std::ranges::find_if_not(frames, is_of_sycl));
+    if (function == "main" || function.ends_with("_Test::TestBody") || own_count >= kMaxFrames) break;
   }
-  if (frames.empty()) return frames;
-  frames.front().calls = function_;
-  frames.front().test = test_;
   return frames;
 }
 

@@ -19,12 +19,17 @@ class CallStack {
   // The application's part, innermost first, with the names and lines that its files have.
   std::vector<Frame> frames() const;
 
+  // Whether the runtime of DPC++ has made the call.
+  bool is_from_sycl() const;
+
   // Tells one place from another.
   std::string key() const;
 
   auto operator<=>(const CallStack&) const = default;
 
  private:
+  std::vector<Frame> all_frames() const;
+
   std::vector<void*> addresses_;
   std::string_view function_;
   std::string test_;

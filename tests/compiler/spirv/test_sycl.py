@@ -1,5 +1,6 @@
 """What DPC++ counts on, in modules that are shaped like its own."""
 
+import json
 import os
 import signal
 import subprocess
@@ -7,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from modules import module_of
+from modules import assemble, module_of, text_of
 
 REFCL = Path(os.environ["BUILD_FOLDER"]) / "bin/refcl"
 APPLICATION = [sys.executable, "-B", Path(__file__).with_name("application.py"), "module.spv", "k"]
@@ -72,9 +73,14 @@ def test_intels_shuffles_work_on_a_device_that_does_not_list_them():
     assert refcl(module, "run", "--device", "gpu").stdout == "[1, 0, 3, 2, 5, 4, 7, 6]\n"
 
 
-def test_a_module_may_declare_the_decorations_of_a_device_global():
-    head = 'OpCapability !6146; OpExtension "SPV_INTEL_global_variable_decorations"'
-    assert refcl(module_of(OWN + "OpStore %at %7u", "global_int", head=head), "run").stdout == f"{[7] * 8}\n"
+def test_intels_card_tells_its_device_id():
+    program = (
+        "import ctypes as c, pyopencl as cl; device, id = cl.get_platforms()[0].get_devices()[0], c.c_uint();"
+        "c.CDLL('libOpenCL.so.1').clGetDeviceInfo(c.c_void_p(device.int_ptr), 0x4251, c.c_size_t(4), c.byref(id), None);"
+        "print(hex(id.value), 'cl_intel_device_attribute_query' in device.extensions)"
+    )
+    command = [REFCL, "run", "--device", "intel", "--", sys.executable, "-c", program]
+    assert subprocess.run(command, capture_output=True, text=True, check=False).stdout == "0x46d1 True\n"
 
 
 def test_hints_are_taken_by_a_device_that_does_not_list_them():
@@ -96,3 +102,59 @@ def test_an_import_that_nothing_calls_may_have_any_name_and_type(name):
         "%zero = OpConvertUToF %double %0u; %r = OpFunctionCall %double %left %zero", "global_int", **sections
     )
     assert f"'{name}'" in refcl(calling, "run").stdout
+
+
+@pytest.mark.parametrize(("name", "is_reported"), [("k::__SYCLKernel", False), ("k::tile", True)])
+def test_all_work_items_may_store_the_same_kernel_object(name, is_reported):
+    sections = {
+        "notes": f'OpName %shared "{name}"',
+        "declarations": "%local = OpTypePointer Workgroup %int; %shared = OpVariable %local Workgroup",
+        "modes": "OpExecutionMode %k LocalSize 8 1 1",
+    }
+    assert (
+        "[data-race]" in refcl(module_of("OpStore %shared %7u", "global_int", **sections), "check").stderr
+    ) == is_reported
+    assert "[data-race]" in refcl(module_of(OWN + "OpStore %shared %x", "global_int", **sections), "check").stderr
+
+
+@pytest.mark.parametrize(
+    "symbol",
+    [
+        "_ZTSN4sycl3_V16detail19__pf_kernel_wrapperI4vaddEE",
+        "_ZTSN4sycl3_V16detail18RoundedRangeKernelINS0_4itemILi1ELb1EEELi1E4vaddEE",
+        "_ZTSN4sycl3_V16detail24RoundedRangeKernelWithKHINS0_4itemILi2ELb1EEELi2E4vaddEE",
+    ],
+)
+def test_a_kernel_has_one_name_whatever_its_range(symbol):
+    Path("module.spv").write_bytes(
+        assemble(text_of(OWN + "OpStore %p0 %x", "global_int").replace('"k"', f'"{symbol}"'))
+    )
+    result = subprocess.run(
+        [REFCL, "check", "--", *APPLICATION[:-1], symbol], capture_output=True, text=True, check=False
+    )
+    assert "in kernel 'vadd' [data-race]" in result.stderr
+
+
+RUNTIME = """
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_ext.h>
+void* allocate(int depth) {
+  if (depth > 0) return allocate(depth - 1);
+  cl_platform_id platform;
+  clGetPlatformIDs(1, &platform, NULL);
+  cl_context context = clCreateContextFromType(NULL, CL_DEVICE_TYPE_ALL, NULL, NULL, NULL);
+  clHostMemAllocINTEL_fn function = clGetExtensionFunctionAddressForPlatform(platform, "clHostMemAllocINTEL");
+  return function(context, NULL, 4, 0, NULL);
+}"""
+LEAKING = "void* allocate(int depth);\nint main(void) {\n  allocate(20);\n  allocate(20);\n}\n"
+
+
+def test_findings_on_the_host_leave_out_the_runtimes_frames_and_objects():
+    Path("runtime.c").write_text(RUNTIME)
+    Path("main.c").write_text(LEAKING)
+    subprocess.run(["clang-22", "-shared", "-fPIC", "runtime.c", "-lOpenCL", "-o", "libsycl.so"], check=True)
+    subprocess.run(["clang-22", "-g", "main.c", "./libsycl.so", "-o", "main"], check=True)
+    subprocess.run([REFCL, "check", "--report", "report.jsonl", "--", "./main"], capture_output=True, check=False)
+    findings = [json.loads(line) for line in Path("report.jsonl").read_text().splitlines()]
+    assert [finding["message"] for finding in findings] == ["1 USM host allocation is still held at exit"] * 2
+    assert sorted(finding["notes"][0]["stack"][0]["line"] for finding in findings) == [3, 4]
