@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "compiler/abi/check_tables.hpp"
+#include "compiler/abi/host_variable.hpp"
 #include "compiler/abi/launch.hpp"
 #include "compiler/abi/long_side.hpp"
 
@@ -48,6 +50,9 @@ class Executable {
 
   // Whether the address lies among the program-scope variables. Thread-safe.
   virtual bool is_among_variables(std::uint64_t address) const noexcept = 0;
+
+  // The variable that the host knows by this name, or null. Thread-safe. Throws as `code` does.
+  virtual const abi::HostVariable* host_variable(std::string_view name) = 0;
 };
 
 }  // namespace refcl::compiler

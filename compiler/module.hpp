@@ -66,7 +66,8 @@ struct Kernel {
   std::vector<Argument> arguments;
   std::size_t arguments_size = 0;
   std::optional<std::array<std::size_t, 3>> required_group_size;
-  std::optional<unsigned> required_sub_group_size;  // in place of the device's
+  std::optional<unsigned> required_sub_group_size;   // in place of the device's
+  std::optional<unsigned> required_sub_group_count;  // in each work-group; only SPIR-V can ask for that
   bool needs_uniform_groups = true;
   bool shows_argument_info = false;  // to clGetKernelArgInfo: only under -cl-kernel-arg-info
   std::size_t local_size = 0;        // bytes of the `local` variables that it reaches

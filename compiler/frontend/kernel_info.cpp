@@ -60,6 +60,11 @@ std::optional<unsigned> required_sub_group_size(const llvm::Function& kernel) {
   return size;
 }
 
+std::optional<unsigned> required_sub_group_count(const llvm::Function& kernel) {
+  if (!kernel.hasMetadata(spir::kSubGroupCount)) return std::nullopt;
+  return constant_operand(kernel, spir::kSubGroupCount, 0).getUniqueInteger().getZExtValue();
+}
+
 std::string type_name(const llvm::Type& type, bool is_signed) {
   if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type))
     return type_name(*vector->getElementType(), is_signed) + std::to_string(vector->getNumElements());
@@ -258,6 +263,7 @@ std::vector<Kernel> describe_kernels(const llvm::Module& ir) {
         .attributes = attributes(function),
         .required_group_size = sizes_attribute(function, "reqd_work_group_size"),
         .required_sub_group_size = required_sub_group_size(function),
+        .required_sub_group_count = required_sub_group_count(function),
         .needs_uniform_groups = ir.getModuleFlag(kUniformGroupsFlag) != nullptr,
         .shows_argument_info = function.hasFnAttribute(kArgumentInfoAttribute),
         .local_size = use.size_of_variables(spir::kLocal),
@@ -272,6 +278,7 @@ std::vector<Kernel> describe_kernels(const llvm::Module& ir) {
       kernel.arguments_size = argument.offset + argument.size;
     }
     kernel.sees_its_group = use.calls_group_function || kernel.local_size != 0 || kernel.required_group_size ||
+                            kernel.required_sub_group_count ||
                             std::ranges::count(kernel.arguments, Argument::Kind::local_pointer, &Argument::kind) != 0;
   }
   return kernels;

@@ -38,6 +38,12 @@ inline bool is_kernel(const llvm::Function& function) {
   return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
 }
 
+// Metadata of a kernel that requires a number of sub-groups in each work-group.
+inline constexpr const char* kSubGroupCount = "refcl.sub_group_count";
+
+// An attribute of a variable that the host may read and write. Its value is the name that the host knows it by.
+inline constexpr const char* kHostName = "refcl-host-name";
+
 // Whether it is a program-scope or static variable in the global address space, and not one that Clang made.
 inline bool is_program_variable(const llvm::GlobalVariable& variable) {
   return variable.getAddressSpace() == kGlobal && !variable.isDeclaration() && !variable.hasPrivateLinkage() &&

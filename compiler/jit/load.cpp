@@ -50,6 +50,11 @@ class LazyExecutable final : public Executable {
     return variables_ != nullptr && variables_->contains(address);
   }
 
+  const abi::HostVariable* host_variable(std::string_view name) override {
+    return static_cast<const abi::HostVariable*>(
+        program_variables().find(abi::kHostVariablePrefix + std::string(name)));
+  }
+
  private:
   // Only checks quote the source.
   cache::Digest digest_of_settings() const {

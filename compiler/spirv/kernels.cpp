@@ -101,7 +101,7 @@ void set_mode(Reader& reader, llvm::Function& kernel) {
     case ExecutionMode::Initializer:
     case ExecutionMode::Finalizer: refuse("the device has no constructors or destructors at program scope");
     case ExecutionMode::SubgroupsPerWorkgroup:
-    case ExecutionMode::SubgroupsPerWorkgroupId: refuse("refcl does not support the mode SubgroupsPerWorkgroup");
+    case ExecutionMode::SubgroupsPerWorkgroupId: return set_numbers(reader, kernel, spir::kSubGroupCount, 1);
     default: refuse("refcl does not support execution mode {}", reader.word(1));
   }
 }

@@ -90,8 +90,9 @@ llvm::Value* copy(Reader& reader, bool is_sized) {
     return reader.builder.CreateMemSet(target, reader.builder.getInt8(0), size, to.alignment.value_or(natural),
                                        to.is_volatile);
   }
-  return reader.builder.CreateMemCpy(target, to.alignment.value_or(natural), source, from.alignment.value_or(natural),
-                                     size, to.is_volatile || from.is_volatile);
+  // Clang gives a memmove this instruction too.
+  return reader.builder.CreateMemMove(target, to.alignment.value_or(natural), source, from.alignment.value_or(natural),
+                                      size, to.is_volatile || from.is_volatile);
 }
 
 // Each index is a step of its own, as in Clang's code, where the checker finds the subscripts of arrays.

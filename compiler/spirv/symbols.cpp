@@ -6,6 +6,7 @@ namespace refcl::compiler::spirv {
 namespace {
 
 constexpr std::uint64_t kMaxVariableSize = std::uint64_t{256} << 20;
+constexpr auto kHostAccess = static_cast<spv::Decoration>(6147);  // of SPV_INTEL_global_variable_decorations
 
 // Whether the name means something to LLVM or to refcl's passes.
 bool is_reserved(llvm::StringRef name) {
@@ -131,8 +132,11 @@ void read_variable(Reader& reader) {
 
   const bool is_defined = !is_imported(reader, id);
   if (is_defined) variable->setInitializer(initial_value(reader, type, space));
+  const std::optional<Instruction> host_access = reader.binary.decoration(id, kHostAccess);
+  require(!host_access || space == spir::kGlobal, "the host can reach only a variable in CrossWorkgroup storage");
+  if (host_access) variable->addAttribute(spir::kHostName, host_access->text(1));
   variable->setConstant(space == spir::kConstant ||
-                        (space == spir::kGlobal && reader.is_decorated(spv::Decoration::Constant)));
+                        (space == spir::kGlobal && !host_access && reader.is_decorated(spv::Decoration::Constant)));
   variable->setAlignment(declared_alignment(reader, id, type));
   name_symbol(reader, *variable, id, is_defined);
   if (!reader.is_decorated(spv::Decoration::LinkageAttributes) && variable->isConstant() &&

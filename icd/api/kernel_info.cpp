@@ -67,6 +67,7 @@ size_t sub_group_size_of(const compiler::Kernel& kernel, const Profile& profile)
 // All zero if no work-group has exactly that many whole sub-groups.
 Sizes local_size_for(size_t sub_groups, const compiler::Kernel& kernel, const Profile& profile) {
   if (sub_groups == 0 || sub_groups > profile.max_work_group_size) return {};
+  if (sub_groups != kernel.required_sub_group_count.value_or(sub_groups)) return {};
   const size_t items = sub_groups * sub_group_size_of(kernel, profile);
   const Sizes sizes = kernel.required_group_size.value_or(Sizes{items, 1, 1});
   const bool fits = items <= profile.max_work_group_size && sizes[0] <= profile.max_work_item_sizes[0];
@@ -156,7 +157,8 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device_handle, cl_
       }
       case CL_KERNEL_MAX_NUM_SUB_GROUPS:
         return reply.with<size_t>(sub_groups_in(profile.max_work_group_size, sub_group_size));
-      case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return reply.with<size_t>(0);  // OpenCL C cannot ask for a number
+      case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
+        return reply.with<size_t>(kernel->on(device).info().required_sub_group_count.value_or(0));
       case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
         if (!profile.has_extension("cl_intel_required_subgroup_size")) unknown_query(name);
         return reply.with<size_t>(required);

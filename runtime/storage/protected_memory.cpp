@@ -12,6 +12,7 @@
 #include <mutex>
 #include <new>
 
+#include "runtime/storage/storage.hpp"
 #include "support/immortal.hpp"
 
 namespace refcl {
@@ -53,23 +54,24 @@ class Range {
     pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
   }
 
-  std::byte* take(std::size_t size) {
+  std::byte* take(std::size_t size, std::size_t alignment) {
     if (size >= range_size) return nullptr;
     const std::size_t room = room_for(size);
     const std::scoped_lock lock(mutex_);
     const auto returned = returned_.lower_bound(room);
-    if (returned != returned_.end() && returned->first == room) {
+    if (returned != returned_.end() && returned->first == room &&
+        align_up(returned->second, alignment) == returned->second) {
       std::byte* const block = returned->second;
       blocks_.emplace(block, size);
       returned_.erase(returned);
       madvise(block, room, MADV_DONTNEED);  // a kernel may have written it since
       return block;
     }
-    if (used_ + room + kMargin > range_size || (users_ != 0 && !protect(used_ + room, PROT_READ | PROT_WRITE)))
-      return nullptr;
-    std::byte* const block = start_ + used_;
+    std::byte* const block = align_up(start_ + used_, alignment);
+    const std::size_t end = static_cast<std::size_t>(block - start_) + room;
+    if (end + kMargin > range_size || (users_ != 0 && !protect(end, PROT_READ | PROT_WRITE))) return nullptr;
     blocks_.emplace(block, size);
-    used_ += room;
+    used_ = end;
     return block;
   }
 
@@ -117,7 +119,8 @@ class Range {
 ProtectedMemory::Access::Access() { Range::instance().open(); }
 ProtectedMemory::Access::~Access() { Range::instance().close(); }
 
-ProtectedMemory::ProtectedMemory(std::size_t size) : start_(Range::instance().take(size)) {}
+ProtectedMemory::ProtectedMemory(std::size_t size, std::size_t alignment)
+    : start_(Range::instance().take(size, alignment)) {}
 
 ProtectedMemory::~ProtectedMemory() {
   if (start_ != nullptr) Range::instance().give_back(start_);

@@ -24,7 +24,8 @@ class ProtectedMemory {
     Access& operator=(const Access&) = delete;
   };
 
-  explicit ProtectedMemory(std::size_t size);
+  // `alignment` is a power of two.
+  explicit ProtectedMemory(std::size_t size, std::size_t alignment = 1);
   ProtectedMemory(ProtectedMemory&& other) noexcept : start_(std::exchange(other.start_, nullptr)) {}
   ~ProtectedMemory();
   ProtectedMemory(const ProtectedMemory&) = delete;

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "compiler/abi/host_variable.hpp"
 #include "compiler/ir/spir.hpp"
 #include "compiler/passes/lower/passes.hpp"
 
@@ -88,6 +89,17 @@ void keep_reachable(llvm::Module& module, const Globals& roots) {
   }
 }
 
+void describe_for_host(llvm::GlobalVariable& variable) {
+  const std::uint64_t size = variable.getDataLayout().getTypeAllocSize(variable.getValueType());
+  llvm::Type* word = llvm::Type::getInt64Ty(variable.getContext());
+  llvm::Constant* description = llvm::ConstantStruct::getAnon(
+      {llvm::ConstantExpr::getPtrToInt(&variable, word), llvm::ConstantInt::get(word, size)});
+  // The module owns it.
+  new llvm::GlobalVariable(*variable.getParent(), description->getType(), true, llvm::GlobalValue::ExternalLinkage,
+                           description,
+                           abi::kHostVariablePrefix + variable.getAttribute(spir::kHostName).getValueAsString());
+}
+
 void lengthen(llvm::GlobalVariable& variable, unsigned bytes) {
   llvm::Type* tail = llvm::ArrayType::get(llvm::Type::getInt8Ty(variable.getContext()), bytes);
   variable.replaceInitializer(
@@ -113,8 +125,9 @@ void keep_program_variables(llvm::Module& module, unsigned gap) {
   for (llvm::Function& function : module) function.deleteBody();
   const auto shared = export_shared_variables(module);
   keep_reachable(module, Globals(shared.begin(), shared.end()));
-  if (gap != 0) {
-    for (llvm::GlobalVariable* variable : shared) lengthen(*variable, gap);
+  for (llvm::GlobalVariable* variable : shared) {
+    if (variable->hasAttribute(spir::kHostName)) describe_for_host(*variable);
+    if (gap != 0) lengthen(*variable, gap);
   }
 
   // Only a block literal holds a function's address, and nothing calls through it.

@@ -17,6 +17,8 @@ using namespace refcl::api;
 
 namespace {
 
+constexpr cl_uint kMaxAlignment = 2 << 20;  // a huge page
+
 cl_mem_alloc_flags_intel flags_in(const cl_mem_properties_intel* properties, SvmKind kind) {
   constexpr cl_bitfield kPlacement =
       CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL | CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL;
@@ -35,16 +37,16 @@ void* allocate(cl_context handle, cl_device_id device_handle, SvmKind kind, cons
   Device* device = kind == SvmKind::device_usm || device_handle != nullptr ? &resolve_device(device_handle) : nullptr;
   require(device == nullptr || context->has_device(*device), CL_INVALID_DEVICE, "the device is not of the context");
   require_usm(*context, device, kind);
-  // All storage has the largest of these.
-  require(alignment == 0 || (std::has_single_bit(alignment) && alignment <= sizeof(cl_long16)), CL_INVALID_VALUE,
-          "the alignment {} is no power of two from 1 to {}", alignment, sizeof(cl_long16));
+  // The extension stops at the size of a long16. Intel's driver does not, and SYCL's aligned_alloc counts on that.
+  require(alignment == 0 || (std::has_single_bit(alignment) && alignment <= kMaxAlignment), CL_INVALID_VALUE,
+          "the alignment {} is no power of two from 1 to {}", alignment, kMaxAlignment);
   const cl_mem_alloc_flags_intel flags = flags_in(properties, kind);
   const size_t limit =
       device != nullptr ? device->profile().max_mem_alloc_size : context->highest(&Profile::max_mem_alloc_size);
   require(size != 0 && size <= limit, CL_INVALID_BUFFER_SIZE, "size is {}, where the device allows 1 to {}", size,
           limit);
   try {
-    const Ref<Storage> storage = context->allocate_usm(kind, device, flags, size);
+    const Ref<Storage> storage = context->allocate_usm(kind, device, flags, size, std::max(alignment, 1U));
     if (is_protected(*storage)) explain_crashes();
     return storage->data();
   } catch (const Error& error) {

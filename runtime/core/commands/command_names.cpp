@@ -3,6 +3,8 @@
 #include <CL/cl_ext.h>
 #include <fmt/core.h>
 
+#include "runtime/core/commands/variable_copy.hpp"
+
 namespace refcl {
 namespace {
 
@@ -38,6 +40,8 @@ std::string_view function_of(cl_command_type type) {
     case CL_COMMAND_MEMCPY_INTEL: return "clEnqueueMemcpyINTEL";
     case CL_COMMAND_MIGRATEMEM_INTEL: return "clEnqueueMigrateMemINTEL";
     case CL_COMMAND_MEMADVISE_INTEL: return "clEnqueueMemAdviseINTEL";
+    case kReadVariableCommand: return "clEnqueueReadGlobalVariableINTEL";
+    case kWriteVariableCommand: return "clEnqueueWriteGlobalVariableINTEL";
     case CL_COMMAND_MARKER: return "clEnqueueMarkerWithWaitList";
     case CL_COMMAND_BARRIER: return "clEnqueueBarrierWithWaitList";
     default: return "clCreateUserEvent";

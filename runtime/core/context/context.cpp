@@ -43,8 +43,8 @@ void Context::draw_contents(const Storage& storage) const {
   std::memcpy(storage.data() + whole, &pattern, storage.size() - whole);
 }
 
-Ref<Storage> Context::allocate_protected(std::size_t size) const {
-  ProtectedMemory memory(size);
+Ref<Storage> Context::allocate_protected(std::size_t size, std::size_t alignment) const {
+  ProtectedMemory memory(size, alignment);
   require(memory.start() != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE, "the host cannot give {} bytes", size);
   Ref<Storage> storage = Storage::borrow(memory.start(), size);
   storage->attachments().get<ProtectedMemory>(std::move(memory));
@@ -81,9 +81,11 @@ Ref<Storage> Context::allocate_svm(cl_svm_mem_flags flags, std::size_t size, std
   return storage;
 }
 
-Ref<Storage> Context::allocate_usm(SvmKind kind, Device* device, cl_bitfield flags, std::size_t size) {
+Ref<Storage> Context::allocate_usm(SvmKind kind, Device* device, cl_bitfield flags, std::size_t size,
+                                   std::size_t alignment) {
   const bool is_on_device = kind == SvmKind::device_usm;
-  Ref<Storage> storage = is_on_device && choose_separate_memory() ? allocate_protected(size) : allocate(size);
+  Ref<Storage> storage =
+      is_on_device && choose_separate_memory() ? allocate_protected(size, alignment) : allocate(size, alignment);
   // Shared allocations may exceed the device's memory, because they migrate.
   if (is_on_device) storage->attachments().get<Device::Claim>(*device, size);
   auto& details = storage->attachments().get<SvmDetails>();

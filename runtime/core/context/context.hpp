@@ -57,7 +57,7 @@ class Context final : public ObjectWithDestructorCallbacks {
   Ref<Storage> allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment);
 
   // `device` may be null.
-  Ref<Storage> allocate_usm(SvmKind kind, Device* device, cl_bitfield flags, std::size_t size);
+  Ref<Storage> allocate_usm(SvmKind kind, Device* device, cl_bitfield flags, std::size_t size, std::size_t alignment);
 
   // Queues enter and leave by themselves.
   Guarded<std::set<Queue*>>& queues() { return queues_; }
@@ -66,7 +66,7 @@ class Context final : public ObjectWithDestructorCallbacks {
   void notify(std::string_view message);
 
  private:
-  Ref<Storage> allocate_protected(std::size_t size) const;
+  Ref<Storage> allocate_protected(std::size_t size, std::size_t alignment) const;
   void draw_contents(const Storage& storage) const;
   void add_svm(const Ref<Storage>& storage);
 

@@ -18,6 +18,14 @@ Sizes widen(const std::size_t* sizes, cl_uint dimensions, std::uint64_t padding)
 
 std::string to_text(const Sizes& sizes) { return fmt::format("({}, {}, {})", sizes[0], sizes[1], sizes[2]); }
 
+std::uint64_t product(const Sizes& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
+
+std::uint64_t divide_up(std::uint64_t size, std::uint64_t part) { return size / part + (size % part != 0 ? 1 : 0); }
+
+std::uint64_t sub_group_size_of(const compiler::Kernel& kernel, const Profile& profile) {
+  return kernel.required_sub_group_size.value_or(profile.sub_group_size);
+}
+
 void check_local_size(const Sizes& local, const compiler::Kernel& kernel, const Profile& profile) {
   if (kernel.required_group_size && local != *kernel.required_group_size) {
     fail(CL_INVALID_WORK_GROUP_SIZE, "the local size is {}, but kernel '{}' requires {}", to_text(local), kernel.name,
@@ -28,9 +36,14 @@ void check_local_size(const Sizes& local, const compiler::Kernel& kernel, const 
             "the local size is {} in dimension {}, where the device allows {}", local[d], d,
             profile.max_work_item_sizes[d]);
   }
-  const std::uint64_t items = local[0] * local[1] * local[2];
+  const std::uint64_t items = product(local);
   require(items != 0 && items <= profile.max_work_group_size, CL_INVALID_WORK_GROUP_SIZE,
           "a work-group has {} work-items, where the device allows 1 to {}", items, profile.max_work_group_size);
+  if (!kernel.required_sub_group_count) return;
+  const std::uint64_t sub_groups = divide_up(items, sub_group_size_of(kernel, profile));
+  require(sub_groups == *kernel.required_sub_group_count, CL_INVALID_WORK_GROUP_SIZE,
+          "the local size {} makes {} sub-groups, but kernel '{}' requires {}", to_text(local), sub_groups, kernel.name,
+          *kernel.required_sub_group_count);
 }
 
 Sizes drawn_local_size(const Sizes& global, const Profile& profile, std::uint64_t draw) {
@@ -47,10 +60,6 @@ Sizes drawn_local_size(const Sizes& global, const Profile& profile, std::uint64_
   }
   return local;
 }
-
-std::uint64_t product(const Sizes& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
-
-std::uint64_t divide_up(std::uint64_t size, std::uint64_t part) { return size / part + (size % part != 0 ? 1 : 0); }
 
 // Kernels run in tiles of up to 64 work-items in x by 4 in y.
 constexpr std::uint64_t kNarrowTile = 16;
@@ -185,6 +194,8 @@ abi::Launch plan_launch(const NdRange& range, const compiler::Kernel& kernel, co
     launch.local_size = widen(range.local, range.dimensions, 1);
   } else if (kernel.required_group_size) {
     launch.local_size = *kernel.required_group_size;
+  } else if (kernel.required_sub_group_count) {
+    launch.local_size = {*kernel.required_sub_group_count * sub_group_size_of(kernel, profile), 1, 1};
   } else if (grouping.draw) {
     launch.local_size = drawn_local_size(global, profile, *grouping.draw);
   } else {

@@ -54,6 +54,11 @@ compiler::LaunchCode LoadedModule::code(std::size_t kernel, const abi::Launch& l
   return executable_->code(kernel, launch);
 }
 
+const abi::HostVariable* LoadedModule::host_variable(std::string_view name) {
+  const CompilerUse use;
+  return executable_->host_variable(name);
+}
+
 Program::Program(const Ref<Context>& context, std::string source)
     : Object(kKind),
       context_(context),

@@ -28,6 +28,9 @@ class LoadedModule {
 
   bool is_among_variables(std::uint64_t address) const { return executable_->is_among_variables(address); }
 
+  // Null unless the host may reach a variable by that name.
+  const abi::HostVariable* host_variable(std::string_view name);
+
  private:
   const SharedModule module_;
   std::unique_ptr<compiler::Executable> executable_;

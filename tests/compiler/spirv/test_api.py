@@ -122,6 +122,21 @@ def test_execution_modes_and_arguments_are_described():
     assert kernel.get_arg_info(1, info.TYPE_NAME) == "short2"
 
 
+def test_a_kernel_may_require_a_number_of_sub_groups():
+    notes = "OpDecorate %counts BuiltIn NumSubgroups"
+    declarations = "%to_count = OpTypePointer Input %int; %counts = OpVariable %to_count Input"
+    body = "%at = OpPtrAccessChain %global_int %p0 %id; %count = OpLoad %int %counts; OpStore %at %count"
+    modes = "OpExecutionMode %k SubgroupsPerWorkgroup 3; OpExecutionMode %k SubgroupSize 8"
+    program = build(module_of(body, "global_int", modes=modes, notes=notes, declarations=declarations))
+    kernel, info = cl.Kernel(program, "k"), cl.kernel_sub_group_info
+    assert kernel.get_sub_group_info(queue().device, info.COMPILE_NUM_SUB_GROUPS) == 3
+    out = np.zeros(120, np.int32)
+    assert [set(run(program, out, local=size)) for size in (None, 24, 20)] == [{3}] * 3
+    assert [code_of(lambda size=size: run(program, out, local=size)) for size in (15, 30)] == [
+        "INVALID_WORK_GROUP_SIZE"
+    ] * 2
+
+
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_a_pointer_to_bytes_has_the_type_that_it_is_used_with(level):
     source = "kernel void k(global char* x, global char* y) { ((global float*)x)[5] = y[1] + ((global int*)y)[1]; }"

@@ -292,3 +292,14 @@ def test_printf_takes_a_format_in_global_memory_and_a_float(capfd):
     )
     queue().finish()
     assert (result.tolist(), capfd.readouterr().out) == ([0], "2.5\n")
+
+
+@pytest.mark.parametrize(("source", "target"), [(0, 1), (1, 0)])
+def test_a_copy_may_overlap_its_source(source, target):
+    body = f"""
+        %from = OpPtrAccessChain %global_int %p0 %{source}u; %to = OpPtrAccessChain %global_int %p0 %{target}u
+        OpCopyMemorySized %to %from %bytes"""
+    module = module_of(body, "global_int", declarations="%bytes = OpConstant %long 252")
+    expected = list(range(64))
+    expected[target : target + 63] = expected[source : source + 63]
+    assert run(module, np.arange(64, dtype=np.int32), size=1).tolist() == expected

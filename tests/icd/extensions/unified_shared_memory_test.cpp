@@ -79,6 +79,15 @@ TEST_P(EachKindOfUsm, IsKnownByAnyPointerIntoIt) {
   EXPECT_EQ(info<cl_uint>(last + 1, CL_MEM_ALLOC_TYPE_INTEL), cl_uint{CL_MEM_TYPE_UNKNOWN_INTEL});
 }
 
+TEST_P(EachKindOfUsm, HasTheAlignmentThatWasAskedFor) {
+  for (cl_uint alignment = 1; alignment <= 2 << 20; alignment *= 2) {
+    const Allocation data = allocate(GetParam(), kBytes, alignment);
+    ASSERT_NE(data, nullptr);
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(data.get()) % alignment, 0);
+    EXPECT_EQ(info<size_t>(data.get(), CL_MEM_ALLOC_SIZE_INTEL), kBytes);
+  }
+}
+
 TEST_P(EachKindOfUsm, RefusesWrongRequests) {
   const auto code_of = [](size_t size, cl_uint alignment, cl_bitfield flags) {
     cl_int code = CL_SUCCESS;
@@ -88,7 +97,7 @@ TEST_P(EachKindOfUsm, RefusesWrongRequests) {
   EXPECT_EQ(code_of(0, 0, 0), CL_INVALID_BUFFER_SIZE);
   EXPECT_EQ(code_of(SIZE_MAX, 0, 0), CL_INVALID_BUFFER_SIZE);
   EXPECT_EQ(code_of(kBytes, 3, 0), CL_INVALID_VALUE);
-  EXPECT_EQ(code_of(kBytes, 256, 0), CL_INVALID_VALUE);
+  EXPECT_EQ(code_of(kBytes, 4 << 20, 0), CL_INVALID_VALUE);
   EXPECT_EQ(code_of(kBytes, 0, 1 << 20), CL_INVALID_PROPERTY);
   EXPECT_EQ(code_of(kBytes, 0, CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL),
             GetParam() == CL_MEM_TYPE_SHARED_INTEL ? CL_SUCCESS : CL_INVALID_PROPERTY);
