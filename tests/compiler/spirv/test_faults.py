@@ -86,7 +86,7 @@ WRONG_SINE = {
         ),
         ("", {"modes": "OpExecutionMode %k LocalSize 0 1 1"}, "OpExecutionMode", "a size must be from 1"),
         ("", {"modes": 'OpEntryPoint Kernel %k "k"'}, "OpEntryPoint", "'k' is given twice"),
-        ("", WRONG_SINE, "OpFunction", "is a built-in function, and has another type"),
+        ("%x = OpFunctionCall %void %sin", WRONG_SINE, "OpFunction", "is a built-in function, and has another type"),
     ],
     ids=lambda value: value if isinstance(value, str) and re.fullmatch(r"Op\w+", value) else "",
 )

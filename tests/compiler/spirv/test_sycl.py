@@ -76,7 +76,8 @@ def test_intels_shuffles_work_on_a_device_that_does_not_list_them():
 def test_intels_card_tells_its_device_id():
     program = (
         "import ctypes as c, pyopencl as cl; device, id = cl.get_platforms()[0].get_devices()[0], c.c_uint();"
-        "c.CDLL('libOpenCL.so.1').clGetDeviceInfo(c.c_void_p(device.int_ptr), 0x4251, c.c_size_t(4), c.byref(id), None);"
+        "query = c.CDLL('libOpenCL.so.1').clGetDeviceInfo;"
+        "query(c.c_void_p(device.int_ptr), 0x4251, c.c_size_t(4), c.byref(id), None);"
         "print(hex(id.value), 'cl_intel_device_attribute_query' in device.extensions)"
     )
     command = [REFCL, "run", "--device", "intel", "--", sys.executable, "-c", program]

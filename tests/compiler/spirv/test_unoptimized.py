@@ -60,7 +60,8 @@ def check(body, folder, lanes):
 CORRECT = {
     "a copied member": (element(0), 25),
     "members as a vector": (
-        "%both = OpBitcast %to_int2 %b_first; %v = OpLoad %int2 %both; %x = OpCompositeExtract %int %v 0; OpStore %at %x",
+        """%both = OpBitcast %to_int2 %b_first; %v = OpLoad %int2 %both
+        %x = OpCompositeExtract %int %v 0; OpStore %at %x""",
         5,
     ),
     "a member as another type": (
