@@ -15,6 +15,7 @@
 #include "runtime/exec/thread.hpp"
 #include "runtime/watch/watchers.hpp"
 #include "support/exit_status.hpp"
+#include "support/findings/demangle.hpp"
 #include "support/findings/finding_text.hpp"
 #include "support/journal.hpp"
 #include "support/log.hpp"
@@ -129,7 +130,7 @@ class HangWatch final : public Observer {
       print_message(fmt::format("timeout after {} s", seconds));
       // The lock is never released, so that nothing moves between the explanation and the end.
       state_.with_lock([&](State& state) {
-        std::fprintf(stderr, "%s\n", explain(state).c_str());
+        std::fprintf(stderr, "%s\n", check::with_demangled_names(explain(state)).c_str());
         if (ftrylockfile(stdout) == 0) std::fflush(stdout);
         tell_command(kHangJournalVariable, {JournalEvent::Kind::hang_explained});
         const sanitizers::ApplicationCode leaving;  // ThreadSanitizer refuses to end while it ignores a thread

@@ -136,6 +136,22 @@ def test_a_kernel_has_one_name_whatever_its_range(symbol):
     assert "in kernel 'vadd' [data-race]" in result.stderr
 
 
+HANGING = """
+import pyopencl as cl, modules
+gate = cl.UserEvent(modules.queue().context)
+program = modules.build(open("module.spv", "rb").read())
+cl.enqueue_nd_range_kernel(modules.queue(), cl.Kernel(program, "_ZTS4vadd"), (1,), None, wait_for=[gate]).wait()
+"""
+
+
+def test_a_hang_is_explained_with_the_kernels_own_name():
+    Path("module.spv").write_bytes(assemble(text_of("").replace('"k"', '"_ZTS4vadd"')))
+    command = [REFCL, "run", "--timeout", "10", "--", sys.executable, "-B", "-c", HANGING]
+    variables = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
+    result = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
+    assert "kernel 'vadd'" in result.stderr
+
+
 RUNTIME = """
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_ext.h>
