@@ -139,7 +139,8 @@ struct Findings final : check::FindingSink {
 };
 
 bool may_choose_groups(const trace::Launch& launch, const compiler::Kernel& kernel) {
-  return launch.local[0] == 0 && kernel.sees_its_group && !kernel.required_group_size;
+  return launch.local[0] == 0 && kernel.sees_its_group && !kernel.required_group_size &&
+         !kernel.required_sub_group_count;
 }
 
 // Vector code gives the bits of scalar code, but has no order of work-items, runs none singly, and lets no results

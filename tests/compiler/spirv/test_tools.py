@@ -181,3 +181,16 @@ def test_a_specialized_program_is_recorded_judged_and_extracted():
     output_of("clang-22", "-std=c99", "-Wall", "-Werror", "out/command.c", "-lOpenCL", "-o", "out/command")
     assert "clCreateProgramWithIL" in Path("out/command.c").read_text()
     output_of("out/command")
+
+
+def test_the_judge_keeps_a_required_number_of_sub_groups():
+    sections = {
+        "modes": "OpExecutionMode %k SubgroupsPerWorkgroup 3; OpExecutionMode %k SubgroupSize 8",
+        "notes": "OpDecorate %counts BuiltIn NumEnqueuedSubgroups",
+        "declarations": "%to_count = OpTypePointer Input %int; %counts = OpVariable %to_count Input",
+    }
+    module = module_of(OWN + "%count = OpLoad %int %counts; OpStore %at %count", "global_int", **sections)
+    driver = REFCL.parents[1] / "lib/refcl/librefcl.so"
+    assert json.loads(refcl(module, "record", "--driver", driver, "-o", "app.trace")) == [3] * 8
+    output_of(REFCL, "compare", "--report", "report.jsonl", "app.trace")
+    assert Path("report.jsonl").read_text() == ""
