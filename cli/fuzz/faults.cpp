@@ -44,6 +44,16 @@ bool is_like(const Fault& one, const Fault& other) {
   return std::cmp_equal(shared, fewest) || (is_host && has_same_symptom && shared >= kEnoughInCommon);
 }
 
+// Whether two faults are one is a guess, so no reproducer is thrown away.
+void move_into(const fs::path& folder, const fs::path& better) {
+  const fs::path similar = better / "similar";
+  if (fs::exists(folder / "similar") && !fs::exists(similar)) fs::rename(folder / "similar", similar);
+  fs::create_directory(similar);
+  fs::path target = similar / folder.filename();
+  while (fs::exists(target)) target += "+";
+  fs::rename(folder, target);
+}
+
 }  // namespace
 
 void write_file(const fs::path& path, std::string_view text) {
@@ -105,7 +115,8 @@ void Faults::conclude(Fault& fault) {
     if (std::pair(earlier->uses.size(), fault.reduced) <= std::pair(fault.uses.size(), earlier->reduced))
       std::swap(*earlier, fault);
     fault.seeds.insert(fault.seeds.end(), earlier->seeds.begin(), earlier->seeds.end());
-    fs::remove_all(earlier->folder);
+    std::erase_if(fault.uses, [&](const std::string& used) { return !earlier->uses.contains(used); });
+    move_into(earlier->folder, fault.folder);
     earlier = faults_.erase(earlier);
   }
   save(fault);

@@ -25,9 +25,10 @@ std::optional<std::string> line_after(const std::string& text, std::string_view 
   return text.substr(at + start.size(), std::min(text.find('\n', at) - at - start.size(), kLongestMessage));
 }
 
-// Without folders, numbers and names in quotes.
+// Without folders, numbers and names in quotes. A heading, such as "Errors while linking:", tells nothing.
 std::string gist_of(const std::string& message) {
   static const std::regex particulars(R"(\S*/\S*|0x[0-9a-f]+|\d+|'\w*')");
+  if (trim(message).ends_with(':')) return "";
   return std::regex_replace(message, particulars, "").substr(0, kLongestGist);
 }
 

@@ -16,7 +16,7 @@ namespace {
 
 constexpr auto kWarnings = std::to_array<const char*>(
     {"-Wno-everything", "-Wreturn-type", "-Wunsequenced", "-Wint-conversion", "-Wincompatible-pointer-types",
-     "-Wimplicit-int", "-Wimplicit-function-declaration", "-Wformat", "-Winfinite-recursion"});
+     "-Wimplicit-int", "-Wimplicit-function-declaration", "-Wformat", "-Winfinite-recursion", "-Wexcess-initializers"});
 
 class OutlineAction final : public clang::ASTFrontendAction {
  public:

@@ -113,6 +113,7 @@ void Reduction::run() {
     has_changed |= remove_unused();
     has_changed |= apply_each(Kind::control);
     has_changed |= apply_most(Kind::initializer);
+    take_any({best_.indented()});  // for a user who stops early
     if (has_changed) continue;
     has_changed |= apply_most(Kind::pragma);
     has_changed |= apply_each(Kind::parameter);

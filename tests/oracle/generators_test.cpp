@@ -65,6 +65,12 @@ TEST(Suspects, AreBuiltInsWithoutTheirTypesAndCanBeTakenOut) {
   EXPECT_EQ(plain(without(kernel, {"convert_sat", "vload"}).text), "");
 }
 
+TEST(Suspects, GiveWayToConstructsInAKernelWithoutBuiltIns) {
+  EXPECT_THAT(essence_of("float x = 0 - get_group_id(0);"), ElementsAre("floating point"));
+  EXPECT_THAT(essence_of("for (;;) x = a ? b : c;"), ElementsAre("branches", "loops"));
+  EXPECT_THAT(essence_of("for (;;) x = abs(a);"), ElementsAre("abs"));
+}
+
 TEST(RandomGraphs, ReleaseOnlyEventsWhileAUserEventIsNotSetAndNeverFailOrBlockInACallback) {
   for (int seed = 0; seed < kSeeds; ++seed) {
     const std::string script = script_of(generate_graph(seed, {}));

@@ -81,6 +81,13 @@ def test_a_host_program_that_hangs_is_reduced_and_then_avoided():
     assert "barrier" in report
 
 
+def test_a_merged_fault_keeps_its_reproducer():
+    result = fuzz("0:2", "--only", "hosts", "--timeout", "0.5", "--reduce-time", "0", DEAF_BARRIERS=1)
+    report, folder = the_fault(result)
+    assert seeds_of(report) == ["0", "1"]
+    assert (folder / "similar/host-1-hang/command.c").exists()
+
+
 def test_a_process_that_is_killed_from_outside_is_no_fault():
     result = fuzz("0:2", "--only", "kernels", CRASH="seed1")
     assert result.returncode == 0, result.stderr

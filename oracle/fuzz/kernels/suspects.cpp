@@ -12,7 +12,7 @@ namespace {
 std::string suspect_for(std::string_view word) {
   // The generator's own names, and what nearly every kernel needs to have an effect at all.
   static const std::regex harmless(
-      "if|for|while|return|as_.*|isnan|BITS|NUMBER|__attribute__|seed\\d+|function\\d+|"
+      "if|for|while|return|as_.*|isnan|BITS|NUMBER|U|__attribute__|seed\\d+|function\\d+|"
       "get_(global_id|global_offset|group_id|local_id|local_size|num_groups|.*sub_group.*)");
   static const std::regex details("_u?(char|short|int|long)\\d*|_(float|double)\\d*|\\d+(?=_|$)");
   static const std::regex collective("(.*_(reduce|scan))_.*");
@@ -36,8 +36,11 @@ Suspects essence_of(std::string_view source) {
   static const std::regex vector("u?(char|short|int|long|float|double)\\d+");
   Suspects essence = suspects_in(source);
   if (!essence.empty()) return essence;
+  if (source.find('?') != std::string_view::npos) essence.emplace("branches");
   for (const std::string_view word : words_of(source)) {
     if (word == "for" || word == "while") essence.emplace("loops");
+    if (word == "if") essence.emplace("branches");
+    if (word == "float" || word == "double") essence.emplace("floating point");
     if (word == "struct") essence.emplace("structures");
     if (std::regex_match(word.begin(), word.end(), vector)) essence.emplace("vectors");
   }

@@ -12,7 +12,7 @@ using Suspects = std::set<std::string>;
 
 Suspects suspects_in(std::string_view source);
 
-// The suspects, or if there is none, some of "loops", "structures" and "vectors".
+// The suspects, or if there is none, words such as "loops" and "structures".
 Suspects essence_of(std::string_view source);
 
 // It may no longer build.
