@@ -187,6 +187,15 @@ void mark_padding(Builder& builder, const Access& to, const llvm::MemTransferIns
   });
 }
 
+// The checker stores an announced value at once, which must leave the source as it is for the copy itself.
+llvm::Value* keeps_its_source(Builder& builder, const llvm::MemTransferInst& copy, llvm::Value* size) {
+  if (!llvm::isa<llvm::MemMoveInst>(copy)) return builder.getTrue();
+  llvm::Value* target = builder.CreatePtrToInt(copy.getRawDest(), size->getType());
+  llvm::Value* distance = builder.CreateSub(target, builder.CreatePtrToInt(copy.getRawSource(), size->getType()));
+  distance = builder.CreateBinaryIntrinsic(llvm::Intrinsic::abs, distance, builder.getFalse());
+  return builder.CreateOr(builder.CreateICmpUGE(distance, size), builder.CreateIsNull(distance));
+}
+
 void check_copy(CheckedFunction& function, llvm::MemTransferInst& copy) {
   Builder builder(&copy);
   llvm::Value* size = builder.CreateZExt(copy.getLength(), builder.getInt64Ty());
@@ -203,8 +212,8 @@ void check_copy(CheckedFunction& function, llvm::MemTransferInst& copy) {
       [&] { return Values{builder.getFalse(), builder.getInt8(0), from.null(), from.null(), from.null()}; });
   const auto write = [&] {
     to.announce([&] {
-      return builder.CreateSelect(source[0], copy.getRawSource(),
-                                  llvm::Constant::getNullValue(copy.getRawSource()->getType()));
+      return builder.CreateSelect(builder.CreateAnd(source[0], keeps_its_source(builder, copy, size)),
+                                  copy.getRawSource(), llvm::Constant::getNullValue(copy.getRawSource()->getType()));
     });
     return either(
         builder, source[0],
