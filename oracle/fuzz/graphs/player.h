@@ -73,6 +73,12 @@ static inline void open_device(cl_device_id chosen) {
   need(code, "clCreateCommandQueue");
 }
 
+static inline void need_feature(cl_device_info query, cl_bitfield feature, const char* what) {
+  cl_bitfield offered = 0;
+  clGetDeviceInfo(device, query, sizeof offered, &offered, NULL);
+  need((offered & feature) != 0 ? CL_SUCCESS : CL_INVALID_OPERATION, what);
+}
+
 static inline void make_queue(unsigned queue, cl_command_queue_properties order, unsigned is_profiled) {
   cl_int code;
   queues[queue] = clCreateCommandQueue(context, device, order | (is_profiled ? CL_QUEUE_PROFILING_ENABLE : 0), &code);
@@ -82,6 +88,8 @@ static inline void make_queue(unsigned queue, cl_command_queue_properties order,
 static inline void in_order_queue(unsigned queue, unsigned is_profiled) { make_queue(queue, 0, is_profiled); }
 
 static inline void out_of_order_queue(unsigned queue, unsigned is_profiled) {
+  need_feature(CL_DEVICE_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+               "a device with no out-of-order queue");
   make_queue(queue, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, is_profiled);
 }
 
@@ -206,6 +214,7 @@ static inline void enqueue_native_kernel(unsigned event, unsigned queue, unsigne
   NativeArguments block = {buffers[from], buffers[to], n};
   const cl_mem memory[2] = {buffers[from], buffers[to]};
   const void* places[2] = {&block.from, &block.to};
+  need_feature(CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_NATIVE_KERNEL, "a device without native kernels");
   ENQUEUE_AS(event, clEnqueueNativeKernel, queues[queue], native_kernel, &block, sizeof block, 2, memory, places);
 }
 
