@@ -109,7 +109,8 @@ VARIED = {
         "#define sin(x) (sin(x) * 1.0000002f)",
     ),
     "a barrier": (
-        "local float t[16]; t[i % 16] = a[i] * b[i] + 1; barrier(CLK_LOCAL_MEM_FENCE); out[i] = t[15 - i % 16] * a[i] - 2;",
+        "local float t[16]; t[i % 16] = a[i] * b[i] + 1; barrier(CLK_LOCAL_MEM_FENCE);"
+        " out[i] = t[15 - i % 16] * a[i] - 2;",
         "",
         UNFUSED,
     ),
