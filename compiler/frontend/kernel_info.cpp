@@ -19,6 +19,7 @@
 #include "compiler/abi/launch.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/has_loop.hpp"
+#include "compiler/ir/no_source.hpp"
 #include "compiler/ir/spir.hpp"
 
 namespace refcl::compiler {
@@ -27,7 +28,6 @@ namespace {
 constexpr unsigned kMaxSubGroupSize = 128;
 constexpr llvm::StringLiteral kUniformGroupsFlag = "refcl.uniform_groups";
 constexpr llvm::StringLiteral kDebuggingFlag = "refcl.debugging";
-constexpr llvm::StringLiteral kNoSourceAttribute = "refcl.no_source";
 constexpr llvm::StringLiteral kArgumentInfoAttribute = "refcl.argument_info";
 
 template <class Node>

@@ -15,6 +15,7 @@
 #include "compiler/instrument/signatures.hpp"
 #include "compiler/instrument/simplification.hpp"
 #include "compiler/instrument/steps.hpp"
+#include "compiler/ir/no_source.hpp"
 
 namespace refcl::compiler::instrument {
 namespace {
@@ -72,7 +73,8 @@ abi::check::Tables add_checks(llvm::Function& kernel, const std::vector<SourceFi
     llvm::EliminateUnreachableBlocks(*function);
     expand_constant_addresses(module, *function);
     mark_subscripts(*function);
-    if (checks.alignment) restore_alignments(*function);
+    // SPIR-V may come from an optimizer, which joins accesses into wider ones that need no more alignment.
+    if (checks.alignment && !kernel.hasFnAttribute(kNoSourceAttribute)) restore_alignments(*function);
     narrow_loads(*function);
     load_pointers(*function);
     mark_escaping_variables(*function);

@@ -194,3 +194,15 @@ def test_the_judge_keeps_a_required_number_of_sub_groups():
     assert json.loads(refcl(module, "record", "--driver", driver, "-o", "app.trace")) == [3] * 8
     output_of(REFCL, "compare", "--report", "report.jsonl", "app.trace")
     assert Path("report.jsonl").read_text() == ""
+
+
+@pytest.mark.parametrize(("alignment", "kinds"), [(4, []), (8, ["misaligned"])])
+def test_an_access_needs_only_the_alignment_that_it_states(alignment, kinds):
+    declarations = """
+        %four = OpTypeArray %int %4u; %to_four = OpTypePointer Function %four
+        %to_int = OpTypePointer Function %int; %to_long = OpTypePointer Function %long"""
+    body = f"""
+        %array = OpVariable %to_four Function; %second = OpAccessChain %to_int %array %1u
+        %pair = OpBitcast %to_long %second; OpStore %pair %id Aligned {alignment}"""
+    found = findings(module_of(body, "global_int", declarations=declarations), status=66 if kinds else 0)
+    assert [finding["kind"] for finding in found] == kinds
