@@ -21,7 +21,15 @@ std::size_t resident_pages(const Storage& storage) {
   return std::ranges::count_if(pages, [](unsigned char page) { return (page & 1) != 0; });
 }
 
-TEST(Prefaulter, BacksEveryPageAndKeepsWhatWasWritten) {
+class Prefaulting : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (!DeviceMemory::is_in_range(Storage::allocate(kSize, kPage)->data()))
+      GTEST_SKIP() << "a sanitizer has taken device memory's addresses, and no others are prefaulted";
+  }
+};
+
+TEST_F(Prefaulting, BacksEveryPageAndKeepsWhatWasWritten) {
   static Immortal<Prefaulter> prefaulter(kSize);
   const Ref<Storage> storage = Storage::allocate(kSize, kPage);
   ASSERT_EQ(resident_pages(*storage), 0U);
@@ -32,7 +40,7 @@ TEST(Prefaulter, BacksEveryPageAndKeepsWhatWasWritten) {
   EXPECT_EQ(storage->data()[kSize - 1], std::byte{7});
 }
 
-TEST(Prefaulter, KeepsToItsBudgetWhileStorageIsAlive) {
+TEST_F(Prefaulting, KeepsToItsBudgetWhileStorageIsAlive) {
   static Immortal<Prefaulter> prefaulter(2 * kSize - 1);
   Ref<Storage> first = Storage::allocate(kSize, kPage);
   const Ref<Storage> second = Storage::allocate(kSize, kPage);
@@ -42,7 +50,7 @@ TEST(Prefaulter, KeepsToItsBudgetWhileStorageIsAlive) {
   EXPECT_TRUE(prefaulter->add(*second));
 }
 
-TEST(Prefaulter, LeavesPoolsAlone) {
+TEST_F(Prefaulting, LeavesPoolsAlone) {
   static Immortal<Prefaulter> prefaulter(4 * Prefaulter::kLargest);
   EXPECT_FALSE(prefaulter->add(*Storage::allocate(Prefaulter::kLargest + 1, kPage)));
 }
