@@ -25,10 +25,12 @@ using Floats = float __attribute__((ext_vector_type(kLanes)));
 template <class Step>
 double median_time(double duration, Step step) {
   std::vector<double> times;
-  for (double total = 0; total < duration; total += times.back()) {
+  double total = 0;
+  while (total < duration) {
     const auto start = std::chrono::steady_clock::now();
     step();
     times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    total += times.back();
   }
   std::ranges::sort(times);
   return times[times.size() / 2];
