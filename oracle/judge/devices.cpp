@@ -107,7 +107,8 @@ ReplayDevice& Devices::get(Purpose purpose, std::uint64_t sub_group_size) {
     shared().devices.with_lock([&](auto& all) {
       if (!all.contains(key)) all.emplace(key, make_device(purpose, sub_group_size));
       const ReplayDevice own = all.at(key).with_own_queue();
-      shared().owners.with_lock([&](auto& owners) { owners[own.queue()] = {own_shortages()}; });
+      shared().owners.with_lock(
+          [&](auto& owners) { owners.insert_or_assign(own.queue(), Shared::Owner{own_shortages()}); });
       devices_.emplace(key, own);
     });
   }
