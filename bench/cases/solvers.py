@@ -87,6 +87,25 @@ def diffuse(problem: Problem) -> Workload:
     return Workload([Launch("diffuse", (n * n,), (256,), [np.zeros_like(grid), grid, np.int32(n)])], expected, 1e-6)
 
 
+def neighbours(problem: Problem) -> Workload:
+    n = problem.size(1024, exponent=2)
+    grid, before = problem.reals(n, n), np.maximum(np.arange(n, dtype=np.int32) - 1, 0)
+    launch = Launch("neighbours", (n * n,), (256,), [np.zeros_like(grid), grid, before, np.int32(n)])
+    return Workload([launch], grid - (grid[:, before] + grid[before]) / 2, 1e-6)
+
+
+def sum_fields(problem: Problem) -> Workload:
+    cells = problem.reals(problem.size(1 << 19), 20)
+    expected = cells[:, ::6].sum(axis=1)
+    return Workload([Launch("sum_fields", (len(cells),), (64,), [np.zeros_like(expected), cells])], expected, 1e-6)
+
+
+def tally(problem: Problem) -> Workload:
+    values, bins = problem.reals(problem.size(1 << 18)), np.zeros(9, np.uint32)
+    launches = [Launch("clear", bins.shape, None, [bins]), Launch("tally", values.shape, (64,), [bins, values])]
+    return Workload(launches, np.bincount((8 * values * values).astype(int), minlength=len(bins)))
+
+
 CASES = [
     product_in_place,
     gram_matrix,
@@ -97,4 +116,7 @@ CASES = [
     sweep_rows,
     row_products,
     diffuse,
+    neighbours,
+    sum_fields,
+    tally,
 ]

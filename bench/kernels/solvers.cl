@@ -101,3 +101,25 @@ kernel void diffuse(global float* out, global const float* in, int n) {
   int above = y == 0 ? here : here - n, below = y == n - 1 ? here : here + n;
   out[here] = 0.5f * in[here] + 0.125f * (in[left] + in[right] + in[above] + in[below]);
 }
+
+// The rows and columns of a picture come from one id, and its neighbours from a table.
+kernel void neighbours(global float* out, global const float* in, global const int* before, int n) {
+  int x = get_global_id(0) % n, y = get_global_id(0) / n;
+  out[y * n + x] = in[y * n + x] - 0.5f * (in[y * n + before[x]] + in[before[y] * n + x]);
+}
+
+#define FIELDS 20
+
+// Each cell is a structure, of which a few fields are read.
+kernel void sum_fields(global float* out, global const float* cells) {
+  global const float* cell = cells + FIELDS * get_global_id(0);
+  out[get_global_id(0)] = cell[0] + cell[6] + cell[12] + cell[18];
+}
+
+// Most values fall into a few of the bins, which all work-groups share.
+kernel void tally(global uint* bins, global const float* values) {
+  float value = values[get_global_id(0)];
+  atomic_inc(bins + (int)(8.0f * value * value));
+}
+
+kernel void clear(global uint* out) { out[get_global_id(0)] = 0; }

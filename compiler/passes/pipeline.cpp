@@ -175,6 +175,8 @@ LoweredKernel lower_kernel(llvm::Module& module, const Kernel& kernel, const std
   inline_calls(item, optimizer, groups.form == Form::vector);
   bind_work_item(item, sub_group_size);
   if (groups.form != Form::quick) {
+    forward_volatile_copies(item);
+    expand_shifts(item);
     optimizer.tidy(item);
     narrow_sums(item);
     specialize(item, specialization);

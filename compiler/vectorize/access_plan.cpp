@@ -12,6 +12,8 @@ namespace {
 // In words. Beyond it, most of what a strided load fetched would be thrown away.
 constexpr std::int64_t kLongestStride = 4;
 constexpr unsigned kQuadSize = 16;
+// In bytes. Beyond it, most of the lines between two lanes are not used.
+constexpr std::int64_t kLongestPrefetchedStride = 128;
 
 const llvm::SelectInst* redirection_of(const llvm::Instruction& access) {
   const auto* selection = llvm::dyn_cast<llvm::SelectInst>(llvm::getLoadStorePointerOperand(&access));
@@ -50,10 +52,10 @@ AccessPlan::AccessPlan(const llvm::Instruction& access, const Divergence& diverg
                         address.stride >= std::int64_t(size) && address.stride <= kQuadSize && address.stride % 4 == 0;
   const bool suits_quads = has_quads && !is_array && (is_store || address.is_varying() || address.stride != 0);
   form = suits_quads ? Form::quads : choose_form(simd, /*avoids_slow_gathers=*/has_all_lanes);
-  const bool is_stream = (form == Form::contiguous || form == Form::strided) && has_all_lanes &&
-                         pointer->getType()->getPointerAddressSpace() == spir::kGlobal;
-  avoids_mask = is_stream;
-  is_prefetched = is_stream && !is_store && address.stride > 0 && node.parent == nullptr;
+  const bool is_global = pointer->getType()->getPointerAddressSpace() == spir::kGlobal;
+  avoids_mask = is_global && has_all_lanes && (form == Form::contiguous || form == Form::strided);
+  is_prefetched = is_global && has_all_lanes && !is_store && node.parent == nullptr && !address.is_varying() &&
+                  address.stride > 0 && address.stride <= kLongestPrefetchedStride;
 }
 
 AccessPlan::Form AccessPlan::choose_form(const Simd& simd, bool avoids_slow_gathers) const {

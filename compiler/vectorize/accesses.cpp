@@ -1,5 +1,6 @@
 // Loads and stores, in the forms of access_plan.hpp. None touches a byte for an inactive lane, and where two lanes
 // store to one place the later one wins.
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 
 #include "compiler/vectorize/access_plan.hpp"
@@ -34,14 +35,15 @@ Leaves transpose(Builder& builder, llvm::ArrayRef<llvm::Value*> vectors, unsigne
 // One row of one access. `lanes` is null if all are active.
 class RowAccess {
  public:
-  RowAccess(WideCode& code, const AccessPlan& plan, unsigned row, llvm::Value* lanes)
+  RowAccess(WideCode& code, const AccessPlan& plan, unsigned row, llvm::Value* lanes, llvm::Value* start)
       : code_(code),
         builder_(code.builder),
         plan_(plan),
         pointer_(plan.pointer),
         width_(code.tile.width),
         row_(row),
-        lanes_(lanes) {}
+        lanes_(lanes),
+        start_(start) {}
 
   Leaves load() {
     if (plan_.form == Form::strided) return load_strided();
@@ -83,7 +85,9 @@ class RowAccess {
   llvm::Value* addresses(unsigned word) { return advance(code_.vector(pointer_, row_), word * plan_.word_size); }
 
   // Of a contiguous access.
-  llvm::Value* lowest_address() { return address(plan_.address.stride > 0 ? 0 : width_ - 1, 0); }
+  llvm::Value* lowest_address() {
+    return start_ != nullptr ? start_ : address(plan_.address.stride > 0 ? 0 : width_ - 1, 0);
+  }
   llvm::Value* in_order(llvm::Value* vector) {
     return plan_.address.stride > 0 ? vector : builder_.CreateVectorReverse(vector);
   }
@@ -238,6 +242,7 @@ class RowAccess {
   const unsigned width_;
   const unsigned row_;
   llvm::Value* const lanes_;
+  llvm::Value* const start_;  // of a hidden run
 };
 
 // A row with no active lane may have any address, so it gets a harmless one.
@@ -257,14 +262,17 @@ void emit_scalar(WideCode& code, llvm::Instruction& access) {
   }
 }
 
-Leaves emit_rows(WideCode& code, llvm::Instruction& access, const AccessPlan& plan, bool is_masked) {
+// `starts` are those of hidden runs, for each row of the address.
+Leaves emit_rows(WideCode& code, llvm::Instruction& access, const AccessPlan& plan, bool is_masked,
+                 llvm::ArrayRef<llvm::Value*> starts = {}) {
   if (plan.form == Form::looped) return run_for_each_lane(code, access);
   Builder& builder = code.builder;
   const Shape shape = code.shape(&access);
   llvm::Type* type = llvm::getLoadStoreType(&access);
   Leaves results;
   for (unsigned row = 0; row < code.rows(shape); ++row) {
-    RowAccess words(code, plan, row, is_masked && !code.has_all_lanes() ? code.lanes_for(shape, row) : nullptr);
+    RowAccess words(code, plan, row, is_masked && !code.has_all_lanes() ? code.lanes_for(shape, row) : nullptr,
+                    starts.empty() ? nullptr : starts[row % starts.size()]);
     if (plan.is_store) {
       words.store(recast(builder, code.leaves(access.getOperand(0), row), plan.word, plan.words));
     } else {
@@ -274,7 +282,7 @@ Leaves emit_rows(WideCode& code, llvm::Instruction& access, const AccessPlan& pl
   return results;
 }
 
-Leaves emit_planned(WideCode& code, llvm::Instruction& access, const AccessPlan& plan) {
+Leaves emit_with_guards(WideCode& code, llvm::Instruction& access, const AccessPlan& plan) {
   llvm::Value* condition = code.builder.getTrue();
   if (plan.form != Form::gathered && plan.form != Form::looped) {
     if (!plan.takes_mask(code.simd)) condition = code.all(code.mask);
@@ -293,6 +301,22 @@ Leaves emit_planned(WideCode& code, llvm::Instruction& access, const AccessPlan&
   if (!plan.avoids_mask || !plan.takes_mask(code.simd) || code.has_all_lanes()) return with_any_lanes();
   return code.choose(
       code.both(condition, code.all(code.mask)), [&] { return emit_rows(code, access, plan, false); }, with_any_lanes);
+}
+
+Leaves emit_planned(WideCode& code, llvm::Instruction& access, const AccessPlan& plan) {
+  const auto in_any_case = [&] { return emit_with_guards(code, access, plan); };
+  if (!may_hide_run(plan, code.divergence, code.simd)) return in_any_case();
+  llvm::Value* holds = code.builder.getTrue();
+  Leaves starts;
+  for (unsigned row = 0; row < code.rows(plan.address); ++row) {
+    const HiddenRun run = find_hidden_run(code, plan, row);
+    holds = code.both(holds, run.holds);
+    starts.push_back(run.start);
+  }
+  AccessPlan contiguous = plan;
+  contiguous.form = Form::contiguous;
+  contiguous.address = {.by_row = plan.address.by_row, .stride = plan.word_size};
+  return code.choose(holds, [&] { return emit_rows(code, access, contiguous, true, starts); }, in_any_case, /*odds=*/1);
 }
 
 // Whether every active lane has the likely address. The ends of each row often tell.
@@ -318,18 +342,30 @@ llvm::Value* is_as_expected(WideCode& code, const llvm::SelectInst& redirection)
   return code.choose(by_ends, [&] { return Leaves{builder.getTrue()}; }, by_lanes).front();
 }
 
-// The processor follows only a few streams by itself, and each row of a work-group is one.
+// The processor follows only a few streams by itself, and each row of a work-group is one. In an array of structures
+// it follows none, because gathers do not train it.
 void prefetch(WideCode& code, const AccessPlan& plan) {
-  constexpr std::int64_t kDistance = 256;
+  constexpr std::int64_t kLeastDistance = 256;
   constexpr std::int64_t kLine = 64;
   Builder& builder = code.builder;
+  const std::int64_t span = plan.address.stride * code.tile.width;
+  const std::int64_t distance =
+      plan.form == Form::contiguous || plan.form == Form::strided ? kLeastDistance : std::max(kLeastDistance, span);
+  std::int64_t member = 0;
+  const llvm::Value* array =
+      llvm::GetPointerBaseWithConstantOffset(plan.pointer, member, builder.GetInsertBlock()->getDataLayout());
+  const auto is_near = [&](const auto& other) {
+    return other.first == array && std::abs(other.second - member) < kLeastDistance;
+  };
+  if (llvm::any_of(code.prefetched, is_near)) return;
+  code.prefetched.emplace_back(array, member);
   for (unsigned row = 0; row < code.rows(plan.address); ++row) {
     llvm::Value* first =
         builder.CreateAddrSpaceCast(builder.CreateFreeze(code.base(plan.pointer, row)), builder.getPtrTy());
-    for (std::int64_t offset = 0; offset < plan.address.stride * code.tile.width; offset += kLine) {
+    for (std::int64_t offset = 0; offset < span; offset += kLine) {
       builder.CreateIntrinsic(
           llvm::Intrinsic::prefetch, {first->getType()},
-          {builder.CreatePtrAdd(first, builder.getInt64(kDistance + offset)),
+          {builder.CreatePtrAdd(first, builder.getInt64(distance + offset)),
            /*write=*/builder.getInt32(0), /*locality=*/builder.getInt32(3), /*data=*/builder.getInt32(1)});
     }
   }
@@ -338,6 +374,7 @@ void prefetch(WideCode& code, const AccessPlan& plan) {
 }  // namespace
 
 void widen_access(WideCode& code, llvm::Instruction& access) {
+  if (llvm::isa<llvm::LoadInst>(access) && access.use_empty()) return;
   const AccessPlan plan(access, code.divergence, code.simd);
   if (plan.form == Form::scalar) return emit_scalar(code, access);
   if (plan.is_prefetched) prefetch(code, plan);

@@ -46,7 +46,7 @@ class LaneLoop {
     for (llvm::Value* operand : instruction_.operand_values()) spill(operand);
     if (instruction_.use_empty()) {
       loop([&](llvm::Value* lane) { repeat(instruction_, lane); });
-      return unused_results();
+      return {};
     }
     std::vector<Column> results = columns_for(instruction_.getType());
     loop([&](llvm::Value* lane) {
@@ -61,15 +61,6 @@ class LaneLoop {
   }
 
  private:
-  Leaves unused_results() const {
-    Leaves leaves;
-    for (unsigned row = 0; row < code_.rows(shape_); ++row) {
-      for (llvm::Type* leaf : leaf_types(instruction_.getType()))
-        leaves.push_back(llvm::PoisonValue::get(code_.wide(leaf)));
-    }
-    return leaves;
-  }
-
   std::vector<Column> columns_for(llvm::Type* type) {
     std::vector<Column> columns;
     for (llvm::Type* leaf : leaf_types(type)) columns.emplace_back(code_, leaf, buffers_used_++);
@@ -157,6 +148,7 @@ class LaneLoop {
 Leaves run_for_each_lane(WideCode& code, llvm::Instruction& instruction) { return LaneLoop(code, instruction).emit(); }
 
 void define_rows(WideCode& code, const llvm::Instruction& instruction, llvm::ArrayRef<llvm::Value*> leaves) {
+  if (leaves.empty()) return;
   const unsigned count = leaf_count(instruction.getType());
   for (unsigned row = 0; row < code.rows(code.shape(&instruction)); ++row) {
     code.define(instruction, row, Leaves(leaves.slice(row * count, count)));

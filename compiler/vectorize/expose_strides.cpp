@@ -3,6 +3,8 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/vectorize/structure.hpp"
 
@@ -76,6 +78,48 @@ void expose_clamps(llvm::Function& function) {
   }
 }
 
+// As a selection, the mirroring of an index at 0 has a likely side.
+void expose_mirrors(llvm::Function& function, const Divergence& divergence) {
+  llvm::SmallVector<llvm::Instruction*> calls;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    if (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::abs &&
+        divergence.shape(call->getOperand(0)).stride != 0)
+      calls.push_back(&instruction);
+  }
+  for (llvm::Instruction* call : calls) {
+    llvm::IRBuilder<> builder(call);
+    llvm::Value* index = call->getOperand(0);
+    llvm::Value* mirrored = builder.CreateNeg(index);
+    call->replaceAllUsesWith(builder.CreateSelect(builder.CreateIsNeg(index), mirrored, index));
+    call->eraseFromParent();
+  }
+}
+
+// LLVM makes `(x >> 2) & ~3` of `x / 16 * 4`, which hides that 16 neighbours have one value.
+void expose_quotients(llvm::Function& function, const Divergence& divergence) {
+  using namespace llvm::PatternMatch;
+  llvm::SmallVector<llvm::WeakTrackingVH> old;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    llvm::Value* dividend = nullptr;
+    llvm::ConstantInt* distance = nullptr;
+    llvm::ConstantInt* mask = nullptr;
+    if (!match(&instruction, m_And(m_Shr(m_Value(dividend), m_ConstantInt(distance)), m_ConstantInt(mask))) ||
+        divergence.shape(dividend).stride == 0) {
+      continue;
+    }
+    const unsigned scale = mask->getValue().countr_zero();
+    const std::uint64_t whole = distance->getLimitedValue(mask->getBitWidth()) + scale;
+    if (scale == 0 || whole >= mask->getBitWidth()) continue;
+    llvm::IRBuilder<> builder(&instruction);
+    const auto shift = llvm::cast<llvm::BinaryOperator>(instruction.getOperand(0))->getOpcode();
+    llvm::Value* quotient = builder.CreateBinOp(shift, dividend, llvm::ConstantInt::get(mask->getType(), whole));
+    old.emplace_back(instruction.getOperand(0));
+    instruction.setOperand(0, builder.CreateShl(quotient, scale));
+  }
+  llvm::RecursivelyDeleteTriviallyDeadInstructionsPermissive(old);
+}
+
 // DPC++'s loop over a rounded range counts with `more ? next : first`, and goes round only if `more`.
 void drop_choices_at_latches(const llvm::LoopInfo& loops) {
   for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
@@ -129,6 +173,8 @@ bool split_inductions(const llvm::LoopInfo& loops, const Divergence& divergence)
 void expose_strides(const Structure& structure) {
   drop_choices_at_latches(structure.loops());
   expose_clamps(structure.function());
+  expose_mirrors(structure.function(), structure.divergence(kSmallestTile));
+  expose_quotients(structure.function(), structure.divergence(kSmallestTile));
   distribute_extensions(structure.function(), structure.divergence(kSmallestTile));
   // An inner loop's start gets its shape only when the outer loop's counter has been split.
   constexpr unsigned kDeepestNest = 3;

@@ -8,13 +8,11 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/KnownBits.h>
 
+#include "compiler/ir/expand_copy.hpp"
 #include "compiler/vectorize/leaves.hpp"
 
 namespace refcl::compiler::vectorize {
 namespace {
-
-// Copies and fills become one access for each element.
-constexpr std::uint64_t kMostElementsCopied = 64;
 
 // What the accesses of a variable have in common.
 class Survey {
@@ -72,28 +70,6 @@ class Survey {
   std::uint64_t offsets_ = 0;  // the OR of all
   std::uint64_t longest_copy_ = 0;
 };
-
-void expand(llvm::MemIntrinsic& copy, unsigned element_size) {
-  Builder builder(&copy);
-  llvm::Type* type = builder.getIntNTy(8 * element_size);
-  const auto at = [&](llvm::Value* start, std::uint64_t index) {
-    return builder.CreateConstGEP1_64(type, start, index);
-  };
-  Leaves elements(llvm::cast<llvm::ConstantInt>(copy.getLength())->getZExtValue() / element_size);
-  if (const auto* fill = llvm::dyn_cast<llvm::MemSetInst>(&copy)) {
-    llvm::Value* ones = builder.getInt(llvm::APInt::getSplat(8 * element_size, llvm::APInt(8, 1)));
-    llvm::fill(elements, builder.CreateMul(builder.CreateZExt(fill->getValue(), type), ones));
-  } else {
-    for (auto [index, element] : llvm::enumerate(elements)) {
-      element = builder.CreateAlignedLoad(type, at(llvm::cast<llvm::MemTransferInst>(copy).getRawSource(), index),
-                                          llvm::Align(1));
-    }
-  }
-  for (const auto [index, element] : llvm::enumerate(elements)) {
-    builder.CreateAlignedStore(element, at(copy.getRawDest(), index), llvm::Align(1));
-  }
-  copy.eraseFromParent();
-}
 
 void collect_copies(llvm::Instruction& pointer, llvm::SmallSetVector<llvm::MemIntrinsic*, 4>& copies) {
   for (llvm::User* user : pointer.users()) {
@@ -159,7 +135,7 @@ unsigned prepare_interleaving(llvm::AllocaInst& variable) {
   if (size == 0) return 0;
   llvm::SmallSetVector<llvm::MemIntrinsic*, 4> copies;
   collect_copies(variable, copies);
-  for (llvm::MemIntrinsic* copy : copies) expand(*copy, size);
+  for (llvm::MemIntrinsic* copy : copies) expand_copy(*copy, size);
   return size;
 }
 

@@ -259,6 +259,8 @@ class Linearizer {
       widen_check(code_, instruction);
     } else if (can_combine_atomics(instruction, divergence_)) {
       combine_atomics(code_, llvm::cast<llvm::AtomicRMWInst>(instruction));
+    } else if (may_share_addresses(instruction, divergence_)) {
+      combine_by_address(code_, llvm::cast<llvm::AtomicRMWInst>(instruction));
     } else {
       define_rows(code_, instruction, run_for_each_lane(code_, instruction));
     }

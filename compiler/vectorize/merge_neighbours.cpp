@@ -1,3 +1,4 @@
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ScalarEvolution.h>
@@ -90,7 +91,7 @@ class Family {
     return true;
   }
 
-  // Appends the runs of 16 bytes, and those of three words.
+  // Appends the runs of several numbers, of 16 bytes at most.
   void find_runs(std::vector<Accesses>& runs) const {
     const std::int64_t size = size_of(*first_);
     Accesses run;
@@ -98,7 +99,7 @@ class Family {
       run.push_back(access);
       const std::int64_t bytes = std::ssize(run) * size;
       if (bytes < kQuad && members_.contains(offset + size)) continue;
-      if (bytes >= kQuad - kWord) runs.push_back(run);
+      if (run.size() > 1) runs.push_back(run);
       run.clear();
     }
   }
@@ -150,6 +151,20 @@ void merge_runs_among(llvm::ArrayRef<llvm::Instruction*> accesses, llvm::ScalarE
   for (const Accesses& run : runs) merge(run);
 }
 
+// Whether the stride holds only if some factor is 1, which a matrix's leading dimension is not.
+bool has_guessed_factor(const llvm::Value* pointer, const Divergence& divergence) {
+  llvm::SmallSetVector<const llvm::Value*, 8> steps;
+  steps.insert(pointer);
+  for (unsigned next = 0; next < steps.size(); ++next) {
+    const Shape shape = divergence.shape(steps[next]);
+    if (!shape.is_risky || shape.stride == 0) continue;
+    const auto* step = llvm::cast<llvm::Instruction>(steps[next]);
+    if (step->getOpcode() == llvm::Instruction::Mul && !llvm::isa<llvm::Constant>(step->getOperand(1))) return true;
+    steps.insert_range(step->operand_values());
+  }
+  return false;
+}
+
 }  // namespace
 
 bool is_scattered_number(const llvm::Instruction& instruction, const Divergence& divergence) {
@@ -161,7 +176,8 @@ bool is_scattered_number(const llvm::Instruction& instruction, const Divergence&
   if (!is_number || pointer->getType()->getPointerAddressSpace() == spir::kPrivate) return false;
   const Shape shape = divergence.shape(pointer);
   const std::int64_t longest_stride = (llvm::isa<llvm::LoadInst>(instruction) ? 4 : 2) * size_of(instruction);
-  return shape.is_varying() || shape.is_risky || shape.stride > longest_stride || shape.stride < -longest_stride;
+  return shape.is_varying() || has_guessed_factor(pointer, divergence) || shape.stride > longest_stride ||
+         shape.stride < -longest_stride;
 }
 
 void merge_neighbours(const Structure& structure, llvm::FunctionAnalysisManager& analyses) {

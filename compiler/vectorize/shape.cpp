@@ -109,7 +109,8 @@ class StrideRules {
   std::optional<Stride> of_selection() const {
     if (has_stride_either_way(instruction_, shape_of_)) return Stride{stride(1)};
     const std::optional<bool> expected = likely_side(instruction_, shape_of_);
-    return expected ? std::optional(Stride{stride(*expected ? 1 : 2), true}) : std::nullopt;
+    const bool is_risky = shape_of_(operand(0)).is_same_in_row() && !expected_condition(instruction_);
+    return expected ? std::optional(Stride{stride(*expected ? 1 : 2), true, is_risky}) : std::nullopt;
   }
 
   std::optional<Stride> of_cast() const {
@@ -164,7 +165,8 @@ class StrideRules {
       case llvm::Instruction::SRem: return when(divides_widely, stride(0));
       case llvm::Instruction::LShr:
       case llvm::Instruction::AShr:
-        if (!other || *other < 0 || *other >= bits_of(&instruction_)) return std::nullopt;
+        if (!other) return when(moving == 0, 0);
+        if (*other < 0 || *other >= bits_of(&instruction_)) return std::nullopt;
         if (llvm::countr_zero(stride(0)) >= *other) {
           return when(true, static_cast<std::int64_t>(stride(0)) >> *other);
         }
@@ -247,9 +249,13 @@ bool has_stride_either_way(const llvm::Instruction& selection, ShapeOf shape_of)
 
 std::optional<bool> likely_side(const llvm::Instruction& selection, ShapeOf shape_of) {
   if (const std::optional<bool> expected = expected_condition(selection)) return expected;
-  const auto moves = [&](unsigned side) { return shape_of(selection.getOperand(side)).stride != 0; };
-  return shape_of(selection.getOperand(0)).is_guarded() && moves(1) != moves(2) ? std::optional(moves(1))
-                                                                                : std::nullopt;
+  // The side that rises is preferred to one that falls, as beyond a mirrored edge or in a division by -1, and either to
+  // one that stands still.
+  const auto rank = [&](unsigned side) {
+    const std::int64_t stride = shape_of(selection.getOperand(side)).stride;
+    return stride > 0 ? 2 : stride < 0 ? 1 : 0;
+  };
+  return rank(1) != rank(2) ? std::optional(rank(1) > rank(2)) : std::nullopt;
 }
 
 void note_shape(llvm::Instruction& instruction, const Shape& shape) {

@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
 #include "compiler/ir/screen_calls.hpp"
+#include "compiler/ir/step_counter.hpp"
 #include "compiler/vectorize/instructions.hpp"
 #include "compiler/vectorize/neighbours.hpp"
 
@@ -56,13 +57,9 @@ llvm::SmallVector<Walk> find_walks(llvm::Loop& loop, const Divergence& divergenc
 // As a start and a uniform distance, a lane's address needs nothing from a vector inside the loop.
 void split_addresses(llvm::Loop& loop, llvm::ArrayRef<Walk> walks, llvm::ScalarEvolution& evolution,
                      llvm::SCEVExpander& expander) {
-  llvm::BasicBlock* body = loop.getHeader();
   llvm::Instruction* before = loop.getLoopPreheader()->getTerminator();
-  llvm::IRBuilder<> builder(body, body->begin());
-  llvm::PHINode* steps = builder.CreatePHI(builder.getInt64Ty(), 2, "steps");
-  builder.SetInsertPoint(body->getTerminator());
-  steps->addIncoming(builder.getInt64(0), before->getParent());
-  steps->addIncoming(builder.CreateAdd(steps, builder.getInt64(1)), body);
+  llvm::PHINode* steps = add_step_counter(loop);
+  llvm::IRBuilder<> builder(before);
 
   llvm::SmallVector<std::pair<const llvm::SCEV*, llvm::Value*>> starts;
   // Walks at a known distance share a start, so that alias analysis can tell their elements apart.

@@ -100,14 +100,13 @@ llvm::Value* WideCode::all(llvm::ArrayRef<llvm::Value*> rows) {
 }
 
 Leaves WideCode::choose(llvm::Value* condition, llvm::function_ref<Leaves()> usually,
-                        llvm::function_ref<Leaves()> otherwise) {
+                        llvm::function_ref<Leaves()> otherwise, unsigned odds) {
   if (is_true(condition)) return usually();
-  constexpr unsigned kOdds = 30;
   llvm::BasicBlock* first = add_block("usually");
   llvm::BasicBlock* second = add_block("otherwise");
   llvm::BasicBlock* join = add_block("chosen");
   builder.CreateCondBr(builder.CreateFreeze(condition), first, second,
-                       llvm::MDBuilder(builder.getContext()).createBranchWeights(kOdds, 1));
+                       llvm::MDBuilder(builder.getContext()).createBranchWeights(odds, 1));
   const auto run = [&](llvm::BasicBlock*& block, llvm::function_ref<Leaves()> side) {
     builder.SetInsertPoint(block);
     Leaves values = side();

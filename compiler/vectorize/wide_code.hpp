@@ -9,6 +9,8 @@
 
 namespace refcl::compiler::vectorize {
 
+struct AccessPlan;
+
 // A vector of i1 for each row. It is a constant where all lanes are known to be active.
 using Mask = llvm::SmallVector<llvm::Value*, 4>;
 
@@ -48,7 +50,8 @@ class WideCode {
   llvm::Value* all(llvm::ArrayRef<llvm::Value*> rows);
 
   // Branches on a condition that is likely to hold, and returns the values of the side that was taken.
-  Leaves choose(llvm::Value* condition, llvm::function_ref<Leaves()> usually, llvm::function_ref<Leaves()> otherwise);
+  Leaves choose(llvm::Value* condition, llvm::function_ref<Leaves()> usually, llvm::function_ref<Leaves()> otherwise,
+                unsigned odds = 30);
 
   llvm::BasicBlock* add_block(const llvm::Twine& name);
   llvm::AllocaInst* add_variable(llvm::Type* type, llvm::Value* count = nullptr);
@@ -61,6 +64,8 @@ class WideCode {
   const Simd& simd;
   Builder builder;
   Mask mask;
+  // The scalar function's addresses whose memory is being prefetched, each as a base and an offset.
+  llvm::SmallVector<std::pair<const llvm::Value*, std::int64_t>> prefetched;
 
  private:
   struct Row {
@@ -96,6 +101,18 @@ void widen_access(WideCode& code, llvm::Instruction& access);
 bool can_combine_atomics(const llvm::Instruction& instruction, const Divergence& divergence);
 void combine_atomics(WideCode& code, llvm::AtomicRMWInst& update);
 
+// atomics.cpp: an update without a result, as of a histogram, in which some lanes may have the same address.
+bool may_share_addresses(const llvm::Instruction& instruction, const Divergence& divergence);
+void combine_by_address(WideCode& code, llvm::AtomicRMWInst& update);
+
+// hidden_runs.cpp: an access with varying addresses, which may turn out to be contiguous.
+struct HiddenRun {
+  llvm::Value* holds;  // for the active lanes
+  llvm::Value* start;
+};
+bool may_hide_run(const AccessPlan& plan, const Divergence& divergence, const Simd& simd);
+HiddenRun find_hidden_run(WideCode& code, const AccessPlan& plan, unsigned row);
+
 // screen_checks.cpp
 bool is_tile_check(const llvm::Instruction& instruction, const Divergence& divergence);
 void widen_check(WideCode& code, llvm::Instruction& check);
@@ -105,7 +122,8 @@ void widen_check(WideCode& code, llvm::Instruction& check);
 bool can_widen_sub_group_intrinsic(const llvm::Instruction& instruction);
 void widen_sub_group_intrinsic(WideCode& code, llvm::Instruction& instruction);
 
-// each_lane.cpp: runs any instruction for one active lane after another. The result has the leaves of each row in turn.
+// each_lane.cpp: runs any instruction for one active lane after another. The result has the leaves of each row in turn,
+// or none if nothing uses them.
 Leaves run_for_each_lane(WideCode& code, llvm::Instruction& instruction);
 void define_rows(WideCode& code, const llvm::Instruction& instruction, llvm::ArrayRef<llvm::Value*> leaves);
 

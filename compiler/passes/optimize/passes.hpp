@@ -18,6 +18,12 @@ void inline_calls(llvm::Function& item, Optimizer& optimizer, bool is_wide);
 // code in which it is alive. It leaves the rest, such as arrays, to SROA.
 void promote_scalars(llvm::Function& function);
 
+// Takes `volatile` off each private integer that is computed once and then only read.
+void forward_volatile_copies(llvm::Function& function);
+
+// Makes loads and stores of each short copy within one private array.
+void expand_shifts(llvm::Function& function);
+
 // specialize.cpp: puts in what is known of the refcl_group's fields, and for the item function of its ids too.
 void specialize_fields(llvm::Function& function, const Specialization& known);
 void specialize(llvm::Function& item, const Specialization& known);

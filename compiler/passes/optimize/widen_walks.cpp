@@ -9,6 +9,7 @@
 
 #include "compiler/ir/item_function.hpp"
 #include "compiler/ir/spir.hpp"
+#include "compiler/ir/step_counter.hpp"
 #include "compiler/passes/optimize/alias_analysis.hpp"
 #include "compiler/passes/optimize/passes.hpp"
 
@@ -39,11 +40,8 @@ std::optional<Walk> walk_of(llvm::Instruction& access, const llvm::Loop& loop, l
 void widen(llvm::Loop& loop, llvm::ArrayRef<Walk> walks, llvm::ScalarEvolution& evolution,
            llvm::SCEVExpander& expander) {
   llvm::Instruction* before = loop.getLoopPreheader()->getTerminator();
-  llvm::IRBuilder<> builder(loop.getHeader(), loop.getHeader()->begin());
-  llvm::PHINode* steps = builder.CreatePHI(builder.getInt64Ty(), 2, "steps");
-  builder.SetInsertPoint(loop.getLoopLatch()->getTerminator());
-  steps->addIncoming(builder.getInt64(0), before->getParent());
-  steps->addIncoming(builder.CreateAdd(steps, builder.getInt64(1)), loop.getLoopLatch());
+  llvm::PHINode* steps = add_step_counter(loop);
+  llvm::IRBuilder<> builder(before);
   for (const auto& [access, address, index] : walks) {
     builder.SetInsertPoint(before);
     llvm::Value* start =

@@ -15,6 +15,7 @@
 #include "compiler/ir/item_function.hpp"
 #include "compiler/passes/regions/barriers.hpp"
 #include "compiler/passes/regions/passes.hpp"
+#include "compiler/passes/regions/slots.hpp"
 #include "compiler/passes/regions/uniformity.hpp"
 
 namespace refcl::compiler::passes {
@@ -29,8 +30,9 @@ using Recipe = llvm::SmallVector<llvm::Instruction*>;
 
 struct LiveValue {
   llvm::Instruction* value;
-  Recipe recipe;                         // empty if it is kept in memory
-  llvm::SmallVector<unsigned> saved_at;  // barriers
+  Recipe recipe;                        // empty if it is kept in memory
+  llvm::SmallVector<unsigned> crossed;  // barriers
+  llvm::SmallVector<unsigned> saved_at;
   llvm::SmallVector<unsigned> restored_at;
   bool is_uniform = false;
   std::optional<vectorize::Shape> shape;
@@ -43,7 +45,8 @@ std::uint64_t size_of(const LiveValue& live) {
 
 bool is_repeatable(const llvm::Instruction& instruction) {
   if (llvm::isa<llvm::LoadInst>(instruction)) return is_launch_constant(instruction);
-  if (llvm::isa<llvm::PHINode, llvm::AllocaInst>(instruction) || instruction.isIntDivRem()) return false;
+  if (llvm::isa<llvm::PHINode, llvm::AllocaInst>(instruction)) return false;
+  if (instruction.isIntDivRem()) return llvm::isa<llvm::Constant>(instruction.getOperand(1));
   return llvm::isa<llvm::CallInst>(instruction) ? llvm::isa<llvm::MinMaxIntrinsic, llvm::SaturatingInst>(instruction)
                                                 : !instruction.mayReadOrWriteMemory();
 }
@@ -96,8 +99,9 @@ std::optional<LiveValue> plan(llvm::Instruction& value, const Barriers& barriers
   if (barriers.last_between(value, readers).empty()) return std::nullopt;
   LiveValue live{.value = &value, .recipe = find_recipe(value)};
   if (live.recipe.empty()) {
-    const auto crossed = barriers.crossed_by(value);
-    std::ranges::set_intersection(barriers.next_from(value.getParent()), crossed, std::back_inserter(live.saved_at));
+    live.crossed = barriers.crossed_by(value);
+    std::ranges::set_intersection(barriers.next_from(value.getParent()), live.crossed,
+                                  std::back_inserter(live.saved_at));
     for (const unsigned barrier : live.saved_at) readers.push_back(barriers.blocks()[barrier]->getSinglePredecessor());
   }
   live.restored_at = barriers.last_between(value, readers);
@@ -121,11 +125,17 @@ std::vector<LiveValue> find_live_values(llvm::Function& item, const Barriers& ba
 // Larger values come first, which keeps each aligned.
 void assign_offsets(std::vector<LiveValue>& values, abi::KernelLayout& layout) {
   llvm::sort(values, [](const auto& left, const auto& right) { return size_of(left) > size_of(right); });
+  Slots slots;
+  for (const LiveValue& live : values) {
+    if (live.recipe.empty() && !live.is_uniform) slots.add(*live.value, live.crossed);
+  }
+  slots.coalesce();
+  llvm::DenseMap<unsigned, std::uint64_t> offsets;
   for (LiveValue& live : values) {
     if (!live.recipe.empty()) continue;
     std::uint64_t& size = live.is_uniform ? layout.uniforms_size : layout.saved_size_per_item;
-    live.offset = size;
-    size += size_of(live);
+    live.offset = live.is_uniform ? size : offsets.try_emplace(slots.of(*live.value), size).first->second;
+    if (live.offset == size) size += size_of(live);
   }
   layout.uniforms_size = llvm::alignTo(layout.uniforms_size, 64);  // the arrays start on a cache line
 }
@@ -175,6 +185,7 @@ class Cutter {
     llvm::LoadInst* load = builder_.CreateAlignedLoad(live.value->getType(), address(live, kUniforms), llvm::Align(1),
                                                       live.value->getName());
     if (live.shape) vectorize::note_shape(*load, *live.shape);
+    if (!live.is_uniform) note_slot(*load, live.offset);
     return load;
   }
 
@@ -192,7 +203,8 @@ class Cutter {
     for (const unsigned barrier : live.saved_at) {
       builder_.SetInsertPoint(barriers_.blocks()[barrier]->getTerminator());
       llvm::Value* value = builder_.CreateLoad(live.value->getType(), &variable);
-      builder_.CreateAlignedStore(value, address(live, kSaved), llvm::Align(1));
+      llvm::StoreInst* store = builder_.CreateAlignedStore(value, address(live, kSaved), llvm::Align(1));
+      if (!live.is_uniform) note_slot(*store, live.offset);
     }
   }
 

@@ -180,6 +180,9 @@ std::optional<Tiles> loop_over_tiles(llvm::Function& item, const llvm::BasicBloc
   for (const char* name : {"prefer-vector-width", "min-legal-vector-width"}) {
     function.addFnAttr(name, std::to_string(request.simd.register_bits));
   }
+  // LLVM does not align the stack for spills alone. Most would cross a cache line, and in some runs one a page.
+  function.addFnAttr(
+      llvm::Attribute::getWithStackAlignment(function.getContext(), llvm::Align(request.simd.register_bits / 8)));
   const abi::LongSide long_side = form->is_along_y     ? abi::LongSide::y
                                   : form->only_streams ? abi::LongSide::x
                                                        : abi::LongSide::neither;

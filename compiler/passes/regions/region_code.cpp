@@ -7,6 +7,7 @@
 
 #include "compiler/abi/region.hpp"
 #include "compiler/ir/item_function.hpp"
+#include "compiler/passes/regions/slots.hpp"
 
 namespace refcl::compiler::passes {
 namespace {
@@ -72,6 +73,7 @@ llvm::Value* copy_region(llvm::IRBuilder<>& builder, const llvm::BasicBlock& sta
     copies[&original] = value;
   copy_variables(*start.getParent(), function, copies);
   llvm::remapInstructionsInBlocks(body, copies);
+  drop_idle_saves(body);
   builder.CreateBr(body.front());
   return join_returns(builder, body);
 }

@@ -118,6 +118,8 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"promote_scalars", [&] { promote_scalars(*item); }},
       {"inline_calls", [&] { inline_calls(*item, optimizer, false); }},
       {"bind_work_item", [&] { bind_work_item(*item, kSubGroupSize); }},
+      {"expand_shifts", [&] { expand_shifts(*item); }},
+      {"forward_volatile_copies", [&] { forward_volatile_copies(*item); }},
       {"narrow_sums", [&] { narrow_sums(*item); }},
       {"widen_walks", [&] { widen_walks(*item, {0}, optimizer.analyses()); }},
       {"specialize", [&] { specialize(*item, {.local_size = {16, 4, 1}, .has_small_ids = true}); }},

@@ -75,6 +75,39 @@ TEST(Lanes, IndicesThatAreChosenAtAnEdge) {
   }
 }
 
+TEST(Lanes, IndicesThatAreMirroredOrTakenApart) {
+  for (const int side : {1, 3, 64, 100, 1000}) {
+    EXPECT_AS_ON_THE_HOST(in[i < n ? 2 * n - i : i], side);
+    EXPECT_AS_ON_THE_HOST(in[max(i - n, n - i)], side);
+    EXPECT_AS_ON_THE_HOST(in[i / n * (n + 1) + i % n], side);
+    EXPECT_AS_ON_THE_HOST(in[9000 + i / -n + i % -n], side);
+    EXPECT_AS_ON_THE_HOST(in[(i + n) / 64 * 4 + (i + n) % 64], side);
+    EXPECT_AS_ON_THE_HOST(in[9000 + ((n - i) >> 6) * 8 + i], side);
+    EXPECT_AS_ON_THE_HOST(in[n > 64 ? i : 9000 - i], side);
+  }
+  for (const int bits : {0, 3, 6, 7, 31}) EXPECT_AS_ON_THE_HOST(in[((i + 5) >> n) + i], bits);
+  EXPECT_EQ(evaluate("in[abs(i - n)]", 100), tabulate(kItems, [](int i) { return std::abs(i - 100); }));
+}
+
+TEST(Lanes, IndicesFromATableThatAreNearlyARun) {
+  const Program program(R"(
+    kernel void k(global int* out, global const int* in, global const int* table) {
+      int index = table[get_global_id(0)];
+      if (index >= 0) out[index] = in[index] + 1;
+    })");
+  std::vector<int> table = counting(kItems);
+  for (size_t place = 0; place + 1 < kItems; place += 131) std::swap(table[place], table[place + 1]);
+  for (size_t place = 0; place < kItems; place += 192) table[place] = -1;
+  for (size_t place = 7; place < kItems; place += 200) table[place] = INT_MIN;
+  std::vector<int> expected(kItems);
+  for (const int index : table) {
+    if (index >= 0) expected[index] = index + 1;
+  }
+  std::vector<int> out(kItems);
+  program.run("k", {{kItems}}, out, counting(kItems), table);
+  EXPECT_EQ(out, expected);
+}
+
 TEST(Lanes, ASharedRemainderThatTheFirstLaneSkips) {
   const Program program(R"(
     kernel void k(global int* out, global const int* in, uint m, uint n) {
@@ -294,6 +327,31 @@ TEST(Lanes, OneCounterGivesEachWorkItemItsOwnTicket) {
   std::ranges::sort(tickets);
   EXPECT_EQ(tickets, counting(kItems / 4 * 3));
   EXPECT_THAT(counter, ElementsAreArray({kItems / 4 * 3, kItems - 1}));
+}
+
+TEST(Lanes, AHistogramCountsLanesThatShareABin) {
+  const Program program(R"(
+    kernel void k(global int* counts, global int* sums, global int* greatest, int bins) {
+      int i = get_global_id(0), bin = i * i % 251 % bins;
+      if (i % 5 == 0) return;
+      atomic_add(counts + bin, 3);
+      atomic_sub(sums + bin, i);
+      atomic_max(greatest + bin, i ^ 77);
+    })");
+  for (const int bins : {1, 2, 20, 251}) {
+    std::array<std::vector<int>, 3> found;
+    found.fill(std::vector<int>(bins));
+    auto expected = found;
+    for (int i = 0; i < int{kItems}; ++i) {
+      if (i % 5 == 0) continue;
+      const int bin = i * i % 251 % bins;
+      expected[0][bin] += 3;
+      expected[1][bin] -= i;
+      expected[2][bin] = max(expected[2][bin], i ^ 77);
+    }
+    program.run("k", {{kItems}}, found[0], found[1], found[2], bins);
+    EXPECT_EQ(found, expected);
+  }
 }
 
 TEST(Lanes, ASpinLockDoesNotWaitForALaneOfItsOwnTile) {
