@@ -214,6 +214,10 @@ class Marking {
     llvm::Instruction* probe = builder_.Insert(call.clone());
     for (unsigned index = 0; index < std::max(builtin.moved_arguments, 1U); ++index)
       probe->setOperand(index, builder_.CreateBitCast(llvm::ConstantInt::get(bits, 1), call.getType()));
+    if (const llvm::MDNode* shift = call.getMetadata(spir::kShift)) {
+      probe->setOperand(llvm::mdconst::extract<llvm::ConstantInt>(shift->getOperand(0))->getZExtValue(),
+                        llvm::Constant::getNullValue(call.getType()));
+    }
     undefined_if(builder_.CreateIsNull(builder_.CreateBitCast(probe, bits)), HazardKind::inactive_source);
   }
 

@@ -31,6 +31,10 @@ inline constexpr llvm::StringLiteral kFiniteMath = "refcl-finite-math";
 // The attribute of a function in which no product may be fused with a sum.
 inline constexpr llvm::StringLiteral kNoContraction = "refcl-no-contraction";
 
+// The metadata of a call of intel_sub_group_shuffle_up or _down by which SYCL shifts values over a sub-group. It has
+// the number of the argument that only stands in for what lies beyond the group's end.
+inline constexpr llvm::StringLiteral kShift = "refcl.shift";
+
 // The metadata of a sum, a difference or a product of signed vectors.
 inline constexpr llvm::StringLiteral kSigned = "refcl.signed";
 

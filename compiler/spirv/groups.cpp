@@ -180,17 +180,38 @@ llvm::Value* count_ballot_bits(Reader& reader) {
                          2);
 }
 
-llvm::Value* shuffle_two(Reader& reader, const char* function) {
+// Unoptimized code works a value out anew for each use.
+bool is_same_value(const llvm::Value* one, const llvm::Value* other, unsigned depth = 0) {
+  constexpr unsigned kDeepest = 3;
+  if (one == other) return true;
+  const auto* first = llvm::dyn_cast<llvm::Instruction>(one);
+  const auto* second = llvm::dyn_cast<llvm::Instruction>(other);
+  return depth < kDeepest && llvm::isa_and_nonnull<llvm::LoadInst, llvm::CallInst, llvm::CastInst>(first) &&
+         second != nullptr && first->isSameOperationAs(second) &&
+         llvm::equal(
+             first->operand_values(), second->operand_values(),
+             [&](const auto* left, const auto* right) { return is_same_value(left, right, depth + 1); });
+}
+
+// DPC++ gives one value twice for a shift. In OpenCL C that is a rotation.
+llvm::Value* shuffle_two(Reader& reader, const char* function, unsigned beyond_group) {
   llvm::Value* first = reader.plain(0);
   llvm::Value* second = reader.like(1, first);
   const Parameter distance = by_value(reader.number(2, 32));
-  if (has_overload(function, {by_value(first), by_value(second), distance}))
-    return call(reader, function, {by_value(first), by_value(second), distance});
+  const auto shuffle = [&](llvm::Value* lower, llvm::Value* upper) {
+    llvm::Value* result = call(reader, function, {by_value(lower), by_value(upper), distance});
+    if (!reader.is_from_opencl_c && is_same_value(first, second)) {
+      llvm::Metadata* argument = llvm::ConstantAsMetadata::get(reader.builder.getInt32(beyond_group));
+      llvm::cast<llvm::Instruction>(result)->setMetadata(spir::kShift,
+                                                         llvm::MDNode::get(result->getContext(), argument));
+    }
+    return result;
+  };
+  if (has_overload(function, {by_value(first), by_value(second), distance})) return shuffle(first, second);
   unsigned index = 0;
   return map_components(reader, first, [&](llvm::Value* component) {
-    llvm::Value* other =
-        second->getType()->isVectorTy() ? reader.builder.CreateExtractElement(second, index++) : second;
-    return call(reader, function, {by_value(component), by_value(other), distance});
+    return shuffle(component,
+                   second->getType()->isVectorTy() ? reader.builder.CreateExtractElement(second, index++) : second);
   });
 }
 
@@ -277,8 +298,8 @@ llvm::Value* read_group(Reader& reader) {
     case Op::OpGroupNonUniformRotateKHR: return rotate(reader);
     case Op::OpSubgroupShuffleINTEL: return move_value(reader, "intel_sub_group_shuffle", 0);
     case Op::OpSubgroupShuffleXorINTEL: return move_value(reader, "intel_sub_group_shuffle_xor", 0);
-    case Op::OpSubgroupShuffleDownINTEL: return shuffle_two(reader, "intel_sub_group_shuffle_down");
-    case Op::OpSubgroupShuffleUpINTEL: return shuffle_two(reader, "intel_sub_group_shuffle_up");
+    case Op::OpSubgroupShuffleDownINTEL: return shuffle_two(reader, "intel_sub_group_shuffle_down", 1);
+    case Op::OpSubgroupShuffleUpINTEL: return shuffle_two(reader, "intel_sub_group_shuffle_up", 0);
     case Op::OpSubgroupBlockReadINTEL: return read_block(reader, false);
     case Op::OpSubgroupBlockWriteINTEL: return write_block(reader, false);
     case Op::OpSubgroupImageBlockReadINTEL: return read_block(reader, true);

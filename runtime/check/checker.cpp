@@ -20,6 +20,7 @@
 #include "runtime/check/launch/kernel_checker.hpp"
 #include "runtime/core/commands/kernel_command.hpp"
 #include "runtime/core/graph/queue.hpp"
+#include "runtime/storage/quarantine.hpp"
 
 namespace refcl::check {
 namespace {
@@ -37,6 +38,12 @@ Effects effects_of(const Command* command) { return command != nullptr ? command
 Touched touched_by(const Operand& operand, ByteSet Touched::* how) {
   Touched touched = {.storage = Ref(operand.storage()), .memory = operand.memory};
   touched.*how = bytes_of(operand.region, touched.storage ? touched.storage->data() : nullptr);
+  return touched;
+}
+
+Touched touched_by(const VariableUse& use) {
+  Touched touched = {.storage = use.variable};
+  (use.writes ? touched.written : touched.read).add(use.offset, use.offset + use.size);
   return touched;
 }
 
@@ -66,7 +73,9 @@ void go_by_address_in_system_memory(Touched& touched) {
 class Checker final : public Observer {
  public:
   explicit Checker(const Settings& settings)
-      : kinds_(settings.check), reporter_(settings), kernels_(kinds_, reporter_), host_(std::in_place, reporter_) {}
+      : kinds_(settings.check), reporter_(settings), kernels_(kinds_, reporter_), host_(std::in_place, reporter_) {
+    quarantines_freed_memory = true;
+  }
 
   void call_began(const char* function) override { current_function = function; }
 
@@ -177,8 +186,13 @@ class Checker final : public Observer {
 
   bool run_launch(CommandEvent& event, KernelCommand& launch, Workers& workers) override {
     LaunchListener listener(*this, event);
-    event.attachments().get<Footprint>() =
-        KernelChecker(kinds_, listener, follows_order() ? &listener : nullptr).run(launch, workers);
+    try {
+      event.attachments().get<Footprint>() =
+          KernelChecker(kinds_, listener, follows_order() ? &listener : nullptr).run(launch, workers);
+    } catch (...) {
+      if (current_failure().code == CL_OUT_OF_HOST_MEMORY) report_observer_failure();
+      throw;
+    }
     return true;
   }
 
@@ -199,6 +213,8 @@ class Checker final : public Observer {
         host.pointers.finished(*step, effects, has_run ? &footprint : nullptr);
       if (has_run) report_undeclared_svm(*step, effects, command->indirect_access(), footprint, reporter_);
       note_svm_user(step, footprint);
+      if (const std::optional<VariableUse> use = has_run ? command->variable_use() : std::nullopt)
+        footprint.push_back(touched_by(*use));
       std::ranges::for_each(footprint, go_by_address_in_system_memory);
       host.races.finished(step, footprint);
       for (const Effect& effect : effects) {

@@ -1,4 +1,6 @@
 // The schedules that hold commands back until the application asks for them.
+#include <link.h>
+
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
@@ -31,6 +33,21 @@ bool uses_host_memory(const Submission& submission) {
   });
 }
 
+// DPC++ flushes another queue only if its event is CL_QUEUED, which its own adapter reports as CL_SUBMITTED. A SYCL
+// program can do nothing about that, and the drivers that it runs on flush by themselves.
+bool is_under_dpcpp() {
+  const auto is_adapter = [](dl_phdr_info* library, std::size_t, void*) -> int {
+    return std::string_view(library->dlpi_name).find("/libur_adapter_opencl.so") != std::string_view::npos;
+  };
+  return dl_iterate_phdr(is_adapter, nullptr) != 0;
+}
+
+void flush_other_queues(const Submission& submission) {
+  for (const Ref<Event>& event : submission.wait_list) {
+    if (event->queue() != nullptr && event->queue() != submission.event.queue()) event->queue()->flush();
+  }
+}
+
 class LazySchedule final : public Schedule {
  public:
   enum class Scope { every_command, host_access };
@@ -41,6 +58,7 @@ class LazySchedule final : public Schedule {
 
   bool hold(const Submission& submission) override {
     if (submission.command != nullptr && submission.command->place() >= Command::Place::callbacks) callback_added();
+    if (flushes_awaited_queues_) flush_other_queues(submission);
     if (scope_ == Scope::host_access && !uses_host_memory(submission)) return false;
     Held one = {Ref(&submission.event)};
     const std::scoped_lock lock(mutex_);
@@ -104,6 +122,7 @@ class LazySchedule final : public Schedule {
   }
 
   const Scope scope_;
+  const bool flushes_awaited_queues_ = is_under_dpcpp();
   std::mutex mutex_;
   std::condition_variable changed_;
   std::map<const Queue*, Held> unflushed_;

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "runtime/storage/protected_memory.hpp"
+#include "runtime/storage/quarantine.hpp"
 #include "support/immortal.hpp"
 #include "support/sanitizers.hpp"
 
@@ -20,9 +21,7 @@ namespace refcl {
 namespace {
 
 constexpr std::size_t kPage = 4096;
-
-// Kernels that stray a little pass on GPUs, whose allocations are coarse. The margin keeps them off unmapped pages.
-constexpr std::size_t kMargin = std::size_t{256} << 10;
+constexpr std::size_t kMargin = DeviceMemory::kMargin;
 
 constexpr std::uintptr_t kFirstAddress = 0x2b5d'a700'0000;
 constexpr std::uintptr_t kSpan = std::uintptr_t{1} << 44;
@@ -110,17 +109,20 @@ class DeviceMemory::Pool {
   void give_back(const DeviceMemory& block) noexcept {
     std::list<Slab> unneeded;
     const std::scoped_lock lock(mutex_);
-    Slab& slab = *block.slab_;
-    std::list<Slab>& slabs = with_room_.find(slab.block_size)->second;
-    if (slab.is_full()) slabs.splice(slabs.begin(), full_, block.slab_);
-    slab.returned.push_back(block.start_);
-    if (slab.is_empty() && slabs.size() > 1) unneeded.splice(unneeded.end(), slabs, block.slab_);
+    const auto due = quarantine_.pass({block.slab_, block.start_});
+    if (!due) return;
+    const auto [slab, start] = *due;
+    std::list<Slab>& slabs = with_room_.find(slab->block_size)->second;
+    if (slab->is_full()) slabs.splice(slabs.begin(), full_, slab);
+    slab->returned.push_back(start);
+    if (slab->is_empty() && slabs.size() > 1) unneeded.splice(unneeded.end(), slabs, slab);
   }
 
  private:
   std::mutex mutex_;
   std::map<std::size_t, std::list<Slab>> with_room_;  // by the size of their blocks
   std::list<Slab> full_;
+  Quarantine<std::pair<std::list<Slab>::iterator, std::byte*>> quarantine_;
 };
 
 DeviceMemory::DeviceMemory(std::size_t size) : size_(size) {

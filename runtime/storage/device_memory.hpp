@@ -13,6 +13,10 @@ class DeviceMemory {
   // From this size on, a block has pages of its own, which cost nothing until they are used.
   static constexpr std::size_t kSmallestMapping = std::size_t{2} << 20;
 
+  // Kernels that stray a little pass on GPUs, whose allocations are coarse. So such a block has this many spare bytes
+  // at each end, which keep them off unmapped pages.
+  static constexpr std::size_t kMargin = std::size_t{256} << 10;
+
   explicit DeviceMemory(std::size_t size);
   ~DeviceMemory();
   DeviceMemory(const DeviceMemory&) = delete;

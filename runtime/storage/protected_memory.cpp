@@ -12,6 +12,7 @@
 #include <mutex>
 #include <new>
 
+#include "runtime/storage/quarantine.hpp"
 #include "runtime/storage/storage.hpp"
 #include "support/immortal.hpp"
 
@@ -19,18 +20,22 @@ namespace refcl {
 namespace {
 
 constexpr std::size_t kPage = 4096;
-constexpr std::size_t kMargin = std::size_t{256} << 10;  // at both ends, for kernels that stray a little
+constexpr std::size_t kMargin = DeviceMemory::kMargin;  // at both ends, of the range and of each large block
 constexpr std::size_t kLargestRange = std::size_t{256} << 30;
 constexpr std::size_t kSmallestRange = std::size_t{16} << 20;
+// A block of less than this part of the range goes through quarantine, which then cannot use the range up.
+constexpr std::size_t kSmallPart = 1024;
 
 std::atomic<std::uintptr_t> range_start = 0;
 std::atomic<std::size_t> range_size = 0;
+
+std::size_t margin_for(std::size_t size) { return size >= DeviceMemory::kSmallestMapping ? kMargin : 0; }
 
 // There are four sizes to each power of two, and a gap follows each block.
 std::size_t room_for(std::size_t size) {
   constexpr std::size_t kGap = 256;
   const std::size_t step = std::max(std::bit_floor(size) / 4, kPage);
-  return (size + kGap + step - 1) / step * step;
+  return (size + margin_for(size) + kGap + step - 1) / step * step;
 }
 
 class Range {
@@ -67,7 +72,7 @@ class Range {
       madvise(block, room, MADV_DONTNEED);  // a kernel may have written it since
       return block;
     }
-    std::byte* const block = align_up(start_ + used_, alignment);
+    std::byte* const block = align_up(start_ + used_ + margin_for(size), alignment);
     const std::size_t end = static_cast<std::size_t>(block - start_) + room;
     if (end + kMargin > range_size || (users_ != 0 && !protect(end, PROT_READ | PROT_WRITE))) return nullptr;
     blocks_.emplace(block, size);
@@ -79,8 +84,10 @@ class Range {
     const std::scoped_lock lock(mutex_);
     const std::size_t room = room_for(blocks_.extract(block).mapped());
     madvise(block, room, MADV_DONTNEED);
+    const bool is_small = room < range_size / kSmallPart;
+    const auto due = is_small ? quarantine_.pass({room, block}) : std::pair(room, block);
     try {
-      returned_.emplace(room, block);
+      if (due) returned_.insert(*due);
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): only addresses are lost
     }
   }
@@ -108,6 +115,7 @@ class Range {
 
   std::byte* start_ = nullptr;
   std::mutex mutex_;
+  Quarantine<std::pair<std::size_t, std::byte*>> quarantine_;
   std::size_t used_ = kMargin;
   std::size_t users_ = 0;
   std::map<const std::byte*, std::size_t, std::greater<>> blocks_;  // their sizes

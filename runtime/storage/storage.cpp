@@ -45,6 +45,13 @@ Ref<Storage> Storage::allocate(std::size_t size, std::size_t alignment) {
   return storage;
 }
 
+// ProtectedMemory has the same margins.
+bool Storage::is_near(const void* address) const {
+  const std::size_t margin = size_ >= DeviceMemory::kSmallestMapping ? DeviceMemory::kMargin : kMargin;
+  return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(data_) + margin <
+         size_ + 2 * margin;
+}
+
 Ref<Storage> Storage::borrow(void* data, std::size_t size) {
   auto storage = Ref<Storage>::adopt(new Storage(size));
   storage->data_ = static_cast<std::byte*>(data);

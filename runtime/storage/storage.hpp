@@ -33,6 +33,9 @@ class Storage final : public RefCounted {
     return offset <= size_ && size <= size_ - offset;
   }
 
+  // Whether the address is in this device memory, or in the spare bytes at its ends, which belong to no other.
+  bool is_near(const void* address) const;
+
  private:
   explicit Storage(std::size_t size) : size_(size) {}
 

@@ -1,6 +1,7 @@
 """The schedules and the gpu profile expose programs that rely on a freedom, and leave correct ones alone."""
 
 import re
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
@@ -75,6 +76,13 @@ def test_shake_finds_a_missing_flush_in_the_shard_that_has_lazy():
     assert result.returncode == 66
     assert "REFCL_SCHEDULE=lazy" in result.stderr
     assert "never flushed" in result.stderr
+
+
+def test_lazy_flushes_for_dpcpp_which_does_not(tmp_path, monkeypatch):
+    adapter = tmp_path / "libur_adapter_opencl.so.0"
+    subprocess.run(["cc", "-shared", "-xc", "/dev/null", "-o", adapter], check=True)
+    monkeypatch.setenv("LD_PRELOAD", str(adapter))
+    assert passes("flush", "wrong", schedule="lazy")
 
 
 def test_shake_refuses_to_vouch_for_a_program_without_a_context():

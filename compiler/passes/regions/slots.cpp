@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 #include <algorithm>
 
@@ -68,15 +67,17 @@ void note_slot(llvm::Instruction& access, std::uint64_t slot) {
 }
 
 void drop_idle_saves(llvm::ArrayRef<llvm::BasicBlock*> region) {
-  llvm::SmallVector<llvm::WeakTrackingVH> operands;
-  for (llvm::BasicBlock* block : region) {
-    for (llvm::Instruction& instruction : llvm::make_early_inc_range(*block)) {
-      if (!is_idle_save(instruction)) continue;
-      llvm::append_range(operands, instruction.operand_values());
-      instruction.eraseFromParent();
+  const auto erase_all = [&](auto is_idle) {
+    for (llvm::BasicBlock* block : region) {
+      for (llvm::Instruction& instruction : llvm::make_early_inc_range(*block)) {
+        if (is_idle(instruction)) instruction.eraseFromParent();
+      }
     }
-  }
-  llvm::RecursivelyDeleteTriviallyDeadInstructionsPermissive(operands);
+  };
+  erase_all(is_idle_save);
+  erase_all([](const llvm::Instruction& load) {
+    return llvm::isa<llvm::LoadInst>(load) && load.use_empty() && load.hasMetadata(kSlotMetadata);
+  });
 }
 
 }  // namespace refcl::compiler::passes

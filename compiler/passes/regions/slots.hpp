@@ -34,7 +34,7 @@ class Slots {
 // Marks a load at the start of a region, or a store at its end. The number is the same for all that share a slot.
 void note_slot(llvm::Instruction& access, std::uint64_t slot);
 
-// In the copy of one region, erases the stores that put back what was loaded.
+// In the copy of one region, erases the stores that put back what was loaded, and the loads that served only them.
 void drop_idle_saves(llvm::ArrayRef<llvm::BasicBlock*> region);
 
 }  // namespace refcl::compiler::passes

@@ -21,10 +21,9 @@ void enqueue_variable_copy(const Enqueue& enqueue, cl_command_type type, cl_prog
   require(variable != nullptr, CL_INVALID_ARG_VALUE, "the program has no variable that the host knows as '{}'", name);
   require(offset <= variable->size && size <= variable->size - offset, CL_INVALID_VALUE,
           "{} bytes at offset {} reach beyond variable '{}', which has {}", size, offset, name, variable->size);
-  enqueue.submit(type,
-                 std::make_unique<VariableCopy>(loaded, Region::linear(variable->address + offset, size),
-                                                bytes_at(enqueue, pointer, size), type == kWriteVariableCommand),
-                 blocking);
+  const VariableUse use = {loaded->storage_of_variable(variable->address, variable->size), offset, size,
+                           type == kWriteVariableCommand};
+  enqueue.submit(type, std::make_unique<VariableCopy>(loaded, use, bytes_at(enqueue, pointer, size)), blocking);
 }
 
 }  // namespace

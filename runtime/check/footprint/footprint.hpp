@@ -13,7 +13,7 @@ namespace refcl::check {
 struct Touched {
   Ref<Storage> storage;
   Ref<Memory> memory;    // null for SVM
-  std::string argument;  // "argument 1 'out'", if it is a kernel's
+  std::string argument;  // "argument 1 'out'" or a variable's name, if it is a kernel's
   ByteSet read;
   ByteSet written;
   ByteSet atomic;         // changed by atomic operations; an atomic load is in no set

@@ -5,6 +5,7 @@
 #include "runtime/check/kernel/byte_states.hpp"
 #include "runtime/check/kernel/describe.hpp"
 #include "runtime/check/kernel/shared_arguments.hpp"
+#include "runtime/check/kernel/subject_text.hpp"
 #include "runtime/core/memory/addressed_buffers.hpp"
 
 namespace refcl::check::kernel {
@@ -96,6 +97,7 @@ Subject CheckedLaunch::describe_variable(const abi::check::Variable& variable) {
                   .variable = &variable};
   if (order && variable.space == Space::global)
     subject.history = history_of(&variable, variable.address, variable.size);
+  if (kinds.need_footprints() && variable.space == Space::global) add_touched_bytes(subject, variable.size);
   if (tables.has_marks && variable.space == Space::global) {
     subject.marks = variable_marks_.emplace_back(variable.size).data();
     add_mark_shadow(subject, &variable, variable.size);
@@ -112,10 +114,13 @@ void CheckedLaunch::add_shadows(Subject& subject) {
     subject.history = history_of(&storage, address_of(storage.data()), storage.size());
   if (tables.has_marks) subject.marks = marks_of(storage);
   if (tables.has_marks && may_be_written(storage)) add_mark_shadow(subject, &storage, storage.size());
-  if (!kinds.need_footprints() && !kinds.has(FindingKind::aliasing) && !kinds.has(FindingKind::image_misuse)) return;
-  for (const Operation operation : {Operation::read, Operation::write, Operation::atomic_write}) {
-    touched_by(subject, operation) = &touched_.emplace_back(storage.size());
-  }
+  if (kinds.need_footprints() || kinds.has(FindingKind::aliasing) || kinds.has(FindingKind::image_misuse))
+    add_touched_bytes(subject, storage.size());
+}
+
+void CheckedLaunch::add_touched_bytes(Subject& subject, std::size_t size) {
+  for (const Operation operation : {Operation::read, Operation::write, Operation::atomic_write})
+    touched_by(subject, operation) = &touched_.emplace_back(size);
 }
 
 void CheckedLaunch::add_mark_shadow(Subject& subject, const void* owner, std::size_t size) {
@@ -140,7 +145,7 @@ AccessHistory* CheckedLaunch::history_of(const void* owner, std::uint64_t addres
 
 const Subject* CheckedLaunch::find_svm(std::uint64_t address, bool takes_system_memory) {
   const auto* pointer = reinterpret_cast<const void*>(address);
-  Ref<Storage> storage = command.context().svm().find(pointer);
+  Ref<Storage> storage = command.context().svm().find_for_kernel(pointer);
   const Ref<Memory> buffer = storage ? nullptr : find_addressed_buffer(command.context(), pointer);
   const std::scoped_lock lock(mutex_);
   if (!storage && !buffer && takes_system_memory && command.has_system_svm()) storage = system_memory_.find(address);
@@ -218,14 +223,20 @@ Footprint CheckedLaunch::finish(LaunchMarks* marks) {
   std::vector<std::size_t> arguments;
   const auto add_touched = [&](Subject& subject) {
     if (touched_by(subject, Operation::read) == nullptr) return;
-    Touched touched{
-        .storage = subject.storage,
-        .memory = subject.memory,
-        .argument = subject.argument ? name_of_argument(command.info(), *subject.argument) : std::string(),
-        .read = touched_by(subject, Operation::read)->to_set(),
-        .written = touched_by(subject, Operation::write)->to_set(),
-        .atomic = touched_by(subject, Operation::atomic_write)->to_set(),
-        .released = svm_order.released_bytes(*subject.storage, subject.history, order ? &*order : nullptr, format)};
+    const Ref<Storage> storage =
+        subject.variable == nullptr
+            ? subject.storage
+            : command.executable().storage_of_variable(reinterpret_cast<void*>(subject.address), subject.size);
+    const bool has_name = subject.argument || subject.variable != nullptr;
+    Touched touched{.storage = storage,
+                    .memory = subject.memory,
+                    .argument = !has_name          ? std::string()
+                                : subject.argument ? name_of_argument(command.info(), *subject.argument)
+                                                   : SubjectText(command.info(), subject).name(),
+                    .read = touched_by(subject, Operation::read)->to_set(),
+                    .written = touched_by(subject, Operation::write)->to_set(),
+                    .atomic = touched_by(subject, Operation::atomic_write)->to_set(),
+                    .released = svm_order.released_bytes(*storage, subject.history, order ? &*order : nullptr, format)};
     if (touched.read.empty() && touched.written.empty() && touched.atomic.empty()) return;
     footprint.push_back(std::move(touched));
     if (subject.argument) arguments.push_back(*subject.argument);

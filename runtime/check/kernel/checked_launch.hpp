@@ -109,6 +109,7 @@ class CheckedLaunch {
   Subject describe_memory(const Ref<Memory>& memory);
   Subject describe_svm(const Ref<Storage>& storage);
   void add_shadows(Subject& subject);
+  void add_touched_bytes(Subject& subject, std::size_t size);
   void add_mark_shadow(Subject& subject, const void* owner, std::size_t size);
   void add_unfinished_words();
   void hand_over(LaunchMarks& marks) const;

@@ -181,6 +181,9 @@ const abi::check::Object* GroupChecker::find_svm(std::uint64_t address, bool tak
   }
   const Subject* subject = launch_.find_svm(address, takes_system_memory);
   if (subject == nullptr) return nullptr;
+  if (const auto known = found_.find(subject->address);
+      known != found_.end() && watched_[known->second.id].subject == subject)
+    return &known->second;
   watched_.push_back(watch(*subject));
   return &(found_[subject->address] = object_for(watched_.size() - 1));
 }

@@ -6,6 +6,7 @@
 #include "runtime/exec/kernel_output.hpp"
 #include "runtime/exec/run_kernel.hpp"
 #include "support/error.hpp"
+#include "support/host.hpp"
 
 namespace refcl::check {
 namespace {
@@ -41,6 +42,19 @@ class CheckedCode final : public compiler::KernelCode {
   mutable std::atomic<bool> is_starved_ = false;
 };
 
+// A kernel may leave most of a huge private array untouched, but the checker fills it and its shadows. The system would
+// promise that much memory, and then kill some process.
+void require_room_for_scratch(const KernelCommand& command) {
+  constexpr std::uint64_t kSurelyThere = 64 << 20;
+  const abi::Launch& launch = command.running_launch();
+  const std::uint64_t size = command.code()->scratch_size(launch);
+  if (size <= kSurelyThere) return;
+  const HostShare host = host_share();
+  const std::uint64_t groups = launch.group_count[0] * launch.group_count[1] * launch.group_count[2];
+  require(size <= host.memory / 2 / std::min<std::uint64_t>(groups, host.cpus), CL_OUT_OF_HOST_MEMORY,
+          "there is not enough memory to check kernel '{}': a work-group needs {} bytes", command.info().name, size);
+}
+
 }  // namespace
 
 Footprint KernelChecker::run(KernelCommand& command, Workers& workers, std::uint64_t order_seed, LaunchMarks* marks) {
@@ -49,6 +63,7 @@ Footprint KernelChecker::run(KernelCommand& command, Workers& workers, std::uint
     command.run(workers);
     return {};
   }
+  require_room_for_scratch(command);
   screen::AtomicUpdates updates(command);
   // The screen does not notice releases and acquires, which order a launch with the host.
   const bool may_order_host = screen::has_atomics(command) && command.may_meet_host();

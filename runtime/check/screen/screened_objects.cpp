@@ -36,7 +36,7 @@ KernelCommand::Target target_of(const KernelCommand& command, const abi::check::
   std::memcpy(static_cast<void*>(&pointer),
               command.launch().arguments + command.info().arguments[member.argument].offset + member.offset,
               sizeof pointer);
-  Ref<Storage> svm = command.context().svm().find(pointer);
+  Ref<Storage> svm = command.context().svm().find_for_kernel(pointer);
   return {.svm = svm && !is_fine_grained_svm(*svm) ? svm : nullptr};
 }
 

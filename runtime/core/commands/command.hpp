@@ -1,6 +1,7 @@
 // What a command does, apart from when. A command keeps alive all that it uses.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -13,6 +14,14 @@ namespace refcl {
 class CommandEvent;
 class Observer;
 struct Effect;
+
+// Bytes of a variable at program scope.
+struct VariableUse {
+  Ref<Storage> variable;
+  std::size_t offset;
+  std::size_t size;
+  bool writes;
+};
 
 class Command {
  public:
@@ -36,6 +45,9 @@ class Command {
 
   // Besides, it may touch any memory of these kinds, through pointers that it finds.
   virtual SvmKinds indirect_access() const { return {}; }
+
+  // A copy to or from a variable has an effect only for its other side, since no schedule can move a variable.
+  virtual std::optional<VariableUse> variable_use() const { return std::nullopt; }
 
   // Whether it has memory that the host may use at the same time, and through which it may wait for the host.
   virtual bool may_meet_host() const { return false; }

@@ -105,7 +105,9 @@ void KernelCommand::capture_pointer(std::size_t index, const Kernel::Pointer& po
   using Into = Kernel::Pointer::Into;
   Target& target = targets_[index];
   if (pointer.into == Into::buffer) target.memory = find_addressed_buffer(context_, pointer.address);
-  if (!target.memory) target.svm = context_.svm().find(pointer.address);
+  if (!target.memory)
+    target.svm = pointer.into == Into::usm ? context_.svm().find_for_kernel(pointer.address)
+                                           : context_.svm().find(pointer.address);
   launch_.data_size += target.memory ? target.memory->size() : target.svm ? target.svm->size() : 0;
   if (pointer.into != Into::svm) return;
   require(device.profile().svm_capabilities != 0, CL_INVALID_OPERATION, "the device has no SVM");

@@ -14,26 +14,26 @@ namespace refcl {
 inline constexpr cl_command_type kReadVariableCommand = 0x418E;
 inline constexpr cl_command_type kWriteVariableCommand = 0x418F;
 
-// A variable has no storage, so the effects tell only of the other side, as those of a kernel do.
 class VariableCopy final : public Command {
  public:
-  VariableCopy(std::shared_ptr<LoadedModule> owner, const Region& variable, Operand other, bool writes_variable)
-      : owner_(std::move(owner)), variable_(variable), other_(std::move(other)), writes_variable_(writes_variable) {}
+  VariableCopy(std::shared_ptr<LoadedModule> owner, VariableUse use, Operand other)
+      : owner_(std::move(owner)), use_(std::move(use)), other_(std::move(other)) {}
 
   Place place() const override { return Place::any_thread; }
-  bool is_brief() const override { return is_small(variable_); }
+  bool is_brief() const override { return is_small(other_.region); }
   std::vector<Effect> effects() const override {
-    return {{writes_variable_ ? Effect::Kind::read : Effect::Kind::write, other_}};
+    return {{use_.writes ? Effect::Kind::read : Effect::Kind::write, other_}};
   }
+  std::optional<VariableUse> variable_use() const override { return use_; }
   void run(Workers& workers) override {
-    writes_variable_ ? copy(workers, other_.region, variable_) : copy(workers, variable_, other_.region);
+    const Region variable = Region::linear(use_.variable->data() + use_.offset, use_.size);
+    use_.writes ? copy(workers, other_.region, variable) : copy(workers, variable, other_.region);
   }
 
  private:
   const std::shared_ptr<LoadedModule> owner_;
-  const Region variable_;
+  const VariableUse use_;
   const Operand other_;
-  const bool writes_variable_;
 };
 
 }  // namespace refcl

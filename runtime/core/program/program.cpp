@@ -59,6 +59,17 @@ const abi::HostVariable* LoadedModule::host_variable(std::string_view name) {
   return executable_->host_variable(name);
 }
 
+Ref<Storage> LoadedModule::storage_of_variable(void* address, std::size_t size) const {
+  return variables_.with_lock([&](auto& variables) {
+    Ref<Storage>& storage = variables[address];
+    if (!storage) {
+      storage = Storage::borrow(address, size);
+      storage->attachments().get<ProgramVariable>();
+    }
+    return storage;
+  });
+}
+
 Program::Program(const Ref<Context>& context, std::string source)
     : Object(kKind),
       context_(context),

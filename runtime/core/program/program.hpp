@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,10 +11,15 @@
 
 #include "compiler/compiler.hpp"
 #include "runtime/core/context/context.hpp"
+#include "runtime/storage/storage.hpp"
+#include "support/guarded.hpp"
 
 namespace refcl {
 
 using SharedModule = std::shared_ptr<const compiler::Module>;
+
+// The attachment of a storage that stands for a variable at program scope.
+struct ProgramVariable {};
 
 // An executable module with its program-scope variables and code. Commands keep it beyond the program's next build.
 class LoadedModule {
@@ -31,9 +37,13 @@ class LoadedModule {
   // Null unless the host may reach a variable by that name.
   const abi::HostVariable* host_variable(std::string_view name);
 
+  // The same for each call with a variable's address, so that observers can attach to it what they know of its bytes.
+  Ref<Storage> storage_of_variable(void* address, std::size_t size) const;
+
  private:
   const SharedModule module_;
   std::unique_ptr<compiler::Executable> executable_;
+  mutable Guarded<std::map<void*, Ref<Storage>>> variables_;
 };
 
 struct Build {

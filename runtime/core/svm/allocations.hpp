@@ -79,6 +79,16 @@ class SvmAllocations {
     });
   }
 
+  // The allocation that a kernel's pointer is for. One for indices from 1 lies just before its allocation.
+  Ref<Storage> find_for_kernel(const void* address) const {
+    if (!is_used_) return nullptr;
+    return by_address_.with_lock([&](const Map& map) -> Ref<Storage> {
+      const auto below = map.lower_bound(address);
+      if (below != map.end() && below->second->is_near(address)) return below->second;
+      return below != map.begin() && std::prev(below)->second->is_near(address) ? std::prev(below)->second : nullptr;
+    });
+  }
+
   // Once true, these stay so.
   bool has_second_copies() const { return has_second_copies_; }
   bool has_usm() const { return has_usm_; }

@@ -1,5 +1,7 @@
 """The checker's own memory, by the peak resident size that an application prints."""
 
+import sys
+
 import pytest
 from checking import APPLICATION, check, refcl
 
@@ -29,3 +31,18 @@ def test_shadow_memory_is_under_four_times_the_buffers(tmp_path):
 
 def test_many_transfers_may_borrow_the_same_memory(tmp_path):
     assert check(tmp_path, "many_transfers_before_one_wait", "twin", 20_000, options=["--strict"]).returncode == 0
+
+
+HUGE_ARRAYS = """
+import numpy as np, pyopencl as cl
+queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+source = "kernel void k(global int* p) { int a[1 << 28]; a[*p] = 1; barrier(CLK_LOCAL_MEM_FENCE); p[1] = a[*p]; }"
+data = cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.zeros(2, np.int32))
+cl.Program(queue.context, source).build().k(queue, (1024,), (1024,), data).wait()
+"""
+
+
+def test_private_arrays_that_would_exhaust_the_machine_are_not_checked():
+    result = refcl("check", "--", sys.executable, "-c", HUGE_ARRAYS)
+    assert "not enough memory to check kernel 'k': a work-group needs" in result.stderr
+    assert result.returncode != 0

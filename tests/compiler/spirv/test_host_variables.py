@@ -1,6 +1,10 @@
 """Intel's copies to and from a variable at module scope, on which SYCL's device_global rests."""
 
 import ctypes
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pyopencl as cl
@@ -55,6 +59,33 @@ def test_a_copy_keeps_the_variable_of_a_released_program():
     gate.set_status(cl.command_execution_status.COMPLETE)
     queue().finish()
     assert seen.tolist() == [1, 2, 3, 4]
+
+
+COPY_BESIDE_A_KERNEL = """
+import sys, numpy as np, pyopencl as cl, test_host_variables as t
+program, other = t.build(t.program_with_table()), cl.CommandQueue(t.queue().context)
+cl.Kernel(program, "k")(other, (4,), None, cl.Buffer(other.context, cl.mem_flags.READ_WRITE, 16))
+if sys.argv[1] == "wait": other.finish()
+t.copy("Read", program, np.zeros(4, np.int32))
+other.finish()
+"""
+
+
+@pytest.mark.parametrize(("order", "is_reported"), [("wait", False), ("none", True)])
+def test_a_copy_races_with_a_kernel(order, is_reported):
+    command = [
+        Path(os.environ["BUILD_FOLDER"]) / "bin/refcl",
+        "check",
+        "--",
+        sys.executable,
+        "-B",
+        "-c",
+        COPY_BESIDE_A_KERNEL,
+        order,
+    ]
+    result = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True, check=False)
+    assert result.returncode == (66 if is_reported else 0), result.stderr
+    assert ("same bytes of a program-scope variable of 16 bytes" in result.stderr) == is_reported
 
 
 @pytest.mark.parametrize("verb", ["Read", "Write"])

@@ -73,6 +73,27 @@ def test_intels_shuffles_work_on_a_device_that_does_not_list_them():
     assert refcl(module, "run", "--device", "gpu").stdout == "[1, 0, 3, 2, 5, 4, 7, 6]\n"
 
 
+@pytest.mark.parametrize(
+    ("direction", "other", "language", "is_reported"),
+    [
+        ("Down", "%x", "OpenCL_CPP", True),
+        ("Up", "%x", "OpenCL_CPP", True),
+        ("Down", "%7u", "OpenCL_CPP", False),
+        ("Down", "%x", "OpenCL_C", False),
+    ],
+)
+def test_a_shift_has_no_value_beyond_the_sub_group(direction, other, language, is_reported):
+    sections = {
+        "head": 'OpCapability SubgroupShuffleINTEL; OpExtension "SPV_INTEL_subgroups"',
+        "notes": f"OpSource {language} 100000",
+    }
+    body = f"{OWN} %r = OpSubgroupShuffle{direction}INTEL %int %x {other} %1u; OpStore %at %r"
+    module = module_of(body, "global_int", modes="OpExecutionMode %k LocalSize 8 1 1", **sections)
+    result = refcl(module, "check")
+    assert ("[undefined-result]" in result.stderr) == is_reported
+    assert result.stdout == refcl(module, "run").stdout
+
+
 def test_intels_card_tells_its_device_id():
     program = (
         "import ctypes as c, pyopencl as cl; device, id = cl.get_platforms()[0].get_devices()[0], c.c_uint();"

@@ -13,6 +13,13 @@ PAIR(two_queues_without_an_event) {
   expect(element(new_queue(), data, 7, {bug ? nullptr : incremented}) == 8);  // error: command-race in increment
 }
 
+PAIR(variable_written_by_two_unordered_launches) {
+  cl_kernel kernel = kernel_in_3_0("global int count; kernel void tick() { if (get_global_id(0) == 0) ++count; }");
+  cl_event first = launch(queue, kernel, {});                  // error: command-race in tick
+  wait(launch(new_queue(), kernel, {}, {bug ? nullptr : first}));  // error: command-race in tick
+  wait(first);
+}
+
 PAIR(out_of_order_queue_without_a_barrier) {
   cl_command_queue any_order = out_of_order_queue();
   cl_mem data = new_buffer();

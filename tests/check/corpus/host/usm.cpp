@@ -107,6 +107,35 @@ PAIR(usm_used_after_its_free) {
   wait(launch(queue, kernel, {}));
 }
 
+PAIR(usm_used_after_its_free_and_another_allocation) {
+  Usm data(Usm::on_device);
+  const char* source = R"(
+    typedef struct { global int* to; } Captures;
+    kernel void late(Captures c) {
+      c.to[get_global_id(0)] = 3;  // error: out-of-bounds in late
+    })";
+    cl_kernel kernel = capturing(source, data.get());
+    if (bug) ok(EXTENSION(clMemFreeINTEL)(context, data.release()));
+    const Usm successor(Usm::on_device);
+    wait(launch(queue, kernel, {}));
+}
+
+PAIR(usm_indexed_from_one) {
+  const Usm data(Usm::shared);
+  const char* source = R"(
+    typedef struct { global int* to; } Captures;
+    kernel void number(Captures c, global int* also) {
+      size_t i = get_global_id(0) + (BUG ? 0 : 1);
+      c.to[i] = 3;  // error: out-of-bounds in number
+      also[get_global_id(0) + 1] = 4;
+    })";
+  const Usm other(Usm::shared);
+  cl_kernel kernel = capturing(source, data.get() - 1);
+  ok(EXTENSION(clSetKernelArgMemPointerINTEL)(kernel, 1, other.get() - 1));
+  wait(launch(queue, kernel, {}));
+  expect(data.get()[0] == 3 && other.get()[kCount - 1] == 4);
+}
+
 PAIR(usm_freed_without_a_wait) {
   Usm data(Usm::shared);
   cl_kernel kernel = kernel_from(kIncrement);
