@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(refcl VERSION 1.0.0 DESCRIPTION "A reference OpenCL 3.1 driver for the CPU" LANGUAGES C CXX)
+project(refcl VERSION 1.1.0 DESCRIPTION "A reference OpenCL 3.1 driver for the CPU" LANGUAGES C CXX)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)

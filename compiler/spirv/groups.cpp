@@ -180,17 +180,16 @@ llvm::Value* count_ballot_bits(Reader& reader) {
                          2);
 }
 
-// Unoptimized code works a value out anew for each use.
-bool is_same_value(const llvm::Value* one, const llvm::Value* other, unsigned depth = 0) {
-  constexpr unsigned kDeepest = 3;
+// Unoptimized DPC++ converts the value anew for each operand.
+bool is_same_value(const Reader& reader, const llvm::Value* one, const llvm::Value* other) {
   if (one == other) return true;
-  const auto* first = llvm::dyn_cast<llvm::Instruction>(one);
-  const auto* second = llvm::dyn_cast<llvm::Instruction>(other);
-  return depth < kDeepest && llvm::isa_and_nonnull<llvm::LoadInst, llvm::CallInst, llvm::CastInst>(first) &&
-         second != nullptr && first->isSameOperationAs(second) &&
-         llvm::equal(
-             first->operand_values(), second->operand_values(),
-             [&](const auto* left, const auto* right) { return is_same_value(left, right, depth + 1); });
+  const auto* first = llvm::dyn_cast<llvm::CallInst>(one);
+  const auto* second = llvm::dyn_cast<llvm::CallInst>(other);
+  if (first == nullptr || second == nullptr || !first->isIdenticalTo(second)) return false;
+  const llvm::Value* function = first->getCalledOperand();
+  const auto unnamed = llvm::find_if(reader.internal_names, [&](const auto& entry) { return entry.first == function; });
+  return (unnamed != reader.internal_names.end() ? llvm::StringRef(unnamed->second) : function->getName())
+      .contains("convertToOpenCLType");
 }
 
 // DPC++ gives one value twice for a shift. In OpenCL C that is a rotation.
@@ -200,7 +199,7 @@ llvm::Value* shuffle_two(Reader& reader, const char* function, unsigned beyond_g
   const Parameter distance = by_value(reader.number(2, 32));
   const auto shuffle = [&](llvm::Value* lower, llvm::Value* upper) {
     llvm::Value* result = call(reader, function, {by_value(lower), by_value(upper), distance});
-    if (!reader.is_from_opencl_c && is_same_value(first, second)) {
+    if (!reader.is_from_opencl_c && is_same_value(reader, first, second)) {
       llvm::Metadata* argument = llvm::ConstantAsMetadata::get(reader.builder.getInt32(beyond_group));
       llvm::cast<llvm::Instruction>(result)->setMetadata(spir::kShift,
                                                          llvm::MDNode::get(result->getContext(), argument));

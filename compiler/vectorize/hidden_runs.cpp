@@ -32,8 +32,9 @@ bool may_count_up(const llvm::Value* value, const Divergence& divergence, unsign
       break;
     default: break;
   }
-  return llvm::all_of(llvm::drop_begin(step->operand_values(), llvm::isa<llvm::SelectInst>(step) ? 1 : 0),
-                      [&](const llvm::Value* operand) { return may_count_up(operand, divergence, depth + 1); });
+  const auto may_too = [&](const llvm::Value* operand) { return may_count_up(operand, divergence, depth + 1); };
+  return llvm::isa<llvm::SelectInst>(step) ? may_too(step->getOperand(1)) || may_too(step->getOperand(2))
+                                           : llvm::all_of(step->operand_values(), may_too);
 }
 
 // The one varying value that an address is made from, and by how much it differs between neighbours in a run.

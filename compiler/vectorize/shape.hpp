@@ -46,8 +46,8 @@ using ShapeOf = llvm::function_ref<Shape(const llvm::Value*)>;
 // The shape of anything but a phi, from those of its operands.
 Shape infer_shape(const llvm::Instruction& instruction, ShapeOf shape_of, const Tile& tile);
 
-// Of a selection whose condition is not varying: whether both sides have its stride, and if not, the condition for the
-// side that has.
+// These are for a selection whose condition is not varying. The first tells whether its stride is the same whichever
+// side it takes. If not, the second guesses the value of the condition, unless neither side is more likely.
 bool has_stride_either_way(const llvm::Instruction& selection, ShapeOf shape_of);
 std::optional<bool> likely_side(const llvm::Instruction& selection, ShapeOf shape_of);
 

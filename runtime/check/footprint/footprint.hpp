@@ -12,12 +12,13 @@ namespace refcl::check {
 // Those that it reached through one object. Offsets are from the start of the storage.
 struct Touched {
   Ref<Storage> storage;
-  Ref<Memory> memory;    // null for SVM
+  Ref<Memory> memory;    // null for SVM or a variable
   std::string argument;  // "argument 1 'out'" or a variable's name, if it is a kernel's
   ByteSet read;
   ByteSet written;
-  ByteSet atomic;         // changed by atomic operations; an atomic load is in no set
-  ByteSet released = {};  // of fine-grained SVM: a release follows every use of these, so others may acquire them
+  ByteSet atomic;  // changed by atomic operations; an atomic load is in no set
+  ByteSet released =
+      {};  // of fine-grained SVM or a variable: a release follows every use of these, so others may acquire them
 };
 
 using Footprint = std::vector<Touched>;

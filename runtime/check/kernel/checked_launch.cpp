@@ -31,7 +31,7 @@ CheckedLaunch::CheckedLaunch(const KernelCommand& command, const abi::check::Tab
       group_count(product(command.running_launch().group_count)),
       capacity(product(command.running_launch().local_size)),
       format(tables.sites.size(), capacity, group_count),
-      svm_order(command, kinds.need_access_history(), listener),
+      svm_order(command, tables, kinds.need_access_history(), listener),
       sink_(sink) {
   if (kinds.need_access_history()) order.emplace(group_count, capacity);
   subjects_.reserve(abi::check::kFirstArgument + command.targets().size() + tables.variables.size());

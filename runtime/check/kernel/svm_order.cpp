@@ -1,15 +1,30 @@
 #include "runtime/check/kernel/svm_order.hpp"
 
+#include <algorithm>
+
 namespace refcl::check::kernel {
 namespace {
 
 bool has_atomics(const Storage& storage) { return (svm_flags_of(storage) & CL_MEM_SVM_ATOMICS) != 0; }
 
+bool has_global_variable(const abi::check::Tables& tables) {
+  return std::ranges::count(tables.variables, abi::check::Space::global, &abi::check::Variable::space) != 0;
+}
+
+// All commands that run at the same time use the same copy of it.
+bool is_coherent(const Storage& storage) {
+  return (svm_flags_of(storage) & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0 ||
+         storage.attachments().find<ProgramVariable>() != nullptr;
+}
+
 }  // namespace
 
-SvmOrder::SvmOrder(const KernelCommand& command, bool tracks_atomics, SvmOrderListener* listener)
-    : command_(command), listener_(listener), may_meet_host_(listener != nullptr && command.may_meet_host()) {
-  if (!may_meet_host_) return;
+SvmOrder::SvmOrder(const KernelCommand& command, const abi::check::Tables& tables, bool tracks_atomics,
+                   SvmOrderListener* listener)
+    : command_(command),
+      listener_(listener),
+      may_meet_others_(listener != nullptr && (command.may_meet_host() || has_global_variable(tables))) {
+  if (!may_meet_others_) return;
   for (const Effect& effect : command.effects())
     named_.emplace_back(effect.operand.storage(), has_atomics(*effect.operand.storage()));
   if (tracks_atomics) return;
@@ -19,7 +34,8 @@ SvmOrder::SvmOrder(const KernelCommand& command, bool tracks_atomics, SvmOrderLi
 
 // What is not the driver's is system memory.
 bool SvmOrder::is_shared(std::uint64_t address) const {
-  if (!may_meet_host_) return false;
+  if (!may_meet_others_) return false;
+  if (command_.executable().is_among_variables(address)) return true;
   const auto* pointer = reinterpret_cast<const void*>(address);
   for (const auto& [storage, is_shared] : named_) {
     if (storage->contains(pointer, 1)) return is_shared;
@@ -49,7 +65,7 @@ void SvmOrder::relaxed_read(std::uint64_t address) {
 ByteSet SvmOrder::released_bytes(const Storage& storage, AccessHistory* history, const LaunchOrder* order,
                                  const RecordFormat& format) const {
   ByteSet released;
-  if (!has_released_ || (svm_flags_of(storage) & CL_MEM_SVM_FINE_GRAIN_BUFFER) == 0) return released;
+  if (!has_released_ || !is_coherent(storage)) return released;
   released.add(0, storage.size());
   if (history == nullptr) return released;
   ByteSet held;

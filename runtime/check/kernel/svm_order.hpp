@@ -1,5 +1,5 @@
-// Notices a launch's releases and acquires on fine-grained SVM, through which it can synchronize with the host and with
-// other commands while it runs.
+// Notices a launch's releases and acquires on fine-grained SVM and on its program's variables, through which it can
+// synchronize with the host and with other commands while it runs.
 #pragma once
 
 #include <atomic>
@@ -29,7 +29,8 @@ namespace kernel {
 class SvmOrder {
  public:
   // The listener may be null. A launch whose atomics are not tracked gets the benefit of the doubt.
-  SvmOrder(const KernelCommand& command, bool tracks_atomics, SvmOrderListener* listener);
+  SvmOrder(const KernelCommand& command, const abi::check::Tables& tables, bool tracks_atomics,
+           SvmOrderListener* listener);
 
   // Of the device's scope or wider.
   void release(std::uint64_t address);
@@ -53,7 +54,7 @@ class SvmOrder {
 
   const KernelCommand& command_;
   SvmOrderListener* const listener_;
-  const bool may_meet_host_;
+  const bool may_meet_others_;
   std::vector<std::pair<const Storage*, bool>> named_;  // what the launch names, and whether that is shared
   std::once_flag first_release_;
   std::atomic<bool> has_released_ = false;

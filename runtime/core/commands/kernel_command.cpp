@@ -49,7 +49,7 @@ KernelCommand::KernelCommand(const Kernel& kernel, const Device& device, const N
   capture_arguments(kernel, device);
   launch_.order_seed = context_.draw().value_or(0);
   launch_.owner = this;
-  if (!has_pointer_without_target()) {
+  if (!has_stray_pointer()) {
     launch_.has_apart_buffers = has_apart_buffers();
     launch_.has_small_buffers = launch_.data_size < std::uint64_t{1} << 31;
   }
@@ -129,12 +129,15 @@ void KernelCommand::capture_indirect_access(const Kernel::IndirectAccess& access
   if (!has_system_svm_) indirect_kinds_.set(SvmKind::system, false);
 }
 
-const void* KernelCommand::pointer_without_target(std::size_t index) const {
-  const compiler::Argument& argument = info().arguments[index];
+const void* KernelCommand::pointer_in(std::size_t index) const {
   const void* pointer = nullptr;
-  if (argument.is_buffer() && !targets_[index].memory && !targets_[index].svm)
-    std::memcpy(static_cast<void*>(&pointer), arguments_.data() + argument.offset, sizeof pointer);
+  std::memcpy(static_cast<void*>(&pointer), arguments_.data() + info().arguments[index].offset, sizeof pointer);
   return pointer;
+}
+
+const void* KernelCommand::pointer_without_target(std::size_t index) const {
+  const bool has_target = targets_[index].memory || targets_[index].svm;
+  return info().arguments[index].is_buffer() && !has_target ? pointer_in(index) : nullptr;
 }
 
 bool KernelCommand::has_pointer_without_target() const {
@@ -142,6 +145,15 @@ bool KernelCommand::has_pointer_without_target() const {
     if (pointer_without_target(index) != nullptr) return true;
   }
   return false;
+}
+
+// One that lies beside its target may be meant for another.
+bool KernelCommand::has_stray_pointer() const {
+  for (std::size_t index = 0; index < targets_.size(); ++index) {
+    const Ref<Storage>& svm = targets_[index].svm;
+    if (svm && !svm->contains(pointer_in(index), 0)) return true;
+  }
+  return has_pointer_without_target();
 }
 
 // Nearly every kernel is allowed indirect access to system memory, so only an argument that points there counts.

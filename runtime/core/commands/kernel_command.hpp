@@ -51,6 +51,8 @@ class KernelCommand final : public Command {
   void capture_indirect_access(const Kernel::IndirectAccess& access);
   const void* capture_memory(const Kernel& kernel, std::size_t index, const Device& device);
   bool has_pointer_without_target() const;
+  const void* pointer_in(std::size_t index) const;
+  bool has_stray_pointer() const;
   bool has_apart_buffers() const;
 
   Context& context_;  // which the command's event keeps alive

@@ -80,6 +80,27 @@ PAIR(fine_grained_flag_set_without_a_release) {
   expect(shared.get()[300] == 43);
 }
 
+PAIR(fine_grained_flag_for_a_variable_without_a_release) {
+  const SharedInts shared;
+  cl_command_queue other = new_queue();
+  cl_kernel pass_on = kernel_in_3_0(R"(
+    global int value;
+    kernel void pass_on(global atomic_int* flag) {
+      if (atomic_load_explicit(flag, memory_order_relaxed, memory_scope_all_svm_devices)) {
+        ((global int*)flag)[300] = value;
+        return;
+      }
+      value = 42;
+      atomic_store_explicit(flag, 1, BUG ? memory_order_relaxed : memory_order_release, memory_scope_all_svm_devices);
+    })");
+  launch(queue, pass_on, {shared.get()}, {}, kOne);
+  ok(clFlush(queue));
+  shared.await_flag();
+  wait(launch(other, pass_on, {shared.get()}, {}, kOne));  // error: command-race in pass_on
+  ok(clFinish(queue));
+  expect(shared.get()[300] == 42);
+}
+
 PAIR(fine_grained_data_of_a_group_released_without_a_barrier) {
   const SharedInts shared;
   cl_command_queue other = new_queue();

@@ -114,10 +114,10 @@ PAIR(usm_used_after_its_free_and_another_allocation) {
     kernel void late(Captures c) {
       c.to[get_global_id(0)] = 3;  // error: out-of-bounds in late
     })";
-    cl_kernel kernel = capturing(source, data.get());
-    if (bug) ok(EXTENSION(clMemFreeINTEL)(context, data.release()));
-    const Usm successor(Usm::on_device);
-    wait(launch(queue, kernel, {}));
+  cl_kernel kernel = capturing(source, data.get());
+  if (bug) ok(EXTENSION(clMemFreeINTEL)(context, data.release()));
+  const Usm successor(Usm::on_device);
+  wait(launch(queue, kernel, {}));
 }
 
 PAIR(usm_indexed_from_one) {
