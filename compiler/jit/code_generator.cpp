@@ -63,6 +63,7 @@ class Compilation {
   std::string emit_object() {
     passes::lower_half_fma(*module_);
     passes::keep_loads_masked(*module_, machine());
+    passes::sink_gather_addresses(*module_);
     passes::split_long_blocks(*module_);
     // A fault of the passes is better found here than as a crash in the application's process.
     llvm::raw_string_ostream errors(errors_);

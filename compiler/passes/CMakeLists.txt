@@ -4,7 +4,8 @@ refcl_add_library(refcl_passes
           semantics/flush_denormals.cpp semantics/remove_traps.cpp semantics/use_callers_lines.cpp
           lower/bind_work_item.cpp lower/keep_loads_masked.cpp lower/lower_handles.cpp lower/lower_local_atomics.cpp
           lower/lower_half_fma.cpp lower/lower_printf.cpp lower/place_local_variables.cpp lower/program_variables.cpp
-          lower/retarget.cpp lower/skip_idle_atomics.cpp lower/split_long_blocks.cpp lower/wrap_kernel.cpp
+          lower/retarget.cpp lower/sink_gather_addresses.cpp lower/skip_idle_atomics.cpp lower/split_long_blocks.cpp
+          lower/wrap_kernel.cpp
           optimize/alias_analysis.cpp optimize/expand_shifts.cpp optimize/forward_volatile_copies.cpp
           optimize/inline_calls.cpp optimize/narrow_sums.cpp optimize/optimizer.cpp optimize/promote_scalars.cpp
           optimize/restore_redirections.cpp optimize/specialize.cpp optimize/version_checked_loops.cpp

@@ -53,6 +53,9 @@ void lower_local_atomics(llvm::Function& function);
 // hindered by what it adds.
 void keep_loads_masked(llvm::Module& module, const llvm::TargetMachine& machine);
 
+// Puts the last steps of each gather's and scatter's addresses just before it. It too comes after all optimization.
+void sink_gather_addresses(llvm::Module& module);
+
 // Keeps the code generator's time in proportion to the length of straight-line code. It is the last pass.
 void split_long_blocks(llvm::Module& module);
 

@@ -134,6 +134,7 @@ void apply(const std::string& pass, llvm::Module& module, abi::KernelLayout& lay
       {"widen_masks", [&] { vectorize::widen_masks(*module.getFunction("tile"), vectorize::Simd(*machine)); }},
       {"lower_local_atomics", [&] { lower_local_atomics(*item); }},
       {"skip_idle_atomics", [&] { skip_idle_atomics(*item); }},
+      {"sink_gather_addresses", [&] { sink_gather_addresses(module); }},
       {"keep_loads_masked", [&] { keep_loads_masked(module, *machine); }},
       {"keep_loads_masked_avx512", [&] { keep_loads_masked(module, *jit::create_target_machine(4)); }},
       {"split_long_blocks", [&] { split_long_blocks(repeat_stores(module)); }},

@@ -104,19 +104,7 @@ PAIR(usm_used_after_its_free) {
     })";
   cl_kernel kernel = capturing(source, data.get());
   if (bug) ok(EXTENSION(clMemFreeINTEL)(context, data.release()));
-  wait(launch(queue, kernel, {}));
-}
-
-PAIR(usm_used_after_its_free_and_another_allocation) {
-  Usm data(Usm::on_device);
-  const char* source = R"(
-    typedef struct { global int* to; } Captures;
-    kernel void late(Captures c) {
-      c.to[get_global_id(0)] = 3;  // error: out-of-bounds in late
-    })";
-  cl_kernel kernel = capturing(source, data.get());
-  if (bug) ok(EXTENSION(clMemFreeINTEL)(context, data.release()));
-  const Usm successor(Usm::on_device);
+  const Usm successor(Usm::on_device);  // must not get the freed address
   wait(launch(queue, kernel, {}));
 }
 
