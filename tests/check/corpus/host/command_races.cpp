@@ -15,7 +15,7 @@ PAIR(two_queues_without_an_event) {
 
 PAIR(variable_written_by_two_unordered_launches) {
   cl_kernel kernel = kernel_in_3_0("global int count; kernel void tick() { if (get_global_id(0) == 0) ++count; }");
-  cl_event first = launch(queue, kernel, {});                  // error: command-race in tick
+  cl_event first = launch(queue, kernel, {});                      // error: command-race in tick
   wait(launch(new_queue(), kernel, {}, {bug ? nullptr : first}));  // error: command-race in tick
   wait(first);
 }
