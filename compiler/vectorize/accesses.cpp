@@ -342,8 +342,8 @@ llvm::Value* is_as_expected(WideCode& code, const llvm::SelectInst& redirection)
   return code.choose(by_ends, [&] { return Leaves{builder.getTrue()}; }, by_lanes).front();
 }
 
-// The processor follows only a few streams by itself, and each row of a work-group is one. In an array of structures
-// it follows none, because gathers do not train it.
+// The processor follows only a few streams by itself, and each row of a work-group is one. Gathers from an array of
+// structures gain from a prefetch too.
 void prefetch(WideCode& code, const AccessPlan& plan) {
   constexpr std::int64_t kLeastDistance = 256;
   constexpr std::int64_t kLine = 64;

@@ -17,8 +17,8 @@ struct Touched {
   ByteSet read;
   ByteSet written;
   ByteSet atomic;  // changed by atomic operations; an atomic load is in no set
-  ByteSet released =
-      {};  // of fine-grained SVM or a variable: a release follows every use of these, so others may acquire them
+  // In fine-grained SVM or a variable: a release follows every use of these bytes, so others may acquire them.
+  ByteSet released = {};
 };
 
 using Footprint = std::vector<Touched>;
