@@ -14,7 +14,7 @@ TEST_RUN_PACKAGES=(
   gdb lcov linux-perf
   "${PACKAGING_PACKAGES[@]}" "${BENCH_PACKAGES[@]}"
 )
-LINT_PACKAGES=(git clang-format-22 clang-tidy-22 shellcheck mypy python3-numpy python3-pytest)
+LINT_PACKAGES=(git clang-format-22 clang-tidy-22 libclang-rt-22-dev shellcheck mypy python3-numpy python3-pytest)
 
 fail() {
   echo "dev: $*" >&2
