@@ -57,6 +57,14 @@ def parse_arguments() -> argparse.Namespace:
         default=[],
         help="one more column; DRIVER is refcl, intel, pocl, or the path of an .icd file or a library",
     )
+    add(
+        "--spirv",
+        metavar=("NAME", "COMMAND"),
+        nargs=2,
+        action="append",
+        default=[],
+        help="one more column for the kernels: refcl on the SPIR-V that COMMAND writes when it is given their source",
+    )
     add("--scale", metavar="FACTOR", type=positive, default=1, help="multiplies each kernel's work (%(default)s)")
     add("--duration", metavar="SECONDS", type=positive, default=0.3, help="how long a case repeats (%(default)s)")
     add("--timeout", metavar="SECONDS", type=positive, default=300, help="for each process (%(default)s)")
@@ -71,7 +79,8 @@ def choose_columns(arguments: argparse.Namespace) -> list[drivers.Column]:
     columns = [drivers.refcl_column(arguments.build.resolve())]
     if not arguments.no_peers:
         columns += [drivers.peer_column(name, arguments.peers.resolve()) for name in drivers.PEER_PACKAGES]
-    return columns + [drivers.extra_column(words, columns) for words in arguments.column]
+    extras = [drivers.extra_column(words, columns) for words in arguments.column]
+    return columns + extras + [drivers.spirv_column(name, command, columns[0]) for name, command in arguments.spirv]
 
 
 def choose_measures(arguments: argparse.Namespace) -> dict[str, list[Measure]]:
@@ -79,11 +88,13 @@ def choose_measures(arguments: argparse.Namespace) -> dict[str, list[Measure]]:
     programs = build / "bench/refcl-overheads", build / "bench/refcl-limits", build / "bin/refcl"
     groups = all_measures(Options(*programs, arguments.scale, arguments.duration, arguments.timeout))
     chosen: set[str] = set()
-    for pattern in arguments.patterns or [""]:
+    for pattern in arguments.patterns or ["kernels" if arguments.spirv else ""]:
         matches = groups.get(pattern) or [m for g in groups.values() for m in g if fnmatchcase(m.name, f"*{pattern}*")]
         if not matches:
             raise drivers.SetUpError(f"no case matches '{pattern}'; --list names them")
         chosen.update(measure.name for measure in matches)
+    if arguments.spirv and (others := chosen - {measure.name for measure in groups["kernels"]}):
+        raise drivers.SetUpError(f"--spirv serves only the kernels, and not {min(others)}")
     return {group: [measure for measure in measures if measure.name in chosen] for group, measures in groups.items()}
 
 

@@ -1,6 +1,7 @@
 """The columns of the table: which driver a process gets, and with which settings."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -24,6 +25,8 @@ class Column:
     name: str
     variables: dict[str, str]
     is_peer: bool = False
+    # A command that compiles the kernels to SPIR-V. Without one, the driver gets their source.
+    producer: tuple[str, ...] = ()
 
     def run(self, command: list[str], cache: Path, time_limit: float, stdin: bytes = b"") -> bytes:
         return self.complete(command, cache, time_limit, stdin).stdout
@@ -77,3 +80,13 @@ def extra_column(words: list[str], known: list[Column]) -> Column:
             raise SetUpError(f"{driver} is neither a file nor one of: {', '.join(column.name for column in known)}")
         base = Column(name, {"OCL_ICD_VENDORS": str(Path(driver).resolve())})
     return replace(base, name=name, variables=base.variables | dict(s.split("=", 1) for s in settings), is_peer=False)
+
+
+def spirv_column(name: str, command: str, refcl: Column) -> Column:
+    try:
+        producer = shlex.split(command)
+    except ValueError as error:
+        raise SetUpError(f"--spirv {name}: {error}") from None
+    if not producer or not shutil.which(producer[0]):
+        raise SetUpError(f"--spirv {name}: '{command}' does not start with a program")
+    return replace(refcl, name=name, producer=tuple(producer))

@@ -20,11 +20,12 @@ C_TYPES = {"int32": ctypes.c_int32, "uint64": ctypes.c_uint64, "float32": ctypes
 
 
 class Device:
-    def __init__(self, source: str, options: str) -> None:
+    def __init__(self, program: str | bytes, options: str) -> None:
+        """The program is OpenCL C or SPIR-V."""
         (platform,) = cl.get_platforms()
         self.context = cl.Context(platform.get_devices()[:1])
         self.queue = cl.CommandQueue(self.context)
-        self.program = cl.Program(self.context, source).build(options) if source else None
+        self.program = cl.Program(self.context, program).build(options) if program else None
         self.memory: dict[int, Any] = {}
 
     def upload(self, argument: Array | Image) -> Any:
@@ -93,9 +94,9 @@ METHODS = {"median_time": median_time, "idle_time": idle_time}
 
 
 def measure(
-    method: str, duration: float, source: str, options: str, launches: list[Launch | Routine]
+    method: str, duration: float, program: str | bytes, options: str, launches: list[Launch | Routine]
 ) -> tuple[float, Array]:
-    device = Device(source, options)
+    device = Device(program, options)
     steps = [
         device.prepare_kernel(step) if isinstance(step, Launch) else device.prepare_routine(step) for step in launches
     ]

@@ -14,7 +14,7 @@ from pathlib import Path
 from bench import growth, limits, video
 from bench.cases import Case, clblast_cases, kernel_cases
 from bench.drivers import Column, MeasurementError
-from bench.workload import Problem, Workload
+from bench.workload import Array, Problem, Workload
 
 # The measures of overheads.cpp, with the unit that each is shown in.
 LATENCIES = {"launch_and_wait": "µs", "batched_launch": "µs", "launch_to_callback": "µs", "write_launch_read": "µs"}
@@ -70,13 +70,25 @@ def make_workload(case: Case, scale: float) -> Workload:
     return case.make(Problem(scale))
 
 
-def run_case(options: Options, method: str, duration: float, case: Case, column: Column) -> float:
+def launch(options: Options, method: str, duration: float, case: Case, column: Column) -> tuple[float, Array]:
     workload = make_workload(case, options.scale)
-    request = pickle.dumps((method, duration, case.source, workload.options, workload.launches))
+    program: str | bytes = case.source
+    if column.producer:
+        program = run_once(options, column, [*column.producer, *workload.options.split()], case.source.encode())
+    request = pickle.dumps((method, duration, program, workload.options, workload.launches))
     seconds, output = pickle.loads(run_once(options, column, [sys.executable, "-P", "-m", "bench.launcher"], request))
     if wrong := workload.count_wrong(output):
         raise MeasurementError(f"{wrong} of {output.size} elements are wrong")
-    return float(seconds)
+    return float(seconds), output
+
+
+def run_case(options: Options, method: str, duration: float, case: Case, column: Column) -> float:
+    seconds, output = launch(options, method, duration, case, column)
+    if column.producer:
+        _, from_source = launch(options, method, 0, case, replace(column, producer=()))
+        if output.tobytes() != from_source.tobytes():
+            print(f"bench: {case.name} on {column.name}: right, but with other bits than from source", file=sys.stderr)
+    return seconds
 
 
 def case_measure(options: Options, case: Case) -> Measure:
