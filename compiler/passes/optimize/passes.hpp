@@ -37,7 +37,7 @@ void restore_redirections(llvm::Function& function);
 // Where bounds are all that is checked, tests them once for a whole loop. Returns whether the function has changed.
 bool version_checked_loops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
-// Gives 64 bits to each `uint` index that a loop counts up or down by one, where it cannot wrap around within its
+// Gives 64 bits to each 32-bit index that a loop counts up or down by one, where it cannot wrap around within its
 // object. For unchecked code only, since that holds only of accesses within bounds.
 void widen_walks(llvm::Function& item, llvm::ArrayRef<std::uint64_t> small_buffers,
                  llvm::FunctionAnalysisManager& analyses);

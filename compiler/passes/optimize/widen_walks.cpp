@@ -1,5 +1,6 @@
-// LLVM cannot tell that `row[start + j]` moves in equal steps if the index is a `uint`, which may wrap around. But if
-// every iteration makes the access, a wrap would put two of them 4 GiB apart or more, and no small object holds both.
+// LLVM cannot tell that `row[start + j]` moves in equal steps if the index may wrap around, as a `uint` may, and an
+// `int` of a SPIR-V module without `NoSignedWrap`. But if every iteration makes the access, a wrap would put two of
+// them 4 GiB apart or more, and no small object holds both.
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -20,21 +21,23 @@ struct Walk {
   llvm::Instruction* access;
   llvm::GetElementPtrInst* address;
   const llvm::SCEVAddRecExpr* index;
+  bool is_signed;
 };
 
 std::optional<Walk> walk_of(llvm::Instruction& access, const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
   auto* address = llvm::dyn_cast_or_null<llvm::GetElementPtrInst>(llvm::getLoadStorePointerOperand(&access));
   if (address == nullptr || address->getNumIndices() != 1 || !loop.isLoopInvariant(address->getPointerOperand()))
     return std::nullopt;
-  const auto* extension = llvm::dyn_cast<llvm::ZExtInst>(address->getOperand(1));
-  if (extension == nullptr || !extension->getSrcTy()->isIntegerTy(32) ||
+  const auto* extension = llvm::dyn_cast<llvm::CastInst>(address->getOperand(1));
+  if (!llvm::isa_and_present<llvm::ZExtInst, llvm::SExtInst>(extension) || !extension->getSrcTy()->isIntegerTy(32) ||
       llvm::isa<llvm::SCEVAddRecExpr>(evolution.getSCEV(address))) {
     return std::nullopt;
   }
   const auto* index = llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(extension->getOperand(0)));
   if (index == nullptr || index->getLoop() != &loop) return std::nullopt;
   const llvm::SCEV* step = index->getStepRecurrence(evolution);
-  return step->isOne() || step->isAllOnesValue() ? std::optional(Walk{&access, address, index}) : std::nullopt;
+  if (!step->isOne() && !step->isAllOnesValue()) return std::nullopt;
+  return Walk{&access, address, index, llvm::isa<llvm::SExtInst>(extension)};
 }
 
 void widen(llvm::Loop& loop, llvm::ArrayRef<Walk> walks, llvm::ScalarEvolution& evolution,
@@ -42,10 +45,10 @@ void widen(llvm::Loop& loop, llvm::ArrayRef<Walk> walks, llvm::ScalarEvolution& 
   llvm::Instruction* before = loop.getLoopPreheader()->getTerminator();
   llvm::PHINode* steps = add_step_counter(loop);
   llvm::IRBuilder<> builder(before);
-  for (const auto& [access, address, index] : walks) {
+  for (const auto& [access, address, index, is_signed] : walks) {
     builder.SetInsertPoint(before);
     llvm::Value* start =
-        builder.CreateZExt(expander.expandCodeFor(index->getStart(), nullptr, before), steps->getType());
+        builder.CreateIntCast(expander.expandCodeFor(index->getStart(), nullptr, before), steps->getType(), is_signed);
     llvm::Type* element = address->getSourceElementType();
     llvm::Value* first = builder.CreateGEP(element, address->getPointerOperand(), start);
     builder.SetInsertPoint(access);
