@@ -63,7 +63,7 @@ def parse_arguments() -> argparse.Namespace:
         nargs=2,
         action="append",
         default=[],
-        help="one more column for the kernels: refcl on the SPIR-V that COMMAND writes when it is given their source",
+        help="only the kernels, with one more column: refcl on the SPIR-V that COMMAND makes of their source",
     )
     add("--scale", metavar="FACTOR", type=positive, default=1, help="multiplies each kernel's work (%(default)s)")
     add("--duration", metavar="SECONDS", type=positive, default=0.3, help="how long a case repeats (%(default)s)")
@@ -87,14 +87,14 @@ def choose_measures(arguments: argparse.Namespace) -> dict[str, list[Measure]]:
     build = arguments.build.resolve()
     programs = build / "bench/refcl-overheads", build / "bench/refcl-limits", build / "bin/refcl"
     groups = all_measures(Options(*programs, arguments.scale, arguments.duration, arguments.timeout))
+    if arguments.spirv:
+        groups = {"kernels": groups["kernels"]}
     chosen: set[str] = set()
-    for pattern in arguments.patterns or ["kernels" if arguments.spirv else ""]:
+    for pattern in arguments.patterns or [""]:
         matches = groups.get(pattern) or [m for g in groups.values() for m in g if fnmatchcase(m.name, f"*{pattern}*")]
         if not matches:
             raise drivers.SetUpError(f"no case matches '{pattern}'; --list names them")
         chosen.update(measure.name for measure in matches)
-    if arguments.spirv and (others := chosen - {measure.name for measure in groups["kernels"]}):
-        raise drivers.SetUpError(f"--spirv serves only the kernels, and not {min(others)}")
     return {group: [measure for measure in measures if measure.name in chosen] for group, measures in groups.items()}
 
 

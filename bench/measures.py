@@ -33,6 +33,8 @@ USUAL_SIZES = {name: shape.usual_size for name, shape in growth.SHAPES.items()} 
 }
 GROWTH_WITH_MEMORY = {*growth.SHAPES, "allocation", "work_items"}
 
+SPIRV_MAGIC = (0x07230203).to_bytes(4, "little")
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -70,11 +72,20 @@ def make_workload(case: Case, scale: float) -> Workload:
     return case.make(Problem(scale))
 
 
+def produce_spirv(options: Options, column: Column, source: str, build_options: str) -> bytes:
+    try:
+        module = run_once(options, column, [*column.producer, *build_options.split()], source.encode())
+    except (MeasurementError, OSError) as error:
+        raise MeasurementError(f"{column.producer[0]} failed: {error}") from None
+    # PyOpenCL would build anything else as OpenCL C.
+    if not module.startswith(SPIRV_MAGIC):
+        raise MeasurementError(f"{column.producer[0]} wrote no SPIR-V to standard output")
+    return module
+
+
 def launch(options: Options, method: str, duration: float, case: Case, column: Column) -> tuple[float, Array]:
     workload = make_workload(case, options.scale)
-    program: str | bytes = case.source
-    if column.producer:
-        program = run_once(options, column, [*column.producer, *workload.options.split()], case.source.encode())
+    program = produce_spirv(options, column, case.source, workload.options) if column.producer else case.source
     request = pickle.dumps((method, duration, program, workload.options, workload.launches))
     seconds, output = pickle.loads(run_once(options, column, [sys.executable, "-P", "-m", "bench.launcher"], request))
     if wrong := workload.count_wrong(output):
@@ -87,7 +98,7 @@ def run_case(options: Options, method: str, duration: float, case: Case, column:
     if column.producer:
         _, from_source = launch(options, method, 0, case, replace(column, producer=()))
         if output.tobytes() != from_source.tobytes():
-            print(f"bench: {case.name} on {column.name}: right, but with other bits than from source", file=sys.stderr)
+            raise MeasurementError("the output is right, but has other bits than from source")
     return seconds
 
 

@@ -268,6 +268,15 @@ TEST(Lanes, DivisionOfLargeNumbersIsExact) {
   expect_exact_division<unsigned long>("ulong");
 }
 
+// What the next two kernels give, which walk a row of n numbers from both ends.
+std::vector<int> sums_of_rows(int n) {
+  return tabulate(kItems, [&](int i) {
+    int sum = 0;
+    for (int j = 1; j <= n; ++j) sum += 3 * (i * n + j - 1) - j * (i * n + n - j);
+    return sum;
+  });
+}
+
 TEST(Lanes, WalksWithUnsignedIndices) {
   const Program program(R"(
     kernel void k(global int* out, global const int* in, uint n) {
@@ -278,13 +287,23 @@ TEST(Lanes, WalksWithUnsignedIndices) {
   for (const int n : {1, 4, 11}) {
     std::vector<int> out(kItems);
     program.run("k", {{kItems}}, out, counting(kItems * n), n);
-    EXPECT_EQ(out, tabulate(kItems,
-                            [&](int i) {
-                              int sum = 0;
-                              for (int j = 1; j <= n; ++j) sum += 3 * (i * n + j - 1) - j * (i * n + n - j);
-                              return sum;
-                            }))
-        << n;
+    EXPECT_EQ(out, sums_of_rows(n)) << n;
+  }
+}
+
+TEST(Lanes, WalksWithSignedIndicesThatMayWrap) {
+  const Program program(R"(
+    kernel void k(global int* out, global const int* in, uint n, uint middle) {
+      global const int* p = in + middle;
+      uint row = get_global_id(0) * n - middle, sum = 0;
+      for (uint j = 1; j <= n; ++j) sum += 3 * p[(int)(row + j - 1)] - j * p[(int)(row + n - j)];
+      out[get_global_id(0)] = sum;
+    })");
+  for (const int n : {1, 4, 11}) {
+    std::vector<int> out(kItems);
+    const int middle = kItems * n / 2 + 1;
+    program.run("k", {{kItems}}, out, counting(kItems * n), n, middle);
+    EXPECT_EQ(out, sums_of_rows(n)) << n;
   }
 }
 
