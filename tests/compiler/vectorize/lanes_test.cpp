@@ -301,7 +301,7 @@ TEST(Lanes, WalksWithSignedIndicesThatMayWrap) {
     })");
   for (const int n : {1, 4, 11}) {
     std::vector<int> out(kItems);
-    const int middle = kItems * n / 2 + 1;
+    const int middle = static_cast<int>(kItems) * n / 2 + 1;
     program.run("k", {{kItems}}, out, counting(kItems * n), n, middle);
     EXPECT_EQ(out, sums_of_rows(n)) << n;
   }
